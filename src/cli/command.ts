@@ -1,0 +1,84 @@
+import { type BaseContext, Command, type CommandClass, Option } from 'clipanion';
+import { type ErrorKind, interrupted, RoundfixError, toRoundfixError } from '../system/errors.ts';
+import type { Invocation } from '../system/invocation.ts';
+import type { Environment } from '../system/process.ts';
+import { stripControls } from '../system/text.ts';
+import { errorView } from '../views/error.ts';
+
+export interface CliContext extends BaseContext {
+  cwd: string;
+  env: Environment;
+  /** The whole command line, as typed. */
+  args: string[];
+}
+
+export type Commands = CommandClass<CliContext>[];
+
+const EXIT_CODES: Record<ErrorKind, number> = {
+  usage: 2,
+  preflight: 2,
+  failed: 1,
+  infrastructure: 1,
+  'needs-person': 3,
+  interrupted: 130,
+};
+
+/** What every command shares: an Invocation in, errors as messages and exit codes out. */
+export abstract class RoundfixCommand extends Command<CliContext> {
+  /** Calls one workflow, which it imports lazily, and returns the exit code. */
+  protected abstract perform(invocation: Invocation): Promise<number>;
+
+  protected exitCodeFor(error: RoundfixError): number {
+    return EXIT_CODES[error.kind];
+  }
+
+  protected print(text: string): void {
+    if (text !== '') this.context.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+  }
+
+  protected note(text: string): void {
+    this.context.stderr.write(`${stripControls(text)}\n`);
+  }
+
+  async execute(): Promise<number> {
+    const { cwd, env, stderr } = this.context;
+    const interruption = new AbortController();
+    const interrupt = (): void => {
+      // The watchdog ends the children of someone who will not wait.
+      if (interruption.signal.aborted) process.exit(EXIT_CODES.interrupted);
+      interruption.abort(interrupted());
+    };
+    process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
+    try {
+      return await this.perform({ cwd, env, signal: interruption.signal, note: (text) => this.note(text) });
+    } catch (thrown) {
+      const error = toRoundfixError(thrown);
+      stderr.write(errorView(error, env.ROUNDFIX_DEBUG === '1'));
+      return this.exitCodeFor(error);
+    }
+  }
+}
+
+/** A command whose report is text or, on request, one JSON document. */
+export abstract class ReportingCommand extends RoundfixCommand {
+  json = Option.Boolean('--json', false, { description: 'Print the report as JSON' });
+  format = Option.String('--format', 'text', { description: 'text or json' });
+
+  protected get wantsJson(): boolean {
+    return this.json || this.format === 'json';
+  }
+
+  /** `document` names its own schema. */
+  protected report(document: object, text: () => string): void {
+    this.print(this.wantsJson ? JSON.stringify(document) : text());
+  }
+
+  override async execute(): Promise<number> {
+    if (this.format === 'text' || this.format === 'json') return super.execute();
+    const error = new RoundfixError('usage', `unknown format "${this.format}"`, {
+      hint: 'Use --format text or --format json.',
+    });
+    this.context.stderr.write(errorView(error, false));
+    return this.exitCodeFor(error);
+  }
+}

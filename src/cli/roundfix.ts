@@ -1,0 +1,13 @@
+#!/usr/bin/env node
+import module from 'node:module';
+import { version } from '../../package.json';
+
+const args = process.argv.slice(2);
+if (args.length === 1 && (args[0] === '--version' || args[0] === '-v')) {
+  process.stdout.write(`roundfix ${version}\n`);
+} else {
+  // Node 22 and later can keep compiled chunks between starts.
+  (module as { enableCompileCache?: () => void }).enableCompileCache?.();
+  const { main } = await import('./main.ts');
+  process.exitCode = await main(args);
+}

@@ -1,0 +1,114 @@
+import type { Checks, Policy } from '../gate/case.ts';
+import type { Acceptance, Evidence, RejectionReason } from '../gate/verdict.ts';
+import type { Change, TreeEdits } from '../git/trees.ts';
+
+export type Role = 'implement' | 'qa' | 'repair' | 'resolve' | 'review' | 'fix' | 'plan' | 'red' | 'green' | 'simplify';
+
+/** Whom an agent's turn is for, and what it is given. */
+export interface Assignment {
+  /** The Task id, `batch-NNN` or `round-N`: what the agent gets as ROUNDFIX_WORK_ITEM. */
+  id: string;
+  /** Files its kept work and names it in the journal, where `id` is not unique or not stable across reruns. */
+  key?: string;
+  title: string;
+  /** `task`, `qa`, `batch`, `review` and so on. */
+  kind: string;
+  role: Role;
+  /** The profile that staffs it, unless `agent` names one agent. */
+  category: string;
+  agent?: string;
+  /** The assigned files, relative to the workspace. */
+  files?: readonly string[];
+  /** Files to put in the workspace's HANDOUT_FOLDER, by name. They are read back after each turn, and never land. */
+  handouts?: Readonly<Record<string, string>>;
+  /** The whole first prompt, for work on `base`. The engine adds what it knows of earlier attempts. */
+  prompt(base: string): string | Promise<string>;
+  turnTimeoutMs?: number;
+}
+
+/** An agent's work, as it left it. */
+export interface Proposal {
+  /** A pinned commit whose parent is `base`. */
+  snapshot: string;
+  base: string;
+  tree: string;
+  answer: string;
+  handouts: Readonly<Record<string, string>>;
+}
+
+/** A proposal merged onto what has landed, with the bookkeeping: the very tree that is judged. */
+export interface Candidate {
+  proposal: Proposal;
+  onto: string;
+  tree: string;
+  changes: readonly Change[];
+}
+
+export type FailureReason =
+  | RejectionReason
+  | 'agent-failed'
+  | 'blocked'
+  | 'conflict'
+  | 'hook-refused'
+  /** The checks could not run on the unchanged tree, so no agent was called. */
+  | 'unrunnable'
+  /** It broke a rule of the workflow's own. */
+  | 'not-allowed';
+
+export interface Objection {
+  reason: FailureReason;
+  why: string;
+  /** Whether it is worth a feedback turn. */
+  feedback: boolean;
+  evidence?: Evidence[];
+}
+
+export interface CommitMessage {
+  subject: string;
+  body?: string;
+  /** The engine adds Roundfix-Verdict and Roundfix-Tree. */
+  trailers?: Readonly<Record<string, string>>;
+}
+
+/** All that a workflow supplies to the one loop. Only `prompt` and `commit` may depend on when they are called. */
+export interface WorkItem extends Assignment {
+  checks: Checks;
+  policy: Policy;
+  /** Text that describes the work, for the sample on the unchanged tree. */
+  describes?: string;
+  /** 2, the default, allows the feedback turn. */
+  turns?: 1 | 2;
+  /** Edits that the agent finds already made, as a tree on top of the tip. They land with its own. */
+  seed?: string;
+  /** What the agent finds changed in its workspace for its information, such as `status: in_progress`. */
+  setting?: TreeEdits;
+  /** Paths whose edits never land: each is put back as the base has it. A folder ends with a slash. */
+  frozen?: readonly string[];
+  /** Paths that Roundfix writes or assigned. A change to them alone is no change. */
+  bookkeeping?: readonly string[];
+  /** Roundfix's own edits to the merged tree, such as a status and a tick. */
+  keepBooks?(proposal: Proposal, merged: string): Promise<TreeEdits>;
+  /** The workflow's own rules. `screen` runs before the checks and spares them; `inspect` runs after, whatever they said. */
+  screen?(candidate: Candidate): Promise<Objection | undefined>;
+  inspect?(candidate: Candidate): Promise<Objection | undefined>;
+  /** Rewrites the engine's feedback prompt. */
+  rewordFeedback?(prompt: string): string;
+  /** How it lands. Without this it is held: judged and returned, with no commit. */
+  commit?(candidate: Candidate): CommitMessage | Promise<CommitMessage>;
+}
+
+export type Settlement =
+  | {
+      status: 'completed';
+      verdict: Acceptance;
+      candidate: Candidate;
+      /** Missing where the item is held, or changed nothing at all. */
+      commit?: string;
+    }
+  | {
+      status: 'failed';
+      objection: Objection;
+      /** The agent's last work, where it did any, and the ref that keeps it. */
+      proposal?: Proposal;
+      keptAt?: string;
+    };

@@ -1,0 +1,87 @@
+/** Commands that run in order on one pristine checkout. */
+export interface Check {
+  commands: readonly string[];
+  /** Goes on after a failure, so that all failures are reported at once. */
+  independent?: boolean;
+}
+
+/** The checks for one piece of work, frozen before its agent starts. */
+export interface Checks {
+  /** The work's own check, such as a Task's Verification. */
+  own?: Check;
+  /** The repository check. */
+  repository?: string;
+  /** Other checks that must pass, such as those of the work that landed meanwhile. */
+  others?: readonly Check[];
+  /** The repository check was red on entry, and need only get no worse. */
+  allowRed?: boolean;
+}
+
+export interface Policy {
+  /** `repair` rejects every change to what the old tests expect. */
+  tampering: 'standard' | 'repair';
+  /** Whether the work may change existing tests: all of them, or those in these files. */
+  permitted?: true | readonly string[];
+  /** A proposal that changes nothing but bookkeeping may be accepted. */
+  allowNoChange?: boolean;
+  /** `red` accepts only a proposal whose checks fail, as the first turn of a TDD round must. */
+  expect?: 'green' | 'red';
+}
+
+/** Names the work in log files and events. */
+export interface Subject {
+  item: string;
+  batch: number;
+  /** 0 before the agent's first turn. */
+  attempt: number;
+}
+
+/** What the checks said of the unchanged tree. */
+export type Entry =
+  | { kind: 'green' }
+  | { kind: 'red'; command: string; exitCode: number; log: string; timedOut: boolean }
+  /** Two samples disagreed. */
+  | { kind: 'flaky'; command: string; log: string }
+  /** A command cannot be parsed, or its program is missing, or the dependencies cannot be installed. */
+  | { kind: 'unrunnable'; command: string; why: string; log?: string };
+
+export interface EntryCase {
+  subject: Subject;
+  /** The commit to run on. */
+  base: string;
+  check: Check;
+  /** Text that describes the work. A missing program that it names is taken to be one that the work creates. */
+  describes?: string;
+  /** Which results are sampled a second time now. A red that is not is sampled again before it earns `VERIFIED`. */
+  confirm: 'none' | 'red' | 'both';
+}
+
+export interface Case {
+  subject: Subject;
+  /** The commit that the checks ran on before the work. */
+  entry: string;
+  /** The commit that the proposal would land on: `entry`, or what has landed since. */
+  onto: string;
+  /** The tree to judge: `onto` with the proposal and the bookkeeping. */
+  tree: string;
+  /** Files and folders that Roundfix writes or assigned. A change there alone is no change, and judges nothing. */
+  bookkeeping: readonly string[];
+  checks: Checks;
+  policy: Policy;
+}
+
+/** One step of judging, for the journal. */
+export interface CheckEvent extends Subject {
+  phase: 'waiting' | 'started' | 'command-passed' | 'failed';
+  /** Which tree is being sampled. */
+  corner: 'before' | 'after' | 'tests-only' | 'source-only';
+  command?: string;
+  exitCode?: number;
+  timedOut?: boolean;
+  /** The output's path, relative to the Run's folder. */
+  log?: string;
+  /** 1 when this is a second sample, or the retry after exit 75. */
+  retry?: number;
+  exclusive?: boolean;
+  durationMs?: number;
+}

@@ -1,0 +1,44 @@
+export type Label = 'VERIFIED' | 'GREEN' | 'UNVERIFIED' | 'FLAKY';
+
+export type RejectionReason =
+  | 'still-red'
+  | 'timeout'
+  | 'temporary-failure'
+  | 'no-change'
+  | 'test-tamper'
+  /** Conflict markers, a nested repository, or a symlink out of the tree. */
+  | 'unsafe-change'
+  | 'install-failed'
+  /** The checks pass, but with a label below `verification.require`. */
+  | 'below-required'
+  /** The checks were meant to fail, and passed. */
+  | 'not-red';
+
+/** The run of a command that a rejection rests on. */
+export interface Evidence {
+  command: string;
+  exitCode: number;
+  /** The absolute path of its output. */
+  log: string;
+}
+
+export interface Acceptance {
+  kind: 'accepted';
+  label: Label;
+  /** One line that names the evidence for the label. */
+  why: string;
+  /** The tests that pass now and did not before, where the runner named them. */
+  newTests?: string[];
+}
+
+export interface Rejection {
+  kind: 'rejected';
+  reason: RejectionReason;
+  /** One line, for the report and for the agent. */
+  why: string;
+  /** Whether it is worth a feedback turn. */
+  feedback: boolean;
+  evidence: Evidence[];
+}
+
+export type Verdict = Acceptance | Rejection;

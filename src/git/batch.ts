@@ -1,0 +1,83 @@
+import { type Child, startProcess } from '../system/process.ts';
+import { type GitPlace, gitError, gitProcess } from './git.ts';
+
+interface Request {
+  /** How many bytes follow the answer's first line. */
+  bodyLength(header: string): number;
+  resolve(answer: Answer): void;
+  reject(error: unknown): void;
+}
+
+export interface Answer {
+  header: string;
+  body: Buffer;
+}
+
+/** A long-lived git command that answers requests in order. It spares a process for each small question. */
+export class GitBatch {
+  private child: Child | undefined;
+  private requests: Request[] = [];
+  private chunks: Buffer[] = [];
+  private buffered = 0;
+  private needed = 0;
+
+  constructor(
+    private readonly place: GitPlace,
+    private readonly args: readonly string[],
+  ) {}
+
+  ask(request: string | Buffer, bodyLength: Request['bodyLength'] = () => 0): Promise<Answer> {
+    this.child ??= this.start();
+    const { child } = this;
+    return new Promise((resolve, reject) => {
+      if (this.requests.push({ bodyLength, resolve, reject }) === 1) child.keepAlive(true);
+      child.stdin.write(request);
+    });
+  }
+
+  private start(): Child {
+    const child = startProcess(gitProcess(this.place, this.args));
+    let stderr = '';
+    child.stderr.on('data', (chunk: Buffer) => {
+      stderr += chunk;
+    });
+    child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
+    child.exited.then(
+      ({ code }) => this.fail(gitError(this.args, stderr.trim() || `exit ${code}`)),
+      (error) => this.fail(error),
+    );
+    return child;
+  }
+
+  private receive(chunk: Buffer): void {
+    this.chunks.push(chunk);
+    this.buffered += chunk.length;
+    if (this.buffered < this.needed) return;
+    let data = Buffer.concat(this.chunks);
+    this.needed = 0;
+    for (let request = this.requests[0]; request; request = this.requests[0]) {
+      const start = data.indexOf('\n') + 1;
+      if (start === 0) break;
+      const header = data.toString('utf8', 0, start - 1);
+      const end = start + request.bodyLength(header);
+      if (data.length < end) {
+        this.needed = end;
+        break;
+      }
+      this.requests.shift();
+      request.resolve({ header, body: data.subarray(start, end) });
+      data = data.subarray(end);
+    }
+    this.chunks = [data];
+    this.buffered = data.length;
+    if (this.requests.length === 0) this.child?.keepAlive(false);
+  }
+
+  /** The next request starts the command afresh. */
+  private fail(error: unknown): void {
+    for (const request of this.requests.splice(0)) request.reject(error);
+    this.child = undefined;
+    this.chunks = [];
+    this.buffered = this.needed = 0;
+  }
+}

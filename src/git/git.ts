@@ -1,0 +1,67 @@
+import { RoundfixError } from '../system/errors.ts';
+import { type Environment, type ProcessSpec, runProcess } from '../system/process.ts';
+
+/** Where git runs, and with what environment. */
+export interface GitPlace {
+  cwd: string;
+  env: Environment;
+}
+
+export interface GitOptions extends Pick<ProcessSpec, 'signal' | 'supervision' | 'timeoutMs'> {
+  /** Exit codes that are answers rather than errors. The default is 0 alone. */
+  expect?: readonly number[] | 'any';
+  input?: string | Uint8Array;
+  env?: Environment;
+  /** Settings for this call alone, as `git -c` takes them. */
+  config?: Record<string, string>;
+}
+
+export interface GitResult {
+  code: number;
+  bytes: Buffer;
+  /** stdout without its last line end. */
+  text: string;
+  stderr: string;
+}
+
+const TIMEOUT_MS = 10 * 60_000;
+
+/** The one place that runs git. Pass `supervision: 'family'` where it may run hooks or reach a remote. */
+export async function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  const { expect = [0], config = {}, env, ...rest } = options;
+  const settings = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  const { code, timedOut, stdout, stderr } = await runProcess({
+    timeoutMs: TIMEOUT_MS,
+    ...gitProcess(place, [...settings, ...args], env),
+    ...rest,
+  });
+  const message = stderr.toString().trim();
+  if (timedOut) throw gitError(args, 'timed out');
+  if (expect !== 'any' && !expect.includes(code)) throw gitError(args, message || `exit ${code}`);
+  return {
+    code,
+    bytes: stdout,
+    stderr: message,
+    get text() {
+      return stdout.toString().replace(/\n$/, '');
+    },
+  };
+}
+
+export function gitProcess(place: GitPlace, args: readonly string[], env?: Environment): ProcessSpec {
+  // Without optional locks, a status never rewrites the user's index.
+  const quiet = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
+  return { program: 'git', args, cwd: place.cwd, env: { ...place.env, ...quiet, ...env }, supervision: 'plumbing' };
+}
+
+export function gitError(args: readonly string[], message: string): RoundfixError {
+  const hint = /no space left|quota exceeded/i.test(message)
+    ? 'Free some disk space (`roundfix gc` reclaims ours), then run the same command again.'
+    : 'Mend what git reports, then run the same command again.';
+  return new RoundfixError('infrastructure', `git ${args[0]} failed: ${message}`, { hint });
+}
+
+/** The fields of `-z` output. */
+export function splitNul(text: string): string[] {
+  return text === '' ? [] : text.replace(/\0$/, '').split('\0');
+}

@@ -1,0 +1,227 @@
+import type { Owner } from '../system/lock.ts';
+
+export type Outcome =
+  | 'Clean'
+  | 'CleanUnverified'
+  | 'Unresolved'
+  | 'IntegrationPending'
+  | 'Stopped'
+  | 'BudgetExceeded'
+  | 'Failed'
+  | 'Fetched'
+  | 'ReviewSkipped'
+  | 'MaxRoundsReached'
+  | 'TimedOut'
+  | 'CheckoutMoved';
+
+export interface RunStarted {
+  type: 'run-started';
+  run: string;
+  /** The command, such as `implement`. */
+  kind: string;
+  /** What it works on, such as `spec:<slug>` or `pr:<n>`. */
+  target: string;
+  /** The top of the checkout that it was started in. */
+  checkout: string;
+  /** The branch that it lands on. */
+  branch?: string;
+  agent?: string;
+  /** The workflow's own name for the work that this Run and its reruns share. Kept work is filed under it. */
+  scope: string;
+  owner: Owner;
+}
+
+/** The first of these wins; only `reconcile` adds another, to turn IntegrationPending into Clean. */
+export interface RunEnded {
+  type: 'run-ended';
+  outcome: Outcome;
+  reason?: string;
+  next?: string;
+  /** Its owner died, and a later command wrote this. */
+  abandoned?: boolean;
+  /** Further fields for the event stream's `outcome` record, in its own spelling. */
+  details?: Record<string, string | boolean>;
+}
+
+/** The work that a Run sets out to do, for views to draw. */
+export interface Planned {
+  type: 'planned';
+  items: { item: string; title: string; needs: string[]; done?: boolean }[];
+}
+
+export interface ItemStarted {
+  type: 'item-started';
+  item: string;
+  title: string;
+  /** Its position among the items that the Run has started, which names its logs. */
+  batch: number;
+  /** `task`, `qa`, `batch`, `review` and so on. */
+  kind: string;
+  /** The earlier Run whose kept work it continues from. */
+  continues?: string;
+}
+
+export interface AgentSelected {
+  type: 'agent-selected';
+  item: string;
+  category: string;
+  /** Where the profile came from: `flag`, `project`, `user` or `installed`. */
+  source: string;
+  /** 0 for the preferred selection, then 1 for the first fallback. */
+  index: number;
+  status: 'active' | 'failed';
+  agent: string;
+  model?: string;
+  effort?: string;
+  fault?: string;
+  reason?: string;
+}
+
+export interface TurnStarted {
+  type: 'turn-started';
+  item: string;
+  /** 1, or 2 on the feedback turn. A conflict turn keeps the number of the turn before it. */
+  attempt: number;
+  purpose: 'work' | 'feedback' | 'conflict';
+  agent: string;
+  workspace: string;
+  /** The commit that the workspace was at. */
+  base: string;
+  /** What the turn is to mend, so that an interrupted one can be asked again. */
+  feedback?: { why: string; evidence: { command: string; exitCode: number; log: string }[] };
+}
+
+export interface TurnEnded {
+  type: 'turn-ended';
+  item: string;
+  attempt: number;
+  ending: 'finished' | 'idle' | 'timeout' | 'failed' | 'fault';
+  /** The agent's error, for `failed` and `fault`. */
+  message?: string;
+  /** The end of the agent's answer. */
+  answer: string;
+  /** The handouts as the agent left them, where it changed them. */
+  handouts?: Record<string, string>;
+  agent: string;
+  model?: string;
+  effort?: string;
+  resumeToken?: string;
+  usage: {
+    basis: 'turn' | 'request-sum' | 'unreported';
+    tokens?: number;
+    inputTokens?: number;
+    outputTokens?: number;
+    cachedReadTokens?: number;
+    cachedWriteTokens?: number;
+    thoughtTokens?: number;
+    costUsd?: number;
+    estimated?: boolean;
+  };
+}
+
+/** A snapshot of an agent's work is safe under `ref`. */
+export interface Pinned {
+  type: 'pinned';
+  item: string;
+  ref: string;
+  /** A commit whose one parent is the base that the agent worked on. */
+  snapshot: string;
+}
+
+export interface Activity {
+  type: 'activity';
+  item: string;
+  summary: string;
+}
+
+export interface Checked {
+  type: 'check';
+  item: string;
+  batch: number;
+  attempt: number;
+  phase: 'waiting' | 'started' | 'command-passed' | 'failed';
+  corner: 'before' | 'after' | 'tests-only' | 'source-only';
+  command?: string;
+  exitCode?: number;
+  timedOut?: boolean;
+  /** Relative to the Run's folder. */
+  log?: string;
+  retry?: number;
+  exclusive?: boolean;
+  durationMs?: number;
+}
+
+export interface Judged {
+  type: 'verdict';
+  item: string;
+  attempt: number;
+  tree?: string;
+  /** An accepted proposal has a label, and a rejected one a reason. */
+  label?: string;
+  reason?: string;
+  why: string;
+  /** Here `log` is an absolute path. */
+  evidence?: { command: string; exitCode: number; log: string }[];
+}
+
+export interface ItemSettled {
+  type: 'item-settled';
+  item: string;
+  status: 'completed' | 'failed' | 'skipped';
+  label?: string;
+  commit?: string;
+  reason?: string;
+  why?: string;
+  evidence?: { command: string; exitCode: number; log: string }[];
+}
+
+/** The Run's commits are on `branch`. */
+export interface Integrated {
+  type: 'integrated';
+  branch: string;
+  commit: string;
+}
+
+export interface StatusWritten {
+  type: 'status-written';
+  path: string;
+  status: string;
+}
+
+export interface Pushed {
+  type: 'pushed';
+  remote: string;
+  branch: string;
+  commit: string;
+}
+
+export interface Noted {
+  type: 'note';
+  item?: string;
+  text: string;
+}
+
+/** Every event by its type. A workflow with events of its own adds them to this from a file in this folder. */
+export interface EventTypes {
+  'run-started': RunStarted;
+  'run-ended': RunEnded;
+  planned: Planned;
+  'item-started': ItemStarted;
+  'agent-selected': AgentSelected;
+  'turn-started': TurnStarted;
+  'turn-ended': TurnEnded;
+  pinned: Pinned;
+  activity: Activity;
+  check: Checked;
+  verdict: Judged;
+  'item-settled': ItemSettled;
+  integrated: Integrated;
+  'status-written': StatusWritten;
+  pushed: Pushed;
+  note: Noted;
+}
+
+export type JournalEvent = EventTypes[keyof EventTypes];
+
+/** An event as the journal holds it. `seq` is its line number. */
+export type JournalRecord = JournalEvent & { seq: number; time: string };

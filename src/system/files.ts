@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, isAbsolute, relative } from 'node:path';
+import { errorCode } from './errors.ts';
+
+/** The result of `read`, or undefined where its path does not exist. */
+export function ifExists<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function readIfExists(path: string): string | undefined {
+  return ifExists(() => readFileSync(path, 'utf8'));
+}
+
+/** A folder's entries in name order; none where it does not exist. */
+export function listFolder(path: string): string[] {
+  return ifExists(() => readdirSync(path).sort()) ?? [];
+}
+
+/** Replaces a file all at once, keeping its mode and any symlink to it, and creating its folder. */
+export function writeAtomic(path: string, content: string | Uint8Array): void {
+  const target = ifExists(() => realpathSync(path)) ?? path;
+  const temporary = `${target}.${randomBytes(4).toString('hex')}.tmp`;
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    writeFileSync(temporary, content, { mode: ifExists(() => statSync(target).mode) });
+    renameSync(temporary, target);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** Whether `path` is `folder` or lies under it, going by the names alone. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith('../') && !isAbsolute(way);
+}

@@ -1,0 +1,64 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  group: number;
+  environment: string;
+}
+
+const hasProcfs = existsSync('/proc/self/stat');
+
+/** Live processes. `since` may leave out those older than that pid, which keeps the common scan short. */
+export function listProcesses(since = 0): ProcessEntry[] {
+  if (!hasProcfs) return listWithPs();
+  const newest = Number(readProc('loadavg').trim().split(' ').at(-1));
+  const first = newest >= since ? since : 0;
+  return readdirSync('/proc').flatMap((name) => {
+    const pid = Number(name);
+    const stat = pid >= first ? statFields(pid) : undefined;
+    if (!stat) return [];
+    return { pid, parent: Number(stat[1]), group: Number(stat[2]), environment: readProc(`${pid}/environ`) };
+  });
+}
+
+/** What tells a process from a later one with the same pid; undefined when none is alive. */
+export function processStart(pid: number): string | undefined {
+  if (hasProcfs) {
+    const stat = statFields(pid);
+    return stat && `${readProc('sys/kernel/random/boot_id').trim()}/${stat[19]}`;
+  }
+  return /^[^Z\s]\S*\s+(.+)$/.exec(ps('-o', 'state=,lstart=', '-p', String(pid)).trim())?.[1];
+}
+
+/** The fields of /proc/<pid>/stat that follow the name, unless the process is gone or a zombie. */
+function statFields(pid: number): string[] | undefined {
+  const stat = readProc(`${pid}/stat`);
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return stat === '' || fields[0] === 'Z' || fields[0] === 'X' ? undefined : fields;
+}
+
+function readProc(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, 'latin1');
+  } catch {
+    // The process has ended, or is someone else's.
+    return '';
+  }
+}
+
+function listWithPs(): ProcessEntry[] {
+  const rows = ps('-axEww', '-o', 'pid=,ppid=,pgid=,state=,command=').matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ](.*)$/gm);
+  return [...rows].map(([, pid, parent, group, rest]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+    environment: rest ?? '',
+  }));
+}
+
+function ps(...args: string[]): string {
+  const env = { LC_ALL: 'C', TZ: 'UTC' };
+  return spawnSync('/bin/ps', args, { env, encoding: 'latin1', maxBuffer: 2 ** 28, timeout: 10_000 }).stdout ?? '';
+}

@@ -1,0 +1,18 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import type { Environment } from './process.ts';
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Where a shell would find `program`; a name with a slash is taken from `cwd`. */
+export function findProgram(program: string, env: Environment, cwd = '/'): string | undefined {
+  const folders = program.includes('/') ? [''] : (env.PATH ?? '').split(delimiter);
+  return folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);
+}

@@ -1,0 +1,48 @@
+import type { GitPlace } from '../git/git.ts';
+import type { Command, Environment } from '../system/process.ts';
+
+/** A folder in every workspace that git ignores, for files that a prompt names but that must never land. */
+export const HANDOUT_FOLDER = '.roundfix-handouts';
+
+export interface Checkout {
+  /** The commit that the workspace's private HEAD and index are at. */
+  base: string;
+  /** The tree that its files hold, where that is not the base's. The difference shows as uncommitted edits. */
+  tree?: string;
+  /** The name of the branch that HEAD is on. */
+  branch?: string;
+  /** Leaves the dependencies of `base` in place if those of `tree` cannot be installed, so that an agent can mend them. */
+  lenient?: boolean;
+}
+
+/** Why a tree's dependencies could not be installed. For a proposal, that is the proposal's failure. */
+export interface InstallFailure {
+  command: string;
+  /** The end of its output. */
+  output: string;
+}
+
+/** A working folder outside the repository, with a private `.git`. As a GitPlace it is that private repository. */
+export interface Workspace extends GitPlace {
+  /** What agents, checks and hooks inherit here: no GitHub tokens, and a `ROUNDFIX_SLOT`. */
+  env: Environment;
+  /** Leaves exactly that tree, pristine dependencies and caches, whatever was done here before. */
+  checkout(checkout: Checkout): Promise<InstallFailure | undefined>;
+  /** Stores the files as they are now in the user's repository, ignored ones aside, and returns the tree's id. */
+  snapshot(): Promise<string>;
+  /** While it holds unsaved work, nothing but `Workspaces.rescue` may touch it, even after our death. */
+  setUnsaved(unsaved: boolean): void;
+  /** Wraps a command line in the sandbox, where there is one. */
+  confine(command: Command, use: { role: 'agent' | 'check'; writable?: readonly string[] }): Command;
+  release(): void;
+}
+
+export interface Workspaces {
+  /**
+   * A workspace that nobody else has. Call `checkout` before use. Those that agents work in and those that judge
+   * are kept apart, so that an agent cannot fill a cache that a check reads. `prefer` asks for a folder used before.
+   */
+  lease(role: 'agent' | 'check', prefer?: string): Promise<Workspace>;
+  /** The workspace at `folder`, exactly as a dead Run left it, if it still holds unsaved work. */
+  rescue(folder: string): Promise<Workspace | undefined>;
+}
