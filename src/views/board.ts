@@ -1,0 +1,139 @@
+import type { ChalkInstance } from 'chalk';
+import type { ItemSettled, JournalRecord } from '../journal/events.ts';
+import { oneLine } from '../system/text.ts';
+import { formatStopwatch } from '../system/time.ts';
+import { CORNERS, progressLine } from './progress-lines.ts';
+
+interface Row {
+  title: string;
+  since: number;
+  phase: string;
+  activity?: string;
+}
+
+export interface Screen {
+  columns: number;
+  rows: number;
+  now: number;
+}
+
+const SPINNER = [...'⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'];
+const BAR_WIDTH = 20;
+
+/** What the live view knows of a Run: the work in hand, and a tally of the rest. */
+export class Board {
+  private readonly active = new Map<string, Row>();
+  private readonly statuses = new Map<string, ItemSettled['status'] | 'pending'>();
+  private since: number | undefined;
+  private tokens = 0;
+  private costUsd = 0;
+
+  constructor(private readonly chalk: ChalkInstance) {}
+
+  /** Takes a record in, and returns the line that it leaves in the scrollback, if any. */
+  observe(record: JournalRecord): string | undefined {
+    const line = this.lastingLine(record);
+    this.track(record);
+    return line;
+  }
+
+  draw(screen: Screen): string {
+    if (this.since === undefined) return '';
+    const rows = [...this.active].map(([item, row]) => this.drawRow(item, row, screen));
+    const room = Math.max(1, Math.floor((screen.rows - 4) / 2));
+    const hidden = rows.length > room ? [this.chalk.dim(`  and ${rows.length - room} more`)] : [];
+    return ['', ...rows.slice(0, room), ...hidden, this.drawTally(screen.now - this.since)].join('\n');
+  }
+
+  private track(record: JournalRecord): void {
+    const row = 'item' in record && record.item ? this.active.get(record.item) : undefined;
+    if (record.type === 'run-started' || record.type === 'run-ended') {
+      this.since = record.type === 'run-started' ? Date.parse(record.time) : undefined;
+      this.active.clear();
+      this.statuses.clear();
+    } else if (record.type === 'planned') {
+      for (const { item, done } of record.items) this.statuses.set(item, done ? 'completed' : 'pending');
+    } else if (record.type === 'item-started') {
+      this.statuses.set(record.item, 'pending');
+      this.active.set(record.item, { title: record.title, since: Date.parse(record.time), phase: 'preparing' });
+    } else if (record.type === 'item-settled') {
+      this.statuses.set(record.item, record.status);
+      this.active.delete(record.item);
+    } else if (record.type === 'turn-ended') {
+      this.tokens += record.usage.estimated ? 0 : (record.usage.tokens ?? 0);
+      this.costUsd += record.usage.costUsd ?? 0;
+    }
+    if (row) Object.assign(row, doing(record));
+  }
+
+  private lastingLine(record: JournalRecord): string | undefined {
+    const { chalk } = this;
+    const line = progressLine(record);
+    if (line === undefined) return undefined;
+    if (record.type === 'run-started') return chalk.bold(line);
+    if (record.type === 'item-settled') return this.settledLine(record);
+    if (record.type === 'verdict' || record.type === 'agent-selected') return `${chalk.yellow('!')} ${line}`;
+    return ['note', 'integrated', 'pushed', 'run-ended'].includes(record.type) ? chalk.dim(line) : undefined;
+  }
+
+  private settledLine({ item, status, label, commit, why, time }: ItemSettled & { time: string }): string {
+    const { chalk } = this;
+    const row = this.active.get(item);
+    const name = `${chalk.bold(oneLine(item))}${row ? `  ${oneLine(row.title, 80)}` : ''}`;
+    const took = row && formatStopwatch(Date.parse(time) - row.since);
+    const facts = chalk.dim([commit?.slice(0, 7), took].filter(Boolean).join(' · '));
+    if (status === 'skipped') return chalk.dim(`- ${oneLine(`${item} skipped${why ? `: ${why}` : ''}`)}`);
+    if (status === 'failed') return `${chalk.red('✗')} ${name}  ${facts}\n  ${chalk.red(oneLine(why ?? 'failed'))}`;
+    const tint = label === 'UNVERIFIED' || label === 'FLAKY' ? chalk.yellow : chalk.green;
+    return `${tint('✓')} ${name}  ${label ? `${tint(oneLine(label))} ` : ''}${facts}`;
+  }
+
+  private drawRow(item: string, { title, since, phase, activity }: Row, { columns, now }: Screen): string {
+    const { chalk } = this;
+    const spinner = chalk.cyan(SPINNER[Math.floor(now / 100) % SPINNER.length]);
+    const [name, clock] = [oneLine(item, 40), formatStopwatch(now - since)];
+    const heading = oneLine(title, Math.max(10, columns - name.length - clock.length - 7));
+    const detail = oneLine(activity ? `${phase} · ${activity}` : phase, Math.max(10, columns - 3));
+    return `${spinner} ${chalk.bold(name)}  ${heading}  ${chalk.dim(clock)}\n  ${chalk.dim(detail)}`;
+  }
+
+  private drawTally(elapsed: number): string {
+    const { chalk } = this;
+    const all = [...this.statuses.values()];
+    const count = (wanted: string): number => all.filter((status) => status === wanted).length;
+    const cells = (items: number): number => Math.round((items / all.length) * BAR_WIDTH);
+    const [done, lost] = [count('completed'), count('failed') + count('skipped')];
+    const bar = (): string =>
+      chalk.green('━'.repeat(cells(done))) +
+      chalk.red('━'.repeat(cells(done + lost) - cells(done))) +
+      chalk.dim('─'.repeat(BAR_WIDTH - cells(done + lost)));
+    const facts = [
+      all.length > 0 && `${bar()} ${done}/${all.length}`,
+      count('failed') > 0 && chalk.red(`${count('failed')} failed`),
+      this.tokens > 0 && `${this.tokens.toLocaleString('en-US')} tokens`,
+      this.costUsd > 0 && `$${this.costUsd.toFixed(2)}`,
+      formatStopwatch(elapsed),
+    ];
+    return facts.filter(Boolean).join(chalk.dim(' · '));
+  }
+}
+
+/** What a record changes in its item's row. */
+function doing(record: JournalRecord): Partial<Row> {
+  const now = (phase: string): Partial<Row> => ({ phase, activity: undefined });
+  switch (record.type) {
+    case 'activity':
+      return { activity: record.summary };
+    case 'turn-started':
+      return now(record.purpose === 'work' ? record.agent : `${record.agent}, ${record.purpose} turn`);
+    case 'turn-ended':
+      return now('judging');
+    case 'check':
+      if (record.phase === 'waiting') return now('waiting for its turn to be checked');
+      return record.phase === 'started' ? now(`checking${CORNERS[record.corner]} · ${record.command ?? ''}`) : {};
+    case 'verdict':
+      return now(record.label ? 'landing' : 'rejected');
+    default:
+      return {};
+  }
+}

@@ -1,0 +1,82 @@
+import type { AgentSelected, Checked, ItemSettled, JournalRecord, TurnEnded } from '../journal/events.ts';
+import { oneLine } from '../system/text.ts';
+import { formatDuration } from '../system/time.ts';
+
+const TURNS = { work: 'working', feedback: 'feedback turn', conflict: 'resolving a conflict' };
+const ENDINGS = { finished: 'finished', idle: 'fell silent', timeout: 'ran out of time', failed: 'failed' };
+
+export const CORNERS: Record<Checked['corner'], string> = {
+  before: ' on the unchanged tree',
+  after: '',
+  'tests-only': ' with only the new tests',
+  'source-only': ' with the old tests',
+};
+
+/** A record as one safe line, or undefined where it says nothing that a person would miss. */
+export function progressLine(record: JournalRecord): string | undefined {
+  const text = describe(record);
+  if (text === undefined) return undefined;
+  return oneLine('item' in record && record.item ? `${record.item}: ${text}` : text, 1000);
+}
+
+/** A line as logs hold it, led by its UTC time of day. */
+export function stamped(time: string, line: string): string {
+  return `[${time.slice(11, 19)}] ${line}\n`;
+}
+
+function describe(record: JournalRecord): string | undefined {
+  switch (record.type) {
+    case 'run-started':
+      return `Run ${record.run}: ${record.kind} ${record.target}${record.branch ? ` on ${record.branch}` : ''}`;
+    case 'run-ended':
+      return `Run reached ${record.outcome}${record.reason ? `: ${record.reason}` : '.'}`;
+    case 'item-started':
+      return `${record.continues ? `continuing from Run ${record.continues}` : 'started'} — ${record.title}`;
+    case 'agent-selected':
+      return selection(record);
+    case 'turn-started':
+      return `${record.agent} ${TURNS[record.purpose]}`;
+    case 'turn-ended':
+      return turnEnding(record);
+    case 'activity':
+      return record.summary;
+    case 'check':
+      return checkResult(record);
+    case 'verdict':
+      return record.label ? undefined : `rejected (${record.reason}): ${record.why}`;
+    case 'item-settled':
+      return settlement(record);
+    case 'integrated':
+      return `${record.branch} is now at ${record.commit.slice(0, 7)}`;
+    case 'pushed':
+      return `pushed ${record.remote}/${record.branch}`;
+    case 'note':
+      return record.text;
+    default:
+      return undefined;
+  }
+}
+
+function selection({ status, index, agent, fault, reason }: AgentSelected): string | undefined {
+  if (status === 'failed') return `${agent} is unavailable${fault ? ` (${fault})` : ''}${reason ? `: ${reason}` : ''}`;
+  return index > 0 ? `falling back to ${agent}` : undefined;
+}
+
+function turnEnding({ agent, ending, message, usage }: TurnEnded): string {
+  const how = ending === 'fault' ? 'could not work' : ENDINGS[ending];
+  const spent = usage.tokens === undefined || usage.estimated ? '' : ` (${usage.tokens} tokens)`;
+  return `${agent} ${how}${spent}${message ? `: ${message}` : ''}`;
+}
+
+function checkResult({ phase, corner, command, exitCode, timedOut, durationMs }: Checked): string | undefined {
+  if (phase === 'waiting' || command === undefined) return undefined;
+  const what = `\`${oneLine(command, 120)}\`${CORNERS[corner]}`;
+  if (phase === 'started') return `running ${what}`;
+  const result = phase === 'command-passed' ? 'passed' : timedOut ? 'timed out' : `exited ${exitCode}`;
+  return `${what} ${result}${durationMs === undefined ? '' : ` in ${formatDuration(durationMs)}`}`;
+}
+
+function settlement({ status, label, commit, why }: ItemSettled): string {
+  if (status !== 'completed') return `${status}${why ? `: ${why}` : ''}`;
+  return ['completed', label, commit?.slice(0, 7)].filter(Boolean).join(' ');
+}

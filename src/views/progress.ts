@@ -1,0 +1,45 @@
+import type { Writable } from 'node:stream';
+import type { JournalRecord } from '../journal/events.ts';
+import type { Environment } from '../system/process.ts';
+import { stripControls } from '../system/text.ts';
+import { isTerminal, wantsColor } from './color.ts';
+import { progressLine, stamped } from './progress-lines.ts';
+
+export interface Progress {
+  observe(record: JournalRecord): void;
+  note(text: string): void;
+  /** Takes the live view off the screen until its next frame, so that something else can be printed. */
+  erase(): void;
+  close(): void;
+}
+
+export interface ProgressOptions {
+  /** Whether to show what agents read, edit and run. */
+  activity: boolean;
+}
+
+/** A live view on a terminal, and one plain line for each event anywhere else. */
+export async function showProgress(stream: Writable, env: Environment, options: ProgressOptions): Promise<Progress> {
+  const progress = wantsLiveView(stream, env)
+    ? (await import('./live-view.ts')).showLiveView(stream, wantsColor(env, stream))
+    : plainProgress((text) => stream.write(text));
+  if (options.activity) return progress;
+  return { ...progress, observe: (record) => record.type !== 'activity' && progress.observe(record) };
+}
+
+export function plainProgress(write: (text: string) => void): Progress {
+  return {
+    observe(record) {
+      const line = progressLine(record);
+      if (line !== undefined) write(stamped(record.time, line));
+    },
+    note: (text) => write(`${stripControls(text)}\n`),
+    erase() {},
+    close() {},
+  };
+}
+
+function wantsLiveView(stream: Writable, env: Environment): boolean {
+  if (/^(0|false|off|never)$/i.test(env.ROUNDFIX_TUI ?? '')) return false;
+  return isTerminal(stream) && env.TERM !== 'dumb' && !env.CI;
+}
