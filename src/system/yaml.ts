@@ -22,6 +22,8 @@ export interface ParsedYaml {
   document: Document.Parsed;
   /** The line of the key or item at `path`, or of the nearest ancestor that is written. */
   lineOf(path: YamlPath): number;
+  /** The scalar at `path` as it was spelt, so that `1.10` need not become 1.1. */
+  sourceOf(path: YamlPath): string | undefined;
 }
 
 type Refuse = (message: string, offset?: number) => never;
@@ -48,7 +50,15 @@ export function parseYaml(text: string, file: string, firstLine = 1): ParsedYaml
   const [error] = document.errors;
   if (error) refuse(`invalid YAML: ${error.message}`, error.pos[0]);
   checkNodes(document, refuse);
-  return { value: toData(document, refuse), document, lineOf: (path) => lineAt(offsetOf(document, path)) };
+  return {
+    value: toData(document, refuse),
+    document,
+    lineOf: (path) => lineAt(offsetOf(document, path)),
+    sourceOf(path) {
+      const node = document.getIn(path, true);
+      return isScalar(node) ? node.source : undefined;
+    },
+  };
 }
 
 /** Watches the depth while reading, since composing a deeper document would overflow the stack. */
