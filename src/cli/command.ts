@@ -10,9 +10,11 @@ export interface CliContext extends BaseContext {
   env: Environment;
   /** The whole command line, as typed. */
   args: string[];
+  /** Every command there is, for help and completion. */
+  commands: Commands;
 }
 
-export type Commands = CommandClass<CliContext>[];
+export type Commands = ((new () => RoundfixCommand) & CommandClass<CliContext>)[];
 
 const EXIT_CODES: Record<ErrorKind, number> = {
   usage: 2,
@@ -28,6 +30,7 @@ export abstract class RoundfixCommand extends Command<CliContext> {
   /** Calls one workflow, which it imports lazily, and returns the exit code. */
   protected abstract perform(invocation: Invocation): Promise<number>;
 
+  /** Also answers for a command line that could not be parsed, as a `usage` error. */
   protected exitCodeFor(error: RoundfixError): number {
     return EXIT_CODES[error.kind];
   }
@@ -40,8 +43,14 @@ export abstract class RoundfixCommand extends Command<CliContext> {
     this.context.stderr.write(`${stripControls(text)}\n`);
   }
 
+  /** Shows the error, and returns its exit code. */
+  fail(error: RoundfixError): number {
+    this.context.stderr.write(errorView(error, this.context.env.ROUNDFIX_DEBUG === '1'));
+    return this.exitCodeFor(error);
+  }
+
   async execute(): Promise<number> {
-    const { cwd, env, stderr } = this.context;
+    const { cwd, env } = this.context;
     const interruption = new AbortController();
     const interrupt = (): void => {
       // The watchdog ends the children of someone who will not wait.
@@ -52,9 +61,7 @@ export abstract class RoundfixCommand extends Command<CliContext> {
     try {
       return await this.perform({ cwd, env, signal: interruption.signal, note: (text) => this.note(text) });
     } catch (thrown) {
-      const error = toRoundfixError(thrown);
-      stderr.write(errorView(error, env.ROUNDFIX_DEBUG === '1'));
-      return this.exitCodeFor(error);
+      return this.fail(toRoundfixError(thrown));
     }
   }
 }
@@ -75,10 +82,7 @@ export abstract class ReportingCommand extends RoundfixCommand {
 
   override async execute(): Promise<number> {
     if (this.format === 'text' || this.format === 'json') return super.execute();
-    const error = new RoundfixError('usage', `unknown format "${this.format}"`, {
-      hint: 'Use --format text or --format json.',
-    });
-    this.context.stderr.write(errorView(error, false));
-    return this.exitCodeFor(error);
+    const hint = 'Use --format text or --format json.';
+    return this.fail(new RoundfixError('usage', `unknown format "${this.format}"`, { hint }));
   }
 }

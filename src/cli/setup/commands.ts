@@ -1,3 +1,4 @@
 import type { Commands } from '../command.ts';
+import { HelpCommand } from './help.ts';
 
-export const setupCommands: Commands = [];
+export const setupCommands: Commands = [HelpCommand];

@@ -1,0 +1,76 @@
+import { RoundfixError } from '../system/errors.ts';
+import { nearest } from '../system/nearest.ts';
+import { oneLine } from '../system/text.ts';
+import { type CommandInfo, commandsUnder, familyHelp, operandsOf, synopsis } from '../views/help.ts';
+import { describeCommand, describeCommands } from './catalog.ts';
+import type { CliContext, Commands } from './command.ts';
+
+const USAGE_EXIT = 2;
+
+/** Says why a command line could not be parsed, and returns the exit code. `words` are those before its flags. */
+export function refuseCommandLine(
+  words: string[],
+  named: Commands[number] | undefined,
+  error: unknown,
+  context: CliContext,
+): number {
+  const info = named && describeCommand(named);
+  if (!named || !info || isMistypedSubcommand(words, info, context)) return refuseUnknown(words, context);
+  const command = new named();
+  command.context = context;
+  const hint = `${synopsis(info)}\nRun \`roundfix help ${info.name}\` for its options and examples.`;
+  return command.fail(new RoundfixError('usage', explain(error, info, context.args), { hint }));
+}
+
+/** For words that name no command, or only a family of them. */
+export function refuseUnknown(words: string[], { args, commands, stderr }: CliContext): number {
+  const all = describeCommands(commands);
+  const known = words.findIndex((_, index) => commandsUnder(words.slice(0, index + 1), all).length === 0);
+  if (known < 0 && words.length > 0) {
+    stderr.write(`roundfix: "${words.join(' ')}" needs a subcommand\n\n${familyHelp(words, all, false)}\n`);
+    return USAGE_EXIT;
+  }
+  const family = words.slice(0, Math.max(known, 0));
+  const typed = oneLine(words[known] ?? args[0] ?? '', 80);
+  const meant = likelyMeant(family, typed, all);
+  stderr.write(`roundfix: unknown command "${[...family, typed].join(' ')}"\n`);
+  if (meant) stderr.write(`Did you mean "roundfix ${meant}"?\n`);
+  stderr.write(`Run \`${['roundfix help', ...family].join(' ')}\` to list the commands.\n`);
+  return USAGE_EXIT;
+}
+
+function isMistypedSubcommand(words: string[], info: CommandInfo, { commands }: CliContext): boolean {
+  const path = info.name.split(' ');
+  const hasSubcommands = commandsUnder(path, describeCommands(commands)).length > 1;
+  return hasSubcommands && info.operands.length === 0 && words.length > path.length;
+}
+
+function likelyMeant(family: string[], typed: string, all: CommandInfo[]): string | undefined {
+  if (family.length === 0 && typed.replace(/^-+/, '') === 'version') return '--version';
+  const names = commandsUnder(family, all).map(({ name }) => name);
+  const choices = names.flatMap((name) => name.split(' ')[family.length] ?? []);
+  const word = nearest(typed, choices) ?? choices.find((choice) => typed.length > 2 && choice.startsWith(typed));
+  return word ? [...family, word].join(' ') : names.find((name) => name.endsWith(` ${typed}`));
+}
+
+/** Rewords clipanion's message, whose first line holds the reason. */
+function explain(error: unknown, info: CommandInfo, args: string[]): string {
+  const reason = oneLine((error instanceof Error ? error.message : String(error)).split('\n')[0] ?? '');
+  const token = /\("(.*)"\)\.$/.exec(reason)?.[1] ?? '';
+  const starved = /^Not enough arguments to option (.*)\.$/.exec(reason)?.[1];
+  if (starved) return `${starved} needs a value; write one that starts with a dash as ${starved}=<value>`;
+  if (/^(Unsupported|Invalid) option name/.test(reason)) return explainFlag(token, info);
+  if (reason.startsWith('Extraneous positional')) return `unexpected argument "${token}"`;
+  if (reason.startsWith('Not enough positional')) return `missing ${operandsOf(info)}`;
+  const given = args.map((arg) => arg.split('=')[0]);
+  const missing = info.flags.filter(({ required, names }) => required && !names.some((name) => given.includes(name)));
+  return missing.length > 0 ? `missing ${missing.map(({ names }) => names.at(-1)).join(' and ')}` : reason;
+}
+
+function explainFlag(token: string, { flags }: CommandInfo): string {
+  const typed = token.split('=')[0] ?? token;
+  const names = flags.flatMap((flag) => flag.names);
+  if (names.includes(typed)) return `${typed} takes no value`;
+  const meant = nearest(typed, names) ?? names.find((name) => typed.length > 4 && name.startsWith(typed));
+  return `unknown flag ${typed}${meant ? `; did you mean ${meant}?` : ''}`;
+}

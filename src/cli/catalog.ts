@@ -1,0 +1,90 @@
+import { Command } from 'clipanion';
+import type { CommandInfo } from '../views/help.ts';
+import type { Commands } from './command.ts';
+
+/** The calls that an option makes to declare itself to clipanion's parser. */
+interface Declarations {
+  addOption(option: {
+    names: string[];
+    arity?: number;
+    description?: string;
+    hidden?: boolean;
+    required?: boolean;
+  }): void;
+  addPositional(operand: { name: string; required?: boolean }): void;
+  addRest(operand: { name: string; required?: number }): void;
+  addProxy(operand: { name: string; required?: number }): void;
+}
+
+interface DeclaredOption {
+  definition(declarations: Declarations, key: string): void;
+}
+
+/** What to call a flag's value. Completion offers values by these names too. */
+const VALUE_NAMES: Record<string, RegExp> = {
+  slug: /^--(spec|by)$/,
+  agent: /^--(agent|reviewer|reviewers)$/,
+  id: /^--task$/,
+  'run-id': /^--run(-id)?$/,
+  n: /^--(pr|limit|concurrency|turns|max-(rounds|retries|tokens))$/,
+  duration: /^--max-duration$/,
+  format: /^--format$/,
+  scope: /^--scope$/,
+  command: /^--(cmd|agent-command)$/,
+  revision: /^--(base|diff|to|fixed-by)$/,
+  path: /^--(dir|artifact-dir|file|plan|export|import|out|output|profile-file|decision-file)$/,
+  text: /^--(reason|note|evidence|title)$/,
+};
+
+/** The commands that help lists: those with a `usage`. */
+export function describeCommands(commands: Commands): CommandInfo[] {
+  return commands.filter(({ usage }) => usage).map(describeCommand);
+}
+
+/** A command as plain data, read from the same options that parse it. */
+export function describeCommand(command: Commands[number]): CommandInfo {
+  const { category = '', description = '', details = '', examples = [] } = command.usage ?? {};
+  const info: CommandInfo = {
+    paths: (command.paths ?? []).map((path) => path.join(' ')),
+    name: command.paths?.[0]?.join(' ') ?? '',
+    category,
+    description: description.trim().replace(/\s+/g, ' ').replace(/\.$/, ''),
+    paragraphs: paragraphsOf(details),
+    examples: examples.map(([label, line]) => ({ label, line: line.replaceAll('$0', 'roundfix') })),
+    operands: [],
+    flags: [],
+  };
+  const declarations = recordInto(info);
+  for (const [key, field] of Object.entries(new command())) {
+    if (isOption(field)) field.definition(declarations, key);
+  }
+  return info;
+}
+
+function recordInto({ flags, operands }: CommandInfo): Declarations {
+  const dashed = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  const addRest: Declarations['addRest'] = ({ name, required }) => {
+    operands.push({ name: dashed(name), required: Boolean(required), many: true });
+  };
+  return {
+    addOption({ names, arity, description = '', hidden = false, required = false }) {
+      const known = Object.entries(VALUE_NAMES).find(([, pattern]) => names.some((name) => pattern.test(name)));
+      flags.push({ names, value: arity ? (known?.[0] ?? 'value') : undefined, description, hidden, required });
+    },
+    addPositional({ name, required = true }) {
+      operands.push({ name: dashed(name), required, many: false });
+    },
+    addRest,
+    addProxy: addRest,
+  };
+}
+
+function isOption(field: unknown): field is DeclaredOption {
+  return typeof field === 'object' && field !== null && Command.isOption in field;
+}
+
+/** Blank lines and bullets start a paragraph; other line ends and the source's indentation mean nothing. */
+function paragraphsOf(details: string): string[] {
+  const unindented = details.replace(/^[ \t]+/gm, '').trim();
+  return unindented === '' ? [] : unindented.split(/\n\n+|\n(?=- )/).map((text) => text.replaceAll('\n', ' '));
+}
