@@ -45,6 +45,7 @@ export function loadConfigText(projectText: string | undefined, { env, note }: C
   const expand = (path: string): string => path.replace(/^~(?=\/|$)/, () => homeFolder(env));
   config.worktree.location = expand(config.worktree.location);
   config.defaults.artifact_dir = expand(config.defaults.artifact_dir);
+  config.sandbox_writable = config.sandbox_writable.map(expand);
   config.specs.root &&= expand(config.specs.root);
   adoptDefaultAgent(config);
   return config;

@@ -88,6 +88,8 @@ export const configSchema = mapping({
     caches: unset(list(innerPath), 'Build caches that may stay from one check to the next. Unset: inferred.'),
   }),
   sandbox: key(oneOf('none', 'bubblewrap', 'docker'), 'none', 'What confines agents and checks to their workspace.'),
+  sandbox_image: unset(word, 'The image that `sandbox: docker` runs.'),
+  sandbox_writable: key(list(outerPath), [], 'Further folders that a sandboxed process may write.'),
   agent: section({
     idle_timeout: key(period, '10m', 'End a turn after this much silence. What the agent wrote is still judged.'),
   }),
