@@ -1,0 +1,29 @@
+import { resolve } from 'node:path';
+import type { ObjectStore } from '../git/objects.ts';
+import { listTree, readFileAt } from '../git/trees.ts';
+import { type DecodedText, decodeText, readTextFile } from '../system/decode-text.ts';
+import { listFolder } from '../system/files.ts';
+
+/** Where documents are read from: a checkout or a commit. Paths are relative to the repository's top. */
+export interface FileSource {
+  read(path: string): Promise<DecodedText | undefined>;
+  /** The names in a folder; none where it does not exist. */
+  list(folder: string): Promise<string[]>;
+}
+
+export function diskSource(root: string): FileSource {
+  return {
+    read: async (path) => readTextFile(resolve(root, path), path),
+    list: async (folder) => listFolder(resolve(root, folder)),
+  };
+}
+
+export function treeSource(objects: ObjectStore, treeish: string): FileSource {
+  return {
+    async read(path) {
+      const bytes = await readFileAt(objects, treeish, path);
+      return bytes && decodeText(bytes, path);
+    },
+    list: async (folder) => [...(await listTree(objects, treeish, folder)).keys()],
+  };
+}

@@ -1,0 +1,122 @@
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'marked';
+import { RoundfixError } from '../system/errors.ts';
+import { countLineEnds } from './line-ends.ts';
+
+export interface TableRow {
+  cells: string[];
+  line: number;
+}
+
+type Content =
+  | { kind: 'heading'; level: number; text: string }
+  /** A list item's opening paragraph, without its marker or checkbox. The rest of the item follows, one level deeper. */
+  | { kind: 'item'; text: string; number?: number; checked?: boolean }
+  | { kind: 'code'; language: string; text: string; closed: boolean }
+  | { kind: 'table'; header: string[]; rows: TableRow[] }
+  | { kind: 'paragraph' | 'quote' | 'html'; text: string };
+
+/** Inline Markdown is left as written, with LF line ends. `depth` counts the list items around the block. */
+export type Block = Content & { line: number; depth: number };
+export type BlockOf<Kind extends Block['kind']> = Block & { kind: Kind };
+
+const MAX_NESTING = 64;
+
+/** The blocks of Markdown that starts on `firstLine` of `file`, as one flat list. */
+export function readBlocks(markdown: string, file: string, firstLine = 1): Block[] {
+  const blocks: Block[] = [];
+  flatten(lex(markdown, file), firstLine, 0, blocks, file);
+  return blocks;
+}
+
+/** Keeps link definitions as paragraphs, since marked drops a repeated one and its line with it. */
+class BlockTokenizer extends Tokenizer {
+  private nesting = 0;
+
+  constructor(private readonly file: string) {
+    super();
+  }
+
+  override def(): undefined {
+    return undefined;
+  }
+
+  /** A quote is taken whole and not looked into. */
+  override blockquote(source: string): Tokens.Blockquote | undefined {
+    const raw = /^(?: {0,3}>[^\n]*(?:\n|$))+/.exec(source)?.[0];
+    return raw === undefined ? undefined : { type: 'blockquote', raw, text: raw.replace(/^ *> ?/gm, ''), tokens: [] };
+  }
+
+  override list(source: string): Tokens.List | undefined {
+    if (++this.nesting > MAX_NESTING) {
+      throw new RoundfixError('preflight', `lists are nested deeper than the limit of ${MAX_NESTING}`, {
+        file: this.file,
+        hint: 'Flatten the list, then try again.',
+      });
+    }
+    const list = super.list(source);
+    this.nesting--;
+    return list;
+  }
+}
+
+function lex(text: string, file: string): Token[] {
+  return new Lexer({ gfm: true, tokenizer: new BlockTokenizer(file) }).blockTokens(text.replace(/\r\n?/g, '\n'), []);
+}
+
+function flatten(tokens: readonly Token[], firstLine: number, depth: number, blocks: Block[], file: string): void {
+  let line = firstLine;
+  for (const token of tokens as MarkedToken[]) {
+    if (token.type === 'list') flatten(token.items, line, depth, blocks, file);
+    else if (token.type === 'list_item') flattenItem(token, line, depth, blocks, file);
+    else if (token.type === 'code' && token.codeBlockStyle === 'indented' && /^\s*[-*+] /.test(token.text)) {
+      // Bullets that were indented too far are still meant as bullets.
+      flatten(lex(token.raw.replace(/^[ \t]+/gm, ''), file), line, depth, blocks, file);
+    } else {
+      const content = contentOf(token, line);
+      if (content) blocks.push({ ...content, line, depth });
+    }
+    line += countLineEnds(token.raw);
+  }
+}
+
+function flattenItem(item: Tokens.ListItem, line: number, depth: number, blocks: Block[], file: string): void {
+  const tokens = (item.tokens as MarkedToken[]).filter((token) => token.type !== 'checkbox');
+  const [first] = tokens;
+  const opening = first?.type === 'text' || first?.type === 'paragraph' ? first : undefined;
+  const written = opening?.text.trim() ?? '';
+  const number = /^\s*(\d+)/.exec(item.raw)?.[1];
+  blocks.push({
+    kind: 'item',
+    text: item.task ? written.replace(/^\[[ xX]\] +/, '') : written,
+    number: number === undefined ? undefined : Number(number),
+    checked: item.checked,
+    line,
+    depth,
+  });
+  flatten(tokens.slice(opening ? 1 : 0), line + countLineEnds(opening?.raw ?? ''), depth + 1, blocks, file);
+}
+
+function contentOf(token: MarkedToken, line: number): Content | undefined {
+  switch (token.type) {
+    case 'heading':
+      return { kind: 'heading', level: token.depth, text: token.text.trim() };
+    case 'code': {
+      const closed = token.codeBlockStyle === 'indented' || /\n *(```+|~~~+)$/.test(token.raw.trimEnd());
+      return { kind: 'code', language: token.lang?.split(/\s/)[0]?.toLowerCase() ?? '', text: token.text, closed };
+    }
+    case 'table': {
+      const texts = (cells: Tokens.TableCell[]): string[] => cells.map((cell) => cell.text);
+      const rows = token.rows.map((cells, index) => ({ cells: texts(cells), line: line + 2 + index }));
+      return { kind: 'table', header: texts(token.header), rows };
+    }
+    case 'paragraph':
+    case 'text':
+      return { kind: 'paragraph', text: token.text.trim() };
+    case 'blockquote':
+      return { kind: 'quote', text: token.text.trim() };
+    case 'html':
+      return { kind: 'html', text: token.text.trim() };
+    default:
+      return undefined;
+  }
+}
