@@ -1,0 +1,39 @@
+import type { GitPlace } from '../git/git.ts';
+import { listRemotes, type Remote } from '../git/remotes.ts';
+import { RoundfixError } from '../system/errors.ts';
+import type { Invocation } from '../system/invocation.ts';
+import { runProcess } from '../system/process.ts';
+import { findProgram } from '../system/programs.ts';
+import { GitHubApi } from './api.ts';
+import { isEnterpriseServer, locate, remoteFor } from './location.ts';
+
+export interface Connection {
+  api: GitHubApi;
+  /** The git remote for the repository that `api` speaks of. */
+  remote: string | undefined;
+  remotes: readonly Remote[];
+}
+
+/** Finds the repository on GitHub and a token for it, without a request. `named` is an `owner/name`. */
+export async function connectGitHub(place: GitPlace, invocation: Invocation, named?: string): Promise<Connection> {
+  const remotes = await listRemotes(place);
+  const remote = remoteFor(remotes, named || invocation.env.GITHUB_REPOSITORY || '') ?? remotes[0];
+  const location = locate(remote, invocation.env, named);
+  const token = await findToken(location.host, invocation);
+  return { api: new GitHubApi(location, token, invocation), remote: remote?.name, remotes };
+}
+
+async function findToken(host: string, { cwd, env, signal }: Invocation): Promise<string> {
+  const enterprise = isEnterpriseServer(host) ? [env.GH_ENTERPRISE_TOKEN, env.GITHUB_ENTERPRISE_TOKEN] : [];
+  const given = [...enterprise, env.GH_TOKEN, env.GITHUB_TOKEN].map((token) => token?.trim()).find(Boolean);
+  if (given) return given;
+
+  const program = findProgram('gh', env);
+  const args = ['auth', 'token', '--hostname', host];
+  const login = program && (await runProcess({ program, args, cwd, env, signal, timeoutMs: 30_000 }));
+  const stored = login && login.code === 0 && login.stdout.toString().trim();
+  if (stored) return stored;
+  throw new RoundfixError('preflight', `no GitHub token for ${host}`, {
+    hint: 'Set GH_TOKEN or GITHUB_TOKEN, or log in with `gh auth login`.',
+  });
+}

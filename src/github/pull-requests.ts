@@ -1,0 +1,153 @@
+import type { GitHubApi } from './api.ts';
+import { GitHubError, hasFault } from './failure.ts';
+
+export interface PullRequest {
+  number: number;
+  state: 'OPEN' | 'CLOSED' | 'MERGED';
+  isDraft: boolean;
+  isCrossRepository: boolean;
+  headBranch: string;
+  /** After a push, this can trail the branch for some seconds. */
+  headSha: string;
+  /** `owner/name`; missing where the fork was deleted. */
+  headRepository: string | undefined;
+  baseBranch: string;
+  defaultBranch: string | undefined;
+  /** `UNKNOWN` while GitHub works it out. */
+  mergeable: 'MERGEABLE' | 'CONFLICTING' | 'UNKNOWN';
+  /** Such as `CLEAN`, `BLOCKED`, `BEHIND` or `DIRTY`. */
+  mergeState: string;
+  /** Such as `WRITE` or `READ`; an app's token has none. */
+  viewerPermission: string | undefined;
+}
+
+/** A pull request as the REST API names it. */
+export interface PullRequestLink {
+  number: number;
+  url: string;
+  state: PullRequest['state'];
+  headSha: string;
+  mergeCommit: string | undefined;
+}
+
+interface HeadAnswer {
+  repository: {
+    viewerPermission: string | null;
+    defaultBranchRef: { name: string } | null;
+    pullRequest:
+      | (Pick<PullRequest, 'state' | 'isDraft' | 'isCrossRepository' | 'mergeable'> & {
+          headRefName: string;
+          headRefOid: string;
+          baseRefName: string;
+          headRepository: { nameWithOwner: string } | null;
+          mergeStateStatus: string;
+        })
+      | null;
+  } | null;
+}
+
+interface RestPull {
+  number: number;
+  html_url: string;
+  state: 'open' | 'closed';
+  merged?: boolean;
+  merged_at?: string | null;
+  merge_commit_sha: string | null;
+  head: { sha: string };
+}
+
+export const READ_PULLS = 'Pull requests: read';
+export const WRITE_PULLS = 'Pull requests: write';
+
+const HEAD = `query Head($owner: String!, $repo: String!, $pr: Int!) {
+  repository(owner: $owner, name: $repo) {
+    viewerPermission defaultBranchRef { name }
+    pullRequest(number: $pr) {
+      state isDraft isCrossRepository headRefName headRefOid baseRefName
+      headRepository { nameWithOwner } mergeable mergeStateStatus
+    }
+  }
+}`;
+
+export async function readPullRequest(api: GitHubApi, number: number): Promise<PullRequest> {
+  const { owner, repo } = api.location;
+  const purpose = { to: `read pull request #${number} of ${api.repository}`, needs: READ_PULLS };
+  const { repository } = await api.graphql<HeadAnswer>(purpose, HEAD, { owner, repo, pr: number });
+  if (!repository?.pullRequest) throw new GitHubError(purpose, { status: 404, message: 'it was not found' });
+  const { headRefName, headRefOid, baseRefName, headRepository, mergeStateStatus, ...same } = repository.pullRequest;
+  return {
+    number,
+    ...same,
+    headBranch: headRefName,
+    headSha: headRefOid,
+    headRepository: headRepository?.nameWithOwner,
+    baseBranch: baseRefName,
+    defaultBranch: repository.defaultBranchRef?.name,
+    mergeState: mergeStateStatus,
+    viewerPermission: repository.viewerPermission ?? undefined,
+  };
+}
+
+/** The pull request from a branch of this repository: the open one, or else the newest. */
+export async function findPullRequest(api: GitHubApi, branch: string): Promise<PullRequestLink | undefined> {
+  const purpose = { to: `look for the pull request from ${branch}`, needs: READ_PULLS };
+  const query = { head: `${api.location.owner}:${branch}`, state: 'all' };
+  const found = (await api.list<RestPull>(purpose, '/pulls', undefined, query)).sort((a, b) => b.number - a.number);
+  const pull = found.find(({ state }) => state === 'open') ?? found[0];
+  return pull && toLink(pull);
+}
+
+/** Opens a pull request from `head`, or returns the one that is open already. */
+export async function openPullRequest(
+  api: GitHubApi,
+  draft: { head: string; base: string; title: string; body: string },
+): Promise<PullRequestLink> {
+  const purpose = { to: `open a pull request from ${draft.head}`, needs: WRITE_PULLS };
+  const query = { head: `${api.location.owner}:${draft.head}`, state: 'open' };
+  const findResult = async (): Promise<RestPull | undefined> =>
+    (await api.list<RestPull>(purpose, '/pulls', undefined, query))[0];
+  return toLink(
+    (await findResult()) ?? (await api.write({ ...purpose, method: 'POST', path: '/pulls', body: draft, findResult })),
+  );
+}
+
+export type MergeResult =
+  | { kind: 'merged'; commit: string }
+  | { kind: 'head-moved' }
+  /** A conflict, a missing approval, a merge queue, or squashing is turned off. */
+  | { kind: 'refused'; why: string };
+
+/** Squashes a pull request, but only while its head is `sha`. One that was already merged at that head is `merged`. */
+export async function squashMerge(
+  api: GitHubApi,
+  number: number,
+  { sha, title, message }: { sha: string; title?: string; message?: string },
+): Promise<MergeResult> {
+  const purpose = { to: `merge pull request #${number}`, needs: 'Contents: write' };
+  const findResult = async (): Promise<{ sha: string } | undefined> => {
+    const { headSha, mergeCommit } = toLink(await api.get<RestPull>(purpose, `/pulls/${number}`));
+    return mergeCommit && headSha === sha ? { sha: mergeCommit } : undefined;
+  };
+  const body = { sha, merge_method: 'squash', commit_title: title, commit_message: message };
+  try {
+    const merged = await api.write({ ...purpose, method: 'PUT', path: `/pulls/${number}/merge`, body, findResult });
+    return { kind: 'merged', commit: merged.sha };
+  } catch (error) {
+    if (!hasFault(error, 'refused')) throw error;
+    if (error.answer.status === 409) return { kind: 'head-moved' };
+    const earlier = await findResult();
+    return earlier ? { kind: 'merged', commit: earlier.sha } : { kind: 'refused', why: error.answer.message };
+  }
+}
+
+function toLink(pull: RestPull): PullRequestLink {
+  const merged = Boolean(pull.merged || pull.merged_at);
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    state: merged ? 'MERGED' : pull.state === 'open' ? 'OPEN' : 'CLOSED',
+    headSha: pull.head.sha,
+    // Before the merge, this field holds a trial merge.
+    mergeCommit: (merged && pull.merge_commit_sha) || undefined,
+  };
+}
