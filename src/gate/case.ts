@@ -50,9 +50,11 @@ export interface EntryCase {
   /** The commit to run on. */
   base: string;
   check: Check;
+  /** The repository check, which is sampled apart where `check` includes it, so that its result is shared. */
+  repository?: string;
   /** Text that describes the work. A missing program that it names is taken to be one that the work creates. */
   describes?: string;
-  /** Which results are sampled a second time now. A red that is not is sampled again before it earns `VERIFIED`. */
+  /** Which results are sampled a second time now. A red that is not is sampled again while the agent works. */
   confirm: 'none' | 'red' | 'both';
 }
 

@@ -1,0 +1,100 @@
+import { createHash } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { type Change, diffTrees, treeOf } from '../git/trees.ts';
+import { interrupted } from '../system/errors.ts';
+import type { Case, Entry, EntryCase } from './case.ts';
+import { judgeGreen, judgeRed } from './judge.ts';
+import { enforce } from './label.ts';
+import { rejection } from './rejections.ts';
+import { Results } from './results.ts';
+import { whyUnrunnable } from './runnable.ts';
+import { type Outcome, outcomeOf, type SampleRequest } from './sample.ts';
+import { type GateSetting, Sampler } from './sampler.ts';
+import { type Trial, withoutRepositoryCheck } from './trial.ts';
+import { findUnsafe } from './unsafe-change.ts';
+import type { Verdict } from './verdict.ts';
+
+/** Judges every proposal of one Run. It may be called concurrently. */
+export class Gate {
+  private readonly results: Results;
+  private readonly closing = new AbortController();
+  private readonly background = new Set<Promise<unknown>>();
+  /** The last tree judged for each change, bookkeeping aside. */
+  private readonly twins = new Map<string, string>();
+
+  constructor(private readonly setting: GateSetting) {
+    const signal = AbortSignal.any([setting.signal, this.closing.signal]);
+    setMaxListeners(0, signal);
+    this.results = new Results(new Sampler({ ...setting, signal }));
+  }
+
+  /** Runs a check on the unchanged tree, before an agent is paid. */
+  async enter(entry: EntryCase): Promise<Entry> {
+    const { subject, base, confirm } = entry;
+    const rest = withoutRepositoryCheck(entry.check, entry.repository);
+    const check = rest.commands.length > 0 ? rest : entry.check;
+    const tree = await treeOf(this.setting.objects, base);
+    const request: SampleRequest = { subject, corner: 'before', base, tree, check };
+    const first = await this.results.once(request);
+    if (first.failures.length > 0) {
+      const unrunnable = await whyUnrunnable({ ...entry, check }, first, this.setting.config.sandbox !== 'docker');
+      if (unrunnable) return unrunnable;
+    }
+    if (confirm !== 'none') return entryFrom(await this.results.confirmed(request, confirm === 'both'));
+    // Taken while the agent works, the second sample does not hold up the landing queue. `judge` sees its errors.
+    const second = this.results.confirmed(request).catch(() => {});
+    this.background.add(second);
+    void second.then(() => this.background.delete(second));
+    return entryFrom(outcomeOf(first));
+  }
+
+  async judge(judged: Case): Promise<Verdict> {
+    const { objects, config } = this.setting;
+    const { entry, onto, tree, bookkeeping, policy } = judged;
+    const [entryTree, ontoTree] = await Promise.all([treeOf(objects, entry), treeOf(objects, onto)]);
+    const all = await diffTrees(objects, ontoTree, tree);
+    const changes = all.filter(({ path }) => !bookkeeping.some((kept) => isAtOrUnder(kept, path)));
+    if (changes.length === 0 && !policy.allowNoChange) return rejection('no-change', 'the agent changed nothing');
+    const unsafe = await findUnsafe(objects, tree, all);
+    if (unsafe) return rejection('unsafe-change', unsafe);
+
+    const trial: Trial = { ...judged, objects, results: this.results, entryTree, ontoTree, changes };
+    await this.carryRepositoryResult(trial);
+    if (policy.expect === 'red') return judgeRed(trial);
+    const verdict = await judgeGreen(trial);
+    // Work that is meant to change nothing has no red to turn green.
+    const { require } = config.verification;
+    const requirement = changes.length === 0 && require === 'verified' ? 'green' : require;
+    return verdict.kind === 'accepted' ? enforce(verdict, requirement) : verdict;
+  }
+
+  /** Ends the samples that nobody waits for any more. Call it before the Run's journal and workspaces close. */
+  async close(): Promise<void> {
+    this.closing.abort(interrupted());
+    await Promise.all(this.background);
+  }
+
+  private async carryRepositoryResult({ checks, changes, ontoTree, tree }: Trial): Promise<void> {
+    if (checks.repository === undefined) return;
+    const key = fingerprint(ontoTree, changes);
+    const twin = changes.length === 0 ? ontoTree : this.twins.get(key);
+    this.twins.set(key, tree);
+    if (twin) await this.results.carry(twin, tree, { commands: [checks.repository] });
+  }
+}
+
+function entryFrom({ color, failure }: Outcome): Entry {
+  if (!failure) return { kind: 'green' };
+  const { command, exitCode, log, timedOut } = failure;
+  return color === 'flaky' ? { kind: 'flaky', command, log } : { kind: 'red', command, exitCode, log, timedOut };
+}
+
+function isAtOrUnder(kept: string, path: string): boolean {
+  return path === kept || path.startsWith(kept.endsWith('/') ? kept : `${kept}/`);
+}
+
+function fingerprint(ontoTree: string, changes: readonly Change[]): string {
+  return createHash('sha256')
+    .update(JSON.stringify([ontoTree, changes]))
+    .digest('hex');
+}

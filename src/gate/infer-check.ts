@@ -1,0 +1,143 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ObjectStore } from '../git/objects.ts';
+import { listTree, MODE, readFileAt, type TreeEntry } from '../git/trees.ts';
+
+/** One folder of a tree, as the rules below see it. */
+interface Folder {
+  entries: ReadonlyMap<string, TreeEntry>;
+  has(...names: string[]): boolean;
+  /** Whether the tree has the file here or in a folder above, as a workspace's lockfile is. */
+  inherits(...names: string[]): Promise<boolean>;
+  /** The text of the first of these files that exists. */
+  read(...names: string[]): Promise<string>;
+  list(name: string): Promise<string[]>;
+  /** Whether the checkout has it, ignored or not. */
+  installed(path: string): boolean;
+}
+
+type Rule = (folder: Folder) => Promise<string | undefined>;
+
+/**
+ * The command that tests a project, going by its files; undefined where it has no tests to run.
+ * `root` is the checkout, for ignored things such as a virtualenv. `folder` names a sub-package, to be run in there.
+ */
+export async function inferRepositoryCheck(
+  objects: ObjectStore,
+  treeish: string,
+  root: string,
+  folder = '',
+): Promise<string | undefined> {
+  const view = await openFolder(objects, treeish, root, folder);
+  for (const rule of [node, make, cargo, go, python, maven, gradle, bundler, composer, dotnet]) {
+    const command = await rule(view);
+    if (command) return command;
+  }
+  return undefined;
+}
+
+async function openFolder(objects: ObjectStore, treeish: string, root: string, path: string): Promise<Folder> {
+  const parts = path.split('/').filter((part) => part !== '' && part !== '.');
+  const within = (name: string, depth = parts.length): string => [...parts.slice(0, depth), name].join('/');
+  const entries = await listTree(objects, treeish, parts.join('/'));
+  return {
+    entries,
+    has: (...names) => names.some((name) => entries.has(name)),
+    async inherits(...names) {
+      const paths = [...parts, ''].flatMap((_, depth) => names.map((name) => within(name, depth)));
+      return (await Promise.all(paths.map((each) => objects.find(`${treeish}:${each}`)))).some(Boolean);
+    },
+    async read(...names) {
+      const name = names.find((candidate) => entries.has(candidate));
+      return (name && (await readFileAt(objects, treeish, within(name)))?.toString()) ?? '';
+    },
+    list: async (name) => (entries.has(name) ? [...(await listTree(objects, treeish, within(name))).keys()] : []),
+    installed: (name) => existsSync(join(root, within(name))),
+  };
+}
+
+function manifestOf(text: string): { scripts?: { test?: unknown }; packageManager?: unknown } {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, '')) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+const node: Rule = async (folder) => {
+  const { scripts, packageManager } = manifestOf(await folder.read('package.json'));
+  const script = scripts?.test;
+  if (typeof script !== 'string' || script.trim() === '' || /no test specified/i.test(script)) return undefined;
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1];
+  const manager = declared ?? (await managerByLockfile(folder));
+  // `bun test` is bun's own runner, not the script.
+  return manager === 'bun' ? 'bun run test' : `${manager} test`;
+};
+
+async function managerByLockfile(folder: Folder): Promise<string> {
+  if (await folder.inherits('pnpm-lock.yaml', 'pnpm-workspace.yaml')) return 'pnpm';
+  if (await folder.inherits('yarn.lock')) return 'yarn';
+  return (await folder.inherits('bun.lock', 'bun.lockb')) ? 'bun' : 'npm';
+}
+
+const make: Rule = async (folder) => {
+  const lines = (await folder.read('GNUmakefile', 'makefile', 'Makefile')).split('\n');
+  const targets = lines.flatMap((line) => /^(\w[\w ./-]*):(?!:?=)/.exec(line)?.[1]?.split(' ') ?? []);
+  const target = ['verify', 'test', 'check'].find((name) => targets.includes(name));
+  return target && `make ${target}`;
+};
+
+const cargo: Rule = async (folder) => {
+  if (!folder.has('Cargo.toml')) return undefined;
+  return /^\[workspace\]/m.test(await folder.read('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test';
+};
+
+const go: Rule = async (folder) => (folder.has('go.mod') ? 'go test ./...' : undefined);
+
+const python: Rule = async (folder) => {
+  if (!(await usesPytest(folder))) return undefined;
+  if (await folder.inherits('uv.lock')) return 'uv run pytest';
+  if (folder.has('poetry.lock') || /^\[tool\.poetry\]/m.test(await folder.read('pyproject.toml'))) {
+    return 'poetry run pytest';
+  }
+  const venv = ['.venv', 'venv'].find((name) => folder.installed(`${name}/pyvenv.cfg`));
+  return `${venv ? `${venv}/bin/python` : 'python3'} -m pytest`;
+};
+
+async function usesPytest(folder: Folder): Promise<boolean> {
+  if (folder.has('pytest.ini', '.pytest.ini', 'pytest.toml', '.pytest.toml', 'conftest.py')) return true;
+  const names = [...folder.entries.keys(), ...(await folder.list('tests')), ...(await folder.list('test'))];
+  if (names.some((name) => /^(test_.*|.*_test|conftest)\.py$/.test(name))) return true;
+  if (folder.has('tests', 'test') && folder.has('pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'))
+    return true;
+  const settings = await Promise.all(['pyproject.toml', 'setup.cfg', 'tox.ini'].map((name) => folder.read(name)));
+  return settings.some((text) => /^\[(tool[.:])?pytest/m.test(text));
+}
+
+function wrapperOr(folder: Folder, wrapper: string, program: string): string {
+  const mode = folder.entries.get(wrapper)?.mode;
+  return mode === undefined ? program : `${mode === MODE.file ? 'sh ' : ''}./${wrapper}`;
+}
+
+const maven: Rule = async (folder) =>
+  folder.has('pom.xml') ? `${wrapperOr(folder, 'mvnw', 'mvn')} -B test` : undefined;
+
+const gradle: Rule = async (folder) => {
+  const found = folder.has('build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts');
+  return found ? `${wrapperOr(folder, 'gradlew', 'gradle')} test` : undefined;
+};
+
+const bundler: Rule = async (folder) => {
+  if (!folder.has('Gemfile')) return undefined;
+  if (folder.has('.rspec', 'spec')) return 'bundle exec rspec';
+  return folder.has('Rakefile') && folder.has('test') ? 'bundle exec rake test' : undefined;
+};
+
+const composer: Rule = async (folder) => {
+  if (!folder.has('composer.json')) return undefined;
+  if (manifestOf(await folder.read('composer.json')).scripts?.test) return 'composer test';
+  return folder.has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml') ? 'vendor/bin/phpunit' : undefined;
+};
+
+const dotnet: Rule = async (folder) =>
+  [...folder.entries.keys()].some((name) => /\.(slnx?|csproj|fsproj|vbproj)$/.test(name)) ? 'dotnet test' : undefined;

@@ -1,0 +1,54 @@
+import { runAfter } from './after.ts';
+import { type Grounds, labelFor } from './label.ts';
+import { describeRun, quoteCommand, rejection, rejectRed } from './rejections.ts';
+import { type Outcome, TEMPORARY_FAILURE } from './sample.ts';
+import { type Passed, requestFor, type Trial } from './trial.ts';
+import type { Verdict } from './verdict.ts';
+
+/** The verdict on work that should leave its checks green. */
+export async function judgeGreen(trial: Trial): Promise<Verdict> {
+  const after = await runAfter(trial);
+  if (after.kind === 'rejected') return after;
+  const { passed, doubts } = after;
+  const flaked = passed.find((one) => one.after.color === 'flaky')?.after.failure;
+  const grounds = flaked ? { flaked } : await sampleBefore(trial, passed);
+  return labelFor({ ...grounds, doubts, unchecked: passed.length === 0 && trial.changes.length > 0 });
+}
+
+/** The verdict on work that should leave its checks red, such as the new tests of a TDD round. */
+export async function judgeRed(trial: Trial): Promise<Verdict> {
+  const { own, repository } = trial.checks;
+  const check = own ?? { commands: repository === undefined ? [] : [repository] };
+  const { color, failure, sample } = await trial.results.confirmed(requestFor(trial, check, 'after'));
+  if (!failure)
+    return rejection(
+      'not-red',
+      `${quoteCommand(check.commands.join(' && '))} passes, but should fail`,
+      sample.runs.slice(-1),
+    );
+  if (color === 'flaky') return rejection('not-red', `${describeRun(failure)} once, and then passed`, [failure]);
+  if (failure.timedOut || failure.install || failure.exitCode === TEMPORARY_FAILURE) return rejectRed(sample);
+  return {
+    kind: 'accepted',
+    label: 'UNVERIFIED',
+    why: `${describeRun(failure)}, as it should until the code is written`,
+  };
+}
+
+/** Looks for a red that the work turned green. The repository check is run for it only where the work has no other. */
+async function sampleBefore(trial: Trial, passed: readonly Passed[]): Promise<Partial<Grounds>> {
+  const { results, checks, entryTree } = trial;
+  for (const { check, role, after } of passed) {
+    if (role === 'other' || after.color !== 'green') continue;
+    const isOwn = role === 'own' || !checks.own || checks.own.commands.some((command) => command === checks.repository);
+    if (!isOwn && (await results.known(entryTree, check))?.color !== 'red') continue;
+    const grounds = groundsFrom(await results.confirmed(requestFor(trial, check, 'before')), 'before');
+    if (grounds) return grounds;
+  }
+  return {};
+}
+
+function groundsFrom({ color, failure }: Outcome, corner: 'before' | 'tests-only'): Partial<Grounds> | undefined {
+  if (!failure || failure.exitCode === TEMPORARY_FAILURE) return undefined;
+  return color === 'flaky' ? { flaked: failure } : { turned: { run: failure, corner } };
+}

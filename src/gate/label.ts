@@ -1,0 +1,43 @@
+import { describeRun, quoteCommand, rejection } from './rejections.ts';
+import type { CommandRun } from './sample.ts';
+import type { Acceptance, Label, Verdict } from './verdict.ts';
+
+export type Requirement = 'any' | 'green' | 'verified';
+
+/** All that a label rests on, once the checks have passed. */
+export interface Grounds {
+  doubts: readonly string[];
+  /** A failure that another sample of the same tree did not repeat. */
+  flaked?: CommandRun;
+  /** A failure, seen twice, that the change turned green. */
+  turned?: { run: CommandRun; corner: 'before' | 'tests-only' };
+  /** There was no check to run. */
+  unchecked?: boolean;
+}
+
+const ENOUGH: Record<Requirement, readonly Label[]> = {
+  any: ['VERIFIED', 'GREEN', 'UNVERIFIED', 'FLAKY'],
+  green: ['VERIFIED', 'GREEN'],
+  verified: ['VERIFIED'],
+};
+
+export function labelFor({ doubts, flaked, turned, unchecked }: Grounds): Acceptance {
+  const accept = (label: Label, ...reasons: string[]): Acceptance => ({
+    kind: 'accepted',
+    label,
+    why: reasons.join('; '),
+  });
+  if (flaked)
+    return accept('FLAKY', `${describeRun(flaked)} in one sample and passed in another of the same tree`, ...doubts);
+  if (doubts.length > 0) return accept('UNVERIFIED', ...doubts);
+  if (unchecked) return accept('UNVERIFIED', 'there is no check to run; set defaults.verification');
+  if (!turned) return accept('GREEN', 'the checks pass, but none of them failed without the change');
+  const when = turned.corner === 'before' ? 'before the change' : 'with the new tests on the old source';
+  return accept('VERIFIED', `${quoteCommand(turned.run.command)} failed ${when}, and passes now`);
+}
+
+export function enforce(acceptance: Acceptance, requirement: Requirement): Verdict {
+  const { label, why } = acceptance;
+  if (ENOUGH[requirement].includes(label)) return acceptance;
+  return rejection('below-required', `the work is ${label}, but verification.require is ${requirement}: ${why}`);
+}

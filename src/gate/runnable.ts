@@ -1,0 +1,86 @@
+import { basename } from 'node:path';
+import { runProcess } from '../system/process.ts';
+import { findProgram } from '../system/programs.ts';
+import { oneLine } from '../system/text.ts';
+import type { Entry, EntryCase } from './case.ts';
+import { readLog } from './check-log.ts';
+import type { CommandRun, Sample } from './sample.ts';
+import { simpleCommands } from './shell-words.ts';
+
+type Unrunnable = Extract<Entry, { kind: 'unrunnable' }>;
+
+// Only the shell that reads the command line counts. A script that calls a missing program is a bug to be mended.
+const NOT_FOUND =
+  /^(?:\/usr)?(?:\/bin\/)?(?:ba|da)?sh: (?:(?:line )?\d+: )?(?:exec: )?(\S+): (?:(?:command )?not found|No such file or directory|Permission denied)$/m;
+const BUILTIN =
+  /^(case|cd|command|echo|eval|exit|export|false|for|hash|kill|local|printf|pwd|read|return|set|shift|source|test|trap|true|type|ulimit|umask|unset|wait)$/;
+
+/** Why a check that failed on the unchanged tree could never pass, whatever the work does. */
+export async function whyUnrunnable(
+  { check, describes }: EntryCase,
+  sample: Sample,
+  seesOurPath: boolean,
+): Promise<Unrunnable | undefined> {
+  const description = describes && check.commands.reduce((text, command) => text.replaceAll(command, ' '), describes);
+  const [failure] = sample.failures;
+  if (failure?.install) {
+    return { kind: 'unrunnable', ...pick(failure), why: 'the dependencies could not be installed' };
+  }
+  for (const command of check.commands) {
+    const run = sample.runs.find((candidate) => candidate.command === command);
+    if (run?.exitCode === 0) continue;
+    const syntax = !run || run.exitCode === 2 ? await syntaxError(command) : undefined;
+    if (syntax) return { kind: 'unrunnable', command, log: run?.log, why: `the shell cannot parse it (${syntax})` };
+    const program = run ? reportedMissing(run) : seesOurPath ? missingFromPath(command, sample) : undefined;
+    if (program && !mayBeCreated(program, description)) {
+      const problem = run?.exitCode === 126 ? 'cannot be executed' : 'was not found';
+      return { kind: 'unrunnable', command, log: run?.log, why: `the program ${oneLine(program)} ${problem}` };
+    }
+  }
+  return undefined;
+}
+
+function pick({ command, log }: CommandRun): { command: string; log: string } {
+  return { command, log };
+}
+
+async function syntaxError(command: string): Promise<string | undefined> {
+  if (
+    /^[\w@%+=:,./ -]+$/.test(command) &&
+    !/^(if|then|else|elif|fi|for|while|until|do|done|case|esac)\b/.test(command)
+  ) {
+    return undefined;
+  }
+  const args = ['-n', '-c', command];
+  const { code, stderr } = await runProcess({
+    program: '/bin/sh',
+    args,
+    cwd: '/',
+    env: {},
+    timeoutMs: 60_000,
+    supervision: 'plumbing',
+  });
+  return code === 0 ? undefined : oneLine(stderr.toString().replace(/^\/bin\/sh: (-c: )?((line )?\d+: )?/, ''));
+}
+
+function reportedMissing({ command, exitCode, log }: CommandRun): string | undefined {
+  const program = NOT_FOUND.exec(readLog(log, 2 ** 16).text)?.[1];
+  if (exitCode === 126 || exitCode === 127) return program;
+  // In `runner | grep ok` the exit code is grep's.
+  const [first, second] = simpleCommands(command);
+  return second?.piped && first?.words[0] === program ? program : undefined;
+}
+
+/** For a command that the sample never reached, as an earlier one failed. */
+function missingFromPath(command: string, { env }: Sample): string | undefined {
+  const program = /^([A-Za-z][\w.+-]*)( |$)/.exec(command)?.[1];
+  if (!program || program !== simpleCommands(command)[0]?.words[0]) return undefined;
+  return BUILTIN.test(program) || command.includes('||') || findProgram(program, env) ? undefined : program;
+}
+
+/** Work may create any file of the repository, and may install a program that its description names. */
+function mayBeCreated(program: string, description: string | undefined): boolean {
+  if (description === undefined || program.startsWith('/')) return false;
+  const words = description.split(/[^\w.+-]+/).map((word) => word.replace(/\.$/, ''));
+  return program.includes('/') || words.includes(basename(program));
+}

@@ -1,0 +1,58 @@
+import type { Environment } from '../system/process.ts';
+import type { Check, CheckEvent, Subject } from './case.ts';
+import type { Evidence } from './verdict.ts';
+
+/** The exit code by which a check says "try again later". */
+export const TEMPORARY_FAILURE = 75;
+
+/** A tree to run checks on, and on whose behalf. */
+export interface Target {
+  subject: Subject;
+  corner: CheckEvent['corner'];
+  /** The commit that `tree` is a change to. */
+  base: string;
+  tree: string;
+}
+
+export interface SampleRequest extends Target {
+  check: Check;
+  /** Shows the tree as a clean commit, as CI will see it. Otherwise its change to `base` shows as uncommitted edits. */
+  committed?: boolean;
+  /** More checks of the same tree follow, so a log of success need not take the attempt's name. */
+  more?: boolean;
+}
+
+export interface CommandRun extends Evidence {
+  timedOut: boolean;
+  /** This was the installation of the tree's dependencies, and no check ran. */
+  install?: boolean;
+}
+
+/** One run of a check on a pristine checkout. */
+export interface Sample {
+  runs: CommandRun[];
+  failures: CommandRun[];
+  /** What the commands inherited. */
+  env: Environment;
+}
+
+/** What one or two samples of a tree came to. */
+export interface Outcome {
+  color: 'green' | 'red' | 'flaky';
+  /** The first sample, or of two that disagree the green one. */
+  sample: Sample;
+  /** The first command that failed, in any of them. */
+  failure?: CommandRun;
+}
+
+export function outcomeOf(first: Sample, second?: Sample): Outcome {
+  const failure = first.failures[0] ?? second?.failures[0];
+  const green = [first, second].find((sample) => sample?.failures.length === 0);
+  if (!failure) return { color: 'green', sample: first };
+  return { color: green ? 'flaky' : 'red', sample: green ?? first, failure };
+}
+
+/** A timeout would only cost as much again, and a temporary failure has had its retry. */
+export function isFinal({ failures }: Sample): boolean {
+  return failures.some((run) => run.timedOut || run.exitCode === TEMPORARY_FAILURE);
+}

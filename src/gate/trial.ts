@@ -1,0 +1,39 @@
+import type { ObjectStore } from '../git/objects.ts';
+import type { Change } from '../git/trees.ts';
+import type { Case, Check } from './case.ts';
+import type { Results } from './results.ts';
+import type { Outcome, SampleRequest } from './sample.ts';
+
+/** A case being judged: its trees, and the samples that can be asked for. */
+export interface Trial extends Case {
+  objects: ObjectStore;
+  results: Results;
+  entryTree: string;
+  ontoTree: string;
+  /** From `onto` to `tree`, bookkeeping aside. */
+  changes: readonly Change[];
+}
+
+/** A check that has been run on the judged tree. */
+export interface Passed {
+  check: Check;
+  role: 'own' | 'repository' | 'other';
+  after: Outcome;
+}
+
+export function isRepositoryCheck({ commands }: Check, repository: string | undefined): boolean {
+  return commands.length === 1 && commands[0] === repository;
+}
+
+/** A check less the repository check, which is sampled apart so that every piece of work can share its result. */
+export function withoutRepositoryCheck(check: Check, repository: string | undefined): Check {
+  return { ...check, commands: check.commands.filter((command) => command !== repository) };
+}
+
+/** The request for `check` on one corner of the trial. Only `tests-only` and `source-only` need their `tree` given. */
+export function requestFor(trial: Trial, check: Check, corner: SampleRequest['corner'], tree?: string): SampleRequest {
+  const { subject, checks } = trial;
+  const committed = isRepositoryCheck(check, checks.repository);
+  if (corner === 'before' && !tree) return { subject, corner, check, base: trial.entry, tree: trial.entryTree };
+  return { subject, corner, check, committed, base: trial.onto, tree: tree ?? trial.tree };
+}
