@@ -22,6 +22,12 @@ export interface InstallFailure {
   output: string;
 }
 
+/** What a command is run for, and the folders outside the workspace that it may write in a sandbox. */
+export interface Use {
+  role: 'agent' | 'check';
+  writable?: readonly string[];
+}
+
 /** A working folder outside the repository, with a private `.git`. As a GitPlace it is that private repository. */
 export interface Workspace extends GitPlace {
   /** What agents, checks and hooks inherit here: no GitHub tokens, and a `ROUNDFIX_SLOT`. */
@@ -33,7 +39,7 @@ export interface Workspace extends GitPlace {
   /** While it holds unsaved work, nothing but `Workspaces.rescue` may touch it, even after our death. */
   setUnsaved(unsaved: boolean): void;
   /** Wraps a command line in the sandbox, where there is one. */
-  confine(command: Command, use: { role: 'agent' | 'check'; writable?: readonly string[] }): Command;
+  confine(command: Command, use: Use): Command;
   release(): void;
 }
 

@@ -1,0 +1,129 @@
+import { dirname, join, normalize } from 'node:path';
+import type { Config } from '../../config/schema.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { Semaphore } from '../../system/semaphore.ts';
+import { ownToken } from '../../system/watchdog.ts';
+import { fileAt, fileFinder, type Outline, outlineOf } from '../outline.ts';
+import { remove } from '../removal.ts';
+import { digest } from '../slots.ts';
+import { eachFile, type Stock, takeStock } from '../stock.ts';
+import type { InstallSite, Supplier, Supplies } from '../supply.ts';
+import type { InstallFailure } from '../workspace.ts';
+import { type Declaration, declarationsOf, type InstallStep, planInstall } from './install-plan.ts';
+import { readInstall, storeInstall } from './install-store.ts';
+import { findInstalled, isDependency } from './installed.ts';
+import { runInstall } from './run-install.ts';
+
+export const INSTALLS_FOLDER = 'installs';
+
+/** The user's checkout, as it was when it was first needed. */
+interface Baseline {
+  installed: Stock[];
+  copies: Stock[];
+  declarations: Declaration[];
+  /** Changes when the user installs. */
+  receipts: string;
+}
+
+const RECEIPT = /\/(\.package-lock\.json|\.modules\.yaml|\.yarn-integrity|\.yarn-state\.yml|RECORD|installed\.json)$/;
+const findCrates = fileFinder((name) => name === 'Cargo.toml');
+const plain = (path: string): string => normalize(path).replace(/\/$/, '');
+
+/** Gives a tree the user's installed dependencies while it declares the same ones, and its own install when not. */
+export class DependencySupplier implements Supplier {
+  private baseline: Promise<Baseline> | undefined;
+  private readonly installs = new Map<string, Stock[]>();
+  private readonly bootstrapped = new Set<string>();
+  // Installers that run at once fight over their locks and caches.
+  private readonly installing = new Semaphore(1);
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly config: Config,
+    private readonly invocation: Invocation,
+    private readonly pool: string,
+  ) {}
+
+  async suppliesFor(tree: Outline, site: InstallSite): Promise<Supplies | InstallFailure> {
+    this.baseline ??= this.readBaseline();
+    const [baseline, wants] = await Promise.all([this.baseline, declarationsOf(this.repository.objects, tree)]);
+    const { bootstrap, caches: named } = this.config.worktree;
+    const caches = named?.map(plain) ?? findCrates(tree).map(([path]) => join(dirname(path), 'target'));
+    const withCopies = (stocks: Stock[]): Supplies => ({ stocks: outermost([...stocks, ...baseline.copies]), caches });
+
+    const installed = baseline.installed.map(({ path }) => path);
+    const steps = bootstrap
+      ? [{ folder: '.', command: bootstrap }]
+      : planInstall(tree, wants, baseline.declarations, installed);
+    const declared = wants.map((declaration) => declaration.digest).join();
+    const folder = bootstrap
+      ? this.bootstrapFolder(site, `${declared} ${namedFiles(tree, bootstrap)}`)
+      : join(this.pool, INSTALLS_FOLDER, digest(`${declared} ${baseline.receipts} ${process.version}`));
+
+    // An earlier Run may have landed new dependencies that the user has not installed yet.
+    const stocks = this.stored(folder) ?? (steps.length === 0 ? baseline.installed : undefined);
+    if (stocks) return withCopies(stocks);
+    return this.installing.use(async () => {
+      if (!this.stored(folder)) {
+        await site.fill(tree, withCopies(baseline.installed));
+        const failure = await this.run(steps, site);
+        if (failure) return failure;
+        const wanted = (path: string): boolean =>
+          bootstrap ? !caches.includes(path) : installed.includes(path) || isDependency(site.workspace.cwd, path);
+        storeInstall(folder, site.workspace.cwd, (await site.untracked()).filter(wanted));
+      }
+      return withCopies(this.stored(folder) ?? []);
+    });
+  }
+
+  private async run(steps: readonly InstallStep[], { workspace }: InstallSite): Promise<InstallFailure | undefined> {
+    const limits = { timeoutMs: this.config.worktree.bootstrap_timeout, signal: this.invocation.signal };
+    for (const step of steps) {
+      this.invocation.note(`preparing workspace ${workspace.env.ROUNDFIX_SLOT}: ${step.command}`);
+      const failure = await runInstall(workspace, step, limits);
+      if (failure) return failure;
+    }
+    return undefined;
+  }
+
+  /** A bootstrap may set up a database for its slot, or build from the source, so no other slot or Run reuses it. */
+  private bootstrapFolder({ slotFolder, workspace }: InstallSite, inputs: string): string {
+    const folder = join(slotFolder, INSTALLS_FOLDER);
+    if (!this.bootstrapped.has(folder)) remove(folder);
+    this.bootstrapped.add(folder);
+    return join(folder, digest(`${inputs} ${workspace.env.ROUNDFIX_SLOT} ${ownToken}`));
+  }
+
+  private stored(folder: string): Stock[] | undefined {
+    const stocks = this.installs.get(folder) ?? readInstall(folder);
+    if (stocks) this.installs.set(folder, stocks);
+    return stocks;
+  }
+
+  private async readBaseline(): Promise<Baseline> {
+    const { root, objects } = this.repository;
+    const [paths, head] = await Promise.all([findInstalled(this.repository), objects.find('HEAD^{tree}')]);
+    const installed = takeStock(root, paths);
+    const receipts: string[] = [];
+    for (const stock of installed) eachFile(stock, (path, _, { stamp }) => RECEIPT.test(path) && receipts.push(stamp));
+    return {
+      installed,
+      copies: takeStock(root, (this.config.worktree.copy ?? []).map(plain)),
+      declarations: head ? await declarationsOf(objects, await outlineOf(objects, head.id)) : [],
+      receipts: digest(receipts.join()),
+    };
+  }
+}
+
+/** The ids of the tracked files that a command names, such as its script or its list of packages. */
+function namedFiles(tree: Outline, command: string): string[] {
+  return command.split(/[\s'"=;&|<>()]+/).flatMap((word) => fileAt(tree, normalize(word))?.id ?? []);
+}
+
+/** Without those that an earlier one, or a wider one, already holds. */
+function outermost(stocks: readonly Stock[]): Stock[] {
+  const paths = stocks.map(({ path }) => path);
+  const wider = (path: string): boolean => paths.some((other) => path.startsWith(`${other}/`));
+  return stocks.filter(({ path }, index) => paths.indexOf(path) === index && !wider(path));
+}

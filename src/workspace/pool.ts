@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../config/schema.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Invocation } from '../system/invocation.ts';
+import { DependencySupplier } from './dependencies/supplier.ts';
+import { requireUsableWorkspaces } from './preflight.ts';
+import { type GitTemplate, readGitTemplate } from './private-git.ts';
+import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
+import { claimFreeSlot, claimIdleSlot, claimSlot, holdsUnsavedWork, poolFolder, slotNameOf } from './slots.ts';
+import type { Workspace, Workspaces } from './workspace.ts';
+
+/** A repository's workspaces. They outlive a Run, because resetting one is some twenty times cheaper than making one. */
+export class WorkspacePool implements Workspaces {
+  private readonly folder: string;
+  private readonly source: WorkspaceSource;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly config: Config,
+    invocation: Invocation,
+  ) {
+    let template: Promise<GitTemplate> | undefined;
+    this.folder = poolFolder(config.worktree.location, repository.mainRoot);
+    this.source = {
+      repository,
+      root: repository.root,
+      config,
+      signal: invocation.signal,
+      supplier: new DependencySupplier(repository, config, invocation, this.folder),
+      gitTemplate: () => (template ??= readGitTemplate(repository)),
+      numbers: new Map(),
+    };
+  }
+
+  /** Refuses, before anything is changed, what would make every workspace useless. */
+  async preflight(_base?: string): Promise<void> {
+    requireUsableWorkspaces(this.repository, this.config);
+  }
+
+  async lease(role: 'agent' | 'check', prefer?: string): Promise<Workspace> {
+    const { mainRoot } = this.repository;
+    const name = prefer && slotNameOf(prefer);
+    const preferred = name?.startsWith(`${role}-`) ? await claimIdleSlot(join(this.folder, name), mainRoot) : undefined;
+    return new SlotWorkspace(this.source, preferred ?? (await claimFreeSlot(this.folder, role, mainRoot)));
+  }
+
+  async rescue(folder: string): Promise<Workspace | undefined> {
+    const slotFolder = join(this.folder, slotNameOf(folder));
+    const slot = holdsUnsavedWork(slotFolder) ? await claimSlot(slotFolder, this.repository.mainRoot) : undefined;
+    const workspace = slot && new SlotWorkspace(this.source, slot);
+    if (!workspace || existsSync(workspace.cwd)) return workspace;
+    // Someone deleted it. A snapshot would claim that the agent had removed every file.
+    workspace.setUnsaved(false);
+    workspace.release();
+    return undefined;
+  }
+}

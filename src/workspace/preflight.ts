@@ -1,0 +1,55 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import type { Config } from '../config/schema.ts';
+import type { Repository } from '../git/repository.ts';
+import { RoundfixError } from '../system/errors.ts';
+import { isInside } from '../system/files.ts';
+import { findOutsideInstalls } from './outside-installs.ts';
+
+/** Refuses settings and installs with which a workspace would not hold what is to be judged. */
+export function requireUsableWorkspaces(repository: Repository, config: Config): void {
+  const { root, mainRoot, env } = repository;
+  const { location, copy = [], caches = [], bootstrap } = config.worktree;
+  for (const folder of [root, mainRoot]) requireOutside(location, folder);
+  for (const path of copy) requireRelative('worktree.copy', path, root);
+  for (const path of caches) requireRelative('worktree.caches', path, root);
+
+  const missing = copy.find((path) => !existsSync(join(root, path)));
+  if (missing !== undefined) {
+    throw new RoundfixError('preflight', `worktree.copy names ${missing}, which does not exist`, {
+      hint: `Create ${missing}, or take it out of worktree.copy in .roundfixrc.yml.`,
+    });
+  }
+  const [file] = bootstrap ? [] : findOutsideInstalls(root, env);
+  if (file !== undefined) {
+    throw new RoundfixError(
+      'preflight',
+      'this install points at your checkout, so checks would not test the proposal',
+      {
+        file,
+        hint: 'Set worktree.bootstrap to a command that installs the project in a workspace, such as `python3 -m venv .venv && .venv/bin/pip install -e .`, and run your check through that virtualenv.',
+      },
+    );
+  }
+}
+
+export function requireOutside(location: string, root: string): void {
+  if (!isInside(root, realLocation(location))) return;
+  throw new RoundfixError('preflight', `worktree.location (${location}) is inside ${root}`, {
+    hint: 'Set worktree.location to a folder outside the project.',
+  });
+}
+
+function requireRelative(key: string, path: string, root: string): void {
+  const place = join(root, path, '.');
+  if (!isAbsolute(path) && isInside(root, place) && !isInside(place, root) && !isInside(join(root, '.git'), place))
+    return;
+  throw new RoundfixError('preflight', `${key} names "${path}", which is not a path inside the working tree`, {
+    hint: `Give ${key} paths relative to the top of the repository.`,
+  });
+}
+
+/** Where a path that may not exist yet would really be. */
+function realLocation(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realLocation(dirname(path)), basename(path));
+}

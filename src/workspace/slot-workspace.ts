@@ -1,0 +1,132 @@
+import { rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Config } from '../config/schema.ts';
+import type { Repository } from '../git/repository.ts';
+import { treeOf } from '../git/trees.ts';
+import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
+import type { Command, Environment } from '../system/process.ts';
+import { byproductTest, pathsIn, UNTRACKED } from './dependencies/installed.ts';
+import { workspaceEnvironment } from './environment.ts';
+import { Mirror } from './mirror.ts';
+import { isVacant, type Outline, outlineOf } from './outline.ts';
+import { type GitTemplate, writeGitDirectory } from './private-git.ts';
+import { ensureFolder, removeEntry } from './removal.ts';
+import { confine } from './sandbox.ts';
+import { claimSlotNumber, type Slot, type SlotNumber, UNSAVED_FILE } from './slots.ts';
+import type { Supplier, Supplies } from './supply.ts';
+import { ancestorsOf } from './sweep.ts';
+import { TrackedFiles } from './tracked-files.ts';
+import { type Checkout, HANDOUT_FOLDER, type InstallFailure, type Use, type Workspace } from './workspace.ts';
+
+/** What the workspaces of one project share. */
+export interface WorkspaceSource {
+  /** Where trees are read from and snapshots are stored. */
+  repository: Repository;
+  /** The user's folder that workspaces stand in for. */
+  root: string;
+  config: Config;
+  signal: AbortSignal;
+  supplier: Supplier;
+  gitTemplate(): Promise<GitTemplate>;
+  /** The number that each slot last had. It asks for the same again, since its bootstrap ran with that. */
+  numbers: Map<string, number>;
+}
+
+/** What a snapshot must know of the last checkout. */
+interface Contents {
+  tree: string;
+  supplied: string[];
+}
+
+export class SlotWorkspace implements Workspace {
+  readonly cwd: string;
+  readonly env: Environment;
+  private readonly number: SlotNumber;
+  private readonly files: TrackedFiles;
+  private readonly mirror: Mirror;
+  private readonly unsavedFile: string;
+  private contents: Contents | undefined;
+
+  constructor(
+    private readonly source: WorkspaceSource,
+    private readonly slot: Slot,
+  ) {
+    this.number = claimSlotNumber(
+      source.config.worktree.location,
+      source.numbers.get(slot.folder) ?? source.numbers.size + 1,
+    );
+    source.numbers.set(slot.folder, this.number.value);
+    this.cwd = slot.tree;
+    this.env = workspaceEnvironment(source.repository.env, source.root, slot.tree, this.number.value);
+    this.files = new TrackedFiles(source.repository, slot.tree, join(slot.folder, 'index'));
+    this.mirror = new Mirror(slot.tree, join(slot.folder, 'mirrored'), source.signal);
+    this.unsavedFile = join(slot.folder, UNSAVED_FILE);
+    this.contents = JSON.parse(readIfExists(this.unsavedFile) || 'null') ?? undefined;
+  }
+
+  async checkout({ base, tree, branch = 'roundfix', lenient }: Checkout): Promise<InstallFailure | undefined> {
+    const { supplier } = this.source;
+    const [committed, wanted] = await Promise.all([this.outline(base), this.outline(tree ?? base)]);
+    const fill = async (contents: Outline, supplies: Supplies): Promise<void> => {
+      const [template] = await Promise.all([this.source.gitTemplate(), this.restore(contents, supplies)]);
+      writeGitDirectory(join(this.cwd, '.git'), template, branch, base);
+      await this.files.exportIndex(join(this.cwd, '.git', 'index'), contents === committed ? undefined : base);
+    };
+    const untracked = async (): Promise<string[]> => pathsIn((await this.files.git(UNTRACKED)).text);
+    const site = { workspace: this, slotFolder: this.slot.folder, fill, untracked };
+
+    let supplies = await supplier.suppliesFor(wanted, site);
+    if ('command' in supplies && lenient && wanted !== committed)
+      supplies = await supplier.suppliesFor(committed, site);
+    await fill(wanted, 'command' in supplies ? { stocks: [], caches: [] } : supplies);
+    return 'command' in supplies ? supplies : undefined;
+  }
+
+  async snapshot(): Promise<string> {
+    const { tree, supplied = [] } = this.contents ?? {};
+    const ours = new Set([HANDOUT_FOLDER, ...supplied]);
+    const isByproduct = byproductTest(this.cwd, tree === undefined ? undefined : await this.outline(tree));
+    this.ensureRoot();
+    return this.files.store(
+      (path) => ours.has(path) || ancestorsOf(path).some((folder) => ours.has(folder)) || isByproduct(path),
+    );
+  }
+
+  setUnsaved(unsaved: boolean): void {
+    if (unsaved) writeAtomic(this.unsavedFile, JSON.stringify(this.contents ?? null));
+    else rmSync(this.unsavedFile, { force: true });
+  }
+
+  confine(command: Command, use: Use): Command {
+    const { config, repository } = this.source;
+    return confine(command, { config, workspace: this, repository, use });
+  }
+
+  release(): void {
+    this.number.release();
+    this.slot.release();
+  }
+
+  private async outline(treeish: string): Promise<Outline> {
+    const { objects } = this.source.repository;
+    return outlineOf(objects, await treeOf(objects, treeish));
+  }
+
+  private async restore(tree: Outline, supplies: Supplies): Promise<void> {
+    const stocks = supplies.stocks.filter(({ path }) => isVacant(tree, path));
+    const caches = supplies.caches.filter((path) => isVacant(tree, path));
+    const supplied = [...stocks.map(({ path }) => path), ...caches];
+    this.ensureRoot();
+    await this.files.restore(tree, supplied);
+    await this.mirror.restore(stocks, caches);
+    this.contents = { tree: tree.id, supplied };
+  }
+
+  /** Whatever is left beside the workspace goes too: tools look upwards for `node_modules` and for their config. */
+  private ensureRoot(): void {
+    const parent = dirname(this.cwd);
+    ensureFolder(parent);
+    for (const name of listFolder(parent)) if (name !== basename(this.cwd)) removeEntry(parent, name);
+    ensureFolder(this.cwd);
+  }
+}

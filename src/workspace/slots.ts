@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { listFolder } from '../system/files.ts';
+import { claimLock } from '../system/lock.ts';
+import { reap } from '../system/reap.ts';
+
+/** A leased folder that holds one workspace and, beside it, what Roundfix knows about it. */
+export interface Slot {
+  folder: string;
+  /** The workspace itself. It has the project's name, which some tools and tests read. */
+  tree: string;
+  release(): void;
+}
+
+export const UNSAVED_FILE = 'unsaved.json';
+
+export function digest(text: string, length = 16): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, length);
+}
+
+/** Where all the workspaces of the project at `root` are. */
+export function poolFolder(location: string, root: string): string {
+  return join(location, `${basename(root).replace(/[^\w.-]+/g, '-')}-${digest(root, 8)}`);
+}
+
+export const lockOf = (folder: string): string => `${folder}.lock`;
+
+export const holdsUnsavedWork = (folder: string): boolean => existsSync(join(folder, UNSAVED_FILE));
+
+/** Takes the slot at `folder`, unless a live process has it. */
+export async function claimSlot(folder: string, root: string): Promise<Slot | undefined> {
+  const claim = claimLock(lockOf(folder), 'workspace');
+  if (claim.kind === 'busy') return undefined;
+  // What a dead owner started may still be writing here.
+  if (claim.previous) await reap({ tag: `${claim.previous.token}.` });
+  mkdirSync(folder, { recursive: true });
+  for (const name of listFolder(folder)) if (name.endsWith('.lock')) rmSync(join(folder, name), { force: true });
+  return { folder, tree: join(realpathSync(folder), 'tree', basename(root) || 'root'), release: claim.release };
+}
+
+/** Takes the first of `<pool>/<kind>-1`, `-2` and so on that is free and holds no unsaved work. */
+export async function claimFreeSlot(pool: string, kind: string, root: string): Promise<Slot> {
+  for (let number = 1; ; number++) {
+    const slot = await claimIdleSlot(join(pool, `${kind}-${number}`), root);
+    if (slot) return slot;
+  }
+}
+
+export async function claimIdleSlot(folder: string, root: string): Promise<Slot | undefined> {
+  const slot = await claimSlot(folder, root);
+  if (!slot || !holdsUnsavedWork(folder)) return slot;
+  slot.release();
+  return undefined;
+}
+
+/** The name of the slot that holds the workspace at `tree`, such as `agent-1`. */
+export const slotNameOf = (tree: string): string => basename(join(tree, '..', '..'));
+
+export interface SlotNumber {
+  value: number;
+  release(): void;
+}
+
+/** A small number that no other live workspace has, in any project. It is `preferred` if that is free. */
+export function claimSlotNumber(location: string, preferred: number): SlotNumber {
+  for (let next = 0; ; next++) {
+    const value = next || preferred;
+    const claim = claimLock(join(location, '.numbers', `${value}.lock`), 'slot number');
+    if (claim.kind === 'owned') return { value, release: claim.release };
+  }
+}

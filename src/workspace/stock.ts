@@ -1,0 +1,71 @@
+import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { ifExists } from '../system/files.ts';
+
+export interface FileItem {
+  kind: 'file' | 'link';
+  stamp: string;
+  mtimeMs: number;
+}
+
+/** A file, link or folder as it was when it was listed. */
+export type Item = FileItem | { kind: 'folder'; children: ReadonlyMap<string, Item> };
+
+/** Something untracked that a workspace gets a copy of, such as `node_modules`. */
+export interface Stock {
+  /** Its place in a workspace. */
+  path: string;
+  source: string;
+  /** The top of the tree in which it was installed, which its scripts and links may name. */
+  origin: string;
+  item: Item;
+}
+
+/** Changes with every write, `chmod` or replacement. A program can put an mtime back, but not a ctime. */
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino}:${size}:${Math.trunc(mtimeMs)}:${Math.trunc(ctimeMs)}`;
+}
+
+/** Lists what is at `paths` under `root`. One that is itself a link stands for what it leads to. */
+export function takeStock(root: string, paths: readonly string[], origin = root): Stock[] {
+  return paths.flatMap((path) => {
+    const source = ifExists(() => realpathSync(join(root, path)));
+    const item = source === undefined ? undefined : listItem(source);
+    return source && item ? { path, source, origin, item } : [];
+  });
+}
+
+function listItem(path: string): Item | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) return listFolderItem(path);
+  if (!stats?.isFile() && !stats?.isSymbolicLink()) return undefined;
+  return { kind: stats.isFile() ? 'file' : 'link', stamp: stampOf(stats), mtimeMs: stats.mtimeMs };
+}
+
+function listFolderItem(path: string): Item {
+  const children = new Map<string, Item>();
+  for (const name of readableEntries(path)) {
+    const item = listItem(`${path}/${name}`);
+    // A `.git` file is a pointer: through a copy of it, git would write to the user's repository.
+    if (item && (name !== '.git' || item.kind === 'folder')) children.set(name, item);
+  }
+  return { kind: 'folder', children };
+}
+
+/** A folder that belongs to someone else, such as a container's database, is taken to be empty. */
+function readableEntries(path: string): string[] {
+  try {
+    return readdirSync(path);
+  } catch {
+    return [];
+  }
+}
+
+/** Calls `visit` for every file and link, with its path in a workspace and its source. */
+export function eachFile(stock: Stock, visit: (path: string, source: string, item: FileItem) => void): void {
+  function walk(suffix: string, item: Item): void {
+    if (item.kind !== 'folder') visit(stock.path + suffix, stock.source + suffix, item);
+    else for (const [name, child] of item.children) walk(`${suffix}/${name}`, child);
+  }
+  walk('', stock.item);
+}

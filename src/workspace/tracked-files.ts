@@ -1,0 +1,112 @@
+import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { type GitOptions, type GitResult, git, splitNul } from '../git/git.ts';
+import { findRepository, type Repository } from '../git/repository.ts';
+import { editTree, MODE } from '../git/trees.ts';
+import { findSubmodules, type Outline, outlineOf } from './outline.ts';
+import { digest } from './slots.ts';
+import { sweep } from './sweep.ts';
+
+// The user's shortcuts trust a watcher, a cone or half a stat, none of which says anything of this folder.
+const PLAIN_INDEX = {
+  'core.sparseCheckout': 'false',
+  'core.fsmonitor': 'false',
+  'core.splitIndex': 'false',
+  'core.untrackedCache': 'false',
+  'core.ignoreStat': 'false',
+  'core.trustctime': 'true',
+  'core.checkStat': 'default',
+  'core.safecrlf': 'false',
+  'core.hooksPath': '/dev/null',
+  'index.sparse': 'false',
+  'submodule.recurse': 'false',
+  'checkout.workers': '0',
+};
+
+/**
+ * Moves files between a folder and a repository's objects, through an index that lies outside the folder.
+ * So nothing that is done to the folder's own `.git` changes what is checked out, or what a snapshot holds.
+ */
+export class TrackedFiles {
+  private readonly submodules = new Map<string, TrackedFiles | undefined>();
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly folder: string,
+    private readonly index: string,
+  ) {}
+
+  /** Leaves the tree's files and whatever is at the `kept` paths, and nothing else. */
+  async restore(tree: Outline, kept: readonly string[]): Promise<void> {
+    const submodules = await this.availableSubmodules(tree);
+    sweep(this.folder, tree, [...kept, ...submodules.map(({ path }) => path)]);
+    const args = ['read-tree', '--reset', '-u', tree.id];
+    if ((await this.git(args, { expect: [0, 128] })).code !== 0) {
+      // A damaged index is only a cache. Any other cause fails again, and is reported.
+      rmSync(this.index, { force: true });
+      await this.git(args);
+    }
+    for (const { path, files, outline } of submodules) {
+      const inside = kept.flatMap((other) => (other.startsWith(`${path}/`) ? other.slice(path.length + 1) : []));
+      await files.restore(outline, inside);
+    }
+  }
+
+  /** Writes an index of `commit` to `path`, with the stat data that spares git from reading every file. */
+  async exportIndex(path: string, commit: string | undefined): Promise<void> {
+    copyIndex(this.index, path);
+    if (commit) await this.git(['read-tree', '--reset', commit], { env: { GIT_INDEX_FILE: path } });
+  }
+
+  /** Stores the files as they are. New ones that are ignored, or that `leaveOut` names, are no part of it. */
+  async store(leaveOut: (path: string) => boolean): Promise<string> {
+    const listed = await this.git(['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard']);
+    // As Latin-1, a name that is not UTF-8 goes back to git byte for byte.
+    const decode = (path: string): string => Buffer.from(path, 'latin1').toString();
+    const paths = splitNul(listed.bytes.toString('latin1'))
+      .filter((line) => !(line.startsWith('?') && leaveOut(decode(line.slice(2)))))
+      .sort((a, b) => Number(a.startsWith('?')) - Number(b.startsWith('?')))
+      .map((line) => line.slice(2));
+    const files = paths.filter((path) => !path.endsWith('/'));
+    if (files.length > 0) {
+      const input = Buffer.from(`${files.join('\0')}\0`, 'latin1');
+      await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
+    }
+    const tree = (await this.git(['write-tree'])).text;
+    // Git cannot add a nested repository that has no commit. Any id will do to show that one is there.
+    const nested = paths.filter((path) => path.endsWith('/')).map((path) => decode(path.slice(0, -1)));
+    const gitlink = { mode: MODE.gitlink, id: '1'.repeat(tree.length) };
+    return editTree(this.repository.objects, tree, new Map(nested.map((path) => [path, gitlink])));
+  }
+
+  git(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    const env = { GIT_DIR: this.repository.gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: this.index };
+    const place = { cwd: this.folder, env: { ...this.repository.env, ...env } };
+    return git(place, args, { config: PLAIN_INDEX, ...options });
+  }
+
+  /** Those that the user has initialised, and whose commit they have fetched. */
+  private async availableSubmodules(tree: Outline): Promise<{ path: string; files: TrackedFiles; outline: Outline }[]> {
+    const available = [];
+    for (const [path, { id }] of findSubmodules(tree)) {
+      if (!this.submodules.has(path)) this.submodules.set(path, await this.openSubmodule(path));
+      const files = this.submodules.get(path);
+      const found = await files?.repository.objects.find(`${id}^{tree}`);
+      if (files && found) available.push({ path, files, outline: await outlineOf(files.repository.objects, found.id) });
+    }
+    return available;
+  }
+
+  private async openSubmodule(path: string): Promise<TrackedFiles | undefined> {
+    const root = join(this.repository.root, path);
+    const repository = existsSync(join(root, '.git')) ? await findRepository(root, this.repository.env) : undefined;
+    return repository && new TrackedFiles(repository, join(this.folder, path), `${this.index}-${digest(path, 8)}`);
+  }
+}
+
+/** Git distrusts entries that are as new as the index itself, so a copy must be no newer than its original. */
+export function copyIndex(from: string, to: string): void {
+  copyFileSync(from, to);
+  const { atime, mtimeMs } = statSync(from);
+  utimesSync(to, atime, Math.floor(mtimeMs / 1000));
+}
