@@ -6,6 +6,8 @@ export interface Selection {
   agent: string;
   model?: string;
   effort?: string;
+  /** A shell command to start in place of the agent's own. It speaks that agent's protocol. */
+  command?: string;
 }
 
 /** What one turn spent. A figure that the agent did not report is left out, never zero. */
@@ -73,6 +75,8 @@ export interface AgentSession {
 export interface SessionOptions {
   /** The workspace. */
   cwd: string;
+  /** The root of the user's checkout, where a declared agent's script is found if the workspace lacks it. */
+  checkout?: string;
   env: Environment;
   /** Wraps the agent's command line in the sandbox, where there is one. `state` lists the agent's own folders. */
   confine(command: Command, state: readonly string[]): Command;

@@ -1,0 +1,75 @@
+import { delimiter, join, resolve } from 'node:path';
+import type { Config } from '../config/schema.ts';
+import { type Command, type Environment, shell } from '../system/process.ts';
+import { findProgram } from '../system/programs.ts';
+import { BUILT_IN_AGENTS, type BuiltInAgent } from './catalog.ts';
+import type { Selection } from './session.ts';
+
+/** How an agent is started, and spoken to, on this machine. */
+export interface Launch {
+  protocol: 'acp' | 'command' | 'claude' | 'codex';
+  command: Command;
+  /** Added to the session's environment. */
+  env: Environment;
+  /** The agent's own folders, which a sandbox must leave writable. */
+  state: readonly string[];
+}
+
+/** Where `roundfix setup` installs agents: an npm prefix that needs no special rights. */
+export function agentsFolder(env: Environment): string {
+  return join(env.HOME ?? '/', '.roundfix', 'agents');
+}
+
+export function declaredAgent(config: Config, name: string): Config['agents'][string] | undefined {
+  return Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
+}
+
+/** Undefined where the agent is not installed. A declaration wins over a built-in agent of the same name. */
+export function findLaunch(selection: Selection, config: Config, env: Environment): Launch | undefined {
+  const declared = declaredAgent(config, selection.agent);
+  const builtIn = BUILT_IN_AGENTS.get(selection.agent);
+  const script = selection.command ?? declared?.command;
+  if (script === undefined) return builtIn && findBuiltIn(builtIn, env);
+  return {
+    protocol: declared?.protocol ?? 'acp',
+    command: shell(script),
+    env: { ...builtIn?.env },
+    state: builtIn ? stateFolders(builtIn, env) : [],
+  };
+}
+
+export function findBuiltIn(agent: BuiltInAgent, env: Environment): Launch | undefined {
+  const PATH = [env.PATH, join(agentsFolder(env), 'node_modules', '.bin')].filter(Boolean).join(delimiter);
+  const find = (program: string): string | undefined => findProgram(program, { PATH }, env.PWD);
+  const { plain, acp } = agent;
+  const state = stateFolders(agent, env);
+  const named = plain?.variables.map((variable) => env[variable]).find(Boolean);
+
+  const adapter = find(acp[0]);
+  if (adapter) {
+    const engine = plain && named ? { [plain.adapterVariable]: find(named) ?? named } : {};
+    return {
+      protocol: 'acp',
+      command: { program: adapter, args: acp.slice(1) },
+      env: { ...agent.env, ...engine },
+      state,
+    };
+  }
+  const program = plain && find(named ?? plain.protocol);
+  return plain && program ? { protocol: plain.protocol, command: { program, args: [] }, env: {}, state } : undefined;
+}
+
+function stateFolders({ state, stateVariable }: BuiltInAgent, env: Environment): string[] {
+  const moved = stateVariable && env[stateVariable];
+  return (moved ? [moved] : state).map((path) => resolve(env.HOME ?? '/', path));
+}
+
+/** What to do about a built-in agent that was not found. */
+export function installHint(name: string, env: Environment): string {
+  const agent = BUILT_IN_AGENTS.get(name);
+  const variable = agent?.plain?.variables.find((candidate) => env[candidate]);
+  if (variable) return `${variable} names ${env[variable]}, which is not a program: correct it or unset it`;
+  return agent?.npm
+    ? `Run \`npm install -g ${agent.npm}\``
+    : `Install ${name}, so that \`${agent?.acp[0]}\` is on PATH`;
+}

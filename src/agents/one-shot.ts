@@ -1,0 +1,53 @@
+import { toRoundfixError } from '../system/errors.ts';
+import { type Environment, startProcess } from '../system/process.ts';
+import { stripControls } from '../system/text.ts';
+import { faultEnding, faultInStderr } from './faults.ts';
+import type { TurnEnding } from './session.ts';
+import { processFor, type Setting } from './setting.ts';
+import { lastLines, STDERR_LIMIT, Tail } from './tail.ts';
+import type { TurnClock } from './turn-clock.ts';
+
+export interface Shot {
+  args?: readonly string[];
+  env: Environment;
+  input: string;
+  onStdout(text: string): void;
+}
+
+/** Runs an agent that lives for one turn, and says how it ended, going by its exit code and stderr alone. */
+export async function runOnce(setting: Setting, clock: TurnClock, shot: Shot): Promise<TurnEnding> {
+  const stderr = new Tail(STDERR_LIMIT);
+  const readers = { stdout: shot.onStdout, stderr: (text: string) => stderr.add(text) };
+  try {
+    const child = startProcess({ ...processFor(setting, shot.env, shot.args), signal: clock.signal });
+    for (const stream of ['stdout', 'stderr'] as const) {
+      child[stream].setEncoding('utf8').on('data', (text: string) => {
+        try {
+          clock.heard();
+          setting.onPayload(stream, text);
+          readers[stream](text);
+        } catch (error) {
+          clock.fail(error);
+        }
+      });
+    }
+    child.stdin.end(shot.input);
+    const { code } = await child.exited;
+    if (clock.expired) return { kind: clock.expired };
+    return code === 0 ? { kind: 'finished' } : exitEnding(setting.selection.agent, code, stderr.text);
+  } catch (error) {
+    return clock.expired
+      ? { kind: clock.expired }
+      : faultEnding(setting.selection.agent, 'spawn', toRoundfixError(error).message);
+  }
+}
+
+/** What it means that an agent's process ended with `code` before its work was done. */
+export function exitEnding(agent: string, code: number, stderr: string): TurnEnding {
+  const lines = lastLines(stripControls(stderr), 20);
+  if (code === 126 || code === 127) return faultEnding(agent, 'spawn', lines.at(-1) ?? `exit code ${code}`);
+  const fault = faultInStderr(lines);
+  if (fault) return faultEnding(agent, fault.kind, fault.line);
+  const said = lines.join('\n').slice(-2000);
+  return { kind: 'failed', message: `${agent} exited with code ${code}${said && `: ${said}`}` };
+}

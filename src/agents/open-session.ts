@@ -1,0 +1,35 @@
+import type { Config } from '../config/schema.ts';
+import { shell } from '../system/process.ts';
+import { findLaunch, installHint, type Launch } from './launch.ts';
+import { locateOwnScript } from './own-script.ts';
+import type { AgentSession, Fault, Selection, SessionOptions } from './session.ts';
+
+/** Starts nothing yet. An agent that is not installed gives a session whose every turn is a `spawn` fault. */
+export async function openSession(
+  selection: Selection,
+  config: Config,
+  options: SessionOptions,
+): Promise<AgentSession> {
+  const found = findLaunch(selection, config, options.env);
+  if (!found) {
+    const hint = `${installHint(selection.agent, options.env)}.`;
+    return absentSession({ kind: 'spawn', message: `${selection.agent} is not installed`, hint });
+  }
+  const setting = { ...options, selection, launch: withOwnScript(found, options) };
+  const { CommandSession } = await import('./command-session.ts');
+  return new CommandSession(setting);
+}
+
+function withOwnScript(launch: Launch, { cwd, checkout }: SessionOptions): Launch {
+  const [flag, script] = launch.command.args;
+  if (flag !== '-c' || script === undefined || checkout === undefined) return launch;
+  return { ...launch, command: shell(locateOwnScript(script, cwd, checkout)) };
+}
+
+function absentSession(fault: Fault): AgentSession {
+  return {
+    resumeToken: undefined,
+    turn: async () => ({ ending: { kind: 'fault', fault }, answer: '', usage: { basis: 'unreported' } }),
+    close: async () => {},
+  };
+}

@@ -1,0 +1,89 @@
+import type { Config } from '../config/schema.ts';
+import { RoundfixError } from '../system/errors.ts';
+import type { Environment } from '../system/process.ts';
+import { BUILT_IN_AGENTS } from './catalog.ts';
+import { declaredAgent, findBuiltIn, findLaunch, installHint } from './launch.ts';
+import type { Selection } from './session.ts';
+
+/** What the command line asked for. */
+export type AgentChoice = Partial<Selection>;
+
+export interface Staffing {
+  source: 'flag' | 'project' | 'user' | 'installed';
+  /** The preferred selection, then its fallbacks. */
+  selections: Selection[];
+}
+
+export interface Profile extends Staffing {
+  source: 'project' | 'user';
+  /** The category that it was written for: the one asked about, or `general`. */
+  category: string;
+}
+
+/** The built-in agents that are on this machine, in the order in which one is picked. */
+export function installedAgents(env: Environment): string[] {
+  return [...BUILT_IN_AGENTS].filter(([, agent]) => findBuiltIn(agent, env)).map(([name]) => name);
+}
+
+export function findProfile(config: Config, wanted: string): Profile | undefined {
+  const profiles = new Map(Object.entries(config.profiles));
+  const category = profiles.get(wanted) ? wanted : 'general';
+  const profile = profiles.get(category);
+  if (!profile) return undefined;
+  const selections = [profile.preferred, ...profile.fallbacks].map((entry) => ({
+    agent: entry.runtime,
+    model: entry.model || undefined,
+    effort: entry.reasoning_effort || undefined,
+  }));
+  return { category, source: profile.source, selections };
+}
+
+/** Who does one category of work. Starts no process: a fallback is only tried when it is needed. */
+export function selectAgents(config: Config, env: Environment, choice: AgentChoice, category: string): Staffing {
+  const { source, selections } = choose(config, env, choice, category);
+  for (const selection of selections) requireKnown(selection, config);
+  if (selections.some((selection) => findLaunch(selection, config, env))) return { source, selections };
+
+  const names = [...new Set(selections.map(({ agent }) => agent))];
+  const [other] = usableAgents(config, env);
+  const owner = source === 'flag' ? '' : ` (the ${source} profile for ${category} work)`;
+  throw new RoundfixError('preflight', `agent not installed: ${names.join(', ')}${owner}`, {
+    hint: `${installHint(names[0] ?? '', env)}${other ? `, or pass --agent ${other}` : ''}.`,
+  });
+}
+
+function choose(config: Config, env: Environment, choice: AgentChoice, category: string): Staffing {
+  const { agent, model, effort, command } = choice;
+  if (agent !== undefined) return { source: 'flag', selections: [{ agent, model, effort, command }] };
+
+  const profile = findProfile(config, category);
+  const [preferred, ...fallbacks] = profile?.selections ?? [];
+  if (profile && preferred) {
+    const amended = { ...preferred, model: model ?? preferred.model, effort: effort ?? preferred.effort, command };
+    return { source: (model ?? effort ?? command) ? 'flag' : profile.source, selections: [amended, ...fallbacks] };
+  }
+  if (command !== undefined) return { source: 'flag', selections: [{ agent: 'custom', model, effort, command }] };
+
+  const [first] = usableAgents(config, env);
+  if (first) return { source: 'installed', selections: [{ agent: first, model, effort }] };
+  throw new RoundfixError('preflight', `no coding agent is installed (looked for ${builtInNames().join(', ')})`, {
+    hint: 'Run `roundfix setup` to install one, or declare your own under `agents:` in .roundfixrc.yml.',
+  });
+}
+
+/** The installed agents, then the declared ones. */
+export function usableAgents(config: Config, env: Environment): string[] {
+  return [...new Set([...installedAgents(env), ...Object.keys(config.agents)])];
+}
+
+export function requireKnown({ agent, command }: Selection, config: Config): void {
+  if (command !== undefined || BUILT_IN_AGENTS.has(agent) || declaredAgent(config, agent)) return;
+  const known = new Set([...builtInNames(), ...Object.keys(config.agents)]);
+  throw new RoundfixError('preflight', `unknown agent "${agent}"`, {
+    hint: `Name one of ${[...known].join(', ')}, or declare it under \`agents:\` in .roundfixrc.yml.`,
+  });
+}
+
+function builtInNames(): string[] {
+  return [...BUILT_IN_AGENTS.keys()];
+}
