@@ -1,4 +1,4 @@
-import type { Config } from '../config/schema.ts';
+import type { Config, Profile as WrittenProfile } from '../config/schema.ts';
 import { RoundfixError } from '../system/errors.ts';
 import type { Environment } from '../system/process.ts';
 import { BUILT_IN_AGENTS } from './catalog.ts';
@@ -25,17 +25,34 @@ export function installedAgents(env: Environment): string[] {
   return [...BUILT_IN_AGENTS].filter(([, agent]) => findBuiltIn(agent, env)).map(([name]) => name);
 }
 
+/** The category's own profile, else `general`, else the one that `defaults.agent` implies. */
 export function findProfile(config: Config, wanted: string): Profile | undefined {
   const profiles = new Map(Object.entries(config.profiles));
   const category = profiles.get(wanted) ? wanted : 'general';
   const profile = profiles.get(category);
-  if (!profile) return undefined;
-  const selections = [profile.preferred, ...profile.fallbacks].map((entry) => ({
+  const source = config.sources[`profiles.${category}`] ?? 'user';
+  const { agent } = config.defaults;
+  const agentSource = config.sources['defaults.agent'] ?? 'user';
+  // A project's plain choice of agent beats the user's catch-all, as any project key beats the user's.
+  const isOutranked = category === 'general' && source === 'user' && agentSource === 'project';
+  if (profile && !isOutranked) return { category, source, selections: selectionsOf(profile) };
+  return agent === undefined ? undefined : { category, source: agentSource, selections: [tuned(config, { agent })] };
+}
+
+export function selectionsOf({ preferred, fallbacks }: WrittenProfile): Selection[] {
+  return [preferred, ...fallbacks].map((entry) => ({
     agent: entry.runtime,
     model: entry.model || undefined,
     effort: entry.reasoning_effort || undefined,
   }));
-  return { category, source: profile.source, selections };
+}
+
+/** Fills in from `runtimes.<agent>` what a selection leaves open. */
+function tuned(config: Config, selection: Selection): Selection {
+  const tuning = config.runtimes[selection.agent];
+  const model = selection.model ?? tuning?.model;
+  const effort = selection.effort ?? tuning?.reasoning_effort;
+  return { ...selection, model: model || undefined, effort: effort || undefined };
 }
 
 /** Who does one category of work. Starts no process: a fallback is only tried when it is needed. */
@@ -54,7 +71,7 @@ export function selectAgents(config: Config, env: Environment, choice: AgentChoi
 
 function choose(config: Config, env: Environment, choice: AgentChoice, category: string): Staffing {
   const { agent, model, effort, command } = choice;
-  if (agent !== undefined) return { source: 'flag', selections: [{ agent, model, effort, command }] };
+  if (agent !== undefined) return { source: 'flag', selections: [tuned(config, { agent, model, effort, command })] };
 
   const profile = findProfile(config, category);
   const [preferred, ...fallbacks] = profile?.selections ?? [];
@@ -65,7 +82,7 @@ function choose(config: Config, env: Environment, choice: AgentChoice, category:
   if (command !== undefined) return { source: 'flag', selections: [{ agent: 'custom', model, effort, command }] };
 
   const [first] = usableAgents(config, env);
-  if (first) return { source: 'installed', selections: [{ agent: first, model, effort }] };
+  if (first) return { source: 'installed', selections: [tuned(config, { agent: first, model, effort })] };
   throw new RoundfixError('preflight', `no coding agent is installed (looked for ${builtInNames().join(', ')})`, {
     hint: 'Run `roundfix setup` to install one, or declare your own under `agents:` in .roundfixrc.yml.',
   });
