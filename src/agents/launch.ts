@@ -1,4 +1,5 @@
 import { delimiter, join, resolve } from 'node:path';
+import { homeFolder } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { type Command, type Environment, shell } from '../system/process.ts';
 import { findProgram } from '../system/programs.ts';
@@ -17,7 +18,7 @@ export interface Launch {
 
 /** Where `roundfix setup` installs agents: an npm prefix that needs no special rights. */
 export function agentsFolder(env: Environment): string {
-  return join(env.HOME ?? '/', '.roundfix', 'agents');
+  return join(homeFolder(env), '.roundfix', 'agents');
 }
 
 export function declaredAgent(config: Config, name: string): Config['agents'][string] | undefined {
@@ -61,7 +62,7 @@ export function findBuiltIn(agent: BuiltInAgent, env: Environment): Launch | und
 
 function stateFolders({ state, stateVariable }: BuiltInAgent, env: Environment): string[] {
   const moved = stateVariable && env[stateVariable];
-  return (moved ? [moved] : state).map((path) => resolve(env.HOME ?? '/', path));
+  return (moved ? [moved] : state).map((path) => resolve(homeFolder(env), path));
 }
 
 /** What to do about a built-in agent that was not found. */

@@ -25,18 +25,14 @@ export function installedAgents(env: Environment): string[] {
   return [...BUILT_IN_AGENTS].filter(([, agent]) => findBuiltIn(agent, env)).map(([name]) => name);
 }
 
-/** The category's own profile, else `general`, else the one that `defaults.agent` implies. */
+/** The category's own profile, else `general`. */
 export function findProfile(config: Config, wanted: string): Profile | undefined {
   const profiles = new Map(Object.entries(config.profiles));
   const category = profiles.get(wanted) ? wanted : 'general';
   const profile = profiles.get(category);
-  const source = config.sources[`profiles.${category}`] ?? 'user';
-  const { agent } = config.defaults;
-  const agentSource = config.sources['defaults.agent'] ?? 'user';
-  // A project's plain choice of agent beats the user's catch-all, as any project key beats the user's.
-  const isOutranked = category === 'general' && source === 'user' && agentSource === 'project';
-  if (profile && !isOutranked) return { category, source, selections: selectionsOf(profile) };
-  return agent === undefined ? undefined : { category, source: agentSource, selections: [tuned(config, { agent })] };
+  return (
+    profile && { category, source: config.sources[`profiles.${category}`] ?? 'user', selections: selectionsOf(profile) }
+  );
 }
 
 export function selectionsOf({ preferred, fallbacks }: WrittenProfile): Selection[] {
