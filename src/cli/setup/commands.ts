@@ -1,4 +1,5 @@
 import type { Commands } from '../command.ts';
 import { HelpCommand } from './help.ts';
+import { ReleasePlanCommand } from './release-plan.ts';
 
-export const setupCommands: Commands = [HelpCommand];
+export const setupCommands: Commands = [HelpCommand, ReleasePlanCommand];
