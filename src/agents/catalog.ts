@@ -13,7 +13,7 @@ export interface BuiltInAgent {
   modelVariable?: string;
   /** Session modes, best first. `working` may edit and run commands, asking us where it must. */
   modes: { working: readonly string[]; fullAccess: readonly string[] };
-  env?: Readonly<Record<string, string>>;
+  env?: Readonly<Record<string, string | undefined>>;
   /** What its ACP `usage` means, where that is not "this turn, without cached tokens". */
   usage?: 'includes-cached' | 'last-request';
   login: string;
@@ -35,6 +35,8 @@ export const BUILT_IN_AGENTS: ReadonlyMap<string, BuiltInAgent> = new Map<string
       stateVariable: 'CLAUDE_CONFIG_DIR',
       // Its own default, `auto`, pays a second model to judge each command. Root is not offered the bypass.
       modes: { working: ['acceptEdits', 'default'], fullAccess: ['bypassPermissions'] },
+      // With this inherited from a Claude Code that started us, it takes itself to be nested.
+      env: { CLAUDECODE: undefined },
       login: 'Run `claude` and type /login, or set ANTHROPIC_API_KEY',
     },
   ],

@@ -76,11 +76,21 @@ export function faultInStderr(lines: readonly string[]): { kind: FaultKind; line
   return undefined;
 }
 
-/** What a client's own error means. `status` is the HTTP status behind it, where the client gave one. */
-export function faultInError(message: string, status?: number): FaultKind | undefined {
+/** What a client said about its error, beside the message. */
+interface Clues {
+  kind?: FaultKind;
+  /** The HTTP status behind it. */
+  status?: number;
+  resetsAt?: number;
+}
+
+/** What an error means that a client reports as its own. The words come first: a spent quota is a 429 too. */
+export function errorEnding(agent: string, message: string, clues: Clues = {}): TurnEnding {
   const text = message.slice(0, 4000);
-  const code = status ?? Number(/\b(?:status|error|code|HTTP)\b[\s:"(]{1,4}([45]\d\d)\b/i.exec(text)?.[1]);
-  return matching(PHRASES, text) ?? faultOfStatus(code) ?? matching(CLIENT_PHRASES, text);
+  const status = clues.status ?? Number(/\b(?:status|error|code|HTTP)\b[\s:"(]{1,4}([45]\d\d)\b/i.exec(text)?.[1]);
+  const kind = matching(PHRASES, text) ?? clues.kind ?? faultOfStatus(status) ?? matching(CLIENT_PHRASES, text);
+  if (kind) return faultEnding(agent, kind, text, clues.resetsAt);
+  return { kind: 'failed', message: `${agent} failed: ${oneLine(text, 2000)}` };
 }
 
 function faultOfStatus(status: number): FaultKind | undefined {

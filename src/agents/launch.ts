@@ -57,7 +57,9 @@ export function findBuiltIn(agent: BuiltInAgent, env: Environment): Launch | und
     };
   }
   const program = plain && find(named ?? plain.protocol);
-  return plain && program ? { protocol: plain.protocol, command: { program, args: [] }, env: {}, state } : undefined;
+  return plain && program
+    ? { protocol: plain.protocol, command: { program, args: [] }, env: { ...agent.env }, state }
+    : undefined;
 }
 
 function stateFolders({ state, stateVariable }: BuiltInAgent, env: Environment): string[] {

@@ -16,8 +16,10 @@ export async function openSession(
     return absentSession({ kind: 'spawn', message: `${selection.agent} is not installed`, hint });
   }
   const setting = { ...options, selection, launch: withOwnScript(found, options) };
-  const { CommandSession } = await import('./command-session.ts');
-  return new CommandSession(setting);
+  if (found.protocol === 'command') return new (await import('./command-session.ts')).CommandSession(setting);
+  if (found.protocol === 'acp') return new (await import('./acp/session.ts')).AcpSession(setting);
+  const { HeadlessSession } = await import('./headless/session.ts');
+  return new HeadlessSession(setting, found.protocol);
 }
 
 function withOwnScript(launch: Launch, { cwd, checkout }: SessionOptions): Launch {

@@ -22,7 +22,7 @@ export interface Usage {
   /** All of the above together. */
   tokens?: number;
   costUsd?: number;
-  /** `tokens` was worked out from the length of the prompt and the answer. */
+  /** `tokens` is a floor: worked out from the length of the prompt and the answer, or from one request of several. */
   estimated?: boolean;
 }
 

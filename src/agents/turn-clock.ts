@@ -1,4 +1,3 @@
-import { interrupted } from '../system/errors.ts';
 import type { SessionOptions, Turn } from './session.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -12,7 +11,7 @@ export class TurnClock {
   private readonly deadline: NodeJS.Timeout | undefined;
   private silence: NodeJS.Timeout | undefined;
   private failure: { error: unknown } | undefined;
-  private ended = false;
+  private isPaused = false;
 
   constructor(
     private readonly turn: Pick<Turn, 'signal' | 'timeoutMs'>,
@@ -31,7 +30,7 @@ export class TurnClock {
   heard(): void {
     const { idleTimeoutMs, toolTimeoutMs } = this.limits;
     clearTimeout(this.silence);
-    if (this.ended) return;
+    if (this.isPaused) return;
     const patience = idleTimeoutMs && this.openTools.size > 0 ? Math.max(idleTimeoutMs, toolTimeoutMs) : idleTimeoutMs;
     this.silence = this.expireAfter(patience, 'idle');
   }
@@ -42,19 +41,27 @@ export class TurnClock {
     this.heard();
   }
 
+  /** Silence does not count during `work`, which has a bound of its own. */
+  async whileBusy<T>(work: () => Promise<T>): Promise<T> {
+    this.isPaused = true;
+    this.heard();
+    try {
+      return await work();
+    } finally {
+      this.isPaused = false;
+      this.heard();
+    }
+  }
+
   /** Stops the turn, which then throws `error`. */
   fail(error: unknown): void {
     this.failure ??= { error };
     this.stopping.abort();
   }
 
-  interrupt(): void {
-    this.fail(interrupted());
-  }
-
   /** Throws whatever was given to `fail`. */
   end(): void {
-    this.ended = true;
+    this.isPaused = true;
     clearTimeout(this.silence);
     clearTimeout(this.deadline);
     this.turn.signal.removeEventListener('abort', this.onAbort);

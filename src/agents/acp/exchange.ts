@@ -1,0 +1,80 @@
+import type { RequestPermissionRequest, RequestPermissionResponse } from '@agentclientprotocol/sdk';
+import { Activity } from '../activity.ts';
+import { Answer } from '../answer.ts';
+import { errorEnding } from '../faults.ts';
+import { type Fields, numberAt, textAt } from '../fields.ts';
+import type { TurnEnding } from '../session.ts';
+import type { Setting } from '../setting.ts';
+import type { TurnClock } from '../turn-clock.ts';
+import { ToolCalls } from './tool-calls.ts';
+
+export const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
+
+/** One prompt, and all that the agent sends until it answers. Updates at any other time are replays or noise. */
+export class Exchange {
+  readonly answer = new Answer();
+  /** What the whole conversation has cost so far, in dollars. */
+  totalCost: number | undefined;
+  private readonly tools: ToolCalls;
+  private messageId: string | undefined;
+  private hasSystemError = false;
+  private wasRefused = false;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly clock: TurnClock,
+  ) {
+    this.tools = new ToolCalls(new Activity(setting.cwd, setting.onActivity));
+  }
+
+  read(update: Fields): void {
+    this.clock.heard();
+    const kind = update.sessionUpdate;
+    if (kind === 'agent_message_chunk') {
+      this.readText(update);
+    } else if (kind === 'tool_call' || kind === 'tool_call_update') {
+      const id = textAt(update, 'toolCallId') ?? '';
+      if (kind === 'tool_call') this.answer.endMessage();
+      this.clock.tool(id, this.tools.update(id, update));
+    } else if (kind === 'usage_update' && textAt(update, 'cost', 'currency') === 'USD') {
+      this.totalCost = numberAt(update, 'cost', 'amount') || this.totalCost;
+    } else if (textAt(update, '_meta', 'codex', 'threadStatus', 'type') === 'systemError') {
+      this.hasSystemError = true;
+      this.answer.endMessage();
+    }
+  }
+
+  private readText(update: Fields): void {
+    const text = textAt(update, 'content', 'text') ?? '';
+    const isNotice = textAt(update, '_meta', 'claudeCode', 'kind') === 'informational';
+    const isSubagent = textAt(update, '_meta', 'claudeCode', 'parentToolUseId') !== undefined;
+    if (text === '' || isNotice || isSubagent || /^\[MODE_UPDATE\] \w+\s*$/.test(text)) return;
+    const messageId = textAt(update, 'messageId');
+    if (messageId !== this.messageId) this.answer.endMessage();
+    this.messageId = messageId;
+    this.answer.add(text);
+  }
+
+  /** Nobody is there to ask, so all is allowed, once, but for an edit outside the workspace. */
+  permit({ toolCall, options }: RequestPermissionRequest): RequestPermissionResponse {
+    this.clock.heard();
+    const refuses = !this.setting.fullAccess && this.tools.leavesWorkspace(toolCall.toolCallId, toolCall);
+    this.wasRefused ||= refuses;
+    // Ids and order vary. "Always" comes last, since some agents save it in their settings.
+    const kinds = refuses ? ['reject_once', 'reject_always'] : ['allow_once', 'allow_always'];
+    const [option] = kinds.flatMap((kind) => options.filter((offered) => offered.kind === kind));
+    if (!option || this.clock.signal.aborted) return CANCELLED;
+    return { outcome: { outcome: 'selected', optionId: option.optionId } };
+  }
+
+  ending(stopReason: string | undefined): TurnEnding {
+    const { agent } = this.setting.selection;
+    // Codex ends a turn normally after a 429 or a 500, with the error as its last message.
+    if (this.hasSystemError) return errorEnding(agent, this.answer.lastMessage || 'system error');
+    if (stopReason === 'refusal') return { kind: 'failed', message: `${agent} refused: ${this.answer.lastMessage}` };
+    // Codex also takes a refused permission for a cancelled turn.
+    if (stopReason === 'cancelled' && !this.wasRefused)
+      return { kind: 'failed', message: `${agent} cancelled its turn` };
+    return { kind: 'finished' };
+  }
+}
