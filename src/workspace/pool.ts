@@ -7,7 +7,7 @@ import { DependencySupplier } from './dependencies/supplier.ts';
 import { requireUsableWorkspaces } from './preflight.ts';
 import { type GitTemplate, readGitTemplate } from './private-git.ts';
 import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
-import { claimFreeSlot, claimIdleSlot, claimSlot, holdsUnsavedWork, poolFolder, slotNameOf } from './slots.ts';
+import { claimFreeSlot, claimIdleSlot, claimSlot, poolFolder, readUnsaved, slotNameOf } from './slots.ts';
 import type { Workspace, Workspaces } from './workspace.ts';
 
 /** A repository's workspaces. They outlive a Run, because resetting one is some twenty times cheaper than making one. */
@@ -45,13 +45,15 @@ export class WorkspacePool implements Workspaces {
     return new SlotWorkspace(this.source, preferred ?? (await claimFreeSlot(this.folder, role, mainRoot)));
   }
 
-  async rescue(folder: string): Promise<Workspace | undefined> {
-    const slotFolder = join(this.folder, slotNameOf(folder));
-    const slot = holdsUnsavedWork(slotFolder) ? await claimSlot(slotFolder, this.repository.mainRoot) : undefined;
+  async rescue(folder: string, runId: string): Promise<Workspace | undefined> {
+    const name = slotNameOf(folder);
+    const slotFolder = join(this.folder, name);
+    const isOurs = name.startsWith('agent-') && readUnsaved(slotFolder)?.run === runId;
+    const slot = isOurs ? await claimSlot(slotFolder, this.repository.mainRoot) : undefined;
     const workspace = slot && new SlotWorkspace(this.source, slot);
     if (!workspace || existsSync(workspace.cwd)) return workspace;
     // Someone deleted it. A snapshot would claim that the agent had removed every file.
-    workspace.setUnsaved(false);
+    workspace.setUnsaved(undefined);
     workspace.release();
     return undefined;
   }

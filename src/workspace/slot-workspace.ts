@@ -1,9 +1,8 @@
-import { rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
 import { treeOf } from '../git/trees.ts';
-import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
+import { listFolder } from '../system/files.ts';
 import type { Command, Environment } from '../system/process.ts';
 import { byproductTest, pathsIn, UNTRACKED } from './dependencies/installed.ts';
 import { workspaceEnvironment } from './environment.ts';
@@ -12,7 +11,7 @@ import { isVacant, type Outline, outlineOf } from './outline.ts';
 import { type GitTemplate, writeGitDirectory } from './private-git.ts';
 import { ensureFolder, removeEntry } from './removal.ts';
 import { confine } from './sandbox.ts';
-import { claimSlotNumber, type Slot, type SlotNumber, UNSAVED_FILE } from './slots.ts';
+import { type Contents, claimSlotNumber, readUnsaved, type Slot, type SlotNumber, writeUnsaved } from './slots.ts';
 import type { Supplier, Supplies } from './supply.ts';
 import { ancestorsOf } from './sweep.ts';
 import { TrackedFiles } from './tracked-files.ts';
@@ -32,19 +31,12 @@ export interface WorkspaceSource {
   numbers: Map<string, number>;
 }
 
-/** What a snapshot must know of the last checkout. */
-interface Contents {
-  tree: string;
-  supplied: string[];
-}
-
 export class SlotWorkspace implements Workspace {
   readonly cwd: string;
   readonly env: Environment;
   private readonly number: SlotNumber;
   private readonly files: TrackedFiles;
   private readonly mirror: Mirror;
-  private readonly unsavedFile: string;
   private contents: Contents | undefined;
 
   constructor(
@@ -60,8 +52,7 @@ export class SlotWorkspace implements Workspace {
     this.env = workspaceEnvironment(source.repository.env, source.root, slot.tree, this.number.value);
     this.files = new TrackedFiles(source.repository, slot.tree, join(slot.folder, 'index'));
     this.mirror = new Mirror(slot.tree, join(slot.folder, 'mirrored'), source.signal);
-    this.unsavedFile = join(slot.folder, UNSAVED_FILE);
-    this.contents = JSON.parse(readIfExists(this.unsavedFile) || 'null') ?? undefined;
+    this.contents = readUnsaved(slot.folder)?.contents;
   }
 
   async checkout({ base, tree, branch = 'roundfix', lenient }: Checkout): Promise<InstallFailure | undefined> {
@@ -92,9 +83,8 @@ export class SlotWorkspace implements Workspace {
     );
   }
 
-  setUnsaved(unsaved: boolean): void {
-    if (unsaved) writeAtomic(this.unsavedFile, JSON.stringify(this.contents ?? null));
-    else rmSync(this.unsavedFile, { force: true });
+  setUnsaved(run: string | undefined): void {
+    writeUnsaved(this.slot.folder, run === undefined ? undefined : { run, contents: this.contents });
   }
 
   confine(command: Command, use: Use): Command {

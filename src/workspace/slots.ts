@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { listFolder } from '../system/files.ts';
+import { listFolder, writeAtomic } from '../system/files.ts';
 import { claimLock } from '../system/lock.ts';
 import { reap } from '../system/reap.ts';
 
@@ -12,8 +12,6 @@ export interface Slot {
   tree: string;
   release(): void;
 }
-
-export const UNSAVED_FILE = 'unsaved.json';
 
 export function digest(text: string, length = 16): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
@@ -26,7 +24,30 @@ export function poolFolder(location: string, root: string): string {
 
 export const lockOf = (folder: string): string => `${folder}.lock`;
 
-export const holdsUnsavedWork = (folder: string): boolean => existsSync(join(folder, UNSAVED_FILE));
+/** What a snapshot must know of a workspace's last checkout. */
+export interface Contents {
+  tree: string;
+  supplied: string[];
+}
+
+/** Marks a slot that holds the only copy of some of a Run's work. */
+export interface Unsaved {
+  run: string;
+  contents?: Contents;
+}
+
+export function readUnsaved(folder: string): Unsaved | undefined {
+  try {
+    return JSON.parse(readFileSync(join(folder, 'unsaved.json'), 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeUnsaved(folder: string, unsaved: Unsaved | undefined): void {
+  if (unsaved) writeAtomic(join(folder, 'unsaved.json'), JSON.stringify(unsaved));
+  else rmSync(join(folder, 'unsaved.json'), { force: true });
+}
 
 /** Takes the slot at `folder`, unless a live process has it. */
 export async function claimSlot(folder: string, root: string): Promise<Slot | undefined> {
@@ -49,7 +70,7 @@ export async function claimFreeSlot(pool: string, kind: string, root: string): P
 
 export async function claimIdleSlot(folder: string, root: string): Promise<Slot | undefined> {
   const slot = await claimSlot(folder, root);
-  if (!slot || !holdsUnsavedWork(folder)) return slot;
+  if (!slot || !readUnsaved(folder)) return slot;
   slot.release();
   return undefined;
 }

@@ -36,8 +36,8 @@ export interface Workspace extends GitPlace {
   checkout(checkout: Checkout): Promise<InstallFailure | undefined>;
   /** Stores the files as they are now in the user's repository, ignored ones aside, and returns the tree's id. */
   snapshot(): Promise<string>;
-  /** While it holds unsaved work, nothing but `Workspaces.rescue` may touch it, even after our death. */
-  setUnsaved(unsaved: boolean): void;
+  /** While it holds a Run's unsaved work, nothing but `Workspaces.rescue` may touch it, even after our death. */
+  setUnsaved(runId: string | undefined): void;
   /** Wraps a command line in the sandbox, where there is one. */
   confine(command: Command, use: Use): Command;
   release(): void;
@@ -49,6 +49,6 @@ export interface Workspaces {
    * are kept apart, so that an agent cannot fill a cache that a check reads. `prefer` asks for a folder used before.
    */
   lease(role: 'agent' | 'check', prefer?: string): Promise<Workspace>;
-  /** The workspace at `folder`, exactly as a dead Run left it, if it still holds unsaved work. */
-  rescue(folder: string): Promise<Workspace | undefined>;
+  /** The workspace at `folder`, exactly as a dead Run left it, if it still holds that Run's unsaved work. */
+  rescue(folder: string, runId: string): Promise<Workspace | undefined>;
 }
