@@ -39,6 +39,11 @@ export abstract class RoundfixCommand extends Command<CliContext> {
     if (text !== '') this.context.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
   }
 
+  /** For output of any size: waits until the reader has taken it. False once the reader has gone. */
+  protected printPatiently(output: string | Uint8Array): Promise<boolean> {
+    return new Promise((resolve) => this.context.stdout.write(output, (error) => resolve(!error)));
+  }
+
   protected note(text: string): void {
     this.context.stderr.write(`${stripControls(text)}\n`);
   }

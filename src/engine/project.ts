@@ -12,10 +12,15 @@ export interface Project {
   stateDir: string;
 }
 
-export async function openProject({ cwd, env }: Invocation): Promise<Project> {
+export async function findProject({ cwd, env }: Invocation): Promise<Project | undefined> {
   const repository = await findRepository(cwd, env);
-  if (repository) return { repository, stateDir: join(repository.mainRoot, '.roundfix') };
-  throw new RoundfixError('preflight', `${cwd} is not in a git repository`, {
+  return repository && { repository, stateDir: join(repository.mainRoot, '.roundfix') };
+}
+
+export async function openProject(invocation: Invocation): Promise<Project> {
+  const project = await findProject(invocation);
+  if (project) return project;
+  throw new RoundfixError('preflight', `${invocation.cwd} is not in a git repository`, {
     hint: 'Change to your repository, or make one with `git init`.',
   });
 }

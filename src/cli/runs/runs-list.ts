@@ -1,0 +1,30 @@
+import { Option } from 'clipanion';
+import type { Invocation } from '../../system/invocation.ts';
+import { ReportingCommand } from '../command.ts';
+
+export class RunsListCommand extends ReportingCommand {
+  static override paths = [['runs', 'list']];
+  static override usage = ReportingCommand.Usage({
+    category: 'Runs',
+    description: 'List Runs, newest first',
+    details: 'The columns are id, state, kind, target, agent, start, duration and branch.',
+    examples: [
+      ['What is running here', '$0 runs list'],
+      ['Every Run of every repository', '$0 runs list --state all --limit 0 --all'],
+    ],
+  });
+
+  state = Option.String('--state', 'active', { description: 'active (the default), terminal or all' });
+  limit = Option.String('--limit', '20', { description: 'The most rows to print: 20 by default, 0 for all' });
+  all = Option.Boolean('--all', false, { description: 'Include the Runs of other repositories' });
+
+  protected async perform(invocation: Invocation): Promise<number> {
+    const { listRuns } = await import('../../workflows/runs/list.ts');
+    const { hiddenRunsNote, runListDocument, runListView } = await import('../../views/run-list.ts');
+    const list = await listRuns(invocation, { state: this.state, limit: this.limit, all: this.all });
+    this.report(runListDocument(list), () => runListView(list, this.all));
+    const hidden = hiddenRunsNote(list);
+    if (hidden) this.note(hidden);
+    return list.complete ? 0 : 1;
+  }
+}

@@ -1,0 +1,48 @@
+import { join, resolve } from 'node:path';
+import { Option } from 'clipanion';
+import { RoundfixError } from '../../system/errors.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import type { RunReport } from '../../workflows/runs/run-report.ts';
+import { ReportingCommand } from '../command.ts';
+
+export class RunsShowCommand extends ReportingCommand {
+  static override paths = [['runs', 'show']];
+  static override usage = ReportingCommand.Usage({
+    category: 'Runs',
+    description: "Show each Task's label, attempts, time, tokens, cost and logs",
+    details: "With --html, the page goes to `file`, to stdout for `-`, or else into the Run's folder.",
+    examples: [
+      ['The newest Run', '$0 runs show last'],
+      ['One page with the graph, a timeline and the diffs', '$0 runs show last --html run.html'],
+    ],
+  });
+
+  runId = Option.String({ name: 'run-id' });
+  file = Option.String({ name: 'file', required: false });
+  html = Option.Boolean('--html', false, { description: 'Write a self-contained page, and print its path' });
+
+  protected async perform(invocation: Invocation): Promise<number> {
+    if (this.file !== undefined && !this.html) {
+      const hint = 'roundfix runs show <run-id> [--json | --html [file]]';
+      throw new RoundfixError('usage', `unexpected argument "${this.file}"`, { hint });
+    }
+    const { findRun } = await import('../../workflows/runs/find-runs.ts');
+    const { readRunReport } = await import('../../workflows/runs/run-report.ts');
+    const { runShowDocument, runShowView } = await import('../../views/run-show.ts');
+    const report = readRunReport(await findRun(invocation, this.runId));
+    if (this.html) await this.writePage(report, invocation);
+    else this.report(runShowDocument(report), () => runShowView(report));
+    return 0;
+  }
+
+  private async writePage(report: RunReport, invocation: Invocation): Promise<void> {
+    const { diffsOf } = await import('../../workflows/runs/item-diffs.ts');
+    const { runPage } = await import('../../views/run-page/page.ts');
+    const { writeAtomic } = await import('../../system/files.ts');
+    const page = runPage(report, await diffsOf(report, 'text', invocation));
+    if (this.file === '-') return this.print(page);
+    const path = resolve(invocation.cwd, this.file ?? join(report.folder, 'report.html'));
+    writeAtomic(path, page);
+    this.report({ schema: 'roundfix/runs-page/v1', runId: report.run.id, path }, () => path);
+  }
+}

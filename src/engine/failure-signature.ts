@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { Judged } from '../journal/events.ts';
+import { ifExists } from '../system/files.ts';
+import { stripControls } from '../system/text.ts';
+
+export interface FailureSignature {
+  /** The same for two failures that differ only in what changes from one run to the next. */
+  id: string;
+  /** The lines that tell what went wrong, normalised. */
+  lines: string[];
+}
+
+const TAIL_BYTES = 64 * 1024;
+const TELLING = /fail|error|assert|expect|actual|not ok|panic|exception|cannot|not found|✖|✗|●/i;
+const PASSING = /^(ok\b|✔|✓|--- PASS|# Subtest)/;
+
+const NOISE: [RegExp, string][] = [
+  [/\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b\d\d:\d\d:\d\d[.\d]*/g, '<time>'],
+  [/(?<![\w.])(?:file:\/\/)?(?:\/[^\s/:'"()]+){2,}/g, '<path>'],
+  [/\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b/gi, '<id>'],
+  [/\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds)\b/g, '<duration>'],
+  [/(:|\bline |\bpid[ =:]*|\bport[ =:]*|\bseed[ =:]*|\bnot ok |^# \w+ |^ℹ \w+ )\d+/gi, '$1<n>'],
+  [/\b\d+ (passed|passing|failed|failing|skipped|total|tests?)\b|\(\d+\)/g, '<count>'],
+  [/\b\d{5,}\b|\b\d+\.\d{3,}\b/g, '<n>'],
+  [/\s+/g, ' '],
+];
+
+export function signatureOf({ reason, why, evidence }: Pick<Judged, 'reason' | 'why' | 'evidence'>): FailureSignature {
+  const failed = evidence?.[0];
+  const lines = tellingLines(failed ? readTail(failed.log) : why);
+  const id = createHash('sha256').update([reason, failed?.command, ...lines.toSorted()].join('\n'));
+  return { id: id.digest('hex').slice(0, 12), lines };
+}
+
+export function tellingLines(output: string): string[] {
+  const lines = output.split('\n').flatMap((line) => stripControls(line.slice(0, 400)).trim() || []);
+  const telling = lines.filter((line) => TELLING.test(line) && !PASSING.test(line));
+  const normalise = (line: string): string => NOISE.reduce((text, [noise, mark]) => text.replace(noise, mark), line);
+  return [...new Set((telling.length > 0 ? telling : lines.slice(-5)).map(normalise))];
+}
+
+function readTail(path: string): string {
+  const file = ifExists(() => openSync(path, 'r'));
+  if (file === undefined) return '';
+  try {
+    const buffer = Buffer.allocUnsafe(TAIL_BYTES);
+    const from = Math.max(0, fstatSync(file).size - TAIL_BYTES);
+    const text = buffer.toString('utf8', 0, readSync(file, buffer, 0, TAIL_BYTES, from));
+    return from === 0 ? text : text.slice(text.indexOf('\n') + 1);
+  } finally {
+    closeSync(file);
+  }
+}

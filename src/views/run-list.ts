@@ -1,0 +1,52 @@
+import { dirname } from 'node:path';
+import type { RunSummary } from '../journal/run-summary.ts';
+import { oneLine } from '../system/text.ts';
+import { formatDuration } from '../system/time.ts';
+import type { RunList } from '../workflows/runs/list.ts';
+
+export const stateOf = ({ ended }: RunSummary): string => ended?.outcome ?? 'Active';
+
+export function elapsedMs({ started, ended }: RunSummary): number {
+  return (ended ? Date.parse(ended.time) : Date.now()) - Date.parse(started.time);
+}
+
+export function runListView({ runs }: RunList, withRepository: boolean): string {
+  return runs.length === 0 ? 'No Runs found.' : runs.map((run) => runRow(run, withRepository)).join('\n');
+}
+
+function runRow(run: RunSummary, withRepository: boolean): string {
+  const { kind, target, agent, time, branch } = run.started;
+  const duration = `${run.ended ? '' : 'running '}${formatDuration(elapsedMs(run))}`;
+  const cells = [run.id, stateOf(run), kind, target, agent, `${time.slice(0, 19)}Z`, duration, branch];
+  if (withRepository) cells.push(dirname(run.stateDir));
+  return cells.map((cell) => (cell ? oneLine(cell) : '-')).join('  ');
+}
+
+export function hiddenRunsNote({ hidden }: RunList): string | undefined {
+  if (hidden.older > 0) return `(${hidden.older} older Run(s) hidden; use --limit 0)`;
+  if (hidden.terminal > 0) return `(${hidden.terminal} terminal Run(s) hidden; use --state all)`;
+  return hidden.active > 0 ? `(${hidden.active} active Run(s) hidden; use --state all)` : undefined;
+}
+
+export function runDocument(run: RunSummary): object {
+  const { started, ended } = run;
+  return {
+    runId: run.id,
+    state: stateOf(run),
+    kind: started.kind,
+    target: started.target,
+    agent: started.agent ?? null,
+    branch: started.branch ?? null,
+    repository: dirname(run.stateDir),
+    startedAt: started.time,
+    endedAt: ended?.time ?? null,
+    durationMs: elapsedMs(run),
+    reason: ended?.reason,
+    nextAction: ended?.next,
+    abandoned: ended?.abandoned,
+  };
+}
+
+export function runListDocument({ runs, hidden }: RunList): object {
+  return { schema: 'roundfix/runs-list/v1', runs: runs.map(runDocument), hidden };
+}

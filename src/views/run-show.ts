@@ -1,0 +1,55 @@
+import { oneLine } from '../system/text.ts';
+import { formatDuration } from '../system/time.ts';
+import type { ItemReport, RunReport } from '../workflows/runs/run-report.ts';
+import type { Spending } from '../workflows/runs/spending.ts';
+import { runDocument, stateOf } from './run-list.ts';
+
+export const tokensOf = ({ tokens }: Spending): string => (tokens === null ? '-' : `${tokens} tokens`);
+
+export function costOf({ costUsd }: Spending): string {
+  return costUsd === null ? '-' : `$${costUsd.toFixed(costUsd < 0.01 ? 4 : 2)}`;
+}
+
+export function cacheHitsOf({ cacheHitRate }: Spending): string {
+  return cacheHitRate === null ? 'unknown' : `${Math.round(cacheHitRate * 100)}%`;
+}
+
+export function runShowView({ run, items, agents, total, consoleLog }: RunReport): string {
+  const { kind, target } = run.started;
+  return [
+    oneLine(`Run ${run.id}: ${kind} ${target.replace(/^spec:/, '')} ${stateOf(run)}`),
+    ...items.flatMap(itemLines),
+    ...agents.map((use) =>
+      row(`agent ${use.agent}`, `${use.turns} turn(s)`, tokensOf(use), costOf(use), `cache hits ${cacheHitsOf(use)}`),
+    ),
+    tokensLine(total),
+    ...(run.ended?.reason ? [`Reason: ${oneLine(run.ended.reason, 1000)}`] : []),
+    ...(run.ended?.next ? [`Next action: ${oneLine(run.ended.next, 1000)}`] : []),
+    `Console Log: ${consoleLog}`,
+  ].join('\n');
+}
+
+const row = (...cells: string[]): string => cells.map((cell) => oneLine(cell) || '-').join('\t');
+
+function itemLines(item: ItemReport): string[] {
+  const { id, status, label = '', attempts, durationMs, why, title } = item;
+  const time = durationMs === undefined ? '' : formatDuration(durationMs);
+  return [
+    row(id, status, label, `${attempts} attempt(s)`, time, tokensOf(item), costOf(item), title),
+    ...(why && label !== 'VERIFIED' ? [`  ${label ? `note: ${label}` : 'reason'}: ${oneLine(why)}`] : []),
+    ...item.logs.map((log) => `  log: ${log}`),
+  ];
+}
+
+function tokensLine(total: Spending): string {
+  const { turns, tokens, unreported, costUsd } = total;
+  if (turns === 0) return 'Tokens: none; no agent turn was taken.';
+  const cost = costUsd === null ? '' : `; cost ${costOf(total)}`;
+  if (tokens === null) return `Tokens: not reported for ${turns} turn(s)${cost}.`;
+  return `Tokens: ${tokens} in ${turns - unreported} turn(s)${unreported ? `; ${unreported} more not reported` : ''}${cost}.`;
+}
+
+export function runShowDocument({ run, items, agents, total, consoleLog }: RunReport): object {
+  const tasks = items.map(({ spans: _, ...item }) => item);
+  return { schema: 'roundfix/runs-show/v1', ...runDocument(run), consoleLog, tasks, agents, total };
+}

@@ -1,0 +1,41 @@
+import type { RunSummary } from '../../journal/run-summary.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { findRuns } from './find-runs.ts';
+
+export interface ListRequest {
+  state: string;
+  limit: string;
+  /** Every repository, not only this one. */
+  all: boolean;
+}
+
+export interface RunList {
+  runs: RunSummary[];
+  /** How many were left out for their state, and how many more for the limit. */
+  hidden: { active: number; terminal: number; older: number };
+  complete: boolean;
+}
+
+const USAGE = 'roundfix runs list [--state active|terminal|all] [--limit N] [--all]';
+
+export async function listRuns(invocation: Invocation, { state, limit, all }: ListRequest): Promise<RunList> {
+  if (!['active', 'terminal', 'all'].includes(state))
+    throw new RoundfixError('usage', `unknown state "${state}"`, { hint: USAGE });
+  if (!/^\d+$/.test(limit))
+    throw new RoundfixError('usage', `--limit takes a whole number, or 0 for all, not "${limit}"`, { hint: USAGE });
+
+  const { runs, unreadable } = await findRuns(invocation, all);
+  const matching = runs.filter(({ ended }) => state === 'all' || state === (ended ? 'terminal' : 'active'));
+  const shown = matching.slice(0, Number(limit) || undefined);
+  const others = runs.length - matching.length;
+  return {
+    runs: shown,
+    hidden: {
+      active: state === 'terminal' ? others : 0,
+      terminal: state === 'active' ? others : 0,
+      older: matching.length - shown.length,
+    },
+    complete: unreadable.length === 0,
+  };
+}
