@@ -6,8 +6,8 @@ import type { Problems } from './problem.ts';
 export interface WrittenCommand {
   command: string;
   line: number;
-  /** A backtick inside the command seems to have ended it early. */
-  truncated: boolean;
+  /** The rest of its bullet. */
+  remark?: string;
 }
 
 const SHELLS = new Set(['', 'sh', 'bash', 'zsh', 'shell', 'console', 'shell-session', 'terminal']);
@@ -39,8 +39,7 @@ function commandsOf(block: Block, previous: Block | undefined): WrittenCommand[]
   if (block.kind !== 'item') return [];
   const [span] = codeSpans(block.text);
   if (!span?.code) return [];
-  const strayBackticks = block.text.slice(span.end).split('`').length - 1;
-  return [{ command: span.code, line: block.line, truncated: span.code.endsWith('\\') || strayBackticks % 2 === 1 }];
+  return [{ command: span.code, line: block.line, remark: block.text.slice(span.end) }];
 }
 
 function introducesFence(block: Block, next: Block | undefined): boolean {
@@ -58,11 +57,11 @@ function fencedCommands(fence: BlockOf<'code'>): WrittenCommand[] {
   const lines = logicalLines(fence);
   // A construct that spans lines cannot be run a line at a time.
   if (lines.some(({ command }) => staysOpen(command))) {
-    return [{ command: `set -e\n${fence.text.trim()}`, line: fence.line + 1, truncated: false }];
+    return [{ command: `set -e\n${fence.text.trim()}`, line: fence.line + 1 }];
   }
   const scene: string[] = [];
   return lines.flatMap(({ command, line }, index) => {
-    const written = { command: [...scene, command].join(' && '), line, truncated: false };
+    const written = { command: [...scene, command].join(' && '), line };
     if (!SETS_THE_SCENE.test(command) || /[;&|]/.test(command) || index === lines.length - 1) return [written];
     scene.push(command);
     return [];

@@ -19,6 +19,15 @@ export function formatStopwatch(milliseconds: number): string {
 export function formatLocalTime(time: Date): string {
   const parts = new Intl.DateTimeFormat('en-US', { timeZoneName: 'short' }).formatToParts(time);
   const zone = parts.find(({ type }) => type === 'timeZoneName')?.value;
-  const day = `${time.getFullYear()}-${twoDigits(time.getMonth() + 1)}-${twoDigits(time.getDate())}`;
-  return `${day} ${twoDigits(time.getHours())}:${twoDigits(time.getMinutes())} ${zone}`;
+  return `${localDate(time)} ${twoDigits(time.getHours())}:${twoDigits(time.getMinutes())} ${zone}`;
+}
+
+/** `YYYY-MM-DD`, in this machine's zone. */
+export function localDate(time = new Date()): string {
+  return `${time.getFullYear()}-${twoDigits(time.getMonth() + 1)}-${twoDigits(time.getDate())}`;
+}
+
+/** Whether `text` is `YYYY-MM-DD`, and such a day exists. */
+export function isCalendarDate(text: string): boolean {
+  return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
 }
