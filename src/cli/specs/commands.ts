@@ -1,3 +1,4 @@
 import type { Commands } from '../command.ts';
+import { SpecImportCommand } from './import.ts';
 
-export const specsCommands: Commands = [];
+export const specsCommands: Commands = [SpecImportCommand];

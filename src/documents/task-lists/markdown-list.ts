@@ -1,0 +1,138 @@
+import { blocksOf, plainLabel } from '../markdown.ts';
+import { type Checkbox, dedent, type Heading, isTicked, type Outline, readOutline, withTicks } from './checkboxes.ts';
+import { type ItemLine, namedFiles, readItemLine, writesTests } from './item-line.ts';
+import { inWaves } from './kiro-waves.ts';
+import type { ItemRef, ListFormat, ListItem, TaskList } from './task-list.ts';
+
+/** A checkbox with none under it: one item. */
+interface Leaf extends ItemRef {
+  box: Checkbox;
+  line: ItemLine;
+}
+
+const OUTCOMES = /^(?:\W*\d+\W+)?(?:success (?:metrics|criteria)|exit criteria|definition of done)\b/;
+const INTRO_LIMIT = 2000;
+
+/** Reads a Spec Kit, Kiro or OpenSpec `tasks.md`, or any Markdown checklist. */
+export function readMarkdownList(text: string, file: string): TaskList {
+  const outline = readOutline(text, file);
+  const leaves = leavesOf(outline);
+  const format = detectFormat(outline, leaves, file);
+  const steps = new Map(outline.headings.map((heading) => [plainLabel(heading.text), heading]));
+  const items = leaves.map((leaf) => toItem(leaf, format, needsOf(leaf, leaves), steps.get(plainLabel(leaf.box.text))));
+  const title = outline.headings.find(({ level }) => level === 1);
+  const overview = [title, steps.get('overview')].map((heading) => dedent(heading?.intro ?? []));
+  return {
+    format,
+    title: title?.text.replace(/^(?:tasks|implementation plan):\s*/i, '') ?? '',
+    overview: overview.filter(Boolean).join('\n\n'),
+    order: 'written',
+    items: format === 'kiro' ? inWaves(items, blocksOf(outline.blocks, 'code'), file) : items,
+    leftOut: [],
+  };
+}
+
+/** Ticks `wanted`, and each parent whose last open item that was. One that can no longer be found is passed over. */
+export function tickMarkdownList(text: string, wanted: readonly ItemRef[], file: string): string {
+  const leaves = leavesOf(readOutline(text, file));
+  const ticked = new Set<Checkbox>();
+  const isOpen = (box: Checkbox): boolean => !isTicked(box) && !ticked.has(box);
+  for (const { id, text: title } of wanted) {
+    const same = leaves.filter((leaf) => leaf.text === title);
+    const leaf =
+      same.find((one) => one.id === id) ??
+      same.find(({ box }) => isOpen(box)) ??
+      (same.length === 0 ? leaves.find(({ line }) => line.id === id) : undefined);
+    let box = leaf?.box;
+    for (; box?.children.every((child) => child.starred || !isOpen(child)); box = box.parent) {
+      if (isOpen(box)) ticked.add(box);
+    }
+  }
+  return withTicks(text, [...ticked]);
+}
+
+function leavesOf({ boxes }: Outline): Leaf[] {
+  const leaves = boxes.filter(({ children }) => children.length === 0);
+  const lines = leaves.map((box) => ({ box, line: readItemLine(box.text) }));
+  const written = new Set(lines.map(({ line }) => line.id));
+  const taken = new Set<string>();
+  return lines.map(({ box, line }, index) => {
+    // Lists that count from 1 in each section repeat their ids.
+    const position = String(index + 1);
+    const id = line.id && !taken.has(line.id) ? line.id : written.has(position) ? `#${position}` : position;
+    taken.add(id);
+    return { box, line, id, text: line.text };
+  });
+}
+
+function detectFormat({ boxes }: Outline, leaves: readonly Leaf[], file: string): ListFormat {
+  const most = (pattern: RegExp): boolean =>
+    leaves.filter(({ line }) => pattern.test(line.id ?? '')).length * 2 >= Math.max(leaves.length, 1);
+  if (most(/^T/) || leaves.some(({ line }) => /^T0\d\d/.test(line.id ?? ''))) return 'spec-kit';
+  if (/(?:^|\/)\.kiro\//.test(file)) return 'kiro';
+  if (/(?:^|\/)openspec\//.test(file)) return 'openspec';
+  const numbered = boxes.filter(({ text, parent }) => !parent && /^\d+\.\s/.test(text));
+  const cites = ({ starred, details }: Checkbox): boolean =>
+    starred || details.some((line) => /Requirements?:/.test(line));
+  if (numbered.some(({ children }) => children.length > 0) || (numbered.length > 0 && boxes.some(cites))) return 'kiro';
+  return most(/^\d+\./) ? 'openspec' : 'checklist';
+}
+
+function toItem(leaf: Leaf, format: ListFormat, needs: string[], ownSection: Heading | undefined): ListItem {
+  const { box, line, id, text } = leaf;
+  const sections = box.under.filter(({ level }) => level > 1);
+  // Real lists mark tasks on one file with [P], and tests that need their neighbour's code.
+  const parallel = line.tags.includes('p') && namedFiles(text).length > 0 && !writesTests(text);
+  return {
+    id,
+    text,
+    done: isTicked(box),
+    details: [dedent(box.details), dedent(ownSection?.intro ?? []), ...surroundings(box, sections)]
+      .filter(Boolean)
+      .join('\n\n'),
+    needs,
+    phase: sections[0]?.text,
+    amongTests: line.tags.includes('test') ? 'first' : amongTests(sections.at(-1), format),
+    alongside: parallel ? `under ${sections.at(-1)?.text}` : undefined,
+    skip: whySkipped(leaf, format),
+  };
+}
+
+function surroundings(box: Checkbox, sections: readonly Heading[]): string[] {
+  const parts = sections.toReversed().map(({ text, intro }) => [text, dedent(intro)]);
+  const parents: string[][] = [];
+  for (let { parent } = box; parent; parent = parent.parent) parents.push([parent.text, dedent(parent.details)]);
+  return [...parents, ...parts].map(([name, about = '']) =>
+    `Part of: ${name}\n\n${about.slice(0, INTRO_LIMIT)}`.trim(),
+  );
+}
+
+function amongTests(heading: Heading | undefined, format: ListFormat): ListItem['amongTests'] {
+  if (!heading || !/\btests?\b/i.test(heading.text)) return undefined;
+  if (/\b(?:fail|failing|first|TDD)\b/i.test([heading.text, ...heading.intro].join(' '))) return 'first';
+  return format === 'spec-kit' ? 'unstated' : undefined;
+}
+
+function whySkipped({ box, line, text }: Leaf, format: ListFormat): string | undefined {
+  if (text === '') return 'it has no text';
+  if (format === 'spec-kit' && !line.id) return 'it has no task id';
+  if (box.under.some((heading) => OUTCOMES.test(plainLabel(heading.text))))
+    return 'it is an outcome, not a piece of work';
+  if (isTicked(box)) return undefined;
+  // Kiro marks the task that it is working on.
+  if (box.mark !== '' && !(format === 'kiro' && /[-~]/.test(box.mark)))
+    return `[${box.mark}] means neither open nor done`;
+  if (box.starred || box.parent?.starred) return 'it is marked optional';
+  if (format === 'kiro' && /^(?:final )?checkpoint\b/i.test(text)) return 'a checkpoint changes nothing';
+  return undefined;
+}
+
+/** A reference to a parent, or to a range, stands for every item in it. */
+function needsOf(leaf: Leaf, leaves: readonly Leaf[]): string[] {
+  const within = (name: string) => (other: Leaf) => other.id === name || other.id.startsWith(`${name}.`);
+  return leaf.line.needs.flatMap(([from, to]) => {
+    const [first, last] = [leaves.findIndex(within(from)), leaves.findLastIndex(within(to))];
+    if (first < 0 || last < first) return [...new Set([from, to])];
+    return leaves.slice(first, last + 1).flatMap(({ id }) => (id === leaf.id ? [] : id));
+  });
+}

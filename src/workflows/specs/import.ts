@@ -1,0 +1,154 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join, posix, resolve } from 'node:path';
+import { loadConfig } from '../../config/load.ts';
+import { MANIFEST } from '../../documents/manifest.ts';
+import { isArchived, openShelf, type SpecShelf } from '../../documents/spec-location.ts';
+import { parseTask } from '../../documents/task.ts';
+import { type ImportedTask, importedSpec } from '../../documents/task-lists/imported-spec.ts';
+import { groupItems } from '../../documents/task-lists/task-graph.ts';
+import type { LeftOut, ListFormat } from '../../documents/task-lists/task-list.ts';
+import { openProject } from '../../engine/project.ts';
+import { inferRepositoryCheck } from '../../gate/infer-check.ts';
+import { resolveCommit } from '../../git/commits.ts';
+import type { Repository } from '../../git/repository.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { someOf } from '../../system/text.ts';
+import { type ListSource, readListSource } from './import-source.ts';
+
+export interface ImportRequest {
+  source: string;
+  slug?: string;
+  verify: readonly string[];
+  tag?: string;
+}
+
+export interface ImportReport {
+  slug: string;
+  folder: string;
+  format: ListFormat;
+  source: string;
+  /** Whether landed Tasks are ticked in the list. One outside the repository is not. */
+  ticksSource: boolean;
+  verification: readonly string[];
+  tasks: ImportedTask[];
+  leftOut: LeftOut[];
+}
+
+export interface ImportPlan {
+  report: ImportReport;
+  /** By absolute path, in the order to write them. */
+  files: Map<string, string>;
+}
+
+const MAX_TASKS = 10_000;
+
+/** Works out the whole Spec, and refuses it now if it cannot be written. It changes nothing. */
+export async function planImport(request: ImportRequest, invocation: Invocation): Promise<ImportPlan> {
+  const { repository } = await openProject(invocation);
+  const config = loadConfig(repository.root, invocation);
+  const shelf = openShelf(repository.root, config.specs.root);
+  const source = await readListSource(request.source, invocation.cwd, repository.root, request.tag);
+  const { groups, leftOut } = groupItems(source.list, source.path);
+  checkCount(groups.length, leftOut, source);
+
+  const slug = request.slug ?? slugFor(source.name);
+  const folder = vacantFolder(shelf, slug);
+  const verification = await verificationFor(request.verify, config.defaults.verification, repository);
+  const spec = importedSpec(source.list, groups, { slug, path: source.inside ? source.path : undefined, verification });
+  const [first] = spec.files.values();
+  checkReadsBack(first ?? '', verification);
+
+  const { format } = source.list;
+  const report = { slug, folder, format, source: source.path, ticksSource: source.inside, verification };
+  return { report: { ...report, tasks: spec.tasks, leftOut }, files: filesToWrite(spec.files, shelf.root, folder) };
+}
+
+/** Until the manifest is written, last, there is no Spec, and the same import can be run again. */
+export function applyImport({ files }: ImportPlan): void {
+  const folder = posix.dirname([...files.keys()][0] ?? '');
+  const halfWritten = /^(?:task_\d+|_prd|_tasks)\.md\.[0-9a-f]{8}\.tmp$/;
+  for (const name of listFolder(folder)) if (halfWritten.test(name)) rmSync(join(folder, name));
+  for (const [path, text] of files) writeAtomic(path, text);
+}
+
+function checkCount(count: number, leftOut: readonly LeftOut[], { path }: ListSource): void {
+  if (count > MAX_TASKS) {
+    throw new RoundfixError('preflight', `${count} tasks are more than the limit of 10,000 per Spec`, {
+      file: path,
+      hint: 'Split the list, and import each part.',
+    });
+  }
+  if (count > 0) return;
+  const reasons = someOf([...new Set(leftOut.map(({ why }) => why))], 3);
+  throw new RoundfixError('preflight', `there is no task to import${reasons && `; all was left out: ${reasons}`}`, {
+    file: path,
+    hint: 'Write each task as `- [ ] what to do`, or draft a Spec from prose with `roundfix spec new <slug> --from <file>`.',
+  });
+}
+
+function slugFor(name: string): string {
+  const words = name
+    .normalize()
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu);
+  return words?.join('-').slice(0, 60).replace(/-$/, '') ?? 'tasks';
+}
+
+function vacantFolder(shelf: SpecShelf, slug: string): string {
+  const hint = 'Choose another name with --slug.';
+  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,99}$/u.test(slug) || /\.\.|\.(?:lock)?$/.test(slug)) {
+    throw new RoundfixError('usage', `"${slug}" cannot name a Spec`, {
+      hint: 'Use letters, digits and hyphens, such as --slug user-auth.',
+    });
+  }
+  const folder = posix.join(shelf.specsRoot, slug);
+  if (isArchived(shelf, slug)) throw new RoundfixError('preflight', `an archived Spec is named "${slug}"`, { hint });
+  if (!existsSync(resolve(shelf.root, folder, MANIFEST))) return folder;
+  throw new RoundfixError('preflight', `Spec "${slug}" already exists, in ${folder}`, { hint });
+}
+
+async function verificationFor(
+  given: readonly string[],
+  configured: string | undefined,
+  { objects, root }: Repository,
+): Promise<string[]> {
+  if (given.length > 0) return given.map((command) => command.trim());
+  const head = await resolveCommit(objects, 'HEAD');
+  const check = configured || (head && (await inferRepositoryCheck(objects, head, root)));
+  // A configured check may span lines, which a bullet cannot.
+  if (check) return [check.trim().includes('\n') ? asOneLine(check) : check.trim()];
+  throw new RoundfixError('preflight', 'this repository has no check that could verify the imported Tasks', {
+    hint: 'Pass one, such as --verify "npm test", or set defaults.verification in .roundfixrc.yml.',
+  });
+}
+
+function asOneLine(script: string): string {
+  const escaped = script.trim().replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll("'", `'\\''`);
+  return `eval "$(printf %b '${escaped}')"`;
+}
+
+function checkReadsBack(taskFile: string, verification: readonly string[]): void {
+  const plain = verification.every((command) => command !== '' && !/[\r\n]/.test(command));
+  if (plain && parseTask(taskFile, 'task_01.md').verification.join('\n') === verification.join('\n')) return;
+  throw new RoundfixError('usage', '--verify takes one command on one line', {
+    hint: 'Repeat --verify for each command, or put them in a script.',
+  });
+}
+
+/** A folder may exist already: Spec Kit keeps its list in one, and an interrupted import leaves one. */
+function filesToWrite(planned: ReadonlyMap<string, string>, root: string, folder: string): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const [name, text] of planned) {
+    const path = resolve(root, folder, name);
+    const existing = readIfExists(path);
+    if (existing === undefined) files.set(path, text);
+    else if (existing !== text && name !== '_prd.md') {
+      throw new RoundfixError('preflight', `${posix.join(folder, name)} is in the way`, {
+        hint: 'Move it, or choose another name with --slug.',
+      });
+    }
+  }
+  return files;
+}
