@@ -1,0 +1,111 @@
+// Reviewers quote markers and tags in code, so nothing in a comment may be searched without knowing what is code.
+
+export interface Segment {
+  kind: 'prose' | 'span' | 'fence' | 'hidden';
+  text: string;
+}
+
+export interface Details {
+  summary: string;
+  content: string;
+  start: number;
+  end: number;
+}
+
+const OPENER = /^[ \t>]*(?<fence>`{3,}(?![^\n]*`)|~{3,})|(?<ticks>`+)|<!--/gm;
+const DETAILS_TAG = /<(\/?)details\b[^<>]*>/gi;
+/** Stands for each character of masked text. */
+export const MASK = '\ufffc';
+
+/** Splits a comment into pieces that join up to it again. */
+export function segmentsOf(text: string): Segment[] {
+  const segments: Segment[] = [];
+  const opener = new RegExp(OPENER);
+  const lastCloser = text.lastIndexOf('-->');
+  let done = 0;
+  for (let match = opener.exec(text); match; match = opener.exec(text)) {
+    const { fence, ticks } = match.groups ?? {};
+    const from = opener.lastIndex;
+    const kind = fence ? 'fence' : ticks ? 'span' : 'hidden';
+    const end = fence
+      ? fenceEnd(text, from, fence)
+      : ticks
+        ? spanEnd(text, from, ticks)
+        : hiddenEnd(text, match.index, lastCloser);
+    if (end === undefined) continue;
+    segments.push({ kind: 'prose', text: text.slice(done, match.index) }, { kind, text: text.slice(match.index, end) });
+    done = opener.lastIndex = end;
+  }
+  return [...segments, { kind: 'prose', text: text.slice(done) }];
+}
+
+/** `text` at the same length, with only the `visible` kinds left to be found by a search. */
+export function mask(text: string, visible: readonly Segment['kind'][] = ['prose']): string {
+  return segmentsOf(text)
+    .map((segment) => (visible.includes(segment.kind) ? segment.text : MASK.repeat(segment.text.length)))
+    .join('');
+}
+
+/** The contents of the HTML comments, which GitHub does not show. */
+export function hiddenComments(text: string): string[] {
+  return segmentsOf(text).flatMap((segment) =>
+    segment.kind === 'hidden' ? segment.text.slice(4).replace(/-->$/, '').trim() : [],
+  );
+}
+
+/** `text` without its HTML comments, and with `edit` applied to all that is not code. */
+export function visibleText(text: string, edit = (prose: string): string => prose): string {
+  const shown = segmentsOf(text).flatMap((segment) => (segment.kind === 'hidden' ? [] : segment.text));
+  // Taking a comment out can join two halves into a new one, which is then made plain text.
+  return segmentsOf(shown.join(''))
+    .map(({ kind, text }) => (kind === 'prose' ? edit(text) : kind === 'hidden' ? `&lt;${text.slice(1)}` : text))
+    .join('');
+}
+
+/** The outermost `<details>` blocks. */
+export function detailsOf(text: string): Details[] {
+  const masked = mask(text);
+  const blocks: { start: number; from: number; to: number; end: number }[] = [];
+  const open: { start: number; from: number }[] = [];
+  for (const { 0: tag, 1: closing, index } of masked.matchAll(DETAILS_TAG)) {
+    const opened = closing ? open.pop() : void open.push({ start: index, from: index + tag.length });
+    if (!opened) continue;
+    while ((blocks.at(-1)?.start ?? -1) > opened.start) blocks.pop();
+    blocks.push({ ...opened, to: index, end: index + tag.length });
+  }
+  return blocks.map(({ start, from, to, end }) => {
+    const [head = '', summary = ''] = /^\s*<summary>(.*?)<\/summary>/is.exec(text.slice(from, to)) ?? [];
+    return { summary: withoutTags(summary).trim(), content: text.slice(from + head.length, to), start, end };
+  });
+}
+
+export function withoutDetails(text: string, matches: (summary: string) => boolean = () => true): string {
+  const dropped = detailsOf(text).filter(({ summary }) => matches(summary));
+  const kept = dropped.map(({ start }, index) => text.slice(dropped[index - 1]?.end ?? 0, start));
+  return [...kept, text.slice(dropped.at(-1)?.end ?? 0)].join('');
+}
+
+export function withoutTags(text: string): string {
+  return text.replace(/<\/?[a-z][^<>]*>/gi, '');
+}
+
+function fenceEnd(text: string, from: number, fence: string): number {
+  const closer = new RegExp(`\\n[ \\t>]*${fence[0]}{${fence.length},}[ \\t]*$`, 'gm');
+  closer.lastIndex = from;
+  return closer.test(text) ? closer.lastIndex : text.length;
+}
+
+function spanEnd(text: string, from: number, ticks: string): number | undefined {
+  const next = /`+|\n/g;
+  next.lastIndex = from;
+  for (let run = next.exec(text); run && run[0] !== '\n'; run = next.exec(text)) {
+    if (run[0] === ticks) return next.lastIndex;
+  }
+  return undefined;
+}
+
+/** A comment that is never closed hides the rest only if it starts a line. */
+function hiddenEnd(text: string, start: number, lastCloser: number): number | undefined {
+  if (lastCloser >= start + 2) return text.indexOf('-->', start + 2) + 3;
+  return start === 0 || text[start - 1] === '\n' ? text.length : undefined;
+}
