@@ -53,24 +53,40 @@ function likelyMeant(family: string[], typed: string, all: CommandInfo[]): strin
   return word ? [...family, word].join(' ') : names.find((name) => name.endsWith(` ${typed}`));
 }
 
-/** Rewords clipanion's message, whose first line holds the reason. */
+/** Flags are looked at directly, since clipanion's own reason is vague once it has tried several readings. */
 function explain(error: unknown, info: CommandInfo, args: string[]): string {
-  const reason = oneLine((error instanceof Error ? error.message : String(error)).split('\n')[0] ?? '');
-  const token = /\("(.*)"\)\.$/.exec(reason)?.[1] ?? '';
-  const starved = /^Not enough arguments to option (.*)\.$/.exec(reason)?.[1];
-  if (starved) return `${starved} needs a value; write one that starts with a dash as ${starved}=<value>`;
-  if (/^(Unsupported|Invalid) option name/.test(reason)) return explainFlag(token, info);
-  if (reason.startsWith('Extraneous positional')) return `unexpected argument "${token}"`;
-  if (reason.startsWith('Not enough positional')) return `missing ${operandsOf(info)}`;
-  const given = args.map((arg) => arg.split('=')[0]);
+  const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const misuse = options.map((arg, index) => misuseOf(arg, options[index + 1], info)).find(Boolean);
+  if (misuse) return misuse;
+  const given = options.map((arg) => arg.split('=')[0]);
   const missing = info.flags.filter(({ required, names }) => required && !names.some((name) => given.includes(name)));
-  return missing.length > 0 ? `missing ${missing.map(({ names }) => names.at(-1)).join(' and ')}` : reason;
+  const reason = oneLine((error instanceof Error ? error.message : String(error)).split('\n')[0] ?? '');
+  const extra = /^Extraneous positional argument \((".*")\)/.exec(reason)?.[1];
+  if (extra) return `unexpected argument ${extra}`;
+  if (missing.length > 0) return `missing ${missing.map(({ names }) => names.at(-1)).join(' and ')}`;
+  if (reason.startsWith('Not enough positional')) return `missing ${operandsOf(info)}`;
+  return reason.startsWith('Command not found') ? 'these arguments do not fit the command' : reason;
 }
 
-function explainFlag(token: string, { flags }: CommandInfo): string {
-  const typed = token.split('=')[0] ?? token;
-  const names = flags.flatMap((flag) => flag.names);
-  if (names.includes(typed)) return `${typed} takes no value`;
-  const meant = nearest(typed, names) ?? names.find((name) => typed.length > 4 && name.startsWith(typed));
-  return `unknown flag ${typed}${meant ? `; did you mean ${meant}?` : ''}`;
+function misuseOf(arg: string, next: string | undefined, { flags }: CommandInfo): string | undefined {
+  if (!/^-./.test(arg)) return undefined;
+  const [name = '', value] = arg.split('=');
+  const flag =
+    flags.find(({ names }) => names.includes(name)) ??
+    flags.find((each) => !each.value && each.names.includes(name.replace('--no-', '--')));
+  if (!flag)
+    return unknownFlag(
+      name,
+      flags.flatMap(({ names }) => names),
+    );
+  if (!flag.value) return value === undefined || /^(true|false)$/.test(value) ? undefined : `${name} takes no value`;
+  if (value !== undefined) return undefined;
+  if (next === undefined) return `${name} needs a value`;
+  return /^-./.test(next) ? `${name} needs a value; write one that starts with a dash as ${name}=<value>` : undefined;
+}
+
+function unknownFlag(typed: string, names: string[]): string {
+  const close = typed.length > 2 ? nearest(typed, names) : undefined;
+  const meant = close ?? names.find((name) => typed.length > 4 && name.startsWith(typed));
+  return `unknown flag ${oneLine(typed, 80)}${meant ? `; did you mean ${meant}?` : ''}`;
 }

@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ObjectStore } from '../git/objects.ts';
 import { listTree, MODE, readFileAt, type TreeEntry } from '../git/trees.ts';
+import { listFolder, readIfExists } from '../system/files.ts';
+import { isExecutable } from '../system/programs.ts';
 
 /** One folder of a tree, as the rules below see it. */
 interface Folder {
@@ -28,7 +30,27 @@ export async function inferRepositoryCheck(
   root: string,
   folder = '',
 ): Promise<string | undefined> {
-  const view = await openFolder(objects, treeish, root, folder);
+  return firstCommand(await openFolder(objects, treeish, root, folder));
+}
+
+/** The same for the files of a checkout as they are, committed or not. */
+export function inferCheckOnDisk(root: string): Promise<string | undefined> {
+  const entry = (name: string): TreeEntry => ({
+    id: '',
+    mode: isExecutable(join(root, name)) ? MODE.executable : MODE.file,
+  });
+  const has = (...names: string[]): boolean => names.some((name) => existsSync(join(root, name)));
+  return firstCommand({
+    entries: new Map(listFolder(root).map((name) => [name, entry(name)])),
+    has,
+    inherits: async (...names) => has(...names),
+    read: async (...names) => names.map((name) => readIfExists(join(root, name))).find(Boolean) ?? '',
+    list: async (name) => listFolder(join(root, name)),
+    installed: has,
+  });
+}
+
+async function firstCommand(view: Folder): Promise<string | undefined> {
   for (const rule of [node, make, cargo, go, python, maven, gradle, bundler, composer, dotnet]) {
     const command = await rule(view);
     if (command) return command;

@@ -1,0 +1,24 @@
+import * as v from 'valibot';
+import { configSchema } from './schema.ts';
+import { type Shape, unwrap } from './shape.ts';
+
+export interface KeyInfo {
+  /** Dotted. `<name>` stands for a name that the user chooses, and `[]` for each item of a list. */
+  key: string;
+  description: string;
+  /** As it would be written. */
+  fallback: unknown;
+  choices: readonly unknown[];
+}
+
+/** Every key that has a description, in the schema's order. */
+export function describeKeys(shape: Shape = configSchema, prefix = ''): KeyInfo[] {
+  return Object.entries(shape.entries ?? {}).flatMap(([name, entry]) => {
+    const inner = unwrap(entry);
+    const key = prefix + name;
+    const description = v.getDescription(inner);
+    const own = description ? [{ key, description, fallback: v.getDefault(entry), choices: inner.options ?? [] }] : [];
+    const step = inner.value ? '.<name>.' : inner.item ? '[].' : '.';
+    return [...own, ...describeKeys(inner.value ?? inner.item ?? inner, key + step)];
+  });
+}

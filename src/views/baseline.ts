@@ -1,0 +1,32 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { stripControls } from '../system/text.ts';
+import type { BaselineResult } from '../workflows/baseline/apply.ts';
+import type { BaselinePlan, FileChange } from '../workflows/baseline/plan.ts';
+import type { BaselineProfile } from '../workflows/baseline/profile.ts';
+
+const CURRENT = 'Baseline is current; nothing to change.';
+
+export function baselinePlanView({ profile, changes, planDigest }: BaselinePlan): string {
+  const body = changes.length === 0 ? `${CURRENT}\n` : changes.map(patchOf).join('\n');
+  return stripControls(`${body}\nProfile: ${profile}\nPlan digest: ${planDigest}`);
+}
+
+export function baselineResultView({ state, files }: BaselineResult): string {
+  return state === 'current' ? CURRENT : ['Baseline applied', ...files.map((path) => `  ${path}`)].join('\n');
+}
+
+export function baselineProfileView({ id, source, templates, decisions }: BaselineProfile): string {
+  return [
+    `Profile: ${id}`,
+    `Source: ${source}`,
+    `Files: ${Object.keys(templates).join(', ')}`,
+    `Decisions: ${decisions.join(', ') || 'none'}`,
+  ].join('\n');
+}
+
+function patchOf({ path, before, after }: FileChange): string {
+  const [from, to] = [before === null ? '/dev/null' : `a/${path}`, after === null ? '/dev/null' : `b/${path}`];
+  const options = { context: 2, timeout: 2000, headerOptions: FILE_HEADERS_ONLY };
+  const patch = createTwoFilesPatch(from, to, before ?? '', after ?? '', undefined, undefined, options);
+  return patch ?? `${path} changes too much to show.\n`;
+}

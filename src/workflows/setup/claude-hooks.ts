@@ -1,0 +1,45 @@
+import * as v from 'valibot';
+import { withLineEndsOf } from '../../documents/line-ends.ts';
+import { RoundfixError } from '../../system/errors.ts';
+
+const EVENTS = ['PostToolUse', 'PostToolUseFailure'];
+const ENTRY = {
+  matcher: 'Bash|Edit|Write|MultiEdit|NotebookEdit',
+  hooks: [{ type: 'command', command: 'roundfix hook', timeout: 10 }],
+};
+const OUR_COMMAND = /roundfix(\.js)?\W{0,3} hook\b/;
+
+const table = v.custom<Record<string, unknown>>((value) => Object.prototype.toString.call(value) === '[object Object]');
+
+/** Claude Code's settings with `roundfix hook` registered, and all else as it was. */
+export function withRoundfixHook(text: string, file: string): string {
+  const settings = text.trim() === '' ? {} : parse(text, file);
+  if (!v.is(table, settings)) throw unreadable('it is not a JSON object', file);
+  const hooks = settings.hooks ?? {};
+  if (!v.is(table, hooks)) throw unreadable('"hooks" is not an object', file);
+
+  const missing = EVENTS.filter((event) => !OUR_COMMAND.test(JSON.stringify(hooks[event] ?? [])));
+  if (missing.length === 0) return text;
+  for (const event of missing) {
+    const entries = hooks[event] ?? [];
+    if (!Array.isArray(entries)) throw unreadable(`"hooks.${event}" is not a list`, file);
+    hooks[event] = [...entries, ENTRY];
+  }
+  const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  ';
+  return withLineEndsOf(text, `${JSON.stringify({ ...settings, hooks }, undefined, indent)}\n`);
+}
+
+function parse(text: string, file: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw unreadable(error instanceof Error ? error.message : String(error), file);
+  }
+}
+
+function unreadable(why: string, file: string): RoundfixError {
+  return new RoundfixError('preflight', `the hook cannot be added: ${why}`, {
+    file,
+    hint: 'Mend that file, then run `roundfix init --hooks` again.',
+  });
+}

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { installedAgents } from '../../agents/profiles.ts';
+import { configJsonSchema } from '../../config/json-schema.ts';
+import { homeFolder, loadConfig, PROJECT_CONFIG, userConfigPath } from '../../config/load.ts';
+import type { Scope } from '../../config/schema.ts';
+import { createStateDir, openProject } from '../../engine/project.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { findProgram } from '../../system/programs.ts';
+import { writeAll } from '../../system/write-all.ts';
+import { detectToolchain } from './detect.ts';
+import { type FileStatus, planCiFiles, planFile, planHookFile } from './init-files.ts';
+import { starterConfig } from './starter-config.ts';
+
+export interface InitRequest {
+  scope: Scope;
+  force: boolean;
+  ci: boolean;
+  hooks: boolean;
+  schema: boolean;
+  /** Asks for `repair.mode`, where there is someone to ask. */
+  askRepairMode(suggested: string): Promise<string>;
+}
+
+interface Detected {
+  check?: string;
+  packageManager?: string;
+  agents: string[];
+}
+
+export interface InitReport extends Detected {
+  schema: 'roundfix/init/v1';
+  scope: Scope;
+  path: string;
+  status: FileStatus;
+  /** The other files that were asked for, relative to the repository or to the home folder. */
+  files: { path: string; status: FileStatus }[];
+}
+
+const SCHEMA_FILE = 'config.schema.json';
+
+export async function init(invocation: Invocation, request: InitRequest): Promise<InitReport> {
+  const { env } = invocation;
+  const { scope } = request;
+  const forProject = scope === 'project';
+  const root = forProject ? (await openProject(invocation)).repository.root : homeFolder(env);
+  const path = forProject ? join(root, PROJECT_CONFIG) : userConfigPath(env);
+  const status = configStatus(path, request);
+  const schemaFile = planFile(join(root, '.roundfix', SCHEMA_FILE), configJsonSchema());
+  const extras = [
+    ...(request.hooks ? [planHookFile(root)] : []),
+    ...(request.ci ? planCiFiles(root, request.force) : []),
+  ];
+  const { check, packageManager }: Partial<Detected> = forProject ? await detectToolchain(root) : {};
+  const detected = { check, packageManager, agents: installedAgents(env) };
+  const config = status === 'unchanged' ? [] : [planFile(path, await draftConfig(invocation, request, detected))];
+
+  if (forProject) createStateDir(dirname(schemaFile.path));
+  writeAll([...config, schemaFile, ...extras].filter((file) => file.status !== 'unchanged'));
+  if (request.hooks && !findProgram('roundfix', env))
+    invocation.note('The hook needs `roundfix` on PATH, and it is not.');
+  const asked = request.schema ? [schemaFile, ...extras] : extras;
+  const files = asked.map((file) => ({ path: relative(root, file.path), status: file.status }));
+  return { schema: 'roundfix/init/v1', scope, path, status, ...detected, files };
+}
+
+function configStatus(path: string, { ci, hooks, schema, force }: InitRequest): FileStatus {
+  if (!existsSync(path)) return 'created';
+  // Adding to a set-up never replaces its config, so that `--ci --force` is safe.
+  if (ci || hooks || schema) return 'unchanged';
+  if (force) return 'updated';
+  throw new RoundfixError('preflight', `${path} already exists`, {
+    hint: 'Edit it, check it with `roundfix doctor`, or replace it by adding --force.',
+  });
+}
+
+async function draftConfig(invocation: Invocation, request: InitRequest, detected: Detected): Promise<string> {
+  // A guess must not override what the user has chosen for all their projects.
+  const inherited = request.scope === 'project' ? loadConfig(undefined, invocation) : undefined;
+  const suggested = inherited?.repair.mode ?? 'ask';
+  return starterConfig({
+    check: detected.check,
+    agent: inherited?.profiles.general ? undefined : detected.agents[0],
+    repairMode: await request.askRepairMode(suggested),
+    schemaPath: request.scope === 'project' ? `./.roundfix/${SCHEMA_FILE}` : `./${SCHEMA_FILE}`,
+  });
+}
