@@ -47,7 +47,7 @@ export function isBotAnswer(body: string): boolean {
 function titleOf(text: string, bot: BotName | undefined): string {
   // Bold words that end in a colon are a label, such as a CWE or `logic:`.
   const bold = [...mask(text).matchAll(/\*\*[^*]+(?:\*[^*]+){0,8}?\*\*/g)].find(([words]) => !words.endsWith(':**'));
-  const boldIsTitle = bold && (bot === 'coderabbit' || (bot !== undefined && bold.index === 0));
+  const boldIsTitle = bold && (bot === 'coderabbit' || (bot && withoutTags(text.slice(0, bold.index)).trim() === ''));
   const emphasised = boldIsTitle ? text.slice(bold.index + 2, bold.index + bold[0].length - 2) : '';
   const plain = (words: string): string => visibleText(words, withoutTags).trim();
   if (emphasised) return oneLine(plain(emphasised));
