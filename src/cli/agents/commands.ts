@@ -1,3 +1,4 @@
 import type { Commands } from '../command.ts';
+import { HookCommand } from './hook.ts';
 
-export const agentsCommands: Commands = [];
+export const agentsCommands: Commands = [HookCommand];
