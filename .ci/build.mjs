@@ -1,8 +1,9 @@
 // Bundles the CLI into dist/, first installing the build's own dependencies where they are missing,
 // so that `npm test`, `npm run demo` and an install from a git URL each work on a fresh clone.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { findSource, SOURCE_FILE } from './source.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -12,6 +13,7 @@ if (!existsSync('node_modules/esbuild')) {
 }
 
 const { build } = await import('esbuild');
+const source = findSource();
 rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints: { roundfix: 'src/cli/roundfix.ts', reaper: 'src/cli/reaper.ts' },
@@ -28,3 +30,4 @@ await build({
   logLevel: 'warning',
 });
 chmodSync('dist/roundfix.js', 0o755);
+writeFileSync(SOURCE_FILE, JSON.stringify(source));
