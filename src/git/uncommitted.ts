@@ -1,0 +1,62 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ownToken } from '../system/watchdog.ts';
+import { git, splitNul } from './git.ts';
+import type { Repository } from './repository.ts';
+import { diffTrees, type TreeEntry } from './trees.ts';
+
+const LITERAL = { GIT_LITERAL_PATHSPECS: '1' };
+
+/** The files at or under `paths` that are not as HEAD has them, each as a commit would store it; undefined if deleted. */
+export async function uncommittedFiles(
+  repository: Repository,
+  paths: readonly string[],
+): Promise<Map<string, TreeEntry | undefined>> {
+  const args = [
+    'status',
+    '--porcelain',
+    '-z',
+    '--untracked-files=all',
+    '--no-renames',
+    '--ignore-submodules',
+    '--',
+    ...paths,
+  ];
+  const rows = splitNul((await git(repository, args, { env: LITERAL })).text);
+  const dirty = rows.map((row) => row.slice(3)).filter((path) => !path.endsWith('/'));
+  if (dirty.length === 0) return new Map();
+
+  const env = { GIT_INDEX_FILE: join(repository.commonDir, 'objects', `tmp_roundfix_${ownToken}_index`) };
+  const config = { 'core.splitIndex': 'false', 'core.sparseCheckout': 'false' };
+  try {
+    await git(repository, ['update-index', '--add', '--remove', '-z', '--stdin'], {
+      env,
+      config,
+      input: dirty.join('\0'),
+    });
+    const { text: tree } = await git(repository, ['write-tree'], { env, config });
+    const stored = new Map(
+      (await diffTrees(repository.objects, undefined, tree)).map(({ path, after }) => [path, after]),
+    );
+    return new Map(dirty.map((path) => [path, stored.get(path)]));
+  } finally {
+    rmSync(env.GIT_INDEX_FILE, { force: true });
+  }
+}
+
+/** Sets the checkout's index entries, or its files, to what `commit` has at those paths. All else is left alone. */
+export async function restorePaths(
+  repository: Repository,
+  commit: string,
+  paths: readonly string[],
+  where: 'staged' | 'worktree',
+): Promise<void> {
+  if (paths.length === 0) return;
+  const args = ['restore', `--source=${commit}`, `--${where}`, '--pathspec-from-file=-', '--pathspec-file-nul'];
+  await git(repository, args, {
+    input: paths.join('\0'),
+    env: LITERAL,
+    config: { 'core.hooksPath': '/dev/null' },
+    supervision: 'atomic',
+  });
+}
