@@ -70,7 +70,7 @@ export interface CommitMessage {
   trailers?: Readonly<Record<string, string>>;
 }
 
-/** All that a workflow supplies to the one loop. Only `prompt` and `commit` may depend on when they are called. */
+/** All that a workflow supplies to the one loop. */
 export interface WorkItem extends Assignment {
   checks: Checks;
   policy: Policy;
@@ -80,10 +80,10 @@ export interface WorkItem extends Assignment {
   turns?: 1 | 2;
   /** Edits that the agent finds already made, as a tree on top of the tip. They land with its own. */
   seed?: string;
-  /** What the agent finds changed in its workspace for its information, such as `status: in_progress`. */
-  setting?: TreeEdits;
-  /** Paths whose edits never land: each is put back as the base has it. A folder ends with a slash. */
-  frozen?: readonly string[];
+  /** Edits to frozen files that the agent finds for its information, such as `status: in_progress`. */
+  setting?(earlier: Proposal | undefined): Promise<TreeEdits>;
+  /** Picks the changes that never land: each is put back as the base has it. */
+  frozen?(change: Change): boolean;
   /** Paths that Roundfix writes or assigned. A change to them alone is no change. */
   bookkeeping?: readonly string[];
   /** Roundfix's own edits to the merged tree, such as a status and a tick. */

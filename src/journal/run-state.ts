@@ -14,7 +14,7 @@ import type {
 import { readJournal } from './reader.ts';
 import { runFiles } from './run-folder.ts';
 
-type Timed<Event> = Event & { time: string };
+type Timed<Event> = Event & { seq: number; time: string };
 
 export interface TurnState {
   started: Timed<TurnStarted>;

@@ -1,0 +1,180 @@
+import type { Subject } from '../gate/case.ts';
+import { editTree, treeOf } from '../git/trees.ts';
+import type { ItemSettled, TurnEnded } from '../journal/events.ts';
+import { someOf } from '../system/text.ts';
+import { explain, objectionToTurn } from './answer.ts';
+import { carryOver, frozenChanges } from './candidate.ts';
+import { Conversation } from './conversation.ts';
+import { writeHandouts } from './handouts.ts';
+import { Hearing } from './hearing.ts';
+import type { Kept } from './kept-work.ts';
+import { awaitsVerdict, openingTurn, type TurnRequest, turnAfter } from './next-turn.ts';
+import type { Run } from './run.ts';
+import { composePrompt } from './turn-prompt.ts';
+import type { Objection, Proposal, Settlement, WorkItem } from './work-item.ts';
+
+/** Work that is ready to judge, made by a person, a program or another machine. */
+export interface ReadyProposal {
+  base: string;
+  tree: string;
+  answer?: string;
+}
+
+/** A pinned proposal, and how the turn that made it ended. */
+interface Work extends Pick<TurnEnded, 'attempt' | 'ending' | 'message' | 'answer'> {
+  proposal: Proposal;
+  ref: string;
+}
+
+/**
+ * The one loop: workspace, agent turn, snapshot, gate, land, with one feedback turn. It continues from whatever an
+ * earlier Run kept of the item. Given a `proposal`, it judges that and calls no agent.
+ */
+export async function attempt(
+  run: Run,
+  item: WorkItem,
+  options: { proposal?: ReadyProposal } = {},
+): Promise<Settlement> {
+  const key = item.key ?? item.id;
+  const kept = options.proposal ? undefined : await run.kept.find(key);
+  run.checkpoint();
+  const loop = new Loop(run, item, { item: key, batch: run.startItem(item, kept?.run), attempt: 0 }, kept);
+  try {
+    const settlement = await (options.proposal ? loop.judgeOnly(options.proposal) : loop.work());
+    run.kept.ignore(key);
+    run.record({ type: 'item-settled', item: key, ...summarize(settlement) });
+    return settlement;
+  } finally {
+    await loop.conversation.close();
+  }
+}
+
+class Loop {
+  readonly conversation: Conversation;
+  private readonly hearing: Hearing;
+
+  constructor(
+    private readonly run: Run,
+    private readonly item: WorkItem,
+    private readonly subject: Subject,
+    private readonly kept: Kept | undefined,
+  ) {
+    this.conversation = new Conversation(run, kept?.settled?.status === 'failed' ? undefined : kept?.turn);
+    this.hearing = new Hearing(run, item);
+  }
+
+  async work(): Promise<Settlement> {
+    const { kept, item } = this;
+    const paidFor = kept && awaitsVerdict(kept) ? kept.turn?.ended : undefined;
+    const refusal = await this.enter();
+    if (refusal) return { status: 'failed', objection: refusal, proposal: kept?.proposal, keptAt: kept?.ref };
+
+    let work = kept && paidFor ? await this.adopt(kept.proposal, paidFor) : await this.takeTurn(openingTurn(kept));
+    let conflicted = kept?.conflicted === true && kept.settled === undefined;
+    for (;;) {
+      const settlement = await this.settle(work);
+      if (settlement.status === 'completed') return settlement;
+      const next = turnAfter(
+        settlement.objection,
+        { attempt: work.attempt, conflicted, from: work.proposal },
+        item.turns ?? 2,
+      );
+      if (!next) return settlement;
+      conflicted ||= next.purpose === 'conflict';
+      work = await this.takeTurn(next);
+    }
+  }
+
+  async judgeOnly({ base, tree, answer = '' }: ReadyProposal): Promise<Settlement> {
+    const proposal = { base, tree: await treeOf(this.run.project.repository.objects, tree), answer, handouts: {} };
+    return this.settle(await this.adopt(proposal, { attempt: 1, ending: 'finished', answer }));
+  }
+
+  /** Runs the item's own check on the unchanged tree, before anyone is paid. */
+  private async enter(): Promise<Objection | undefined> {
+    const { checks, describes } = this.item;
+    if (!checks.own) return undefined;
+    const entry = await this.run.gate.enter({
+      subject: this.subject,
+      base: this.hearing.entry,
+      check: checks.own,
+      repository: checks.repository,
+      describes,
+      confirm: 'none',
+    });
+    return entry.kind === 'unrunnable' ? { reason: 'unrunnable', why: entry.why, feedback: false } : undefined;
+  }
+
+  /** Pins work from elsewhere under this Run, so that what becomes of it here can be found again. */
+  private async adopt(proposal: Omit<Proposal, 'snapshot'>, said: Omit<Work, 'proposal' | 'ref'>): Promise<Work> {
+    const { ref, snapshot } = await this.run.pin(this.subject.item, proposal.base, proposal.tree);
+    return {
+      ...said,
+      ref,
+      proposal: { ...proposal, snapshot, handouts: { ...this.item.handouts, ...proposal.handouts } },
+    };
+  }
+
+  /** Every turn starts from the tip, with the work so far on top as uncommitted edits. */
+  private async takeTurn(request: TurnRequest): Promise<Work> {
+    const { run, item } = this;
+    const { repository, stateDir } = run.project;
+    const { from, attempt, purpose, feedback } = request;
+    const workspace = await this.conversation.workspace();
+    const base = run.landing.tip;
+    const merge = from && (await carryOver(repository, item, from, base));
+    const tree = await editTree(
+      repository.objects,
+      merge?.tree ?? item.seed ?? base,
+      (await item.setting?.(from)) ?? new Map(),
+    );
+    await workspace.checkout({ base, tree, branch: run.setup.branch, lenient: true });
+    const handouts = { ...item.handouts, ...from?.handouts };
+    writeHandouts(workspace, handouts);
+
+    const conflicts = merge?.kind === 'conflict' ? merge.paths : [];
+    const words = await composePrompt({ item, request, base, conflicts, workspace, stateDir });
+    const taken = await this.conversation.take({
+      assignment: { ...item, handouts },
+      attempt,
+      purpose,
+      base,
+      feedback,
+      ...words,
+    });
+    const { ended, pinned } = taken;
+    const proposal = {
+      snapshot: pinned.snapshot,
+      base,
+      tree: taken.tree,
+      answer: ended.answer,
+      handouts: { ...handouts, ...ended.handouts },
+    };
+    return { ...ended, proposal, ref: pinned.ref };
+  }
+
+  private async settle(work: Work): Promise<Settlement> {
+    const { run, item } = this;
+    const { proposal, attempt } = work;
+    const subject = { ...this.subject, attempt };
+    const dropped = (await frozenChanges(run.project.repository, item, proposal)).map(({ path }) => path);
+    const strays = dropped.filter((path) => !item.files?.includes(path));
+    if (strays.length > 0)
+      run.note(`edits to ${someOf(strays)} are not this work's to make, and are left out`, subject.item);
+
+    const decided = objectionToTurn(work) ?? (await this.hearing.decide(proposal, subject));
+    if ('status' in decided) return decided;
+    const objection = explain(decided, work);
+    const { reason, why, evidence } = objection;
+    run.record({ type: 'verdict', item: subject.item, attempt, reason, why, evidence });
+    return { status: 'failed', objection, proposal, keptAt: work.ref };
+  }
+}
+
+function summarize(settlement: Settlement): Omit<ItemSettled, 'type' | 'item'> {
+  const { status } = settlement;
+  if (status === 'completed')
+    return { status, label: settlement.verdict.label, why: settlement.verdict.why, commit: settlement.commit };
+  const { reason, why, evidence } = settlement.objection;
+  return { status, reason, why, evidence };
+}

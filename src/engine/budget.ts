@@ -1,0 +1,63 @@
+import type { Config } from '../config/schema.ts';
+import type { TurnEnded } from '../journal/events.ts';
+import { Halt } from './halt.ts';
+
+export interface Spend {
+  turns: number;
+  /** Turns whose agent did not say what they used. */
+  unreported: number;
+  tokens: number;
+  costUsd?: number;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** A Run's bounds. Time ends it at once; tokens and cost end it before the next turn. */
+export class Budget {
+  readonly spend: Spend = { turns: 0, unreported: 0, tokens: 0 };
+  /** In epoch milliseconds. */
+  deadline = Number.POSITIVE_INFINITY;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly limits: Config['budget'],
+    private readonly expire: (halt: Halt) => void,
+  ) {
+    this.renew();
+  }
+
+  /** The time allowed starts again whenever a work item settles: it bounds a stall, not a long Spec. */
+  renew(): void {
+    const { enabled, max_run_duration: allowed } = this.limits;
+    if (!enabled || allowed <= 0) return;
+    this.close();
+    this.deadline = Date.now() + allowed;
+    const halt = exceeded('max_run_duration', `nothing settled for ${allowed / 1000} s`);
+    this.timer = setTimeout(() => this.expire(halt), Math.min(allowed, LONGEST_TIMER_MS)).unref();
+  }
+
+  charge({ tokens, costUsd, estimated }: TurnEnded['usage']): void {
+    this.spend.turns++;
+    if (tokens === undefined || estimated) this.spend.unreported++;
+    else this.spend.tokens += tokens;
+    if (costUsd !== undefined) this.spend.costUsd = (this.spend.costUsd ?? 0) + costUsd;
+  }
+
+  assertRoomForTurn(): void {
+    const { enabled, max_tokens: maxTokens, max_cost_usd: maxCost } = this.limits;
+    const { tokens, costUsd = 0 } = this.spend;
+    if (!enabled) return;
+    if (maxTokens && tokens >= maxTokens) throw exceeded('max_tokens', `${tokens} of ${maxTokens} tokens were used`);
+    if (maxCost && costUsd >= maxCost)
+      throw exceeded('max_cost_usd', `$${costUsd.toFixed(2)} of $${maxCost} was spent`);
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+  }
+}
+
+function exceeded(key: string, what: string): Halt {
+  const hint = `Run the same command again to continue, or raise budget.${key}.`;
+  return new Halt('BudgetExceeded', `budget.${key} was reached: ${what}`, { hint });
+}

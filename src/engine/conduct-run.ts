@@ -1,0 +1,100 @@
+import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
+import { newRunId, runFiles } from '../journal/run-folder.ts';
+import { claimLock, ownRecord } from '../system/lock.ts';
+import { startWatchdog } from '../system/watchdog.ts';
+import { WorkspacePool } from '../workspace/pool.ts';
+import { endingOf, type RunEnding } from './halt.ts';
+import { dropPins } from './integration.ts';
+import { KeptWork } from './kept-work.ts';
+import { notify } from './notify.ts';
+import { createStateDir } from './project.ts';
+import { recoverScope } from './recovery.ts';
+import { Run, type RunSetup } from './run.ts';
+import { lockSubjects } from './run-locks.ts';
+
+/**
+ * A Run's life: takes its locks, recovers what a crash left, lets `work` do the workflow's part, and records how
+ * it ended. If `work` throws, that is recorded too, and thrown on.
+ */
+export async function conductRun<Result extends RunEnding>(
+  setup: RunSetup,
+  work: (run: Run) => Promise<Result>,
+): Promise<Result & { runId: string }> {
+  const { project, config, invocation, scope } = setup;
+  const runId = newRunId();
+  createStateDir(project.stateDir);
+  const unlock = lockSubjects(project.stateDir, subjectsOf(setup), runId);
+  try {
+    startWatchdog();
+    const workspaces = setup.workspaces ?? new WorkspacePool(project.repository, config, invocation);
+    const recovered = await recoverScope(project, workspaces, scope);
+    const kept = await KeptWork.load(project, scope);
+    const files = runFiles(project.stateDir, runId);
+    const ownership = claimLock(files.lock, runId);
+    const run = new Run(runId, files, setup, workspaces, kept);
+    setMaxListeners(0, run.signal);
+
+    const end = async (ending: RunEnding): Promise<void> => {
+      await conclude(run, ending);
+      // A lock that stays is how the next command knows that there is something to recover.
+      if (ownership.kind === 'owned' && run.unsaved.size === 0) ownership.release();
+    };
+    try {
+      announce(run, recovered);
+      const result = await work(run).catch(async (error: unknown) => {
+        await end(endingOf(error));
+        throw error;
+      });
+      await end(result);
+      return { ...result, runId };
+    } finally {
+      run.close();
+    }
+  } finally {
+    unlock();
+  }
+}
+
+/** For a command that finds its work done, and makes no Run: clears what a crash at the very end left behind. */
+export async function tidyUp(setup: RunSetup, doneKeys: Iterable<string>): Promise<void> {
+  const { project, config, invocation, scope } = setup;
+  if (!existsSync(project.stateDir)) return;
+  const unlock = lockSubjects(project.stateDir, subjectsOf(setup), 'clean-up');
+  try {
+    await recoverScope(project, new WorkspacePool(project.repository, config, invocation), scope);
+    await dropPins(project, scope, new Set(doneKeys));
+  } finally {
+    unlock();
+  }
+}
+
+function subjectsOf({ scope, branch, locks = [] }: RunSetup): string[] {
+  return [scope, ...(branch ? [`branch ${branch}`] : []), ...locks];
+}
+
+function announce(run: Run, recovered: string[]): void {
+  const { kind, target, scope, branch, project, invocation } = run.setup;
+  const [checkout, agent] = [project.repository.root, invocation.choice?.agent];
+  run.record({
+    type: 'run-started',
+    run: run.id,
+    kind,
+    target,
+    checkout,
+    branch,
+    agent,
+    scope,
+    owner: ownRecord(run.id),
+  });
+  for (const runId of recovered) run.note(`${runId} was cut short; continuing from what it left`);
+}
+
+async function conclude(run: Run, { outcome, reason, next, details }: RunEnding): Promise<void> {
+  const { kind, target, project, config, invocation } = run.setup;
+  const ended = { type: 'run-ended', outcome, reason, next, details } as const;
+  await run.windDown();
+  run.record(ended);
+  const started = { run: run.id, kind, target, checkout: project.repository.root };
+  await notify(config.notify, { started, ended, consoleLog: run.files.console }, invocation);
+}

@@ -1,0 +1,143 @@
+import { openSession } from '../agents/open-session.ts';
+import type { AgentSession, Selection, TurnResult } from '../agents/session.ts';
+import type { Pinned, TurnEnded, TurnStarted } from '../journal/events.ts';
+import type { TurnState } from '../journal/run-state.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { changedHandouts } from './handouts.ts';
+import { Roster } from './roster.ts';
+import type { Run } from './run.ts';
+import type { Assignment } from './work-item.ts';
+
+export interface TurnPlan extends Pick<TurnStarted, 'attempt' | 'purpose' | 'base' | 'feedback'> {
+  assignment: Assignment;
+  prompt: string;
+  recap?: string;
+  /** The tree to pin in place of the workspace's, where the agent's edits are to be thrown away. */
+  viewing?: string;
+}
+
+export interface TakenTurn {
+  ended: TurnEnded;
+  pinned: Pinned;
+  tree: string;
+}
+
+const LONGEST_ANSWER = 256 * 1024;
+
+/** One agent in one workspace, over several turns. Each turn is pinned before anything else happens. */
+export class Conversation {
+  private leased: Workspace | undefined;
+  private roster: Roster | undefined;
+  private session: AgentSession | undefined;
+  /** The item whose turn it is. A reviewer speaks for a new one in each round. */
+  private item = '';
+
+  /** `earlier` is the last turn of a Run that was cut short, whose session is continued where that can be done. */
+  constructor(
+    private readonly run: Run,
+    private earlier?: TurnState,
+  ) {}
+
+  async workspace(): Promise<Workspace> {
+    this.leased ??= await this.run.workspaces.lease('agent', this.earlier?.started.workspace);
+    return this.leased;
+  }
+
+  /** A login, quota or spawn error is overcome or thrown, so it never comes back as a turn. */
+  async take(plan: TurnPlan): Promise<TakenTurn> {
+    for (;;) {
+      this.run.signal.throwIfAborted();
+      this.run.budget.assertRoomForTurn();
+      this.roster ??= new Roster(this.run, plan.assignment);
+      const { selection } = this.roster;
+      const { result, ...taken } = await this.takeOnce(plan, selection);
+      if (result.ending.kind !== 'fault') return taken;
+      await this.session?.close();
+      await this.roster.overcome(result.ending.fault);
+      if (this.roster.selection !== selection) this.session = undefined;
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.session?.close();
+    this.leased?.release();
+    this.leased = undefined;
+  }
+
+  private async takeOnce(plan: TurnPlan, selection: Selection): Promise<TakenTurn & { result: TurnResult }> {
+    const { run } = this;
+    const { assignment, attempt, purpose, base, feedback, prompt, recap } = plan;
+    const item = assignment.key ?? assignment.id;
+    const { agent, model, effort } = selection;
+    const workspace = await this.workspace();
+    const env = {
+      ROUNDFIX_RUN_ID: run.id,
+      ROUNDFIX_ROLE: assignment.role,
+      ROUNDFIX_WORK_ITEM: assignment.id,
+      ROUNDFIX_ATTEMPT: String(attempt),
+      ROUNDFIX_FILES: (assignment.files ?? []).join('\n'),
+    };
+    this.item = item;
+    this.session ??= await this.open(selection, workspace, env);
+    const { session } = this;
+
+    run.record({ type: 'turn-started', item, attempt, purpose, agent, workspace: workspace.cwd, base, feedback });
+    run.unsaved.add(workspace.cwd);
+    workspace.setUnsaved(run.id);
+    const save = async (): Promise<Omit<TakenTurn, 'ended'>> => {
+      const tree = plan.viewing ?? (await workspace.snapshot());
+      const pinned = await run.pin(item, base, tree);
+      workspace.setUnsaved(undefined);
+      run.unsaved.delete(workspace.cwd);
+      return { pinned, tree };
+    };
+
+    const result = await session
+      .turn({ prompt, recap, env, timeoutMs: assignment.turnTimeoutMs, signal: run.signal })
+      .catch(async (error: unknown) => {
+        await session.close();
+        await save();
+        throw error;
+      });
+    const handouts = changedHandouts(workspace, assignment.handouts);
+    const ended: TurnEnded = {
+      type: 'turn-ended',
+      item,
+      attempt,
+      ...summarize(result),
+      handouts,
+      agent,
+      model,
+      effort,
+      resumeToken: session.resumeToken,
+    };
+    run.record(ended);
+    // Where the checks run in the same folder, nothing of the agent's may be running beside them.
+    if (run.setup.workspaces) await session.close();
+    return { result, ended, ...(await save()) };
+  }
+
+  private open(selection: Selection, workspace: Workspace, env: Record<string, string>): Promise<AgentSession> {
+    const { run, earlier } = this;
+    const resumable = earlier?.started.workspace === workspace.cwd && earlier.started.agent === selection.agent;
+    this.earlier = undefined;
+    return openSession(selection, run.config, {
+      cwd: workspace.cwd,
+      checkout: run.project.repository.root,
+      env: { ...workspace.env, ...env },
+      confine: (command, writable) => workspace.confine(command, { role: 'agent', writable }),
+      idleTimeoutMs: run.config.agent.idle_timeout,
+      toolTimeoutMs: run.config.verification.timeout,
+      fullAccess: run.setup.invocation.fullAccess || run.config.defaults.agent_full_access,
+      resumeToken: resumable ? earlier.ended?.resumeToken : undefined,
+      onActivity: (summary) => run.record({ type: 'activity', item: this.item, summary }),
+      onPayload: (source, text) => run.recordPayload(this.item, source, text),
+    });
+  }
+}
+
+function summarize({ ending, answer, usage }: TurnResult): Pick<TurnEnded, 'ending' | 'message' | 'answer' | 'usage'> {
+  const message =
+    ending.kind === 'failed' ? ending.message : ending.kind === 'fault' ? ending.fault.message : undefined;
+  return { ending: ending.kind, message, answer: answer.slice(-LONGEST_ANSWER), usage };
+}

@@ -1,0 +1,79 @@
+import { readCommit } from '../git/commits.ts';
+import type { ItemSettled, Judged } from '../journal/events.ts';
+import { type ItemState, type RunState, readRunState, type TurnState } from '../journal/run-state.ts';
+import { listPins, type Pin } from './pins.ts';
+import type { Project } from './project.ts';
+import type { Proposal } from './work-item.ts';
+
+/** What an earlier Run left of one work item. */
+export interface Kept {
+  run: string;
+  ref: string;
+  proposal: Proposal;
+  /** The turn that left it, unless its journal is gone or no agent made it. */
+  turn?: TurnState;
+  /** Whether its one conflict turn was used. */
+  conflicted: boolean;
+  verdict?: Judged;
+  settled?: ItemSettled;
+}
+
+/** The work that earlier Runs of a scope left: the pins say what there is, and their journals how far it got. */
+export class KeptWork {
+  /** The Runs that left something, newest first. */
+  readonly runs: readonly string[];
+  private readonly newest: Map<string, Pin>;
+  private readonly states = new Map<string, RunState>();
+
+  private constructor(
+    private readonly project: Project,
+    pins: Pin[],
+  ) {
+    this.newest = new Map(pins.map((pin) => [pin.item, pin]));
+    this.runs = [...new Set(pins.map(({ run }) => run))].sort().reverse();
+  }
+
+  static async load(project: Project, scope: string): Promise<KeptWork> {
+    return new KeptWork(project, await listPins(project.repository, scope));
+  }
+
+  /** The keys of the items that have kept work. */
+  get items(): string[] {
+    return [...this.newest.keys()];
+  }
+
+  async find(key: string): Promise<Kept | undefined> {
+    const pin = this.newest.get(key);
+    if (!pin) return undefined;
+    const history = this.history(pin.run, key);
+    const turns = history.flatMap((item) => item.turns);
+    const turn = turns.findLast(({ pinned }) => pinned);
+    const { id, tree, parents } = await readCommit(this.project.repository.objects, pin.snapshot);
+    const handouts = Object.assign({}, ...turns.map(({ ended }) => ended?.handouts));
+    return {
+      run: pin.run,
+      ref: pin.ref,
+      proposal: { snapshot: id, base: parents[0] ?? id, tree, answer: turn?.ended?.answer ?? '', handouts },
+      turn,
+      conflicted: turns.some(({ started }) => started.purpose === 'conflict'),
+      verdict: history.flatMap((item) => item.verdicts).at(-1),
+      settled: history.at(-1)?.settled,
+    };
+  }
+
+  /** Makes this Run start the item over. The pins stay until the item lands. */
+  ignore(key: string): void {
+    this.newest.delete(key);
+  }
+
+  /** The item in `runId`, after the Runs that it carried on from. A failure ends one try, and the next begins anew. */
+  private history(runId: string, key: string): ItemState[] {
+    const state = this.states.get(runId) ?? readRunState(this.project.stateDir, runId);
+    this.states.set(runId, state);
+    const item = state.items.get(key);
+    if (!item) return [];
+    const { continues } = item.started;
+    const before = continues !== undefined && continues < runId ? this.history(continues, key) : [];
+    return before.at(-1)?.settled?.status === 'failed' ? [item] : [...before, item];
+  }
+}

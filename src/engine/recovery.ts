@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import { readJournal } from '../journal/reader.ts';
+import { isRunId, runFiles } from '../journal/run-folder.ts';
+import { type RunState, readRunState } from '../journal/run-state.ts';
+import { JournalWriter } from '../journal/writer.ts';
+import { listFolder } from '../system/files.ts';
+import { claimLock } from '../system/lock.ts';
+import { reap } from '../system/reap.ts';
+import type { Workspaces } from '../workspace/workspace.ts';
+import { pinTree } from './pins.ts';
+import type { Project } from './project.ts';
+
+/** Closes the Runs of one scope whose owners died, so that their work can be continued. Returns their ids. */
+export async function recoverScope(project: Project, workspaces: Workspaces, scope: string): Promise<string[]> {
+  const recovered: string[] = [];
+  for (const runId of listFolder(join(project.stateDir, 'locks')).filter(isRunId)) {
+    const [first] = readJournal(runFiles(project.stateDir, runId).journal);
+    const isOurs = first?.type === 'run-started' && first.scope === scope;
+    if (isOurs && (await recoverRun(project, workspaces, runId))) recovered.push(runId);
+  }
+  return recovered;
+}
+
+/** Ends what a dead owner left running, pins the edits in its workspaces, and ends its journal. False if it lives. */
+export async function recoverRun(project: Project, workspaces: Workspaces, runId: string): Promise<boolean> {
+  const files = runFiles(project.stateDir, runId);
+  const claim = claimLock(files.lock, runId);
+  if (claim.kind === 'busy') return false;
+
+  // On an error the lock stays, dead with us, so that the next command tries again.
+  const state = readRunState(project.stateDir, runId);
+  if (state.started) {
+    await reap({ tag: state.started.owner.token }, 0);
+    const journal = new JournalWriter(files.journal);
+    try {
+      await rescueWork(project, workspaces, state, journal);
+      const ending = {
+        outcome: 'Failed',
+        reason: 'its owner died',
+        next: 'Run the same command again to continue.',
+      } as const;
+      if (!state.ended) journal.append({ type: 'run-ended', ...ending, abandoned: true });
+    } finally {
+      journal.close();
+    }
+  }
+  claim.release();
+  return true;
+}
+
+async function rescueWork(
+  project: Project,
+  workspaces: Workspaces,
+  state: RunState,
+  journal: JournalWriter,
+): Promise<void> {
+  if (!state.started) return;
+  const { run, scope } = state.started;
+  const lastTurns = [...state.items].flatMap(([item, { turns }]) => turns.slice(-1).map((turn) => ({ item, ...turn })));
+  // Newest first: where items used one workspace in turn, what it holds is the last one's.
+  lastTurns.sort((a, b) => b.started.seq - a.started.seq);
+  for (const { item, started, pinned } of lastTurns) {
+    const workspace = await workspaces.rescue(started.workspace, run);
+    if (!workspace) continue;
+    if (!pinned) {
+      const pin = { scope, item, run, base: started.base, tree: await workspace.snapshot() };
+      journal.append(await pinTree(project.repository, pin));
+    }
+    workspace.setUnsaved(undefined);
+    workspace.release();
+  }
+}

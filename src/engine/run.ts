@@ -1,0 +1,152 @@
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import type { AgentChoice } from '../agents/profiles.ts';
+import type { Fault } from '../agents/session.ts';
+import type { Config } from '../config/schema.ts';
+import { Gate } from '../gate/gate.ts';
+import type { JournalEvent, JournalRecord, Pinned } from '../journal/events.ts';
+import type { RunFiles } from '../journal/run-folder.ts';
+import { JournalWriter } from '../journal/writer.ts';
+import type { Invocation } from '../system/invocation.ts';
+import type { Workspaces } from '../workspace/workspace.ts';
+import { Budget } from './budget.ts';
+import { Halt } from './halt.ts';
+import type { KeptWork } from './kept-work.ts';
+import { Landing } from './landing.ts';
+import { pinTree } from './pins.ts';
+import type { Project } from './project.ts';
+import type { Assignment } from './work-item.ts';
+
+export interface RunObserver {
+  observe(record: JournalRecord): void;
+  close(): void;
+}
+
+/** What a command that makes a Run adds to its Invocation. */
+export interface RunInvocation extends Invocation {
+  /** The agent flags. */
+  choice?: AgentChoice;
+  fullAccess?: boolean;
+  /** Called once for each Run, when its folder exists. */
+  watch?(runId: string, files: RunFiles): RunObserver;
+}
+
+export interface RunSetup {
+  project: Project;
+  config: Config;
+  invocation: RunInvocation;
+  /** The command, such as `implement`. */
+  kind: string;
+  /** What it works on, such as `spec:<slug>` or `pr:<n>`. */
+  target: string;
+  /** The same for every rerun of this work, and for nothing else, such as `spec:<slug>`. It is locked, and kept work is filed under it. */
+  scope: string;
+  /** The branch that it lands on, which it has to itself. */
+  branch?: string;
+  /** What else it has to itself, in words such as `checkout <path>`. */
+  locks?: readonly string[];
+  /** In place of the pool: one copy, in which the agent and the checks take turns. */
+  workspaces?: Workspaces;
+}
+
+/** One execution of a workflow: its journal, its bounds, and the means to work. `conductRun` makes it. */
+export class Run {
+  readonly project: Project;
+  readonly config: Config;
+  /** Aborts on Ctrl-C, and when the time allowed runs out. */
+  readonly signal: AbortSignal;
+  readonly budget: Budget;
+  readonly gate: Gate;
+  readonly landing = new Landing(this);
+  /** Agent selections that proved unusable, so that the next item does not try them again. */
+  readonly faults = new Map<string, Fault>();
+  /** The folders of workspaces that hold the only copy of some work. */
+  readonly unsaved = new Set<string>();
+
+  private readonly journal: JournalWriter;
+  private readonly observer: RunObserver | undefined;
+  private readonly expiry = new AbortController();
+  private readonly background: Promise<unknown>[] = [];
+  private batches = 0;
+
+  constructor(
+    readonly id: string,
+    readonly files: RunFiles,
+    readonly setup: RunSetup,
+    readonly workspaces: Workspaces,
+    readonly kept: KeptWork,
+  ) {
+    const { project, config, invocation } = setup;
+    this.project = project;
+    this.config = config;
+    this.signal = AbortSignal.any([invocation.signal, this.expiry.signal]);
+    this.budget = new Budget(config.budget, (halt) => this.expiry.abort(halt));
+    mkdirSync(files.folder, { recursive: true });
+    this.journal = new JournalWriter(files.journal);
+    this.observer = invocation.watch?.(id, files);
+    this.gate = new Gate({
+      objects: project.repository.objects,
+      workspaces,
+      config,
+      runFolder: files.folder,
+      signal: this.signal,
+      env: {},
+      onEvent: (event) => this.record({ type: 'check', ...event }),
+    });
+  }
+
+  record(event: JournalEvent): void {
+    const record = this.journal.append(event);
+    if (event.type === 'turn-ended') this.budget.charge(event.usage);
+    if (event.type === 'item-settled') this.budget.renew();
+    if (event.type === 'run-ended') this.journal.flush();
+    this.observer?.observe(record);
+  }
+
+  note(text: string, item?: string): void {
+    this.record({ type: 'note', item, text });
+  }
+
+  /** Raw agent output goes beside the journal, never into it. */
+  recordPayload(item: string, source: string, text: string): void {
+    appendFileSync(this.files.payloads, `${JSON.stringify({ time: new Date().toISOString(), item, source, text })}\n`);
+  }
+
+  /** Returns the item's batch number. */
+  startItem({ id, key = id, title, kind }: Assignment, continues?: string): number {
+    const batch = ++this.batches;
+    this.record({ type: 'item-started', item: key, title, batch, kind, continues });
+    return batch;
+  }
+
+  /** Makes `tree`, which is work on `base`, safe from anything that follows. */
+  async pin(item: string, base: string, tree: string): Promise<Pinned> {
+    const pinned = await pinTree(this.project.repository, { scope: this.setup.scope, item, run: this.id, base, tree });
+    this.record(pinned);
+    return pinned;
+  }
+
+  /** Call before starting new work: it throws if the Run was interrupted, or asked to stop. */
+  checkpoint(): void {
+    this.signal.throwIfAborted();
+    if (existsSync(this.files.stopRequest)) {
+      throw new Halt('Stopped', 'a stop was requested', { hint: 'Run the same command again to continue.' });
+    }
+  }
+
+  /** For work whose result nobody waits for. It is cut short when the Run ends. */
+  inBackground(work: Promise<unknown>): void {
+    this.background.push(work.catch(() => {}));
+  }
+
+  /** Ends whatever is still running, so that nothing is recorded after the Run's end. */
+  async windDown(): Promise<void> {
+    this.expiry.abort();
+    await Promise.all([...this.background, this.gate.close()]);
+  }
+
+  close(): void {
+    this.budget.close();
+    this.observer?.close();
+    this.journal.close();
+  }
+}
