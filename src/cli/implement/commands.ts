@@ -1,3 +1,4 @@
 import type { Commands } from '../command.ts';
+import { ImplementCommand } from './implement.ts';
 
-export const implementCommands: Commands = [];
+export const implementCommands: Commands = [ImplementCommand];

@@ -1,0 +1,51 @@
+import { type Integration, integrate, releaseWork } from '../../engine/integration.ts';
+import type { Run } from '../../engine/run.ts';
+import { currentBranch } from '../../git/branches.ts';
+import { pushFastForward } from '../../git/push.ts';
+import { listRemotes } from '../../git/remotes.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { markFailed, unmark } from './checkout-statuses.ts';
+import { type ImplementPlan, isUnfinished } from './plan.ts';
+import type { TaskReport } from './task-report.ts';
+
+/** Puts what landed on the user's branch, and marks what failed in their checkout. */
+export async function handOver(
+  run: Run,
+  plan: ImplementPlan,
+  settled: ReadonlyMap<string, TaskReport>,
+): Promise<Integration> {
+  const { branch } = plan.destination;
+  const [completed = [], failed = []] = ['completed', 'failed'].map((status) =>
+    plan.spec.tasks.filter(({ id }) => settled.get(id)?.status === status),
+  );
+  const isCheckedOut = (await currentBranch(run.project.repository)) === branch;
+  if (isCheckedOut) await unmark(run, completed);
+  const integration = await integrate(run, branch);
+  if (isCheckedOut) markFailed(run, failed);
+
+  const done = [
+    ...plan.spec.tasks.filter((task) => !isUnfinished(task)),
+    ...(integration.kind === 'done' ? completed : []),
+  ];
+  await releaseWork(
+    run,
+    done.map(({ id }) => id),
+  );
+  return integration;
+}
+
+/** Returns where it went, as `<remote>/<branch>`. */
+export async function pushBranch(run: Run, branch: string): Promise<string> {
+  const { repository } = run.project;
+  const remote = run.config.watch.push_remote || (await listRemotes(repository))[0]?.name;
+  const commit = run.landing.tip;
+  const failure = (why: string): RoundfixError =>
+    new RoundfixError('failed', `implement.auto_push could not push ${branch}: ${why}`, {
+      hint: 'The commits are on your branch; push it yourself with `git push`.',
+    });
+  if (!remote) throw failure('there is no remote');
+  const push = await pushFastForward(repository, { remote, branch, commit, signal: run.signal });
+  if (push.kind !== 'pushed') throw failure(push.why);
+  run.record({ type: 'pushed', remote, branch, commit });
+  return `${remote}/${branch}`;
+}

@@ -1,0 +1,111 @@
+import type { Spend } from '../../engine/budget.ts';
+import { commitRules } from '../../engine/committer.ts';
+import { conductRun, tidyUp } from '../../engine/conduct-run.ts';
+import { endingOf, type RunEnding } from '../../engine/halt.ts';
+import type { Integration } from '../../engine/integration.ts';
+import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
+import { assertRoomForRun } from '../../engine/run-locks.ts';
+import { assertWindowOpen } from '../../engine/run-window.ts';
+import { type RoundfixError, toRoundfixError } from '../../system/errors.ts';
+import { shellQuote, someOf } from '../../system/text.ts';
+import { WorkspacePool } from '../../workspace/pool.ts';
+import { handOver, pushBranch } from './hand-over.ts';
+import { type ImplementPlan, isUnfinished, staffPlan } from './plan.ts';
+import { RepositoryCheck } from './repository-check.ts';
+import { takeStartingPoint } from './starting-point.ts';
+import type { SpecJob } from './task-item.ts';
+import { completeReports, type TaskReport } from './task-report.ts';
+import { workTasks } from './work-tasks.ts';
+
+export interface ImplementResult extends RunEnding {
+  /** Missing where there was nothing to do. */
+  runId?: string;
+  spec: string;
+  branch: string;
+  tasks: TaskReport[];
+  spend?: Spend;
+  /** The command that puts the landed commits on the branch, where Roundfix could not. */
+  integrateWith?: string;
+  pushed?: string;
+  /** What cut the Run short. */
+  error?: RoundfixError;
+}
+
+export async function implement(plan: ImplementPlan, invocation: RunInvocation): Promise<ImplementResult> {
+  const setup = runSetupFor(plan, invocation);
+  if (!plan.tasks.some(isUnfinished)) {
+    await tidyUp(
+      setup,
+      plan.tasks.map(({ id }) => id),
+    );
+    return {
+      outcome: 'Clean',
+      spec: plan.spec.slug,
+      branch: plan.destination.branch,
+      tasks: completeReports(plan.tasks, new Map()),
+    };
+  }
+  await preflight(plan, invocation);
+  return conductRun(setup, (run) => implementIn(run, plan));
+}
+
+export function runSetupFor(
+  { project, config, spec, destination }: ImplementPlan,
+  invocation: RunInvocation,
+): RunSetup {
+  const target = `spec:${spec.slug}`;
+  const locks = destination.inCheckout ? [`checkout ${project.repository.root}`] : [];
+  return { project, config, invocation, kind: 'implement', target, scope: target, branch: destination.branch, locks };
+}
+
+/** Samples the repository check, and only then makes the branch and commits the Spec. */
+export async function beginJob(run: Run, plan: ImplementPlan): Promise<SpecJob> {
+  const repositoryCheck = new RepositoryCheck(run, plan);
+  await repositoryCheck.enter(plan.start.commit);
+  run.landing.startAt(await takeStartingPoint(run, plan.location, plan.destination, plan.start));
+  const tasksByPath = new Map(plan.spec.tasks.map((task) => [task.path, task]));
+  return { run, plan, repositoryCheck, tasksByPath, changedFiles: new Set() };
+}
+
+async function preflight(plan: ImplementPlan, invocation: RunInvocation): Promise<void> {
+  const { project, config } = plan;
+  const unasked = [...staffPlan(plan, invocation).values()].find(({ source }) => source === 'installed');
+  assertWindowOpen(project.stateDir);
+  assertRoomForRun(project.stateDir, config.runs.max_active);
+  await commitRules(project.repository);
+  await new WorkspacePool(project.repository, config, invocation).preflight(plan.start.commit);
+  if (unasked)
+    invocation.note(`Using ${unasked.selections[0]?.agent}, the first installed agent; --agent names another.`);
+}
+
+async function implementIn(run: Run, plan: ImplementPlan): Promise<ImplementResult> {
+  const { branch } = plan.destination;
+  const job = await beginJob(run, plan);
+  const settled = new Map<string, TaskReport>();
+  // Whatever cuts the work short, what has landed is still handed over.
+  const error = await workTasks(job, settled).then(() => undefined, toRoundfixError);
+  const tasks = completeReports(plan.tasks, settled);
+  for (const { id, status, reason, why } of tasks) {
+    if (status === 'skipped') run.record({ type: 'item-settled', item: id, status, reason, why });
+  }
+  const integration = await handOver(run, plan, settled);
+
+  const integrateWith = integration.kind === 'pending' ? integration.command : undefined;
+  const ending = error ? endingOf(error) : endingFor(plan, tasks, integration);
+  const result = { ...ending, spec: plan.spec.slug, branch, tasks, spend: run.budget.spend, integrateWith, error };
+  if (ending.outcome !== 'Clean' || !run.config.implement.auto_push) return result;
+  return pushBranch(run, branch).then(
+    (pushed) => ({ ...result, pushed }),
+    (thrown: unknown) => ({ ...result, ...endingOf(thrown), error: toRoundfixError(thrown) }),
+  );
+}
+
+function endingFor({ spec }: ImplementPlan, tasks: readonly TaskReport[], integration: Integration): RunEnding {
+  if (integration.kind === 'pending')
+    return { outcome: 'IntegrationPending', reason: integration.why, next: integration.command };
+  const failed = tasks.filter(({ status }) => status === 'failed').map(({ id }) => id);
+  if (failed.length === 0) return { outcome: 'Clean' };
+  const slug = shellQuote(spec.slug);
+  const next = `Try again from the kept work with \`roundfix implement --spec ${slug} --note "<guidance>"\`, or mend it yourself with \`roundfix settle --spec ${slug} --task ${shellQuote(failed[0] ?? '')} --open\`.`;
+  return { outcome: 'Unresolved', reason: `${someOf(failed)} failed`, next };
+}

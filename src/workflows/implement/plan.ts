@@ -1,0 +1,129 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { type Staffing, selectAgents } from '../../agents/profiles.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import { treeSource } from '../../documents/file-source.ts';
+import { MANIFEST } from '../../documents/manifest.ts';
+import { located } from '../../documents/problem.ts';
+import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
+import { findActiveSpec, openShelf, type SpecLocation } from '../../documents/spec-location.ts';
+import { openProject, type Project } from '../../engine/project.ts';
+import type { RunInvocation } from '../../engine/run.ts';
+import { inferRepositoryCheck } from '../../gate/infer-check.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { isInside } from '../../system/files.ts';
+import { shellQuote, someOf } from '../../system/text.ts';
+import { chooseDestination, type Destination } from './destination.ts';
+import { findStartingPoint, type StartingPoint } from './starting-point.ts';
+
+export interface ImplementRequest {
+  spec: string;
+  /** Only this Task, and what it needs. */
+  task?: string;
+  branch?: string;
+  allowRed?: boolean;
+  acceptTestChanges?: boolean;
+  /** Guidance for the agents. */
+  note?: string;
+  /** Sets aside the kept work of earlier Runs. */
+  fresh?: boolean;
+}
+
+/** All that a Run of a Spec is bound by, read before anything is changed. `--dry-run` prints it. */
+export interface ImplementPlan {
+  request: ImplementRequest;
+  project: Project;
+  config: Config;
+  location: SpecLocation;
+  destination: Destination;
+  start: StartingPoint;
+  spec: Spec;
+  /** The Tasks that were asked for, completed ones too, in dependency order. */
+  tasks: Task[];
+  repositoryCheck: string | undefined;
+}
+
+export async function planImplementation(invocation: RunInvocation, request: ImplementRequest): Promise<ImplementPlan> {
+  const project = await openProject(invocation);
+  const { repository } = project;
+  const config = loadConfig(repository.root, invocation);
+  const location = findActiveSpec(openShelf(repository.root, config.specs.root), request.spec, invocation.cwd);
+  refuseOutside(repository.root, location);
+  const destination = await chooseDestination(repository, location.slug, request.branch);
+  const start = await findStartingPoint(repository, location, destination);
+  await refuseIgnored(project, location, start);
+
+  const spec = await loadSpec(treeSource(repository.objects, start.commit), location.folder);
+  for (const warning of spec.warnings) invocation.note(`warning: ${located(warning)}`);
+  const repositoryCheck = config.verification.repository_at_settlement
+    ? (config.defaults.verification ?? (await inferRepositoryCheck(repository.objects, start.commit, repository.root)))
+    : undefined;
+  return {
+    request,
+    project,
+    config,
+    location,
+    destination,
+    start,
+    spec,
+    tasks: selectTasks(spec, request.task),
+    repositoryCheck,
+  };
+}
+
+/** Who works on each type of the unfinished Tasks. It refuses a plan that nobody could carry out. */
+export function staffPlan(
+  { config, tasks }: ImplementPlan,
+  { env, choice = {} }: RunInvocation,
+): Map<string, Staffing> {
+  const types = new Set(tasks.filter(isUnfinished).map(({ type }) => type));
+  return new Map([...types].map((type) => [type, selectAgents(config, env, choice, type)]));
+}
+
+export function isUnfinished({ status }: Task): boolean {
+  return status !== 'completed';
+}
+
+function selectTasks({ slug, tasks }: Spec, id: string | undefined): Task[] {
+  if (id === undefined) return tasks;
+  const wanted = new Set([id]);
+  for (const task of tasks.toReversed()) if (wanted.has(task.id)) for (const need of task.needs) wanted.add(need);
+  const selected = tasks.filter((task) => wanted.has(task.id));
+  if (selected.length > 0) return selected;
+  throw new RoundfixError('usage', `Spec "${slug}" has no Task "${id}"`, {
+    hint: `Pass --task with one of ${someOf(
+      tasks.map((task) => task.id),
+      10,
+    )}.`,
+  });
+}
+
+function refuseOutside(root: string, { folder }: SpecLocation): void {
+  if (folder !== '' && isInside(root, join(root, folder))) return;
+  throw new RoundfixError(
+    'preflight',
+    "a Task's status lands with its commit, so its Spec must be a folder inside the repository",
+    {
+      file: folder || '.',
+      hint: 'Move it under specs/, or set specs.root to a folder of the repository.',
+    },
+  );
+}
+
+async function refuseIgnored(
+  { repository }: Project,
+  { folder }: SpecLocation,
+  { commit }: StartingPoint,
+): Promise<void> {
+  const manifest = posix.join(folder, MANIFEST);
+  if (!existsSync(join(repository.root, manifest)) || (await repository.objects.find(`${commit}:${manifest}`))) return;
+  throw new RoundfixError(
+    'preflight',
+    'git ignores this Spec, or reaches it through a link, so its statuses could not land',
+    {
+      file: manifest,
+      hint: `Track it with \`git add --force ${shellQuote(folder)}\`.`,
+    },
+  );
+}

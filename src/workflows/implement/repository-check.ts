@@ -1,0 +1,77 @@
+import type { Run } from '../../engine/run.ts';
+import type { Checks, Entry } from '../../gate/case.ts';
+import { inferRepositoryCheck } from '../../gate/infer-check.ts';
+import { listTree } from '../../git/trees.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import type { ImplementPlan } from './plan.ts';
+
+const PROJECT_TOOL = /^(npm|pnpm|yarn|bun|make|cargo|go|mvn|gradle|pytest|uv|poetry|bundle|composer|dotnet)\s/;
+
+/** The check that every Task must leave green. It is fixed at the start, or when a landing first gives it one. */
+export class RepositoryCheck {
+  private command: string | undefined;
+  private allowRed = false;
+
+  constructor(
+    private readonly run: Run,
+    private readonly plan: ImplementPlan,
+  ) {
+    this.command = plan.repositoryCheck;
+  }
+
+  get checks(): Pick<Checks, 'repository' | 'allowRed'> {
+    return { repository: this.command, allowRed: this.allowRed };
+  }
+
+  /** Refuses a repository that is red before any work, since no Task's result could then be told. */
+  async enter(base: string): Promise<void> {
+    const { command, run } = this;
+    if (command === undefined || (await this.awaitsProject(command, base))) return;
+    const entry = await this.sample(command, base);
+    if (entry.kind === 'flaky') run.note(`the repository check is flaky: \`${command}\` failed once and then passed`);
+    if (entry.kind === 'unrunnable') {
+      throw new RoundfixError('preflight', `the repository check cannot run: ${entry.why}`, {
+        hint: 'Install what it needs, or set defaults.verification or worktree.bootstrap in .roundfixrc.yml.',
+      });
+    }
+    if (entry.kind !== 'red') return;
+    const failure = `\`${command}\` ${entry.timedOut ? 'timed out' : `exited ${entry.exitCode}`}; diagnostics: ${entry.log}`;
+    if (!this.plan.request.allowRed) {
+      throw new RoundfixError('preflight', `repository not green on entry: ${failure}`, {
+        hint: 'Mend it, perhaps with `roundfix repair`, or pass --allow-red to ask only that it gets no worse.',
+      });
+    }
+    this.allowRed = true;
+    run.note(`the repository is red on entry, and must only get no worse: ${failure}`);
+  }
+
+  /** Call after each landing. */
+  async adoptIfNew(): Promise<void> {
+    const { run } = this;
+    const { objects, root } = run.project.repository;
+    if (this.command !== undefined || !run.config.verification.repository_at_settlement) return;
+    const { tip } = run.landing;
+    const command = await inferRepositoryCheck(objects, tip, root);
+    const entry = command === undefined ? undefined : await this.sample(command, tip);
+    if (this.command !== undefined || !entry || entry.kind === 'unrunnable') return;
+    this.command = command;
+    this.allowRed = entry.kind === 'red';
+    run.note(
+      `the repository check is now \`${command}\`${this.allowRed ? ', which is red and must only get no worse' : ''}`,
+    );
+  }
+
+  private sample(command: string, base: string): Promise<Entry> {
+    const subject = { item: 'repository', batch: 0, attempt: 0 };
+    return this.run.gate.enter({ subject, base, check: { commands: [command] }, confirm: 'red' });
+  }
+
+  /** Where there is nothing yet but the Spec and papers, a project's check cannot pass until a Task creates the project. */
+  private async awaitsProject(command: string, base: string): Promise<boolean> {
+    const [specsTop] = this.plan.location.folder.split('/');
+    const names = [...(await listTree(this.run.project.repository.objects, base)).keys()];
+    return (
+      PROJECT_TOOL.test(`${command} `) && names.every((name) => name === specsTop || /^\.|\.md$|^LICENSE/i.test(name))
+    );
+  }
+}

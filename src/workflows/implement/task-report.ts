@@ -1,0 +1,63 @@
+import type { Task } from '../../documents/spec.ts';
+import type { Settlement } from '../../engine/work-item.ts';
+
+/** What became of one Task. `skipped` is one whose need failed, and `pending` one that the Run never reached. */
+export interface TaskReport {
+  id: string;
+  title: string;
+  status: 'completed' | 'failed' | 'skipped' | 'pending';
+  label?: string;
+  commit?: string;
+  /** A code such as `still-red`. */
+  reason?: string;
+  /** The evidence for the label, or the cause of the failure. */
+  why?: string;
+  log?: string;
+  /** The ref that holds a failed Task's work. */
+  keptAt?: string;
+  /** Files that the Task says it creates or deletes, and that its commit does not touch. */
+  untouched?: string[];
+}
+
+export function reportOf({ id, title, context }: Task, settlement: Settlement): TaskReport {
+  if (settlement.status === 'failed') {
+    const { reason, why, evidence } = settlement.objection;
+    return { id, title, status: 'failed', reason, why, log: evidence?.[0]?.log, keptAt: settlement.keptAt };
+  }
+  const { verdict, candidate, commit } = settlement;
+  const isTouched = (named: string): boolean =>
+    candidate.changes.some(({ path }) => `${path}/`.startsWith(`${named}/`));
+  const promised = context.filter(({ kind }) => kind === 'creates' || kind === 'deletes').map(({ path }) => path);
+  const untouched = promised.filter((path) => !isTouched(path));
+  return {
+    id,
+    title,
+    status: 'completed',
+    label: verdict.label,
+    why: verdict.why,
+    commit,
+    ...(untouched.length > 0 && { untouched }),
+  };
+}
+
+/** One report for each Task, given those that were settled. */
+export function completeReports(tasks: readonly Task[], settled: ReadonlyMap<string, TaskReport>): TaskReport[] {
+  const reports = new Map<string, TaskReport>();
+  for (const { id, title, status, needs } of tasks) {
+    const blocker = needs
+      .map((need) => reports.get(need))
+      .find((need) => need?.status === 'failed' || need?.status === 'skipped');
+    const unsettled: TaskReport =
+      status !== 'completed' && blocker
+        ? {
+            id,
+            title,
+            status: 'skipped',
+            reason: 'need-failed',
+            why: `needs ${blocker.id}, which ${blocker.status === 'failed' ? 'failed' : 'was skipped'}`,
+          }
+        : { id, title, status: status === 'completed' ? status : 'pending' };
+    reports.set(id, settled.get(id) ?? unsettled);
+  }
+  return [...reports.values()];
+}

@@ -1,0 +1,91 @@
+import { treeSource } from '../../documents/file-source.ts';
+import { loadSpec, type Task } from '../../documents/spec.ts';
+import { parseTask } from '../../documents/task.ts';
+import { attempt } from '../../engine/attempt.ts';
+import { awaitsVerdict } from '../../engine/next-turn.ts';
+import { type Schedulable, workThrough } from '../../engine/schedule.ts';
+import type { Settlement } from '../../engine/work-item.ts';
+import { filesTouchedBy } from '../../git/touched-files.ts';
+import { diffTrees } from '../../git/trees.ts';
+import { isUnfinished } from './plan.ts';
+import { type SpecJob, taskItem } from './task-item.ts';
+import { reportOf, type TaskReport } from './task-report.ts';
+
+export function schedulable(task: Task): Task & Schedulable {
+  return { ...task, changes: task.context.filter(({ kind }) => kind !== 'instruction').map(({ path }) => path) };
+}
+
+/** Works through the plan's unfinished Tasks. `settled` is filled as they settle, so it holds even if this throws. */
+export async function workTasks(job: SpecJob, settled: Map<string, TaskReport>): Promise<void> {
+  const { run, plan } = job;
+  await adoptLandedTasks(job, settled);
+  const isOpen = (task: Task): boolean => isUnfinished(task) && !settled.has(task.id);
+  const items = plan.tasks.map((task) => ({
+    item: task.id,
+    title: task.title,
+    needs: task.needs,
+    done: !isOpen(task),
+  }));
+  run.record({ type: 'planned', items });
+
+  const landed = plan.spec.tasks.filter((task) => !isOpen(task)).length;
+  const changed = await filesTouchedBy(
+    run.project.repository,
+    run.landing.tip,
+    `Roundfix-Spec: ${plan.spec.slug}`,
+    landed,
+  );
+  for (const path of changed) if (!job.tasksByPath.has(path)) job.changedFiles.add(path);
+
+  await workThrough(plan.tasks.filter(isOpen).map(schedulable), run.config.worktree.concurrency, async (task) => {
+    if (plan.request.fresh) run.kept.ignore(task.id);
+    const settlement = await attempt(run, taskItem(job, task, await landedSinceKeptWork(job, task)));
+    settled.set(task.id, reportOf(task, settlement));
+    await takeNote(job, settlement);
+    return settlement.status === 'completed';
+  });
+}
+
+/** Tasks that an earlier Run landed, but never got onto the user's branch. */
+async function adoptLandedTasks(
+  { run, plan, repositoryCheck }: SpecJob,
+  settled: Map<string, TaskReport>,
+): Promise<void> {
+  const { landing } = run;
+  await landing.adoptEarlierCommits();
+  if (landing.tip === landing.base) return;
+  const { tasks } = await loadSpec(treeSource(run.project.repository.objects, landing.tip), plan.spec.folder);
+  const wereOpen = new Set(plan.spec.tasks.filter(isUnfinished).map(({ id }) => id));
+  for (const { id, title } of tasks.filter((task) => !isUnfinished(task) && wereOpen.has(task.id))) {
+    const kept = await run.kept.find(id);
+    const { label, why } = kept?.verdict ?? {};
+    settled.set(id, { id, title, status: 'completed', label, why, commit: kept?.settled?.commit });
+  }
+  run.note(`${settled.size} Task(s) had already landed on ${landing.branch}`);
+  await repositoryCheck.adoptIfNew();
+}
+
+/** A proposal that an earlier Run paid for must still pass the Verification of whatever has landed since. */
+async function landedSinceKeptWork({ run, tasksByPath }: SpecJob, task: Task): Promise<Task[]> {
+  const kept = await run.kept.find(task.id);
+  if (!kept || !awaitsVerdict(kept)) return [];
+  const { objects } = run.project.repository;
+  const { tip } = run.landing;
+  const changed = (await diffTrees(objects, kept.proposal.base, tip)).flatMap(
+    ({ path }) => tasksByPath.get(path) ?? [],
+  );
+  const atTip = await Promise.all(changed.map(({ path }) => treeSource(objects, tip).read(path)));
+  return changed.filter(({ path }, index) => parseTask(atTip[index]?.text ?? '', path).status === 'completed');
+}
+
+async function takeNote(
+  { changedFiles, tasksByPath, repositoryCheck }: SpecJob,
+  settlement: Settlement,
+): Promise<void> {
+  if (settlement.status !== 'completed') return;
+  for (const { path, after } of settlement.candidate.changes) {
+    if (after && !tasksByPath.has(path)) changedFiles.add(path);
+    else changedFiles.delete(path);
+  }
+  await repositoryCheck.adoptIfNew();
+}
