@@ -39,7 +39,8 @@ export class Hearing {
   private async judge(candidate: Candidate, subject: Subject): Promise<Acceptance | Objection> {
     const screened = await this.item.screen?.(candidate);
     if (screened) return screened;
-    const verdict = await this.run.gate.judge(this.caseOf(candidate, subject));
+    const doubts = await this.item.doubts?.();
+    const verdict = await this.run.gate.judge({ ...this.caseOf(candidate, subject), doubts });
     const inspected = await this.item.inspect?.(candidate);
     if (verdict.kind === 'accepted') return inspected ?? verdict;
     if (!inspected) return verdict;

@@ -91,6 +91,8 @@ export interface WorkItem extends Assignment {
   /** The workflow's own rules. `screen` runs before the checks and spares them; `inspect` runs after, whatever they said. */
   screen?(candidate: Candidate): Promise<Objection | undefined>;
   inspect?(candidate: Candidate): Promise<Objection | undefined>;
+  /** Reasons that lower the label of accepted work to `UNVERIFIED`. */
+  doubts?(): Promise<string[]>;
   /** Rewrites the engine's feedback prompt. */
   rewordFeedback?(prompt: string): string;
   /** How it lands. Without this it is held: judged and returned, with no commit. */

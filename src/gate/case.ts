@@ -54,8 +54,8 @@ export interface EntryCase {
   repository?: string;
   /** Text that describes the work. A missing program that it names is taken to be one that the work creates. */
   describes?: string;
-  /** Which results are sampled a second time now. A red that is not is sampled again while the agent works. */
-  confirm: 'none' | 'red' | 'both';
+  /** Which results are sampled a second time now. With `none` a red is sampled again while the agent works. */
+  confirm: 'never' | 'none' | 'red' | 'both';
 }
 
 export interface Case {
@@ -70,6 +70,8 @@ export interface Case {
   bookkeeping: readonly string[];
   checks: Checks;
   policy: Policy;
+  /** The workflow's own reasons why a person should look, whatever the checks say. */
+  doubts?: readonly string[];
 }
 
 /** One step of judging, for the journal. */

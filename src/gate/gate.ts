@@ -40,6 +40,7 @@ export class Gate {
       const unrunnable = await whyUnrunnable({ ...entry, check }, first, this.setting.config.sandbox !== 'docker');
       if (unrunnable) return unrunnable;
     }
+    if (confirm === 'never') return entryFrom(outcomeOf(first));
     if (confirm !== 'none') return entryFrom(await this.results.confirmed(request, confirm === 'both'));
     // Taken while the agent works, the second sample does not hold up the landing queue. `judge` sees its errors.
     const second = this.results.confirmed(request).catch(() => {});

@@ -9,7 +9,8 @@ import type { Verdict } from './verdict.ts';
 export async function judgeGreen(trial: Trial): Promise<Verdict> {
   const after = await runAfter(trial);
   if (after.kind === 'rejected') return after;
-  const { passed, doubts } = after;
+  const { passed } = after;
+  const doubts = [...after.doubts, ...(trial.doubts ?? [])];
   const flaked = passed.find((one) => one.after.color === 'flaky')?.after.failure;
   const grounds = flaked ? { flaked } : await sampleBefore(trial, passed);
   return labelFor({ ...grounds, doubts, unchecked: passed.length === 0 && trial.changes.length > 0 });

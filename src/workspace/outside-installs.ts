@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifExists, isInside, listFolder } from '../system/files.ts';
+import { isInside, listFolder } from '../system/files.ts';
 import type { Environment } from '../system/process.ts';
 import { findProgram } from '../system/programs.ts';
 import { isEditableInstall, namesFolder, readScript } from './relocation.ts';
@@ -20,5 +20,5 @@ export function findOutsideInstalls(root: string, env: Environment): string[] {
     .filter((folder) => /\/python[\d.]+t?$/.test(folder))
     .flatMap((folder) => [join(folder, 'site-packages'), join(folder, 'dist-packages')])
     .flatMap((folder) => listFolder(folder).map((name) => join(folder, name)))
-    .filter((path) => isEditableInstall(path) && namesFolder(ifExists(() => readScript(path)) ?? '', root));
+    .filter((path) => isEditableInstall(path) && namesFolder(readScript(path) ?? '', root));
 }

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Invocation } from '../system/invocation.ts';
-import { DependencySupplier } from './dependencies/supplier.ts';
+import { DependencySupplier, holdingsOf, INSTALLS_FOLDER } from './dependencies/supplier.ts';
 import { requireUsableWorkspaces } from './preflight.ts';
 import { type GitTemplate, readGitTemplate } from './private-git.ts';
+import { requireSandbox } from './sandbox.ts';
 import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
 import { claimFreeSlot, claimIdleSlot, claimSlot, poolFolder, readUnsaved, slotNameOf } from './slots.ts';
 import type { Workspace, Workspaces } from './workspace.ts';
@@ -14,6 +15,7 @@ import type { Workspace, Workspaces } from './workspace.ts';
 export class WorkspacePool implements Workspaces {
   private readonly folder: string;
   private readonly source: WorkspaceSource;
+  private usable: Promise<void> | undefined;
 
   constructor(
     private readonly repository: Repository,
@@ -25,9 +27,16 @@ export class WorkspacePool implements Workspaces {
     this.source = {
       repository,
       root: repository.root,
+      readable: [join(repository.commonDir, 'objects')],
       config,
       signal: invocation.signal,
-      supplier: new DependencySupplier(repository, config, invocation, this.folder),
+      supplier: new DependencySupplier({
+        objects: repository.objects,
+        worktree: config.worktree,
+        invocation,
+        store: join(this.folder, INSTALLS_FOLDER),
+        holdings: () => holdingsOf(repository, config.worktree.copy),
+      }),
       gitTemplate: () => (template ??= readGitTemplate(repository)),
       numbers: new Map(),
     };
@@ -36,9 +45,12 @@ export class WorkspacePool implements Workspaces {
   /** Refuses, before anything is changed, what would make every workspace useless. */
   async preflight(_base?: string): Promise<void> {
     requireUsableWorkspaces(this.repository, this.config);
+    await requireSandbox(this.config, this.repository.env, this.source.signal);
   }
 
   async lease(role: 'agent' | 'check', prefer?: string): Promise<Workspace> {
+    this.usable ??= this.preflight();
+    await this.usable;
     const { mainRoot } = this.repository;
     const name = prefer && slotNameOf(prefer);
     const preferred = name?.startsWith(`${role}-`) ? await claimIdleSlot(join(this.folder, name), mainRoot) : undefined;

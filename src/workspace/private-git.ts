@@ -45,9 +45,22 @@ export async function readGitTemplate(repository: Repository): Promise<GitTempla
   };
 }
 
+/** The same for a folder that is in no repository. */
+export const BLANK_TEMPLATE: GitTemplate = {
+  config: '[core]\n\trepositoryformatversion = 0\n[gc]\n\tauto = 0\n',
+  'objects/info/alternates': '',
+  'info/exclude': `/${HANDOUT_FOLDER}/\n`,
+};
+
 /** Replaces whatever is at `gitDir`. Plain writes take a tenth of the time of one git process. */
 export function writeGitDirectory(gitDir: string, template: GitTemplate, branch: string, commit?: string): void {
   remove(gitDir);
+  updateGitDirectory(gitDir, template, branch, commit);
+}
+
+/** Creates `gitDir`, or renews its settings and keeps its objects and refs. */
+export function updateGitDirectory(gitDir: string, template: GitTemplate, branch: string, commit?: string): void {
+  for (const path of ['shallow', 'info/attributes']) remove(join(gitDir, path));
   mkdirSync(join(gitDir, 'refs'), { recursive: true });
   const head = { HEAD: `ref: refs/heads/${branch}\n`, ...(commit && { [`refs/heads/${branch}`]: `${commit}\n` }) };
   for (const [path, content] of Object.entries({ ...template, ...head })) {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { isInside } from '../system/files.ts';
+import { ifExists, isInside } from '../system/files.ts';
 
 // The files in which installers write absolute paths: Python's editable installs, and the shims of all of them.
 const EDITABLE = /(^|\/)(site|dist)-packages\/([^/]+\.(pth|egg-link)|__editable__[^/]+\.py)$/;
@@ -15,7 +15,8 @@ export const mayNameItsTree = (path: string): boolean =>
 
 /** A small text file's content, one character a byte. */
 export function readScript(path: string): string | undefined {
-  if (statSync(path).size > LARGEST_SCRIPT) return undefined;
+  const stats = ifExists(() => statSync(path));
+  if (!stats?.isFile() || stats.size > LARGEST_SCRIPT) return undefined;
   const text = readFileSync(path, 'latin1');
   return text.includes('\0') ? undefined : text;
 }
@@ -24,7 +25,7 @@ export function readScript(path: string): string | undefined {
 export function relocateScript(script: string, from: string, to: string): string {
   const bytes = (path: string): string => Buffer.from(path).toString('latin1');
   const pattern = bytes(from).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return script.replace(new RegExp(`(?<![\\w./])${pattern}(?![\\w.@+-])`, 'g'), () => bytes(to));
+  return script.replace(new RegExp(`(?<![\\w./])${pattern}(?![\\w.@+-]|/\\.\\./)`, 'g'), () => bytes(to));
 }
 
 export function namesFolder(script: string, folder: string): boolean {

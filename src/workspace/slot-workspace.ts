@@ -23,6 +23,8 @@ export interface WorkspaceSource {
   repository: Repository;
   /** The user's folder that workspaces stand in for. */
   root: string;
+  /** The object folders that a workspace's `.git` borrows, which a sandbox must let it read. */
+  readable: readonly string[];
   config: Config;
   signal: AbortSignal;
   supplier: Supplier;
@@ -88,8 +90,8 @@ export class SlotWorkspace implements Workspace {
   }
 
   confine(command: Command, use: Use): Command {
-    const { config, repository } = this.source;
-    return confine(command, { config, workspace: this, repository, use });
+    const { config, readable } = this.source;
+    return confine(command, { config, workspace: this, readable, use });
   }
 
   release(): void {

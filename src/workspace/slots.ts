@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { sha256 } from '../system/digest.ts';
 import { listFolder, writeAtomic } from '../system/files.ts';
 import { claimLock } from '../system/lock.ts';
 import { reap } from '../system/reap.ts';
@@ -14,7 +14,7 @@ export interface Slot {
 }
 
 export function digest(text: string, length = 16): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, length);
+  return sha256(text).slice(0, length);
 }
 
 /** Where all the workspaces of the project at `root` are. */

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { ifExists } from '../system/files.ts';
+import { isDependency } from './dependencies/installed.ts';
 
 export interface FileItem {
   kind: 'file' | 'link';
@@ -26,13 +27,19 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${ino}:${size}:${Math.trunc(mtimeMs)}:${Math.trunc(ctimeMs)}`;
 }
 
-/** Lists what is at `paths` under `root`. One that is itself a link stands for what it leads to. */
+/** Lists what is at `paths` under `root`. */
 export function takeStock(root: string, paths: readonly string[], origin = root): Stock[] {
   return paths.flatMap((path) => {
-    const source = ifExists(() => realpathSync(join(root, path)));
-    const item = source === undefined ? undefined : listItem(source);
-    return source && item ? { path, source, origin, item } : [];
+    const source = sourceOf(root, path);
+    const item = listItem(source);
+    return item ? { path, source, origin, item } : [];
   });
+}
+
+/** A linked `node_modules` or virtualenv stands for what it leads to, or edits would reach the original. */
+function sourceOf(root: string, path: string): string {
+  const place = join(root, path);
+  return (isDependency(root, path) && ifExists(() => realpathSync(place))) || place;
 }
 
 function listItem(path: string): Item | undefined {

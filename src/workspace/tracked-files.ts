@@ -23,6 +23,10 @@ const PLAIN_INDEX = {
   'checkout.workers': '0',
 };
 
+// Git streams what it takes for big files into one pack, which is far quicker than writing a loose object for each.
+const MANY_FILES = 1000;
+const INTO_ONE_PACK = { 'core.bigFileThreshold': '1', 'pack.compression': '1' };
+
 /**
  * Moves files between a folder and a repository's objects, through an index that lies outside the folder.
  * So nothing that is done to the folder's own `.git` changes what is checked out, or what a snapshot holds.
@@ -70,7 +74,8 @@ export class TrackedFiles {
     const files = paths.filter((path) => !path.endsWith('/'));
     if (files.length > 0) {
       const input = Buffer.from(`${files.join('\0')}\0`, 'latin1');
-      await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
+      const config = files.length > MANY_FILES ? INTO_ONE_PACK : {};
+      await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input, config });
     }
     const tree = (await this.git(['write-tree'])).text;
     // Git cannot add a nested repository that has no commit. Any id will do to show that one is there.
@@ -82,7 +87,7 @@ export class TrackedFiles {
   git(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     const env = { GIT_DIR: this.repository.gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: this.index };
     const place = { cwd: this.folder, env: { ...this.repository.env, ...env } };
-    return git(place, args, { config: PLAIN_INDEX, ...options });
+    return git(place, args, { ...options, config: { ...PLAIN_INDEX, ...options.config } });
   }
 
   /** Those that the user has initialised, and whose commit they have fetched. */

@@ -1,3 +1,4 @@
 import type { Commands } from '../command.ts';
+import { RepairCommand } from './repair.ts';
 
-export const repairCommands: Commands = [];
+export const repairCommands: Commands = [RepairCommand];

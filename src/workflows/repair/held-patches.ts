@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import * as v from 'valibot';
 import { createStateDir, type Project } from '../../engine/project.ts';
 import { patchBetween } from '../../git/patch.ts';
 import { diffTrees } from '../../git/trees.ts';
+import { sha256 } from '../../system/digest.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { ifExists, listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
 
@@ -43,7 +43,6 @@ export interface Holding {
   why: string;
 }
 
-const sha256 = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex');
 const recordPath = (stateDir: string, name: string): string => join(stateDir, RECORDS, `${name}.json`);
 const patchPath = (stateDir: string, name: string): string => join(stateDir, `${name}.patch`);
 

@@ -15,7 +15,7 @@ const BESIDE: ReadonlyMap<string, readonly string[]> = new Map([
   ['.dart_tool', ['pubspec.yaml']],
 ]);
 /** What running tests leaves about. It is no dependency, and no part of anyone's work either. */
-const LITTER = /(^|\/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache)$/;
+export const LITTER = /(^|\/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache)$/;
 
 /** Whether an untracked `path` under `root` is something that a package manager installed. */
 export function isDependency(root: string, path: string): boolean {
@@ -50,7 +50,7 @@ export function byproductTest(root: string, tracked: Outline | undefined): (path
     answers.set(folder, answer);
     return answer;
   }
-  return (path) => ancestorsOf(path).some(isByproduct);
+  return (path) => ancestorsOf(path).some(isByproduct) || basename(path) === 'node_modules';
 }
 
 function isRustTarget(root: string, folder: string): boolean {

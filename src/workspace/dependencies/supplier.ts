@@ -1,5 +1,6 @@
 import { dirname, join, normalize } from 'node:path';
 import type { Config } from '../../config/schema.ts';
+import type { ObjectStore } from '../../git/objects.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { Semaphore } from '../../system/semaphore.ts';
@@ -17,10 +18,25 @@ import { runInstall } from './run-install.ts';
 
 export const INSTALLS_FOLDER = 'installs';
 
-/** The user's checkout, as it was when it was first needed. */
-interface Baseline {
+/** What the user's checkout holds besides its tree. */
+export interface Holdings {
   installed: Stock[];
   copies: Stock[];
+  /** The tree that `installed` is taken to be for. */
+  tree: string | undefined;
+}
+
+export interface SupplySetting {
+  objects: ObjectStore;
+  worktree: Config['worktree'];
+  invocation: Invocation;
+  /** Where installs are kept, by what they were made for. */
+  store: string;
+  /** Called once, when it is first needed. */
+  holdings(): Promise<Holdings>;
+}
+
+interface Baseline extends Holdings {
   declarations: Declaration[];
   /** Changes when the user installs. */
   receipts: string;
@@ -38,17 +54,12 @@ export class DependencySupplier implements Supplier {
   // Installers that run at once fight over their locks and caches.
   private readonly installing = new Semaphore(1);
 
-  constructor(
-    private readonly repository: Repository,
-    private readonly config: Config,
-    private readonly invocation: Invocation,
-    private readonly pool: string,
-  ) {}
+  constructor(private readonly setting: SupplySetting) {}
 
   async suppliesFor(tree: Outline, site: InstallSite): Promise<Supplies | InstallFailure> {
     this.baseline ??= this.readBaseline();
-    const [baseline, wants] = await Promise.all([this.baseline, declarationsOf(this.repository.objects, tree)]);
-    const { bootstrap, caches: named } = this.config.worktree;
+    const [baseline, wants] = await Promise.all([this.baseline, declarationsOf(this.setting.objects, tree)]);
+    const { bootstrap, caches: named } = this.setting.worktree;
     const caches = named?.map(plain) ?? findCrates(tree).map(([path]) => join(dirname(path), 'target'));
     const withCopies = (stocks: Stock[]): Supplies => ({ stocks: outermost([...stocks, ...baseline.copies]), caches });
 
@@ -59,7 +70,7 @@ export class DependencySupplier implements Supplier {
     const declared = wants.map((declaration) => declaration.digest).join();
     const folder = bootstrap
       ? this.bootstrapFolder(site, `${declared} ${namedFiles(tree, bootstrap)}`)
-      : join(this.pool, INSTALLS_FOLDER, digest(`${declared} ${baseline.receipts} ${process.version}`));
+      : join(this.setting.store, digest(`${declared} ${baseline.receipts} ${process.version}`));
 
     // An earlier Run may have landed new dependencies that the user has not installed yet.
     const stocks = this.stored(folder) ?? (steps.length === 0 ? baseline.installed : undefined);
@@ -78,9 +89,9 @@ export class DependencySupplier implements Supplier {
   }
 
   private async run(steps: readonly InstallStep[], { workspace }: InstallSite): Promise<InstallFailure | undefined> {
-    const limits = { timeoutMs: this.config.worktree.bootstrap_timeout, signal: this.invocation.signal };
+    const limits = { timeoutMs: this.setting.worktree.bootstrap_timeout, signal: this.setting.invocation.signal };
     for (const step of steps) {
-      this.invocation.note(`preparing workspace ${workspace.env.ROUNDFIX_SLOT}: ${step.command}`);
+      this.setting.invocation.note(`preparing workspace ${workspace.env.ROUNDFIX_SLOT}: ${step.command}`);
       const failure = await runInstall(workspace, step, limits);
       if (failure) return failure;
     }
@@ -102,18 +113,21 @@ export class DependencySupplier implements Supplier {
   }
 
   private async readBaseline(): Promise<Baseline> {
-    const { root, objects } = this.repository;
-    const [paths, head] = await Promise.all([findInstalled(this.repository), objects.find('HEAD^{tree}')]);
-    const installed = takeStock(root, paths);
+    const { objects } = this.setting;
+    const holdings = await this.setting.holdings();
+    const { installed, tree } = holdings;
     const receipts: string[] = [];
     for (const stock of installed) eachFile(stock, (path, _, { stamp }) => RECEIPT.test(path) && receipts.push(stamp));
-    return {
-      installed,
-      copies: takeStock(root, (this.config.worktree.copy ?? []).map(plain)),
-      declarations: head ? await declarationsOf(objects, await outlineOf(objects, head.id)) : [],
-      receipts: digest(receipts.join()),
-    };
+    const declarations = tree ? await declarationsOf(objects, await outlineOf(objects, tree)) : [];
+    return { ...holdings, declarations, receipts: digest(receipts.join()) };
   }
+}
+
+/** A checkout's installed dependencies, and the files that `worktree.copy` names. */
+export async function holdingsOf(repository: Repository, copy: readonly string[] = []): Promise<Holdings> {
+  const { root, objects } = repository;
+  const [paths, head] = await Promise.all([findInstalled(repository), objects.find('HEAD^{tree}')]);
+  return { installed: takeStock(root, paths), copies: takeStock(root, copy.map(plain)), tree: head?.id };
 }
 
 /** The ids of the tracked files that a command names, such as its script or its list of packages. */

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { RunEnding } from '../../engine/halt.ts';
+import type { Run } from '../../engine/run.ts';
+import type { Settlement } from '../../engine/work-item.ts';
+import { treeOf } from '../../git/trees.ts';
+import type { RepairEnded } from '../../journal/repair-events.ts';
+import { type HeldPatch, holdPatch } from './held-patches.ts';
+
+/** What a repair came to. */
+export interface Finding extends Pick<RepairEnded, 'outcome' | 'label' | 'reason' | 'why'> {
+  /** The output that shows it. */
+  log?: string;
+  /** The held patch, or the rejected proposal. */
+  kept?: HeldPatch;
+  /** What the patch undoes, where it is a revert. */
+  reverts?: Reverted;
+}
+
+export interface Reverted {
+  lastGreen: string;
+  /** The commit that turned the check red; none where uncommitted edits did. */
+  commit?: string;
+  subject?: string;
+  files: string[];
+  /** Whether some of the hunks are in files that this commit did not touch. */
+  beyondCommit: boolean;
+  hunks: number;
+  /** Of how many that have changed since `lastGreen`. */
+  of: number;
+  /** False where the check runs ran out first. */
+  minimal: boolean;
+  checkRuns: number;
+}
+
+export interface RepairResult extends Finding {
+  check: string;
+  runId: string;
+  diff: string;
+}
+
+/** Keeps the proposal as a patch, whether it was accepted or not. */
+export async function keepProposal(run: Run, settlement: Settlement, subject: string): Promise<Finding> {
+  const { project } = run;
+  if (settlement.status === 'completed') {
+    const { label, why } = settlement.verdict;
+    const { onto, tree } = settlement.candidate;
+    const kept = await holdPatch(project, { base: onto, tree, run: run.id, subject, label, why });
+    return { outcome: 'held', label, reason: label === 'FLAKY' ? 'flaky' : undefined, why, kept };
+  }
+  const { objection, proposal } = settlement;
+  const { reason, why, evidence } = objection;
+  const isEmpty = !proposal || proposal.tree === (await treeOf(project.repository.objects, proposal.base));
+  const kept = isEmpty
+    ? undefined
+    : await holdPatch(project, { base: proposal.base, tree: proposal.tree, run: run.id, subject, why });
+  return { outcome: 'failed', reason, why, log: evidence?.[0]?.log, kept };
+}
+
+/** Writes the finding to the journal, and says how the Run ends. */
+export function conclude(run: Run, check: string, finding: Finding): RunEnding & { result: RepairResult } {
+  const { outcome, label, reason, why, kept } = finding;
+  run.record({
+    type: 'repair',
+    outcome,
+    check,
+    label,
+    reason,
+    why,
+    patch: kept && basename(kept.path),
+    sha256: kept?.sha256,
+  });
+  const diff = kept && outcome === 'held' ? readFileSync(kept.path, 'utf8') : '';
+  const result = { ...finding, check, runId: run.id, diff };
+  if (outcome === 'green') return { outcome: 'Clean', result };
+  if (outcome !== 'held') return { outcome: 'Unresolved', reason: why, result };
+  return { outcome: 'Clean', next: 'Read the patch, then run `roundfix repair --apply`.', result };
+}

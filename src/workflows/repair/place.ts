@@ -1,0 +1,46 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { git } from '../../git/git.ts';
+import { findRepository, type Repository } from '../../git/repository.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { readIfExists } from '../../system/files.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import type { Original } from '../../workspace/isolated-copy.ts';
+
+/** The project that `repair` was pointed at, in a git repository or not. */
+export interface Place extends Original {
+  /** The folder that was named, relative to `root`; empty at the top. */
+  folder: string;
+  stateDir: string;
+}
+
+export async function findPlace({ cwd, env }: Invocation, dir = '.'): Promise<Place> {
+  const named = resolve(cwd, dir);
+  if (!statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new RoundfixError('usage', `${dir} is not a directory`, { hint: 'Name the folder whose check is red.' });
+  }
+  const start = realpathSync(named);
+  const around = await findRepository(start, env);
+  const repository = around && !(await ignores(around, start)) ? around : undefined;
+  const root = repository?.root ?? topOfProject(start, around?.root ?? env.HOME) ?? start;
+  return { root, repository, folder: relative(root, start), stateDir: join(repository?.mainRoot ?? root, '.roundfix') };
+}
+
+/** A project in an ignored folder, such as one under a home that is itself a repository, is no part of it. */
+async function ignores(repository: Repository, folder: string): Promise<boolean> {
+  if (folder === repository.root) return false;
+  return (await git(repository, ['check-ignore', '--quiet', '--', folder], { expect: 'any' })).code === 0;
+}
+
+/** Without git to say where a project begins, a sub-package is known by the monorepo's manifest above it. */
+function topOfProject(folder: string, limit: string | undefined): string | undefined {
+  if (folder === limit || folder === dirname(folder)) return undefined;
+  const read = (name: string): string => readIfExists(join(folder, name)) ?? '';
+  const isTop =
+    ['.roundfixrc.yml', '.roundfix/runs', 'pnpm-workspace.yaml', 'lerna.json', 'go.work'].some((name) =>
+      existsSync(join(folder, name)),
+    ) ||
+    /"workspaces"\s*:/.test(read('package.json')) ||
+    /^\[(tool\.uv\.)?workspace\]/m.test(`${read('Cargo.toml')}\n${read('pyproject.toml')}`);
+  return isTop ? folder : topOfProject(dirname(folder), limit);
+}

@@ -1,0 +1,87 @@
+import { attempt } from '../../engine/attempt.ts';
+import { Halt } from '../../engine/halt.ts';
+import { AgentFault } from '../../engine/roster.ts';
+import type { Run } from '../../engine/run.ts';
+import type { WorkItem } from '../../engine/work-item.ts';
+import { readRunState } from '../../journal/run-state.ts';
+import { someOf } from '../../system/text.ts';
+import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
+import { commandLine } from './check.ts';
+import { stripLineNumbers } from './line-numbers.ts';
+import { type Finding, keepProposal } from './outcome.ts';
+import { type Failure, repairPrompt } from './prompt.ts';
+
+export const REPAIR_ITEM = 'repair';
+export const AGENT_CATEGORY = 'general';
+const CHARS_PER_TOKEN = 4;
+
+export interface Proposer {
+  turns: 1 | 2;
+  timeoutMs: number;
+}
+
+/** A red check as work for the one loop. It has no `commit`, so what is accepted is held. */
+export function repairItem(run: Run, copy: IsolatedCopy, failure: Failure): WorkItem {
+  return {
+    id: REPAIR_ITEM,
+    title: failure.check.command,
+    kind: 'repair',
+    role: 'repair',
+    category: AGENT_CATEGORY,
+    checks: { repository: commandLine(failure.check) },
+    policy: { tampering: 'repair' },
+    frozen: ({ path }) => path.startsWith('.roundfix/'),
+    prompt: () => repairPrompt(copy, failure, run.project.stateDir),
+    async doubts() {
+      const changed = await copy.drift();
+      if (changed.length === 0) return [];
+      return [`${someOf(changed)} changed in your own tree during the repair; if you did not do that, the agent did`];
+    },
+  };
+}
+
+/** Has an agent mend the failure, and books what that cost however it ends. */
+export async function propose(run: Run, copy: IsolatedCopy, failure: Failure, proposer: Proposer): Promise<Finding> {
+  const plain = repairItem(run, copy, failure);
+  const brief = await plain.prompt(copy.base);
+  let charsIn = brief.length;
+  const item: WorkItem = {
+    ...plain,
+    turns: proposer.turns,
+    turnTimeoutMs: proposer.timeoutMs,
+    prompt: () => brief,
+    rewordFeedback(prompt) {
+      charsIn += prompt.length;
+      return stripLineNumbers(prompt);
+    },
+  };
+  // Only a repair of these very files that was cut short is continued. After any verdict, the next one starts over.
+  const kept = await run.kept.find(REPAIR_ITEM);
+  if (kept && (kept.settled || !kept.turn || kept.proposal.base !== copy.base)) run.kept.ignore(REPAIR_ITEM);
+  try {
+    return await keepProposal(run, await attempt(run, item), commandLine(failure.check));
+  } catch (error) {
+    if (!(error instanceof Halt) || error.outcome === 'Stopped') throw error;
+    const reason = error instanceof AgentFault ? 'agent-failed' : 'budget-exceeded';
+    return { outcome: 'failed', reason, why: [error.message, error.hint].filter(Boolean).join('. ') };
+  } finally {
+    bookCost(run, charsIn);
+  }
+}
+
+function bookCost(run: Run, charsIn: number): void {
+  const turns = readRunState(run.project.stateDir, run.id).items.get(REPAIR_ITEM)?.turns ?? [];
+  if (turns.length === 0) return;
+  const usages = turns.map(({ ended }) => ended?.usage);
+  const total = (numbers: (number | undefined)[]): number => numbers.reduce((sum: number, one) => sum + (one ?? 0), 0);
+  const charsOut = total(turns.map(({ ended }) => ended?.answer.length));
+  const reported = usages.every((usage) => usage?.tokens !== undefined);
+  run.record({
+    type: 'cost',
+    charsIn,
+    charsOut,
+    tokens: reported ? total(usages.map((usage) => usage?.tokens)) : Math.ceil((charsIn + charsOut) / CHARS_PER_TOKEN),
+    estimated: !reported || usages.some((usage) => usage?.estimated),
+    costUsd: total(usages.map((usage) => usage?.costUsd)) || undefined,
+  });
+}

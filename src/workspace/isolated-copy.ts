@@ -1,0 +1,164 @@
+import { existsSync, rmdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Config } from '../config/schema.ts';
+import { readCommit, resolveCommit, writeSnapshot } from '../git/commits.ts';
+import { ObjectStore } from '../git/objects.ts';
+import { type Repository, withoutGitLocation } from '../git/repository.ts';
+import { diffTrees, treeOf } from '../git/trees.ts';
+import { RoundfixError } from '../system/errors.ts';
+import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
+import type { Invocation } from '../system/invocation.ts';
+import { isDependency } from './dependencies/installed.ts';
+import { DependencySupplier, INSTALLS_FOLDER } from './dependencies/supplier.ts';
+import { type Outline, outlineOf } from './outline.ts';
+import { requireOutside } from './preflight.ts';
+import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory } from './private-git.ts';
+import { remove } from './removal.ts';
+import { requireSandbox } from './sandbox.ts';
+import { SlotWorkspace } from './slot-workspace.ts';
+import { claimSlot, digest, poolFolder, readUnsaved, type Slot } from './slots.ts';
+import { pathsBeside, StandingTree } from './standing-tree.ts';
+import { type Stock, takeStock } from './stock.ts';
+import type { Workspace, Workspaces } from './workspace.ts';
+
+/** A folder of the user's, which may be the top of a repository. */
+export interface Original {
+  root: string;
+  repository: Repository | undefined;
+}
+
+/** The user's folder as it stands, and one workspace in which to work on it. No file is copied before a checkout. */
+export interface IsolatedCopy extends Workspaces {
+  /** A repository of our own, which borrows the user's objects. Its `root` is the user's folder. */
+  repository: Repository;
+  /** The commit that the user is on. */
+  head: string | undefined;
+  /** A commit of their tracked and untracked files. It stays the same one for as long as they do. */
+  base: string;
+  tree: Outline;
+  /** All their other files. */
+  ignored: readonly Stock[];
+  /** Where the workspace is. */
+  folder: string;
+  /** The user's tracked and untracked files that have changed since. */
+  drift(): Promise<string[]>;
+  close(): void;
+}
+
+export async function openIsolatedCopy(
+  original: Original,
+  config: Config,
+  invocation: Invocation,
+): Promise<IsolatedCopy> {
+  const { root, repository } = original;
+  requireOutside(config.worktree.location, root);
+  await requireSandbox(config, invocation.env, invocation.signal);
+  const pool = poolFolder(config.worktree.location, repository?.mainRoot ?? root);
+  const slot = await claimSlot(join(pool, `repair-${digest(root, 8)}`), root);
+  if (!slot) {
+    throw new RoundfixError('preflight', `another repair is running on ${root}`, {
+      hint: 'Wait for it, or find it with `roundfix runs list` and end it with `roundfix stop`.',
+    });
+  }
+  try {
+    return await fillSlot(slot, original, config, invocation);
+  } catch (error) {
+    leave(slot);
+    throw error;
+  }
+}
+
+async function fillSlot(slot: Slot, original: Original, config: Config, invocation: Invocation): Promise<IsolatedCopy> {
+  const { root, repository: users } = original;
+  const template = users ? await readGitTemplate(users) : BLANK_TEMPLATE;
+  const repository = openStore(join(slot.folder, 'store'), template, original, invocation);
+  const { objects } = repository;
+  const head = users && (await resolveCommit(users.objects, 'HEAD'));
+  const standing = new StandingTree(repository);
+  if (users) await standing.adoptIndex(users);
+  const tree = await standing.read(head ? await outlineOf(objects, await treeOf(objects, head)) : undefined);
+  const ignored = takeStock(root, pathsBeside(root, tree));
+
+  const installed = ignored.filter(({ path }) => isDependency(root, path));
+  const holdings = { installed, copies: ignored.filter((stock) => !installed.includes(stock)), tree: tree.id };
+  const store = join(slot.folder, INSTALLS_FOLDER);
+  remove(store);
+  // The agent and the checks share this folder, so no cache may stay. A bootstrap's output is among the ignored files.
+  const worktree = { ...config.worktree, bootstrap: undefined, caches: [] };
+  const supplier = new DependencySupplier({ objects, worktree, invocation, store, holdings: async () => holdings });
+  const borrowing = { ...template, 'objects/info/alternates': `${join(repository.gitDir, 'objects')}\n` };
+  const readable = [repository, ...(users ? [users] : [])].map(({ commonDir }) => join(commonDir, 'objects'));
+  const source = {
+    repository,
+    root,
+    readable,
+    config,
+    signal: invocation.signal,
+    supplier,
+    gitTemplate: async () => borrowing,
+  };
+  const workspace = new SlotWorkspace({ ...source, numbers: new Map() }, { ...slot, release() {} });
+  const lent = lend(workspace);
+  return {
+    repository,
+    head,
+    base: await baseCommit(repository, head, tree.id),
+    tree,
+    ignored,
+    folder: slot.tree,
+    lease: async () => lent,
+    rescue: async (_, run) => (readUnsaved(slot.folder)?.run === run && existsSync(slot.tree) ? lent : undefined),
+    drift: async () => (await diffTrees(objects, tree.id, (await standing.read(tree)).id)).map(({ path }) => path),
+    close() {
+      workspace.release();
+      leave(slot);
+    },
+  };
+}
+
+function openStore(folder: string, template: GitTemplate, original: Original, { env }: Invocation): Repository {
+  const gitDir = join(folder, '.git');
+  // What was stored on top of another repository's objects is of no use without them.
+  const borrowed = 'objects/info/alternates';
+  if (readIfExists(join(gitDir, borrowed)) !== template[borrowed]) remove(folder);
+  updateGitDirectory(gitDir, template, 'roundfix');
+  for (const name of listFolder(gitDir)) if (name.endsWith('.lock')) remove(join(gitDir, name));
+  const place = { cwd: folder, env: withoutGitLocation(env) };
+  const { root, repository } = original;
+  const mainRoot = repository?.mainRoot ?? root;
+  return { ...place, root, mainRoot, gitDir, commonDir: gitDir, objects: new ObjectStore(place, gitDir) };
+}
+
+async function baseCommit({ objects, gitDir }: Repository, head: string | undefined, tree: string): Promise<string> {
+  const ref = 'refs/roundfix-base';
+  if (head && (await treeOf(objects, head)) === tree) return head;
+  const last = await resolveCommit(objects, ref).then((id) => (id ? readCommit(objects, id) : undefined));
+  if (last?.tree === tree && last.parents[0] === head) return last.id;
+  const base = await writeSnapshot(objects, tree, head ? [head] : [], 'Uncommitted work');
+  writeAtomic(join(gitDir, ref), `${base}\n`);
+  return base;
+}
+
+/** The same workspace, for a borrower whose `release` must not give it up. */
+function lend(workspace: Workspace): Workspace {
+  return {
+    cwd: workspace.cwd,
+    env: workspace.env,
+    checkout: (checkout) => workspace.checkout(checkout),
+    snapshot: () => workspace.snapshot(),
+    setUnsaved: (run) => workspace.setUnsaved(run),
+    confine: (command, use) => workspace.confine(command, use),
+    release() {},
+  };
+}
+
+/** A slot into which nothing was ever copied leaves no trace. */
+function leave(slot: Slot): void {
+  if (!existsSync(slot.tree)) remove(slot.folder);
+  slot.release();
+  try {
+    rmdirSync(dirname(slot.folder));
+  } catch {
+    // The pool holds other slots.
+  }
+}

@@ -1,0 +1,59 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder } from '../system/files.ts';
+import { isAlive, readOwner } from '../system/lock.ts';
+import { INSTALLS_FOLDER } from './dependencies/supplier.ts';
+import { remove } from './removal.ts';
+import { claimIdleSlot, lockOf, poolFolder, readUnsaved } from './slots.ts';
+
+/** A folder that Roundfix keeps to be quick next time. */
+export interface KeptFolder {
+  folder: string;
+  kind: 'workspace' | 'repair-copy' | 'install';
+  /** Only an idle one may be removed. An unsaved one holds the only copy of some of `run`'s work. */
+  state: 'idle' | 'in-use' | 'unsaved';
+  run?: string;
+  lastUsed: Date;
+}
+
+/** The workspaces, repair copies and stored installs of the project whose main checkout is `mainRoot`. */
+export function listKeptFolders(location: string, mainRoot: string): KeptFolder[] {
+  const pool = poolFolder(location, mainRoot);
+  const slots = listFolder(pool)
+    .filter((name) => /^(agent|check|repair)-\w+$/.test(name))
+    .map((name) => describeSlot(join(pool, name), name.startsWith('repair') ? 'repair-copy' : 'workspace'));
+  // Any live workspace may be reading from any install.
+  const state = slots.some((slot) => slot.state === 'in-use') ? 'in-use' : 'idle';
+  const installs = listFolder(join(pool, INSTALLS_FOLDER)).map((name): KeptFolder => {
+    const folder = join(pool, INSTALLS_FOLDER, name);
+    return { folder, kind: 'install', state, lastUsed: modified(folder) };
+  });
+  return [...slots, ...installs];
+}
+
+function describeSlot(folder: string, kind: KeptFolder['kind']): KeptFolder {
+  const [owner, run] = [readOwner(lockOf(folder)), readUnsaved(folder)?.run];
+  const state = owner && isAlive(owner) ? 'in-use' : run ? 'unsaved' : 'idle';
+  return { folder, kind, state, run, lastUsed: modified(folder) };
+}
+
+const modified = (path: string): Date => lstatSync(path, { throwIfNoEntry: false })?.mtime ?? new Date(0);
+
+/** False if it is not idle, or has been taken since it was listed. */
+export async function removeKeptFolder({ folder, kind, state }: KeptFolder): Promise<boolean> {
+  if (state !== 'idle') return false;
+  const slot = kind === 'install' ? { release() {} } : await claimIdleSlot(folder, folder);
+  try {
+    if (slot) remove(folder);
+    return slot !== undefined;
+  } finally {
+    slot?.release();
+  }
+}
+
+/** The bytes of the files under `path`. It walks them all, so ask only when it is to be shown. */
+export function sizeOf(path: string): number {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return listFolder(path).reduce((total, name) => total + sizeOf(join(path, name)), 0);
+}
