@@ -102,7 +102,9 @@ class Loop {
       describes,
       confirm: 'none',
     });
-    return entry.kind === 'unrunnable' ? { reason: 'unrunnable', why: entry.why, feedback: false } : undefined;
+    return entry.kind === 'unrunnable'
+      ? { reason: 'unrunnable', why: `\`${entry.command}\` cannot run: ${entry.why}`, feedback: false }
+      : undefined;
   }
 
   /** Pins work from elsewhere under this Run, so that what becomes of it here can be found again. */
@@ -133,7 +135,8 @@ class Loop {
     writeHandouts(workspace, handouts);
 
     const conflicts = merge?.kind === 'conflict' ? merge.paths : [];
-    const words = await composePrompt({ item, request, base, conflicts, workspace, stateDir });
+    const hasEdits = merge !== undefined && merge.tree !== (await treeOf(repository.objects, base));
+    const words = await composePrompt({ item, request, base, conflicts, hasEdits, workspace, stateDir });
     const taken = await this.conversation.take({
       assignment: { ...item, handouts },
       attempt,

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeSnapshot } from '../git/commits.ts';
-import { listRefs, refComponent, updateRefs } from '../git/refs.ts';
+import { fromRefComponent, listRefs, toRefComponent, updateRefs } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Pinned } from '../journal/events.ts';
 
@@ -22,7 +22,7 @@ export async function pinTree(
 ): Promise<Pinned> {
   const { scope, item, run, base, tree } = work;
   const snapshot = await writeSnapshot(repository.objects, tree, [base], `Work on ${item}\n\nRoundfix-Run: ${run}`);
-  const ref = [PINS, refComponent(scope), refComponent(item), run].join('/');
+  const ref = [PINS, toRefComponent(scope), toRefComponent(item), run].join('/');
   // Only the holder of the Run's lock writes this ref, so a lock on it was left by a crash.
   rmSync(join(repository.commonDir, `${ref}.lock`), { force: true });
   await updateRefs(repository, new Map([[ref, snapshot]]));
@@ -31,11 +31,11 @@ export async function pinTree(
 
 /** The pins of one scope, or of all. Those of one item come oldest first. */
 export async function listPins(repository: Repository, scope?: string): Promise<Pin[]> {
-  const refs = await listRefs(repository, scope === undefined ? PINS : `${PINS}/${refComponent(scope)}`);
+  const refs = await listRefs(repository, scope === undefined ? PINS : `${PINS}/${toRefComponent(scope)}`);
   return [...refs].flatMap(([ref, snapshot]) => {
     const [scope, item, run] = ref.slice(PINS.length + 1).split('/');
     return scope && item && run
-      ? { ref, scope: decodeURIComponent(scope), item: decodeURIComponent(item), run, snapshot }
+      ? { ref, scope: fromRefComponent(scope), item: fromRefComponent(item), run, snapshot }
       : [];
   });
 }

@@ -12,13 +12,15 @@ export interface Briefing {
   base: string;
   /** Files in the workspace that hold conflict markers. */
   conflicts: readonly string[];
+  /** Whether the workspace holds earlier work. */
+  hasEdits: boolean;
   workspace: Workspace;
   stateDir: string;
 }
 
 /** The item's own prompt, followed by what has happened since. An agent that remembers is sent only the latter. */
 export async function composePrompt(briefing: Briefing): Promise<{ prompt: string; recap?: string }> {
-  const { item, request, base, conflicts, workspace, stateDir } = briefing;
+  const { item, request, base, conflicts, hasEdits, workspace, stateDir } = briefing;
   const render = (name: string, values: Record<string, string> = {}): string =>
     fillTemplate(readTemplate(`prompts/${name}.md`, stateDir), values).trim();
   const withWayOut = (text: string): string =>
@@ -33,7 +35,7 @@ export async function composePrompt(briefing: Briefing): Promise<{ prompt: strin
     news.push(render(request.purpose === 'feedback' ? 'feedback' : 'earlier-failure', values));
   }
   if (conflicts.length > 0) news.push(render('conflict', { paths: fence(conflicts.join('\n')) }));
-  if (request.interrupted) news.push(render('interrupted'));
+  if (request.interrupted && hasEdits) news.push(render('interrupted'));
 
   const brief = withWayOut(await item.prompt(base));
   if (news.length === 0) return { prompt: brief };

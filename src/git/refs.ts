@@ -19,7 +19,12 @@ export async function updateRefs(place: GitPlace, updates: ReadonlyMap<string, s
   });
 }
 
-/** Any text as one part of a ref's name. Different texts stay different. */
-export function refComponent(text: string): string {
-  return text.replace(/[^A-Za-z0-9_-]/gu, (character) => Buffer.from(character).toString('hex').replace(/../g, '%$&'));
+/** Any text as one part of a ref's name. A colon, which names such as `spec:search` hold, reads as `=`. */
+export function toRefComponent(text: string): string {
+  const encode = (character: string): string => Buffer.from(character).toString('hex').replace(/../g, '%$&');
+  return text.replace(/[^A-Za-z0-9_:-]/gu, encode).replaceAll(':', '=');
+}
+
+export function fromRefComponent(component: string): string {
+  return decodeURIComponent(component.replaceAll('=', ':'));
 }

@@ -30,7 +30,7 @@ export class RepositoryCheck {
     const entry = await this.sample(command, base);
     if (entry.kind === 'flaky') run.note(`the repository check is flaky: \`${command}\` failed once and then passed`);
     if (entry.kind === 'unrunnable') {
-      throw new RoundfixError('preflight', `the repository check cannot run: ${entry.why}`, {
+      throw new RoundfixError('preflight', `the repository check \`${command}\` cannot run: ${entry.why}`, {
         hint: 'Install what it needs, or set defaults.verification or worktree.bootstrap in .roundfixrc.yml.',
       });
     }
