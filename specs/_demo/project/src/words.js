@@ -1,0 +1,1 @@
+exports.words = (text) => text.match(/[\p{L}\p{N}]+/gu) ?? [];

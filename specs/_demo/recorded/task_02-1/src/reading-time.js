@@ -1,0 +1,3 @@
+const { words } = require('./words.js');
+
+exports.readingMinutes = (text) => Math.round(words(text).length / 200);

@@ -1,0 +1,4 @@
+const { readingMinutes } = require('./reading-time.js');
+const { slugify } = require('./slug.js');
+
+exports.preview = ({ title, body }) => `[${title}](/posts/${slugify(title)}) (${readingMinutes(body)} min)`;

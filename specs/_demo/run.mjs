@@ -1,0 +1,54 @@
+// Runs the example Spec in a scratch repository, with a HOME of its own. It needs no account and no network.
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'roundfix-demo-')));
+const [project, home] = [join(scratch, 'tiny-blog'), join(scratch, 'home')];
+const { PATH, TERM, LANG, NO_COLOR, CI } = process.env;
+const programs = {
+  DEMO_NODE: process.execPath,
+  DEMO_CLI: here('../../dist/roundfix.js'),
+  DEMO_AGENT: here('replay.sh'),
+};
+const env = { PATH, TERM, LANG, NO_COLOR, CI, HOME: home, GIT_PAGER: 'cat', ...programs };
+
+function run(program, args) {
+  const { status, error } = spawnSync(program, args, { cwd: project, env, stdio: 'inherit' });
+  if (status === 0) return;
+  console.error(`The demo stopped: ${error?.message ?? `${program} exited ${status}`}`);
+  process.exit(1);
+}
+
+/** Shows a command line, and runs it as if it had been typed. */
+function type(command) {
+  console.log(`\n$ ${command}`);
+  run('sh', ['-c', `roundfix() { "$DEMO_NODE" "$DEMO_CLI" "$@"; }; ${command}`]);
+}
+
+function commit(message) {
+  run('git', ['add', '--all']);
+  run('git', ['commit', '--quiet', '--message', message]);
+}
+
+cpSync(here('project'), project, { recursive: true });
+cpSync(here('../post-previews'), join(project, 'specs/post-previews'), { recursive: true });
+mkdirSync(home);
+writeFileSync(join(home, '.gitconfig'), '[user]\nname = Demo\nemail = demo@example.com\n');
+writeFileSync(join(home, '.npmrc'), 'update-notifier=false\n');
+writeFileSync(
+  join(project, '.roundfixrc.yml'),
+  `agents:\n  replay:\n    command: 'sh "$DEMO_AGENT"'\nnotify:\n  enabled: false\n`,
+);
+run('git', ['init', '--quiet', '--initial-branch=main']);
+commit('Start the blog');
+
+console.log(`No model runs in this demo: the agent "replay" is a script that replays recorded edits.
+All else is the real product. The first edit for task_02 is wrong, so watch for its feedback turn.`);
+type('roundfix implement --spec post-previews --agent replay');
+type(`git log --format='%h %s%n  %(trailers:key=Roundfix-Verdict,separator=)' main..`);
+
+console.log(`\nThe repository is left in ${project} for you to look at.`);
