@@ -8,7 +8,7 @@ export async function main(args: string[]): Promise<number> {
   const { stdin, stdout, stderr, env } = process;
   for (const stream of [stdout, stderr]) {
     stream.on('error', (error) => {
-      if (errorCode(error) !== 'EPIPE' && errorCode(error) !== 'EIO') throw error;
+      if (!['EPIPE', 'EIO', 'ECONNRESET'].includes(errorCode(error) ?? '')) throw error;
     });
   }
   const context: CliContext = { stdin, stdout, stderr, env, args, commands, cwd: process.cwd(), colorDepth: 1 };

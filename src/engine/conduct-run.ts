@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
+import { rememberStateDir } from '../journal/known-projects.ts';
 import { newRunId, runFiles } from '../journal/run-folder.ts';
 import { claimLock, ownRecord } from '../system/lock.ts';
 import { startWatchdog } from '../system/watchdog.ts';
@@ -27,6 +28,7 @@ export async function conductRun<Result extends RunEnding>(
   const unlock = lockSubjects(project.stateDir, subjectsOf(setup), runId);
   try {
     startWatchdog();
+    rememberStateDir(invocation.env, project.stateDir);
     const workspaces = setup.workspaces ?? new WorkspacePool(project.repository, config, invocation);
     const recovered = await recoverScope(project, workspaces, scope);
     const kept = await KeptWork.load(project, scope);

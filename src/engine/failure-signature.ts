@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Judged } from '../journal/events.ts';
+import { sha256 } from '../system/digest.ts';
 import { ifExists } from '../system/files.ts';
 import { stripControls } from '../system/text.ts';
 
@@ -29,8 +29,8 @@ const NOISE: [RegExp, string][] = [
 export function signatureOf({ reason, why, evidence }: Pick<Judged, 'reason' | 'why' | 'evidence'>): FailureSignature {
   const failed = evidence?.[0];
   const lines = tellingLines(failed ? readTail(failed.log) : why);
-  const id = createHash('sha256').update([reason, failed?.command, ...lines.toSorted()].join('\n'));
-  return { id: id.digest('hex').slice(0, 12), lines };
+  const id = sha256([reason, failed?.command, ...lines.toSorted()].join('\n'));
+  return { id: id.slice(0, 12), lines };
 }
 
 export function tellingLines(output: string): string[] {

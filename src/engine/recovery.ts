@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { readJournal } from '../journal/reader.ts';
 import { isRunId, runFiles } from '../journal/run-folder.ts';
 import { type RunState, readRunState } from '../journal/run-state.ts';
+import { OWNER_DIED } from '../journal/run-summary.ts';
 import { JournalWriter } from '../journal/writer.ts';
 import { listFolder } from '../system/files.ts';
 import { claimLock } from '../system/lock.ts';
@@ -22,7 +23,12 @@ export async function recoverScope(project: Project, workspaces: Workspaces, sco
 }
 
 /** Ends what a dead owner left running, pins the edits in its workspaces, and ends its journal. False if it lives. */
-export async function recoverRun(project: Project, workspaces: Workspaces, runId: string): Promise<boolean> {
+export async function recoverRun(
+  project: Project,
+  workspaces: Workspaces,
+  runId: string,
+  ending = OWNER_DIED,
+): Promise<boolean> {
   const files = runFiles(project.stateDir, runId);
   const claim = claimLock(files.lock, runId);
   if (claim.kind === 'busy') return false;
@@ -34,12 +40,7 @@ export async function recoverRun(project: Project, workspaces: Workspaces, runId
     const journal = new JournalWriter(files.journal);
     try {
       await rescueWork(project, workspaces, state, journal);
-      const ending = {
-        outcome: 'Failed',
-        reason: 'its owner died',
-        next: 'Run the same command again to continue.',
-      } as const;
-      if (!state.ended) journal.append({ type: 'run-ended', ...ending, abandoned: true });
+      if (!state.ended) journal.append(ending);
     } finally {
       journal.close();
     }

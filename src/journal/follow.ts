@@ -4,7 +4,7 @@ import type { JournalRecord } from './events.ts';
 import { decodeLine } from './line.ts';
 import { readLines } from './reader.ts';
 import type { RunFiles } from './run-folder.ts';
-import { isLive, presumedEnding } from './run-summary.ts';
+import { isLive, OWNER_DIED } from './run-summary.ts';
 
 const POLL_MS = 100;
 const PAGE = 500;
@@ -37,7 +37,7 @@ export async function* replayRun(
       page = [];
       await breathe(undefined, { signal });
     }
-    if (!ended && !live) page.push({ ...presumedEnding(time), seq: seq + 1 });
+    if (!ended && !live) page.push({ ...OWNER_DIED, time, seq: seq + 1 });
     if (page.length > 0) yield page;
     if (ended || !live || !follow) return;
     await sleep(POLL_MS, undefined, { signal });

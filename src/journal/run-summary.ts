@@ -23,10 +23,13 @@ export function isLive(files: RunFiles): boolean {
 }
 
 /** The ending of a Run whose owner died before it could write one. */
-export function presumedEnding(time: string): RunEnded & { time: string } {
-  const next = 'Run the same command again to continue.';
-  return { type: 'run-ended', outcome: 'Failed', reason: 'its owner died', next, abandoned: true, time };
-}
+export const OWNER_DIED: RunEnded = {
+  type: 'run-ended',
+  outcome: 'Failed',
+  reason: 'its owner died',
+  next: 'Run the same command again to continue.',
+  abandoned: true,
+};
 
 /** Usually reads the journal's first and last lines alone. Undefined where it records no Run. */
 export function readRunSummary(stateDir: string, id: string): RunSummary | undefined {
@@ -39,7 +42,12 @@ export function readRunSummary(stateDir: string, id: string): RunSummary | undef
   const live = isLive(files);
   const { started, ended, updated } = foldRun(readJournal(files.journal));
   if (!started) return undefined;
-  return { id, stateDir, started, ended: ended ?? (live ? undefined : presumedEnding(updated ?? started.time)) };
+  return {
+    id,
+    stateDir,
+    started,
+    ended: ended ?? (live ? undefined : { ...OWNER_DIED, time: updated ?? started.time }),
+  };
 }
 
 function readEdges(path: string): (JournalRecord | undefined)[] {

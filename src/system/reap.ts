@@ -45,7 +45,7 @@ function findMembers({ tag, groups = [], since }: Family, known: number[]): numb
   return [...members];
 }
 
-function send(signal: NodeJS.Signals, pids: number[]): void {
+export function send(signal: NodeJS.Signals, pids: number[]): void {
   for (const pid of pids) {
     try {
       process.kill(pid, signal);

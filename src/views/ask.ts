@@ -9,6 +9,8 @@ interface Streams {
 
 export interface Choice {
   value: string;
+  /** Shown in place of the value. */
+  label?: string;
   hint?: string;
 }
 

@@ -13,18 +13,10 @@ export interface Progress {
   close(): void;
 }
 
-export interface ProgressOptions {
-  /** Whether to show what agents read, edit and run. */
-  activity: boolean;
-}
-
 /** A live view on a terminal, and one plain line for each event anywhere else. */
-export async function showProgress(stream: Writable, env: Environment, options: ProgressOptions): Promise<Progress> {
-  const progress = wantsLiveView(stream, env)
-    ? (await import('./live-view.ts')).showLiveView(stream, wantsColor(env, stream))
-    : plainProgress((text) => stream.write(text));
-  if (options.activity) return progress;
-  return { ...progress, observe: (record) => record.type !== 'activity' && progress.observe(record) };
+export async function showProgress(stream: Writable, env: Environment): Promise<Progress> {
+  if (!wantsLiveView(stream, env)) return plainProgress((text) => stream.write(text));
+  return (await import('./live-view.ts')).showLiveView(stream, wantsColor(env, stream));
 }
 
 export function plainProgress(write: (text: string) => void): Progress {

@@ -3,6 +3,7 @@ import type { RunSummary } from '../journal/run-summary.ts';
 import { oneLine } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 import type { RunList } from '../workflows/runs/list.ts';
+import type { Choice } from './ask.ts';
 
 export const stateOf = ({ ended }: RunSummary): string => ended?.outcome ?? 'Active';
 
@@ -20,6 +21,15 @@ function runRow(run: RunSummary, withRepository: boolean): string {
   const cells = [run.id, stateOf(run), kind, target, agent, `${time.slice(0, 19)}Z`, duration, branch];
   if (withRepository) cells.push(dirname(run.stateDir));
   return cells.map((cell) => (cell ? oneLine(cell) : '-')).join('  ');
+}
+
+/** For a picker: the live Runs first. */
+export function runChoices(runs: readonly RunSummary[]): Choice[] {
+  return [...runs.filter(({ ended }) => !ended), ...runs.filter(({ ended }) => ended)].map((run) => {
+    const { kind, target, time } = run.started;
+    const age = `${formatDuration(Date.now() - Date.parse(time))} ago`;
+    return { value: run.id, label: `${stateOf(run).padEnd(18)} ${oneLine(`${kind} ${target}`, 44)}, ${age}` };
+  });
 }
 
 export function hiddenRunsNote({ hidden }: RunList): string | undefined {

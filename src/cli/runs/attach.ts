@@ -15,15 +15,16 @@ export class AttachCommand extends RoundfixCommand {
 
   runId = Option.String({ name: 'run-id', required: false });
   noInput = Option.Boolean('--no-input', false, { description: 'Never ask which Run' });
-  noAgentConsole = Option.Boolean('--no-agent-console', false, { description: 'Hide what agents read, edit and run' });
+  agentConsole = Option.Boolean('--agent-console', true, { description: 'Show what agents read, edit and run' });
 
   protected async perform(invocation: Invocation): Promise<number> {
     const runId = this.runId ?? (await this.choose(invocation));
     if (runId === undefined) return 0;
     const { replay } = await import('../../workflows/runs/replay.ts');
     const { showProgress } = await import('../../views/progress.ts');
+    const { RunConsole } = await import('../../views/run-console.ts');
     const { id, pages } = await replay(invocation, runId, true);
-    const progress = await showProgress(this.context.stdout, invocation.env, { activity: !this.noAgentConsole });
+    const progress = new RunConsole(await showProgress(this.context.stdout, invocation.env), this.agentConsole);
     try {
       for await (const page of pages) {
         for (const record of page) progress.observe(record);
@@ -39,16 +40,16 @@ export class AttachCommand extends RoundfixCommand {
   }
 
   private async choose(invocation: Invocation): Promise<string | undefined> {
-    const { stdin: input, stdout: output } = this.context;
-    if (this.noInput || !isTerminal(input) || !isTerminal(output)) {
+    const { askToChoose, canAsk } = await import('../../views/ask.ts');
+    if (this.noInput || !canAsk(this.context) || !isTerminal(this.context.stdout)) {
       throw new RoundfixError('usage', 'a Run can only be picked on a terminal', {
         hint: 'roundfix attach <run-id>; `roundfix runs list --state all` shows the ids.',
       });
     }
     const { findRuns } = await import('../../workflows/runs/find-runs.ts');
-    const { pickRun } = await import('../../views/run-picker.ts');
+    const { runChoices } = await import('../../views/run-list.ts');
     const { runs } = await findRuns(invocation);
-    if (runs.length > 0) return (await pickRun(runs, { input, output, signal: invocation.signal }))?.id;
+    if (runs.length > 0) return askToChoose(this.context, 'Which Run?', runChoices(runs));
     this.print('No Runs found.');
     return undefined;
   }

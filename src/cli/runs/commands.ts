@@ -6,6 +6,7 @@ import { RunsCommand } from './runs.ts';
 import { RunsCausesCommand } from './runs-causes.ts';
 import { RunsListCommand } from './runs-list.ts';
 import { RunsShowCommand } from './runs-show.ts';
+import { StopCommand } from './stop.ts';
 import { StorageVerifyCommand } from './storage-verify.ts';
 import { WindowClearCommand } from './window-clear.ts';
 import { WindowSetCommand } from './window-set.ts';
@@ -18,6 +19,7 @@ export const runsCommands: Commands = [
   RunsCausesCommand,
   AttachCommand,
   EventsCommand,
+  StopCommand,
   WindowSetCommand,
   WindowShowCommand,
   WindowClearCommand,

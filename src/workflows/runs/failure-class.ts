@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../system/digest.ts';
 
 export const CLASSES = [
   'scope-or-authorization',
@@ -39,13 +39,13 @@ const RULES: [FailureClass, keyof Failure, RegExp][] = [
   [
     'implementation-defect',
     'output',
-    /assert|expect|not ok|\bFAIL|[a-z]Error\b|error( TS\d+|\[E\d+\])|panic|Traceback|[Ee]xception|Assert|Expect/,
+    /assert|expect|not ok|\bFAIL|[a-z]Error\b|error( TS\d+|\[E\d+\])|panic|Traceback|[Ee]xception|Assert|Expect|No such file/,
   ],
   ['implementation-defect', 'command', /\b(test|tests|pytest|vitest|jest|mocha|tsc|grep|diff|cmp)\b/],
 ];
 
 /** Changes when the rules do, so that two reports can be told to be comparable. */
-export const RULES_DIGEST = createHash('sha256').update(RULES.join('\n')).digest('hex').slice(0, 12);
+export const RULES_DIGEST = sha256(RULES.join('\n')).slice(0, 12);
 
 export function classify(failure: Failure): FailureClass {
   return RULES.find(([, part, pattern]) => pattern.test(failure[part]))?.[0] ?? 'unclassified';

@@ -1,0 +1,87 @@
+import { Option } from 'clipanion';
+import type { RunInvocation, RunObserver } from '../engine/run.ts';
+import { RoundfixError } from '../system/errors.ts';
+import type { Invocation } from '../system/invocation.ts';
+import type { DetachedRun } from '../views/detached.ts';
+import { errorView } from '../views/error.ts';
+import type { RunConsole } from '../views/run-console.ts';
+import { ReportingCommand } from './command.ts';
+
+/** A Run's first checks may still refuse it. The parent of a detached one waits this long for them, at most. */
+const ENTRY_GRACE_MS = 5000;
+
+/** A command that may make a Run: it shows progress, keeps a Console Log, and can be detached. */
+export abstract class RunCommand extends ReportingCommand {
+  detach = Option.Boolean('--detach', false, { description: 'Leave the Run going in the background' });
+  agentConsole = Option.Boolean('--agent-console', true, { description: 'Show what agents read, edit and run' });
+  // These commands never ask a question, so scripts that pass either flag get what they mean.
+  interactive = Option.Boolean('--interactive', false, { hidden: true });
+  input = Option.Boolean('--input', true, { hidden: true });
+
+  private console: RunConsole | undefined;
+
+  /** Calls one workflow, which it imports lazily, and returns the exit code. */
+  protected abstract conduct(invocation: RunInvocation): Promise<number>;
+
+  protected async perform(invocation: RunInvocation): Promise<number> {
+    if (this.detach) return this.goToBackground(invocation);
+    const { showProgress } = await import('../views/progress.ts');
+    const { RunConsole } = await import('../views/run-console.ts');
+    const { greetParent } = await import('../system/detach.ts');
+    const console = new RunConsole(await showProgress(this.context.stderr, invocation.env), this.agentConsole);
+    this.console = console;
+    try {
+      return await this.conduct({
+        ...invocation,
+        watch: (runId, files) => {
+          console.logTo(files.console);
+          return observer(console, () => greetParent({ runId, consoleLog: files.console } satisfies DetachedRun));
+        },
+      });
+    } finally {
+      console.close();
+    }
+  }
+
+  protected override print(text: string): void {
+    this.console?.makeWayFor(text);
+    super.print(text);
+  }
+
+  protected override note(text: string): void {
+    if (this.console) this.console.note(text);
+    else super.note(text);
+  }
+
+  override fail(error: RoundfixError): number {
+    this.console?.makeWayFor(errorView(error, false));
+    return super.fail(error);
+  }
+
+  private async goToBackground({ cwd, env, signal }: Invocation): Promise<number> {
+    if (this.interactive) {
+      throw new RoundfixError('usage', '--detach cannot be combined with --interactive', { hint: 'Pass one of them.' });
+    }
+    const { handOver } = await import('../system/detach.ts');
+    const { detachedView } = await import('../views/detached.ts');
+    // The last word on a switch wins, and what follows `--` is not ours.
+    const { args } = this.context;
+    const line = args.toSpliced(args.includes('--') ? args.indexOf('--') : args.length, 0, '--no-detach');
+    const handover = await handOver<DetachedRun>({ args: line, cwd, env }, this.context, signal);
+    if (handover.kind === 'exited') return handover.code;
+    this.report({ schema: 'roundfix/detached/v1', ...handover.greeting }, () => detachedView(handover.greeting));
+    return 0;
+  }
+}
+
+/** Calls `underWay` once the Run is past the point at which it could be refused. */
+function observer(console: RunConsole, underWay: () => void): RunObserver {
+  const grace = setTimeout(underWay, ENTRY_GRACE_MS).unref();
+  return {
+    observe(record) {
+      console.observe(record);
+      if (record.type === 'item-started' || (record.type === 'run-ended' && record.outcome !== 'Failed')) underWay();
+    },
+    close: () => clearTimeout(grace),
+  };
+}

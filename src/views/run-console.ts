@@ -1,0 +1,47 @@
+import { appendFileSync } from 'node:fs';
+import type { JournalRecord } from '../journal/events.ts';
+import { type Progress, plainProgress } from './progress.ts';
+
+/** Shows progress, and keeps the same as plain lines in the `console.log` of the newest Run. */
+export class RunConsole {
+  private logFile: string | undefined;
+  private readonly lines = plainProgress((text) => this.log(text));
+
+  constructor(
+    private readonly progress: Progress,
+    private readonly activity: boolean,
+  ) {}
+
+  logTo(file: string): void {
+    this.logFile = file;
+  }
+
+  observe(record: JournalRecord): void {
+    if (record.type === 'activity' && !this.activity) return;
+    this.progress.observe(record);
+    this.lines.observe(record);
+  }
+
+  note(text: string): void {
+    this.progress.note(text);
+    this.lines.note(text);
+  }
+
+  /** Call before printing `text` somewhere else, as a report or an error is. */
+  makeWayFor(text: string): void {
+    this.progress.erase();
+    if (text !== '') this.lines.note(text.trimEnd());
+  }
+
+  close(): void {
+    this.progress.close();
+  }
+
+  private log(text: string): void {
+    try {
+      if (this.logFile) appendFileSync(this.logFile, text);
+    } catch {
+      // A full disk is reported by the journal, and that report must not fail for being logged.
+    }
+  }
+}

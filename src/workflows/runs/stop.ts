@@ -1,0 +1,59 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { dirname, join } from 'node:path';
+import { runFiles } from '../../journal/run-folder.ts';
+import { readRunState } from '../../journal/run-state.ts';
+import { OWNER_DIED, type RunSummary, readRunSummary } from '../../journal/run-summary.ts';
+import { endOwner } from '../../system/end-owner.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { listFolder } from '../../system/files.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { readOwner } from '../../system/lock.ts';
+import { projectOf } from './find-runs.ts';
+import { recover } from './recover.ts';
+
+export interface StopRequest {
+  force: boolean;
+  /** The user's word that an owner on another host, which we cannot see, is gone. */
+  ownerIsGone: boolean;
+}
+
+export interface StopResult {
+  action: 'requested' | 'force-stopped' | 'stopped';
+  run: RunSummary;
+}
+
+export async function stopRun(invocation: Invocation, run: RunSummary, request: StopRequest): Promise<StopResult> {
+  const { id, stateDir } = run;
+  const written = run.ended && readRunState(stateDir, id).ended;
+  if (written?.outcome === 'Stopped') return { action: 'stopped', run };
+  if (written) {
+    const hint = `\`roundfix runs show ${id}\` shows how it went.`;
+    throw new RoundfixError('preflight', `Run ${id} has already reached ${written.outcome}`, { hint });
+  }
+  if (!run.ended && !request.force) {
+    writeFileSync(runFiles(stateDir, id).stopRequest, `${new Date().toISOString()}\n`);
+    return { action: 'requested', run };
+  }
+
+  await removeOwner(run, request);
+  const reason = run.ended ? 'it was stopped after its owner died' : 'it was stopped by force';
+  await recover(await projectOf(run, invocation), invocation, id, { ...OWNER_DIED, outcome: 'Stopped', reason });
+  return { action: run.ended ? 'stopped' : 'force-stopped', run: readRunSummary(stateDir, id) ?? run };
+}
+
+async function removeOwner({ id, stateDir, started: { owner } }: RunSummary, request: StopRequest): Promise<void> {
+  if (await endOwner(owner)) return;
+  const isElsewhere = owner.host !== hostname();
+  if (isElsewhere && request.ownerIsGone) {
+    const locks = dirname(runFiles(stateDir, id).lock);
+    for (const name of listFolder(locks))
+      if (readOwner(join(locks, name))?.token === owner.token) rmSync(join(locks, name));
+    return;
+  }
+  throw new RoundfixError('failed', `the exit of Run ${id} (pid ${owner.pid} on ${owner.host}) could not be proven`, {
+    hint: isElsewhere
+      ? `Stop it on that host. If you know that it is gone, run \`roundfix stop ${id} --force --owner-identity-unreadable\`.`
+      : 'Some of its processes are still there. End them as the user who owns them, then run this again.',
+  });
+}
