@@ -16,7 +16,11 @@ export interface BuiltInAgent {
   env?: Readonly<Record<string, string | undefined>>;
   /** What its ACP `usage` means, where that is not "this turn, without cached tokens". */
   usage?: 'includes-cached' | 'last-request';
+  /** Finds, on a line of its stderr, the error behind a retry that it tells us nothing else of. */
+  retryLog?: RegExp;
   login: string;
+  /** The command that logs in, among the programs that `npm` installs. */
+  packagedLogin?: string;
 }
 
 /** In the order in which an installed one is picked. */
@@ -38,6 +42,7 @@ export const BUILT_IN_AGENTS: ReadonlyMap<string, BuiltInAgent> = new Map<string
       // With this inherited from a Claude Code that started us, it takes itself to be nested.
       env: { CLAUDECODE: undefined },
       login: 'Run `claude` and type /login, or set ANTHROPIC_API_KEY',
+      packagedLogin: 'claude-agent-acp --cli auth login',
     },
   ],
   [
@@ -49,7 +54,8 @@ export const BUILT_IN_AGENTS: ReadonlyMap<string, BuiltInAgent> = new Map<string
       state: ['.codex'],
       stateVariable: 'CODEX_HOME',
       modes: { working: ['workspace-write', 'agent'], fullAccess: ['agent-full-access', 'full-access'] },
-      login: 'Run `codex login`, or set OPENAI_API_KEY',
+      login: 'Run `codex login`',
+      packagedLogin: 'codex login',
     },
   ],
   [
@@ -63,17 +69,20 @@ export const BUILT_IN_AGENTS: ReadonlyMap<string, BuiltInAgent> = new Map<string
       env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
       usage: 'includes-cached',
       login: 'Run `gemini` and sign in, or set GEMINI_API_KEY',
+      packagedLogin: 'gemini',
     },
   ],
   [
     'opencode',
     {
-      acp: ['opencode', 'acp'],
+      acp: ['opencode', 'acp', '--print-logs', '--log-level', 'ERROR'],
       npm: 'opencode-ai@1.19.5',
       state: ['.config/opencode', '.local/share/opencode', '.local/state/opencode', '.cache/opencode'],
       modes: { working: ['build'], fullAccess: [] },
       usage: 'last-request',
+      retryLog: /message="stream error".{0,400} small=false.{0,200} error\.error="(.*)"/,
       login: 'Run `opencode auth login`',
+      packagedLogin: 'opencode auth login',
     },
   ],
   [

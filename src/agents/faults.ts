@@ -1,7 +1,7 @@
 import { oneLine } from '../system/text.ts';
 import { BUILT_IN_AGENTS } from './catalog.ts';
 import { resetTime } from './reset-time.ts';
-import type { FaultKind, TurnEnding } from './session.ts';
+import type { FaultEnding, FaultKind, TurnEnding } from './session.ts';
 
 const anyOf = (...phrases: string[]): RegExp => new RegExp(`\\b(?:${phrases.join('|')})\\b`, 'i');
 
@@ -115,7 +115,7 @@ const TROUBLES: Record<FaultKind, { what: string; hint: string }> = {
 };
 
 /** `said` is the agent's own account of the trouble. */
-export function faultEnding(agent: string, kind: FaultKind, said: string, resetsAt?: number): TurnEnding {
+export function faultEnding(agent: string, kind: FaultKind, said: string, resetsAt?: number): FaultEnding {
   const login = kind === 'login' ? BUILT_IN_AGENTS.get(agent)?.login : undefined;
   const isLimit = kind === 'quota' || kind === 'rate-limit';
   const fault = {

@@ -21,6 +21,10 @@ export function agentsFolder(env: Environment): string {
   return join(homeFolder(env), '.roundfix', 'agents');
 }
 
+export function agentPrograms(env: Environment): string {
+  return join(agentsFolder(env), 'node_modules', '.bin');
+}
+
 export function declaredAgent(config: Config, name: string): Config['agents'][string] | undefined {
   return Object.hasOwn(config.agents, name) ? config.agents[name] : undefined;
 }
@@ -40,7 +44,7 @@ export function findLaunch(selection: Selection, config: Config, env: Environmen
 }
 
 export function findBuiltIn(agent: BuiltInAgent, env: Environment): Launch | undefined {
-  const PATH = [env.PATH, join(agentsFolder(env), 'node_modules', '.bin')].filter(Boolean).join(delimiter);
+  const PATH = [env.PATH, agentPrograms(env)].filter(Boolean).join(delimiter);
   const find = (program: string): string | undefined => findProgram(program, { PATH }, env.PWD);
   const { plain, acp } = agent;
   const state = stateFolders(agent, env);
@@ -73,6 +77,6 @@ export function installHint(name: string, env: Environment): string {
   const variable = agent?.plain?.variables.find((candidate) => env[candidate]);
   if (variable) return `${variable} names ${env[variable]}, which is not a program: correct it or unset it`;
   return agent?.npm
-    ? `Run \`npm install -g ${agent.npm}\``
+    ? `Run \`roundfix setup --agent ${name}\`, or \`npm install -g ${agent.npm}\``
     : `Install ${name}, so that \`${agent?.acp[0]}\` is on PATH`;
 }

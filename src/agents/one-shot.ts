@@ -33,12 +33,10 @@ export async function runOnce(setting: Setting, clock: TurnClock, shot: Shot): P
     }
     child.stdin.end(shot.input);
     const { code } = await child.exited;
-    if (clock.expired) return { kind: clock.expired };
+    if (clock.ending) return clock.ending;
     return code === 0 ? { kind: 'finished' } : exitEnding(setting.selection.agent, code, stderr.text);
   } catch (error) {
-    return clock.expired
-      ? { kind: clock.expired }
-      : faultEnding(setting.selection.agent, 'spawn', toRoundfixError(error).message);
+    return faultEnding(setting.selection.agent, 'spawn', toRoundfixError(error).message);
   }
 }
 

@@ -43,7 +43,12 @@ export type TurnEnding =
   | { kind: 'idle' | 'timeout' }
   /** It gave up by itself: a non-zero exit, a crash, a refusal. */
   | { kind: 'failed'; message: string }
-  | { kind: 'fault'; fault: Fault };
+  | FaultEnding;
+
+export interface FaultEnding {
+  kind: 'fault';
+  fault: Fault;
+}
 
 export interface TurnResult {
   ending: TurnEnding;

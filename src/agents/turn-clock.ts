@@ -1,11 +1,11 @@
-import type { SessionOptions, Turn } from './session.ts';
+import type { SessionOptions, Turn, TurnEnding } from './session.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Decides when a turn must stop: on silence, on its deadline, on Ctrl-C, or when its output cannot be kept. */
 export class TurnClock {
-  /** Why the clock stopped the turn, if time was the reason. */
-  expired: 'idle' | 'timeout' | undefined;
+  /** How the turn ends, where that is our decision and not the agent's. */
+  ending: TurnEnding | undefined;
   private readonly stopping = new AbortController();
   private readonly openTools = new Set<string>();
   private readonly deadline: NodeJS.Timeout | undefined;
@@ -53,6 +53,11 @@ export class TurnClock {
     }
   }
 
+  stop(ending: TurnEnding): void {
+    this.ending ??= ending;
+    this.stopping.abort();
+  }
+
   /** Stops the turn, which then throws `error`. */
   fail(error: unknown): void {
     this.failure ??= { error };
@@ -70,12 +75,8 @@ export class TurnClock {
 
   private readonly onAbort = (): void => this.fail(this.turn.signal.reason);
 
-  private expireAfter(ms: number | undefined, why: 'idle' | 'timeout'): NodeJS.Timeout | undefined {
+  private expireAfter(ms: number | undefined, kind: 'idle' | 'timeout'): NodeJS.Timeout | undefined {
     if (!ms) return undefined;
-    const expire = (): void => {
-      this.expired ??= why;
-      this.stopping.abort();
-    };
-    return setTimeout(expire, Math.min(ms, LONGEST_TIMER_MS));
+    return setTimeout(() => this.stop({ kind }), Math.min(ms, LONGEST_TIMER_MS));
   }
 }

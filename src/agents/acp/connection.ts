@@ -14,6 +14,7 @@ import { STDERR_LIMIT, Tail } from '../tail.ts';
 export interface Listener {
   notified(method: string, params: unknown): void;
   asked(request: RequestPermissionRequest): RequestPermissionResponse;
+  logged(line: string): void;
   /** The agent's output could not be kept, or not be read. */
   broke(error: unknown): void;
 }
@@ -36,7 +37,9 @@ export class Connection {
     // Our own framing, not the SDK's: every byte is recorded, and a stray or endless line does no harm.
     const lines = new Lines((line) => this.receive(line));
     this.listenTo('stdout', (text) => lines.add(text));
+    const log = new Lines((line) => listener.logged(line), STDERR_LIMIT);
     this.listenTo('stderr', (text) => {
+      log.add(text);
       this.stderr.add(text);
       setting.onPayload('stderr', text);
     });

@@ -1,7 +1,8 @@
 import type { RequestPermissionRequest, RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import { Activity } from '../activity.ts';
 import { Answer } from '../answer.ts';
-import { errorEnding } from '../faults.ts';
+import { BUILT_IN_AGENTS } from '../catalog.ts';
+import { errorEnding, faultEnding } from '../faults.ts';
 import { type Fields, numberAt, textAt } from '../fields.ts';
 import type { TurnEnding } from '../session.ts';
 import type { Setting } from '../setting.ts';
@@ -9,6 +10,8 @@ import type { TurnClock } from '../turn-clock.ts';
 import { ToolCalls } from './tool-calls.ts';
 
 export const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
+
+const QUIET_RETRIES = 4;
 
 /** One prompt, and all that the agent sends until it answers. Updates at any other time are replays or noise. */
 export class Exchange {
@@ -19,6 +22,7 @@ export class Exchange {
   private messageId: string | undefined;
   private hasSystemError = false;
   private wasRefused = false;
+  private retries = 0;
 
   constructor(
     private readonly setting: Setting,
@@ -30,6 +34,7 @@ export class Exchange {
   read(update: Fields): void {
     this.clock.heard();
     const kind = update.sessionUpdate;
+    if (/_chunk$|^tool_call/.test(String(kind))) this.retries = 0;
     if (kind === 'agent_message_chunk') {
       this.readText(update);
     } else if (kind === 'tool_call' || kind === 'tool_call_update') {
@@ -42,6 +47,16 @@ export class Exchange {
       this.hasSystemError = true;
       this.answer.endMessage();
     }
+  }
+
+  /** For an agent that retries a failing request for ever, and says so only in its log. */
+  readLog(line: string): void {
+    const { agent } = this.setting.selection;
+    const said = BUILT_IN_AGENTS.get(agent)?.retryLog?.exec(line)?.[1];
+    if (said === undefined) return;
+    const read = errorEnding(agent, said);
+    const ending = read.kind === 'fault' ? read : faultEnding(agent, 'service', said);
+    if (ending.fault.kind === 'quota' || ++this.retries >= QUIET_RETRIES) this.clock.stop(ending);
   }
 
   private readText(update: Fields): void {

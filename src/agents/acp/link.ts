@@ -3,7 +3,7 @@ import { formatDuration } from '../../system/time.ts';
 import { BUILT_IN_AGENTS } from '../catalog.ts';
 import { faultEnding } from '../faults.ts';
 import { textAt } from '../fields.ts';
-import type { TurnEnding } from '../session.ts';
+import type { FaultEnding } from '../session.ts';
 import type { Setting } from '../setting.ts';
 import { Connection, type Listener } from './connection.ts';
 import { failureEnding } from './failure.ts';
@@ -28,7 +28,7 @@ export interface LinkOptions {
 const HANDSHAKE_MS = { least: 15_000, most: 180_000 };
 
 /** Starts the agent and readies a session. No work has been asked for yet, so whatever goes wrong is a fault. */
-export async function startLink(setting: Setting, options: LinkOptions): Promise<Link | TurnEnding> {
+export async function startLink(setting: Setting, options: LinkOptions): Promise<Link | FaultEnding> {
   const { agent, model } = setting.selection;
   const { signal, listener, earlier } = options;
   const variable = BUILT_IN_AGENTS.get(agent)?.modelVariable;
@@ -53,14 +53,15 @@ export async function startLink(setting: Setting, options: LinkOptions): Promise
   } catch (error) {
     const ending = isStopped ? silence(agent, Date.now() - began) : await failureEnding(agent, error, connection);
     await connection?.child.stop();
-    return ending.kind === 'failed' ? faultEnding(agent, 'spawn', `no ACP handshake: ${ending.message}`) : ending;
+    if (ending.kind === 'fault') return ending;
+    return faultEnding(agent, 'spawn', `no ACP handshake: ${ending.kind === 'failed' ? ending.message : ending.kind}`);
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', stop);
   }
 }
 
-function silence(agent: string, waitedMs: number): TurnEnding {
+function silence(agent: string, waitedMs: number): FaultEnding {
   const advice = 'a program that does not speak ACP is declared under `agents:` with `protocol: command`';
   return faultEnding(agent, 'spawn', `no ACP handshake in ${formatDuration(waitedMs)}; ${advice}`);
 }

@@ -61,6 +61,7 @@ export class AcpSession extends TimedSession {
           else this.clock?.heard();
         },
         asked: (request) => this.exchange?.permit(request) ?? CANCELLED,
+        logged: (line) => this.exchange?.readLog(line),
         broke: (error) => this.clock?.fail(error),
       },
     });
@@ -88,11 +89,12 @@ export class AcpSession extends TimedSession {
     clock.signal.removeEventListener('abort', cancel);
     clearTimeout(grace);
 
+    ending = clock.ending ?? ending;
     // A prompt that met a fault may never have entered the conversation.
     if (ending.kind !== 'fault') this.memory.id = sessionId;
     const answer = exchange.answer.text;
     const usage = usageOfReply(agent, reply, this.memory.growth('cost', exchange.totalCost));
-    return withEstimate({ ending: clock.expired ? { kind: clock.expired } : ending, answer, usage }, text);
+    return withEstimate({ ending, answer, usage }, text);
   }
 
   private async hangUp(): Promise<void> {

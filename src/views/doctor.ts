@@ -1,0 +1,22 @@
+import { oneLine } from '../system/text.ts';
+import type { Treatment } from '../workflows/setup/doctor/mend.ts';
+
+export function statusLine(name: string, status: string, detail: string, next?: string): string {
+  const action = next ? `; next: ${next.replace(/\.$/, '')}` : '';
+  return `${oneLine(name)}: ${status} (${oneLine(detail + action, 1200)})`;
+}
+
+export function findingsView(findings: readonly Treatment[]): string {
+  return findings.map(({ name, status, detail, next }) => statusLine(name, status, detail, next)).join('\n');
+}
+
+export function findingsDocument(
+  schema: string,
+  findings: readonly Treatment[],
+): { schema: string; ok: boolean; checks: object[] } {
+  return {
+    schema,
+    ok: findings.every(({ status }) => status !== 'failed' && status !== 'offered: declined'),
+    checks: findings.map(({ name, status, detail, next }) => ({ name, status, detail, next: next ?? null })),
+  };
+}

@@ -1,0 +1,48 @@
+import { loadConfig } from '../../../config/load.ts';
+import type { Config } from '../../../config/schema.ts';
+import { findProject, type Project } from '../../../engine/project.ts';
+import { assertIdentity } from '../../../git/commit-tree.ts';
+import type { Invocation } from '../../../system/invocation.ts';
+import { checkAgents } from './agents.ts';
+import { examine, type Finding, type Outcome, ok, type Patient, skipped } from './finding.ts';
+import { checkGit, checkNode, checkStorage } from './machine.ts';
+import { checkGitHub, checkRepositoryCheck, checkSandbox, checkSkills, checkWorkspaces } from './project.ts';
+
+export interface Examination {
+  findings: Finding[];
+  /** Missing where the config could not be read. */
+  patient: Patient | undefined;
+}
+
+type Checks = Record<string, (patient: Patient) => Outcome | Promise<Outcome>>;
+
+const BEFORE_AGENTS: Checks = { check: checkRepositoryCheck, workspaces: checkWorkspaces };
+const AFTER_AGENTS: Checks = { github: checkGitHub, sandbox: checkSandbox, skills: checkSkills, storage: checkStorage };
+
+/** Changes nothing. `agent` names the one agent to test in place of those in use. */
+export async function doctor(invocation: Invocation, agent: string | undefined): Promise<Examination> {
+  const found: { project?: Project; config?: Config } = {};
+  const basics = [
+    await examine('node', checkNode),
+    await examine('git', async () => {
+      const installed = await checkGit(invocation);
+      if (installed.status === 'ok') found.project = await findProject(invocation);
+      if (found.project) await assertIdentity(found.project.repository);
+      return installed;
+    }),
+    await examine('config', () => {
+      found.config = loadConfig(found.project?.repository.root, invocation);
+      const scopes = [...new Set(Object.values(found.config.sources))].sort();
+      return ok(scopes.length > 0 ? `${scopes.join(' and ')} settings` : 'defaults');
+    }),
+  ];
+  const patient = found.config && { invocation, project: found.project, config: found.config };
+  const unread = skipped('it needs the config');
+  const run = (checks: Checks): Promise<Finding[]> =>
+    Promise.all(
+      Object.entries(checks).map(([name, check]) => examine(name, () => (patient ? check(patient) : unread))),
+    );
+  const agents = patient ? checkAgents(patient, agent) : [{ name: 'agents', ...unread }];
+  const rest = await Promise.all([run(BEFORE_AGENTS), agents, run(AFTER_AGENTS)]);
+  return { findings: [...basics, ...rest.flat()], patient };
+}
