@@ -20,8 +20,8 @@ export function decodeText(bytes: Uint8Array, file: string): DecodedText {
   checkSize(bytes.length, file);
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const decoded = decode(buffer);
-  if (decoded.text.includes('\0') || (decoded.encoding.startsWith('utf16') && buffer.length % 2 !== 0)) {
-    throw new RoundfixError('preflight', 'this is not a text file', {
+  if (!decoded || decoded.text.includes('\0')) {
+    throw new RoundfixError('preflight', 'this is not a text file, or its encoding is damaged', {
       file,
       hint: 'Save it as UTF-8, then try again.',
     });
@@ -63,14 +63,17 @@ export function readTextFile(path: string, shownAs = path): DecodedText | undefi
   return decodeText(readFileSync(path), shownAs);
 }
 
-function decode(buffer: Buffer): DecodedText {
-  const units = buffer.subarray(2, buffer.length - (buffer.length % 2));
-  if (buffer[0] === 0xff && buffer[1] === 0xfe) return { text: units.toString('utf16le'), encoding: 'utf16le' };
-  if (buffer[0] === 0xfe && buffer[1] === 0xff) {
-    return { text: Buffer.from(units).swap16().toString('utf16le'), encoding: 'utf16be' };
+/** Undefined where the bytes are not what their byte order mark says. */
+function decode(buffer: Buffer): DecodedText | undefined {
+  const mark = buffer.toString('hex', 0, 2);
+  if (mark === 'fffe' || mark === 'feff') {
+    if (buffer.length % 2 !== 0) return undefined;
+    const units = Buffer.from(buffer.subarray(2));
+    if (mark === 'fffe') return { text: units.toString('utf16le'), encoding: 'utf16le' };
+    return { text: units.swap16().toString('utf16le'), encoding: 'utf16be' };
   }
   const text = buffer.toString();
-  if (text.startsWith(MARK)) return { text: text.slice(1), encoding: 'utf8-bom' };
+  if (text.startsWith(MARK)) return isUtf8(buffer) ? { text: text.slice(1), encoding: 'utf8-bom' } : undefined;
   return isUtf8(buffer) ? { text, encoding: 'utf8' } : { text: buffer.toString('latin1'), encoding: 'latin1' };
 }
 

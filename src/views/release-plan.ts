@@ -1,6 +1,7 @@
 import { oneLine, shellQuote } from '../system/text.ts';
 import { type CommitEvidence, needsPerson } from '../workflows/release/classify.ts';
 import type { ReleasePlan } from '../workflows/release/decide.ts';
+import type { ResetPlan } from '../workflows/release/reset.ts';
 
 const short = (id: string): string => id.slice(0, 12);
 
@@ -18,6 +19,30 @@ export function releasePlanView(plan: ReleasePlan): string {
     ...(approval.question ? [`Approval question: ${approval.question}`] : []),
     `Next action: ${nextAction(plan)}`,
     ...commitList(plan),
+  ].join('\n');
+}
+
+export function resetPlanView({
+  state,
+  targetVersion,
+  target,
+  planDigest,
+  approval,
+  tags,
+  releases,
+}: ResetPlan): string {
+  return [
+    `Decision: ${state}`,
+    `Reset target: ${targetVersion}`,
+    `Target: ${target.name} (${short(target.commitSHA)})`,
+    `Plan digest: ${planDigest}`,
+    'Approval required: yes',
+    `Approval question: ${approval.question}`,
+    'Stable tags:',
+    ...tags.map(({ name, remote, targetCommit }) => `- ${name} at ${short(targetCommit)} (${remote ?? 'local'})`),
+    'GitHub Releases:',
+    ...releases.map(({ id, name, tagName }) => oneLine(`- ${tagName} "${name}" (id ${id})`)),
+    'Next action: read this list; Roundfix deletes no tag or release.',
   ].join('\n');
 }
 

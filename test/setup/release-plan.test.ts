@@ -5,6 +5,7 @@ import { inProcessHistory } from '../../src/git/history-in-process.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { classifyCommit } from '../../src/workflows/release/classify.ts';
 import { decideRelease } from '../../src/workflows/release/decide.ts';
+import { startGitHub } from '../support/github/server.ts';
 import { repository } from '../support/scratch.ts';
 
 const evidence = (message, paths = ['src/a.js']) => classifyCommit({ id: 'c', message }, paths);
@@ -106,4 +107,17 @@ test('refuses a shallow clone, two spellings of a version, and a dirty tree', as
   project.git('tag', '1.10.0');
   expect(await project.roundfix('release', 'plan')).toEqual(refusal('tagged both'));
   expect(await project.write({ 'a.js': '9' }).roundfix('release', 'plan')).toEqual(refusal('changed: a.js'));
+});
+
+test('--reset-to lists the version tags here and on the remote, and the releases', async () => {
+  const project = repository();
+  const github = await startGitHub(project);
+  github.releases = [{ id: 7, name: 'First', tag_name: 'v1.0.0' }];
+  project.sh('git tag -a -m one v1.0.0 && git push -q origin v1.0.0 && git tag nightly');
+  const { code, stdout } = await project.roundfix('release', 'plan', '--reset-to', 'v0.1.0');
+  const at = project.git('rev-parse', 'HEAD').slice(0, 12);
+  expect(code).toBe(3);
+  expect(stdout).toContain(
+    `tags:\n- v1.0.0 at ${at} (local)\n- v1.0.0 at ${at} (origin)\nGitHub Releases:\n- v1.0.0 "First" (id 7)`,
+  );
 });

@@ -22,13 +22,25 @@ export class ReleasePlanCommand extends ReportingCommand {
   to = Option.String('--to', { description: 'What would be released; by default HEAD' });
   impact = Option.String('--impact', { description: 'Your own classification: none, patch, minor or major' });
   reason = Option.String('--reason', { description: 'Why that impact is right' });
+  resetTo = Option.String('--reset-to', {
+    description: 'List the tags and GitHub Releases in the way of this version',
+  });
 
   protected async perform(invocation: Invocation): Promise<number> {
+    if (this.resetTo !== undefined) return this.planReset(invocation, this.resetTo);
     const { planRelease } = await import('../../workflows/release/plan.ts');
     const { releasePlanView } = await import('../../views/release-plan.ts');
     const plan = await planRelease(invocation, this);
     this.report(plan, () => releasePlanView(plan));
     return plan.state === 'ready' || plan.state === 'no_release' ? 0 : 3;
+  }
+
+  private async planReset(invocation: Invocation, version: string): Promise<number> {
+    const { planReset } = await import('../../workflows/release/reset.ts');
+    const { resetPlanView } = await import('../../views/release-plan.ts');
+    const plan = await planReset(invocation, version, this);
+    this.report(plan, () => resetPlanView(plan));
+    return 3;
   }
 
   protected override exitCodeFor(error: RoundfixError): number {

@@ -23,6 +23,7 @@ class GitHub {
   /** Ruleset rules by branch. */
   rules = {};
   pulls = [];
+  releases = [];
   /**
    * The checks on a commit, given how often they were polled. `{ name, conclusion, log }` is an Actions job, still
    * running without a conclusion; `app` makes it another app's check run; `{ name, state }` is a commit status.

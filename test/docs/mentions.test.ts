@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { marked } from 'marked';
+import { expect, test } from 'vitest';
+import { describeCommands } from '../../src/cli/catalog.ts';
+import { commands } from '../../src/cli/commands.ts';
+import { listFiles } from '../../src/system/list-files.ts';
+import { PACKAGE } from '../support/scratch.ts';
+import { commandLinesIn, faultsOf, faultsOfFragment } from './mentions.ts';
+
+const read = (path) => readFileSync(join(PACKAGE, path), 'utf8');
+const filesIn = (folder, ending) =>
+  listFiles(join(PACKAGE, folder)).flatMap((path) => (path.endsWith(ending) ? `${folder}/${path}` : []));
+const faultsIn = (code) => commandLinesIn(code).flatMap((line) => faultsOf(line).map((fault) => `${line}: ${fault}`));
+const located = (files, find) => files.flatMap((path) => find(read(path), path).map((fault) => `${path}: ${fault}`));
+
+/** Flags of git, npm and the agents that the pages name on their own. */
+const FOREIGN_FLAGS = ['--install-links'];
+
+test('the search finds what is wrong, and passes what is right', () => {
+  expect(faultsIn('x=$(roundfix spec shw a)\nroundfix init --yse | cat --number\n$ roundfix nope')).toEqual([
+    'spec shw a: no such command',
+    'init --yse: no flag --yse',
+    'nope: no such command',
+  ]);
+  expect(faultsIn('roundfix baseline update --no-skills\nroundfix help spec\nroundfix --version')).toEqual([]);
+  expect(['init --pr 1', '--nope', 'git log --oneline'].map((span) => faultsOfFragment(span).length)).toEqual([
+    1, 1, 0,
+  ]);
+});
+
+test('every command and flag in the docs, skills and prompts exists', () => {
+  const pages = ['README.md', ...filesIn('docs', '.md'), ...filesIn('templates', '.md')];
+  const faults = located(pages, (text, path) => {
+    const found = [];
+    marked.walkTokens(marked.lexer(text), ({ type, text: code }) => {
+      if (type === 'code' || type === 'codespan') found.push(...faultsIn(code));
+      // That page has to name what the other program has and we lack.
+      if (type !== 'codespan' || FOREIGN_FLAGS.includes(code) || path === 'docs/from-go-roundfix.md') return;
+      found.push(...faultsOfFragment(code).map((fault) => `${code}: ${fault}`));
+    });
+    return found;
+  });
+  expect(faults).toEqual([]);
+});
+
+test('so does every one in the CI templates, and in the hints of error messages', () => {
+  const hints = (source) => [...source.matchAll(/`(roundfix [^`\n]*)`/g)].flatMap(([, line]) => faultsIn(line));
+  expect([...located(filesIn('templates', '.yml'), faultsIn), ...located(filesIn('src', '.ts'), hints)]).toEqual([]);
+});
+
+test('every command has a description, an example that it accepts, and a word on each flag', () => {
+  const faults = describeCommands(commands).flatMap(({ name, description, examples, flags }) =>
+    [
+      ...(description && examples.length > 0 ? [] : ['no description or example']),
+      ...examples.flatMap(({ line }) => faultsIn(line)),
+      ...flags.flatMap((flag) => (flag.description || flag.hidden ? [] : `${flag.names} is not described`)),
+    ].map((fault) => `${name}: ${fault}`),
+  );
+  expect(faults).toEqual([]);
+});

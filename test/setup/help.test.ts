@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { describeCommands } from '../../src/cli/catalog.ts';
+import { commands } from '../../src/cli/commands.ts';
+import { Scratch } from '../support/scratch.ts';
+
+const run = (line) => new Scratch().roundfix(...line.split(' ').filter(Boolean));
+
+test('with no arguments, every command is listed under its job', async () => {
+  const { code, stdout, stderr } = await run('');
+  expect([code, stderr]).toEqual([0, '']);
+  for (const { name } of describeCommands(commands)) expect(stdout).toContain(`\n  ${name}  `);
+  expect(stdout.match(/^\S.*:$/gm).slice(0, 4)).toEqual(['Usage:', 'First steps:', 'Specs:', 'Repair:']);
+});
+
+test('help for a command is the same however it is asked for', async () => {
+  const [first, ...others] = await Promise.all(['help skills install', 'skills install --force -h'].map(run));
+  expect(first).toMatchObject({ code: 0, stdout: expect.stringMatching(/Usage:.*--dir <path>.*Examples:/s) });
+  expect(others).toEqual([first]);
+  expect(await run('skills --help')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/skills list.*skills check/s),
+  });
+});
+
+test.each([
+  ['inti', /^roundfix: unknown command "inti"\nDid you mean "roundfix init"\?\n/],
+  ['xyzzy --help', /^roundfix: unknown command "xyzzy"\nRun/],
+  ['skills instal', /Did you mean "roundfix skills install"/],
+  ['baseline plna', /Did you mean "roundfix baseline plan"/],
+  ['skills', /"skills" needs a subcommand.*skills list/s],
+  ['init --no-force --forc', /unknown flag --forc; did you mean --force\?/],
+  ['init --scope', /--scope needs a value/],
+  ['init --force=1', /--force takes no value/],
+  ['init here', /unexpected argument "here"/],
+  ['completion', /missing <shell>/],
+  ['baseline apply --plan p', /missing --confirm-plan/],
+])('`%s` is exit 2, with the reason', async (line, reason) => {
+  expect(await run(line)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(reason) });
+});
+
+test('a switch may be written =true or =false', async () => {
+  expect((await run('init --scope=user --json=true')).stdout).toMatch(/^\{"schema"/);
+  expect((await run('init --scope=user --json=false')).stdout).toMatch(/^Roundfix config created/);
+});
