@@ -45,7 +45,7 @@ test('every command and flag in the docs, skills and prompts exists', () => {
 });
 
 test('so does every one in the CI templates, and in the hints of error messages', () => {
-  const hints = (source) => [...source.matchAll(/`(roundfix [^`\n]*)`/g)].flatMap(([, line]) => faultsIn(line));
+  const hints = (source) => [...source.matchAll(/`(roundfix [^`\\\n]*)\\?`/g)].flatMap(([, line]) => faultsIn(line));
   expect([...located(filesIn('templates', '.yml'), faultsIn), ...located(filesIn('src', '.ts'), hints)]).toEqual([]);
 });
 
