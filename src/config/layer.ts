@@ -53,11 +53,16 @@ function conform(value: unknown, shape: Shape, path: YamlPath, reading: Reading)
     if (!isMapping(value)) throw badValue(path, { message: 'a mapping', input: value }, reading);
     return conformKeys(value, shape, path, reading);
   }
-  if (shape.type === 'boolean' && typeof value === 'string') return OLD_BOOLEANS.get(value.toLowerCase()) ?? value;
-  if (shape.type === 'string' && (typeof value === 'number' || typeof value === 'boolean')) {
-    return reading.yaml.sourceOf(path) ?? String(value);
-  }
-  return value;
+  if (typeof value === 'string') return readText(value, shape.type);
+  // `verification: true` names a program, and `model: 5.10` is not 5.1.
+  const isBare = typeof value === 'number' || typeof value === 'boolean';
+  return isBare && shape.type === 'string' ? (reading.yaml.sourceOf(path) ?? String(value)) : value;
+}
+
+function readText(text: string, wanted: string): unknown {
+  if (wanted === 'boolean') return OLD_BOOLEANS.get(text.toLowerCase()) ?? text;
+  if (wanted === 'number') return /^\d+(\.\d+)?$/.test(text) ? Number(text) : text;
+  return wanted === 'picklist' ? text.toLowerCase() : text;
 }
 
 function conformKeys(mapping: Settings, shape: Shape, parent: YamlPath, reading: Reading): Settings {

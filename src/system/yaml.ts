@@ -43,11 +43,15 @@ export function parseYaml(text: string, file: string, firstLine = 1): ParsedYaml
     });
   };
 
+  // The library does not take a lone CR for a line end. Replacing it moves no offset.
+  const source = text.replace(/\r(?!\n)/g, '\n');
   // The library's own search for duplicate keys takes quadratic time.
   const composer = new Composer({ uniqueKeys: false, merge: true, logLevel: 'error' });
-  const [document, second] = composer.compose(tokensOf(text, lines, refuse), true, text.length);
+  const [document, second] = composer.compose(tokensOf(source, lines, refuse), true, text.length);
   if (!document || second) return refuse('invalid YAML: more than one document', second?.range[0]);
   const [error] = document.errors;
+  const oddSpace = error ? source.search(/[:\n-][\u00a0\u3000]/) + 1 : 0;
+  if (oddSpace > 0) refuse('invalid YAML: a no-break or wide space stands where a plain one belongs', oddSpace);
   if (error) refuse(`invalid YAML: ${error.message}`, error.pos[0]);
   checkNodes(document, refuse);
   return {

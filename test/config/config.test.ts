@@ -75,6 +75,11 @@ test('values are read as meant', () => {
   });
 });
 
+test('so are a quoted number, a choice in capitals, and old Mac line ends', () => {
+  const { config } = load('resolve:\r  batch_size: "4"\rverification:\r  require: VERIFIED\r');
+  expect(config).toMatchObject({ resolve: { batch_size: 4 }, verification: { require: 'verified' } });
+});
+
 test('keys that are unknown, retired or in the wrong scope warn, and a doubtful repair.mode is off', () => {
   const { config, notes } = load(`watch:
   max_round: 2
@@ -108,6 +113,7 @@ test.each([
   ['agents:\n  mine:\n    protocol: acp', '2: agents.mine.command is missing'],
   ['agents: [a]', '1: agents must be a mapping, not a list'],
   ['just text', '1: the config must be a mapping, not "just text"'],
+  ['logs:\n  agent:\u00a0true\n  x: 1', '2: invalid YAML: a no-break or wide space stands where a plain one belongs'],
   ['logs: {}\nlogs: {}', '2: invalid YAML: duplicate key "logs"'],
   [
     'verification:\n  test_paths:\n    - *.js',
