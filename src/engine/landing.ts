@@ -63,6 +63,16 @@ export class Landing {
     }
   }
 
+  /** Takes back what has landed since `commit`. Only for commits that never reached the user's branch. */
+  async rewind(commit: string): Promise<void> {
+    const branch = commit === this.base ? undefined : runBranch(this.run.id);
+    const ref = `refs/heads/${runBranch(this.run.id)}`;
+    await updateRefs(this.run.project.repository, new Map([[ref, branch && commit]]));
+    this.landed.length = this.landed.findIndex((landed) => landed.commit === commit) + 1;
+    this.branch = branch;
+    this.tip = commit;
+  }
+
   async advance(item: string, commit: string, check?: Check): Promise<void> {
     const branch = runBranch(this.run.id);
     await updateRefs(this.run.project.repository, new Map([[`refs/heads/${branch}`, commit]]));

@@ -1,8 +1,8 @@
 import { Command, Option } from 'clipanion';
 import type { RunInvocation } from '../../engine/run.ts';
-import { AgentCommand } from '../agent-command.ts';
+import { ReviewingCommand } from '../review/reviewing-command.ts';
 
-export class ImplementCommand extends AgentCommand {
+export class ImplementCommand extends ReviewingCommand {
   static override paths = [['implement']];
   static override usage = Command.Usage({
     category: 'Specs',
@@ -24,14 +24,9 @@ export class ImplementCommand extends AgentCommand {
   task = Option.String('--task', { description: 'Run only this Task, and those that it needs' });
   branch = Option.String('--branch', { description: 'Land on this branch, and leave the checkout alone' });
   dryRun = Option.Boolean('--dry-run', false, { description: 'Print the order, agents and checks; change nothing' });
-  allowRed = Option.Boolean('--allow-red', false, {
-    description: 'Start on a red repository, which must get no worse',
-  });
-  acceptTestChanges = Option.Boolean('--accept-test-changes', false, {
-    description: 'Permit changes to existing tests',
-  });
   guidance = Option.String('--note', { description: 'Guidance to add to each prompt' });
   fresh = Option.Boolean('--fresh', false, { description: 'Start unfinished Tasks over, without their kept work' });
+  review = Option.Boolean('--review', false, { description: 'Then review and fix, until the reviewers approve' });
 
   protected override get startsAgent(): boolean {
     return !this.dryRun;
@@ -48,7 +43,13 @@ export class ImplementCommand extends AgentCommand {
       return 0;
     }
 
+    const review = this.review ? await import('../../workflows/review/spec-review.ts') : undefined;
+    const followUp = review?.planSpecReview(plan, invocation, this.reviewerNames);
     const result = await (await import('../../workflows/implement/implement.ts')).implement(plan, invocation);
+    if (followUp && result.outcome === 'Clean') {
+      if (!this.wantsJson) this.print(view.implementView(result));
+      return this.reviewAndFix(followUp, invocation, view.implementDocument(result));
+    }
     this.report(view.implementDocument(result), () => view.implementView(result));
     if (result.next) this.note(`next: ${result.next}`);
     if (result.error?.kind === 'interrupted') return this.exitCodeFor(result.error);

@@ -1,3 +1,6 @@
 import type { Commands } from '../command.ts';
+import { CycleCommand } from './cycle.ts';
+import { ReviewDisposeCommand } from './dispose.ts';
+import { ReviewCommand } from './review.ts';
 
-export const reviewCommands: Commands = [];
+export const reviewCommands: Commands = [ReviewCommand, ReviewDisposeCommand, CycleCommand];

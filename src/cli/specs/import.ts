@@ -30,7 +30,7 @@ export class SpecImportCommand extends ReportingCommand {
     const { source, slug, verify, tag, dryRun } = this;
     const plan = await planImport({ source, slug, verify, tag }, invocation);
     if (!dryRun) applyImport(plan);
-    this.report({ schema: 'roundfix-spec-import/v1', dryRun, ...plan.report }, () => importView(plan.report, dryRun));
+    this.report({ schema: 'roundfix/spec-import/v1', dryRun, ...plan.report }, () => importView(plan.report, dryRun));
     return 0;
   }
 }

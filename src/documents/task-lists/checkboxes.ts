@@ -1,4 +1,5 @@
 import { RoundfixError } from '../../system/errors.ts';
+import { stripControls } from '../../system/text.ts';
 import { bodyOffset } from '../frontmatter.ts';
 import { countLineEnds, splitLines } from '../line-ends.ts';
 import { type Block, blocksOf, parseMarkdown } from '../markdown.ts';
@@ -54,6 +55,7 @@ export function readOutline(text: string, file: string): Outline {
 
   for (let index = countLineEnds(text.slice(0, bodyOffset(text, file))); index < lines.length; index++) {
     const line = lines[index] ?? '';
+    refuseColoured(line, index, file);
     const box = literal.has(index) ? undefined : readBox(line, index, under);
     const heading = headingAt.get(index);
     if (box) {
@@ -103,6 +105,15 @@ function readBox(line: string, index: number, under: Heading[]): Checkbox | unde
   if (bullet === undefined || /[P\d]/.test(mark)) return undefined;
   const written = { mark: mark.trim(), starred: star !== undefined, text: rest.trim() };
   return { index, indent: indentOf(line), ...written, details: [], under, children: [] };
+}
+
+function refuseColoured(line: string, index: number, file: string): void {
+  if (!line.includes('\u001b') || BOX.test(line) || !BOX.test(stripControls(line))) return;
+  throw new RoundfixError('preflight', 'terminal colour codes hide this checkbox', {
+    file,
+    line: index + 1,
+    hint: 'Remove them, then try again.',
+  });
 }
 
 function indentOf(line: string): number {

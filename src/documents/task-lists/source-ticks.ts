@@ -28,6 +28,13 @@ export function sourceFiles(task: Imported): string[] {
   return [...tickers(task).keys()];
 }
 
+/** Those of them that are Roundfix's alone to edit. A Task that names one, such as a README, may have work to do in it. */
+export function listsToTick(task: Imported): string[] {
+  const titles = originOf(task)?.items.map(({ text }) => text.toLowerCase()) ?? [];
+  const isNamed = (path: string): boolean => titles.some((title) => title.includes(posix.basename(path).toLowerCase()));
+  return sourceFiles(task).filter((path) => !isNamed(path));
+}
+
 /**
  * Those files as `source` has them, with the Task's items ticked. The list is the user's: where it is gone or can no
  * longer be read, the Task lands without its tick.
@@ -46,11 +53,15 @@ export async function sourceTicks(task: Imported, source: FileSource): Promise<M
   return edits;
 }
 
-function tickers({ frontmatter }: Imported): Map<string, (text: string) => string> {
-  const origin = v.safeParse(ORIGIN, frontmatter.fields.imported);
-  const path = origin.success && origin.output.path ? relativePath(origin.output.path) : undefined;
-  if (!origin.success || path === undefined) return new Map();
-  const { format, items, tag } = origin.output;
+function originOf({ frontmatter }: Imported): Origin | undefined {
+  return v.is(ORIGIN, frontmatter.fields.imported) ? frontmatter.fields.imported : undefined;
+}
+
+function tickers(task: Imported): Map<string, (text: string) => string> {
+  const origin = originOf(task);
+  const path = origin?.path ? relativePath(origin.path) : undefined;
+  if (!origin || path === undefined) return new Map();
+  const { format, items, tag } = origin;
   if (format === 'task-master') return new Map([[path, (text) => tickTaskMaster(text, items, path, tag)]]);
   if (format !== 'compozy') return new Map([[path, (text) => tickMarkdownList(text, items, path)]]);
 

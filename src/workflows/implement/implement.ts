@@ -1,14 +1,12 @@
 import type { Spend } from '../../engine/budget.ts';
-import { commitRules } from '../../engine/committer.ts';
 import { conductRun, tidyUp } from '../../engine/conduct-run.ts';
 import { endingOf, type RunEnding } from '../../engine/halt.ts';
 import type { Integration } from '../../engine/integration.ts';
+import { preflightLanding } from '../../engine/preflight.ts';
 import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
-import { assertRoomForRun } from '../../engine/run-locks.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { type RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
-import { WorkspacePool } from '../../workspace/pool.ts';
 import { handOver, pushBranch } from './hand-over.ts';
 import { type ImplementPlan, isUnfinished, staffPlan } from './plan.ts';
 import { RepositoryCheck } from './repository-check.ts';
@@ -60,7 +58,11 @@ export function runSetupFor(
 
 /** Samples the repository check, and only then makes the branch and commits the Spec. */
 export async function beginJob(run: Run, plan: ImplementPlan): Promise<SpecJob> {
-  const repositoryCheck = new RepositoryCheck(run, plan);
+  const repositoryCheck = new RepositoryCheck(run, {
+    command: plan.repositoryCheck,
+    allowRed: plan.request.allowRed,
+    papers: plan.location.folder,
+  });
   await repositoryCheck.enter(plan.start.commit);
   run.landing.startAt(await takeStartingPoint(run, plan.location, plan.destination, plan.start));
   const tasksByPath = new Map(plan.spec.tasks.map((task) => [task.path, task]));
@@ -71,9 +73,7 @@ async function preflight(plan: ImplementPlan, invocation: RunInvocation): Promis
   const { project, config } = plan;
   const unasked = [...staffPlan(plan, invocation).values()].find(({ source }) => source === 'installed');
   assertWindowOpen(project.stateDir);
-  assertRoomForRun(project.stateDir, config.runs.max_active);
-  await commitRules(project.repository);
-  await new WorkspacePool(project.repository, config, invocation).preflight(plan.start.commit);
+  await preflightLanding({ project, config, invocation }, plan.start.commit);
   if (unasked)
     invocation.note(`Using ${unasked.selections[0]?.agent}, the first installed agent; --agent names another.`);
 }

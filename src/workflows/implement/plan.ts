@@ -8,13 +8,14 @@ import { MANIFEST } from '../../documents/manifest.ts';
 import { located } from '../../documents/problem.ts';
 import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
 import { findActiveSpec, openShelf, type SpecLocation } from '../../documents/spec-location.ts';
+import { sourceFiles } from '../../documents/task-lists/source-ticks.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import type { RunInvocation } from '../../engine/run.ts';
-import { inferRepositoryCheck } from '../../gate/infer-check.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
 import { chooseDestination, type Destination } from './destination.ts';
+import { findRepositoryCheck } from './repository-check.ts';
 import { findStartingPoint, type StartingPoint } from './starting-point.ts';
 
 export interface ImplementRequest {
@@ -51,13 +52,16 @@ export async function planImplementation(invocation: RunInvocation, request: Imp
   const location = findActiveSpec(openShelf(repository.root, config.specs.root), request.spec, invocation.cwd);
   refuseOutside(repository.root, location);
   const destination = await chooseDestination(repository, location.slug, request.branch);
-  const start = await findStartingPoint(repository, location, destination);
+  let start = await findStartingPoint(repository, location, destination);
   await refuseIgnored(project, location, start);
 
   const spec = await loadSpec(treeSource(repository.objects, start.commit), location.folder);
   for (const warning of spec.warnings) invocation.note(`warning: ${located(warning)}`);
+  // A commit can only tick a list that is committed too.
+  const lists = destination.inCheckout ? [...new Set(spec.tasks.filter(isUnfinished).flatMap(sourceFiles))] : [];
+  if (lists.length > 0) start = await findStartingPoint(repository, location, destination, lists);
   const repositoryCheck = config.verification.repository_at_settlement
-    ? (config.defaults.verification ?? (await inferRepositoryCheck(repository.objects, start.commit, repository.root)))
+    ? await findRepositoryCheck(repository, config, start.commit)
     : undefined;
   return {
     request,

@@ -1,11 +1,28 @@
+import type { Config } from '../../config/schema.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Checks, Entry } from '../../gate/case.ts';
 import { inferRepositoryCheck } from '../../gate/infer-check.ts';
+import type { Repository } from '../../git/repository.ts';
 import { listTree } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import type { ImplementPlan } from './plan.ts';
 
 const PROJECT_TOOL = /^(npm|pnpm|yarn|bun|make|cargo|go|mvn|gradle|pytest|uv|poetry|bundle|composer|dotnet)\s/;
+
+export interface CheckRequest {
+  command: string | undefined;
+  allowRed?: boolean;
+  /** The folder of the Spec, which is no sign that a project exists. */
+  papers?: string;
+}
+
+/** The configured check, or else the one that the files of `commit` imply. */
+export async function findRepositoryCheck(
+  { objects, root }: Repository,
+  config: Config,
+  commit: string,
+): Promise<string | undefined> {
+  return config.defaults.verification ?? inferRepositoryCheck(objects, commit, root);
+}
 
 /** The check that every Task must leave green. It is fixed at the start, or when a landing first gives it one. */
 export class RepositoryCheck {
@@ -14,9 +31,9 @@ export class RepositoryCheck {
 
   constructor(
     private readonly run: Run,
-    private readonly plan: ImplementPlan,
+    private readonly request: CheckRequest,
   ) {
-    this.command = plan.repositoryCheck;
+    this.command = request.command;
   }
 
   get checks(): Pick<Checks, 'repository' | 'allowRed'> {
@@ -36,7 +53,7 @@ export class RepositoryCheck {
     }
     if (entry.kind !== 'red') return;
     const failure = `\`${command}\` ${entry.timedOut ? 'timed out' : `exited ${entry.exitCode}`}; diagnostics: ${entry.log}`;
-    if (!this.plan.request.allowRed) {
+    if (!this.request.allowRed) {
       throw new RoundfixError('preflight', `repository not green on entry: ${failure}`, {
         hint: 'Mend it, perhaps with `roundfix repair`, or pass --allow-red to ask only that it gets no worse.',
       });
@@ -68,7 +85,7 @@ export class RepositoryCheck {
 
   /** Where there is nothing yet but the Spec and papers, a project's check cannot pass until a Task creates the project. */
   private async awaitsProject(command: string, base: string): Promise<boolean> {
-    const [specsTop] = this.plan.location.folder.split('/');
+    const specsTop = this.request.papers?.split('/')[0];
     const names = [...(await listTree(this.run.project.repository.objects, base)).keys()];
     return (
       PROJECT_TOOL.test(`${command} `) && names.every((name) => name === specsTop || /^\.|\.md$|^LICENSE/i.test(name))

@@ -27,10 +27,11 @@ export async function findStartingPoint(
   repository: Repository,
   { folder }: SpecLocation,
   destination: Destination,
+  companions: readonly string[] = [],
 ): Promise<StartingPoint> {
   const { objects } = repository;
   const { head } = destination;
-  const edits = await uncommittedFiles(repository, [folder]);
+  const edits = await uncommittedFiles(repository, [folder, ...companions]);
   for (const path of [...edits.keys()]) if (await isOnlyMarked(repository, 'HEAD', path)) edits.delete(path);
 
   const base = head ?? (await objects.write('tree', ''));
@@ -39,10 +40,19 @@ export async function findStartingPoint(
     await withCommittedSpec(repository, base, folder),
     await lessCompleted(repository, edits, folder, destination),
   );
-  const uncommitted = (await diffTrees(objects, base, tree)).map(({ path }) => path);
+  return startingPointAt(repository, head, tree);
+}
+
+/** `tree` is the head's, with the documents that are to be committed first. */
+export async function startingPointAt(
+  { objects }: Repository,
+  head: string | undefined,
+  tree: string,
+): Promise<StartingPoint> {
+  const uncommitted = (await diffTrees(objects, head, tree)).map(({ path }) => path);
   if (head && uncommitted.length === 0) return { commit: head, uncommitted };
   return {
-    commit: await writeSnapshot(objects, tree, head ? [head] : [], 'The Spec, before it is committed'),
+    commit: await writeSnapshot(objects, tree, head ? [head] : [], 'Documents, before they are committed'),
     uncommitted,
   };
 }
@@ -54,21 +64,30 @@ export async function takeStartingPoint(
   destination: Destination,
   start: StartingPoint,
 ): Promise<string> {
+  const { branch, head } = destination;
+  const isKnown = head && (await run.project.repository.objects.find(`${head}:${posix.join(folder, MANIFEST)}`));
+  const commit = await enterDestination(run, destination, start, `docs: ${isKnown ? 'update' : 'add'} spec ${slug}`);
+  if (commit !== head) run.note(`committed the Spec ${slug} to ${branch}`);
+  return commit;
+}
+
+/** Makes the branch, and commits the starting point's documents under `subject`. Returns the branch's head. */
+export async function enterDestination(
+  run: Run,
+  destination: Destination,
+  start: StartingPoint,
+  subject = 'docs: add documents',
+): Promise<string> {
   const { repository } = run.project;
   const { branch, head, inCheckout, isNew } = destination;
   let commit = start.commit;
-  if (commit !== head) {
-    const isKnown = head !== undefined && (await repository.objects.find(`${head}:${posix.join(folder, MANIFEST)}`));
-    const subject = `docs: ${isKnown ? 'update' : 'add'} spec ${slug}`;
-    commit = await commitUnjudged(run, head, await treeOf(repository.objects, commit), { subject });
-  }
+  if (commit !== head) commit = await commitUnjudged(run, head, await treeOf(repository.objects, commit), { subject });
   await assertUnmoved(repository, destination);
   if (isNew && inCheckout) await switchToNewBranch(repository, branch);
   if (inCheckout) await restorePaths(repository, commit, start.uncommitted, 'staged');
   if (isNew || commit !== head) await updateRefs(repository, new Map([[`refs/heads/${branch}`, commit]]));
 
   if (isNew) run.note(inCheckout ? `created and switched to branch ${branch}` : `created branch ${branch}`);
-  if (commit !== head) run.note(`committed the Spec ${slug} to ${branch}`);
   return commit;
 }
 

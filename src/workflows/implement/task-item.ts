@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { treeSource } from '../../documents/file-source.ts';
 import type { Task } from '../../documents/spec.ts';
 import { resultSection, type TaskStatus, withResult, withStatus } from '../../documents/task.ts';
+import { listsToTick, sourceTicks } from '../../documents/task-lists/source-ticks.ts';
 import type { Run } from '../../engine/run.ts';
 import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
 import type { Check, Policy } from '../../gate/case.ts';
@@ -26,6 +27,7 @@ export interface SpecJob {
 /** A Task as work for the engine. `landedSince` are Tasks that its kept work has not seen. */
 export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] = []): WorkItem {
   const own = verificationOf(task);
+  const lists = listsToTick(task);
   return {
     id: task.id,
     title: task.title,
@@ -39,10 +41,14 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
       return { own, others: landedSince.map(verificationOf), ...job.repositoryCheck.checks };
     },
     policy: policyOf(job, task),
-    frozen: (change) => isSpecRule(job, change),
-    bookkeeping: [task.path],
+    frozen: (change) => isSpecRule(job, change) || lists.includes(change.path),
+    bookkeeping: [task.path, ...lists],
     setting: (earlier) => taskFile(job, task, 'in_progress', earlier),
-    keepBooks: (proposal) => taskFile(job, task, 'completed', proposal),
+    keepBooks: async (proposal, merged) =>
+      new Map([
+        ...(await sourceTicks(task, treeSource(job.run.project.repository.objects, merged))),
+        ...(await taskFile(job, task, 'completed', proposal)),
+      ]),
     commit: () => commitMessage(job, task),
   };
 }

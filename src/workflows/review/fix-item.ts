@@ -1,0 +1,104 @@
+import { PROJECT_CONFIG } from '../../config/load.ts';
+import { issueFileName, readDecision } from '../../documents/review-issue.ts';
+import { saveDecision } from '../../documents/round.ts';
+import type { Run } from '../../engine/run.ts';
+import type { Candidate, WorkItem } from '../../engine/work-item.ts';
+import type { Checks } from '../../gate/case.ts';
+import { sha256 } from '../../system/digest.ts';
+import { fence, oneLine, someOf } from '../../system/text.ts';
+import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
+import { findingLine } from './findings.ts';
+import type { Reviewed } from './panel.ts';
+import { purposeOf, render } from './prompts.ts';
+import type { Subject } from './subject.ts';
+
+/** The round whose findings a commit fixes. It is how a rerun knows where the loop had got to. */
+export const ROUND_TRAILER = 'Roundfix-Review-Round';
+export const REQUEST_TRAILER = 'Roundfix-Request';
+
+export interface FixRules {
+  checks: Checks;
+  frozen?: readonly string[];
+  acceptTestChanges?: boolean;
+}
+
+export const requestId = (request: string): string => sha256(request).slice(0, 16);
+
+/** The implementation step that `cycle` puts before its first review. */
+export function requestItem(run: Run, request: string, rules: FixRules): WorkItem {
+  const title = oneLine(request, 66);
+  return {
+    id: 'round-0',
+    key: `implement-${requestId(request).slice(0, 7)}`,
+    title,
+    kind: 'task',
+    role: 'implement',
+    category: 'general',
+    prompt: () => render(run, 'cycle-implement', { request: fence(request), checks: listed(rules) }),
+    checks: rules.checks,
+    policy: { tampering: 'standard', permitted: rules.acceptTestChanges || undefined },
+    frozen: ({ path }) => path === PROJECT_CONFIG && !request.includes(PROJECT_CONFIG),
+    commit: () => ({
+      subject: `feat: ${title.replace(/^./u, (first) => first.toLowerCase())}`,
+      body: title === request ? undefined : request,
+      trailers: { [REQUEST_TRAILER]: requestId(request) },
+    }),
+  };
+}
+
+/** A round's open findings as work for the engine. */
+export function fixItem(run: Run, subject: Subject, round: number, reviewed: Reviewed, rules: FixRules): WorkItem {
+  const open = reviewed.report.findings.filter((finding) => finding.open);
+  const handouts = Object.fromEntries(openIssues(reviewed).map(({ number, text }) => [issueFileName(number), text]));
+  const files = Object.keys(handouts).map((name) => `${HANDOUT_FOLDER}/${name}`);
+  const findings = open.map((finding) => `${finding.id} ${findingLine(finding)}`).join('\n');
+  return {
+    id: `round-${round}`,
+    key: `fix-${sha256(findings + subject.tree).slice(0, 7)}`,
+    title: `Fix ${someOf(open.map(({ id }) => id))} of round ${round}`,
+    kind: 'batch',
+    role: 'fix',
+    category: 'review',
+    files,
+    handouts,
+    prompt: async () =>
+      render(run, 'review-fix', {
+        purpose: await purposeOf(run, subject),
+        checks: listed(rules),
+        findings: fence(findings),
+        files: files.map((file) => `- \`${file}\``).join('\n'),
+      }),
+    checks: rules.checks,
+    policy: { tampering: 'standard', permitted: rules.acceptTestChanges || open.map(({ file }) => file) },
+    frozen: ({ path }) => path === PROJECT_CONFIG || rules.frozen?.includes(path) === true,
+    commit: () => ({
+      subject: `fix: address the findings of review round ${round}`,
+      body: open.map((finding) => `- ${oneLine(findingLine(finding), 300)}`).join('\n'),
+      trailers: { [ROUND_TRAILER]: String(round) },
+    }),
+  };
+}
+
+/** Writes into each Review Issue what was done about it, which is what the reviewers are told next. */
+export function recordFix(reviewed: Reviewed, { proposal, changes }: Candidate): void {
+  const paths = changes.map(({ path }) => path);
+  for (const issue of openIssues(reviewed)) {
+    const { status, terminalReason, triage } = readDecision(proposal.handouts[issueFileName(issue.number)] ?? '');
+    const said = triage && triage !== issue.triage ? triage : `- Notes: ${oneLine(proposal.answer.slice(-1000), 1000)}`;
+    const touched = paths.includes(issue.file) || !issue.file ? '' : `, and not ${issue.file}`;
+    saveDecision(issue, {
+      status: status === 'pending' ? 'valid' : status,
+      terminalReason,
+      triage: `- Changed: ${someOf(paths, 10)}${touched}\n${said}`,
+    });
+  }
+}
+
+function openIssues({ report, stored }: Reviewed): Reviewed['stored']['round']['issues'] {
+  return stored.round.issues.filter(({ number }) => report.findings[number - 1]?.open);
+}
+
+function listed({ checks }: FixRules): string {
+  const commands = [...(checks.others ?? []).flatMap((check) => check.commands), checks.repository ?? []].flat();
+  return fence([...new Set(commands)].join('\n') || '# this repository has no check', 'sh');
+}

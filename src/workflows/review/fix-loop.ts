@@ -1,0 +1,97 @@
+import { attempt } from '../../engine/attempt.ts';
+import type { RunEnding } from '../../engine/halt.ts';
+import type { Run } from '../../engine/run.ts';
+import type { Settlement, WorkItem } from '../../engine/work-item.ts';
+import { readCommit, trailerOf } from '../../git/commits.ts';
+import { trailerValues } from '../../git/trailers.ts';
+import { treeOf } from '../../git/trees.ts';
+import {
+  type FixRules,
+  fixItem,
+  REQUEST_TRAILER,
+  ROUND_TRAILER,
+  recordFix,
+  requestId,
+  requestItem,
+} from './fix-item.ts';
+import type { Panel } from './panel.ts';
+import type { ReviewReport } from './report.ts';
+import { endingOfReview } from './review.ts';
+import type { Subject } from './subject.ts';
+
+/** What became of the implementation, or of one round's fix. */
+export interface ChangeReport {
+  key: string;
+  status: Settlement['status'];
+  label?: string;
+  reason?: string;
+  why: string;
+  commit?: string;
+  keptAt?: string;
+}
+
+/** What the loop has done so far. It is filled in as it goes, so that a Run which is cut short still reports it. */
+export interface LoopProgress {
+  implementation?: ChangeReport;
+  rounds: { round: number; review: ReviewReport; fix?: ChangeReport }[];
+}
+
+export interface Loop {
+  run: Run;
+  panel: Panel;
+  change: Pick<Subject, 'branch' | 'base' | 'request'>;
+  rules(): FixRules;
+  progress: LoopProgress;
+}
+
+/** Implements the request, unless the branch already holds it. Returns an ending only where that failed. */
+export async function implementRequest({ run, change, rules, progress }: Loop): Promise<RunEnding | undefined> {
+  const { base, request } = change;
+  if (request === undefined) return undefined;
+  const done = await trailerValues(run.project.repository, `${base}..${run.landing.tip}`, REQUEST_TRAILER);
+  if (done.includes(requestId(request))) return undefined;
+  const item = requestItem(run, request, rules());
+  progress.implementation = changeReport(item, await attempt(run, item));
+  return progress.implementation.status === 'failed' ? endingOfFailure(progress.implementation) : undefined;
+}
+
+/** Review, fix, review again. The last round only reviews, so that no fix lands unseen. */
+export async function reviewUntilApproved({ run, panel, change, rules, progress }: Loop): Promise<RunEnding> {
+  const { objects } = run.project.repository;
+  const limit = run.config.review.max_rounds;
+  for (;;) {
+    const tip = await readCommit(objects, run.landing.tip);
+    const fixedRound = Number(trailerOf(tip.message, ROUND_TRAILER)) || 0;
+    const fixed = fixedRound > 0 && tip.parents[0] ? await treeOf(objects, tip.parents[0]) : undefined;
+    const subject = { ...change, head: tip.id, tree: tip.tree };
+    const reviewed = await panel.review(subject, fixedRound + 1, fixed);
+    const { report } = reviewed;
+    // Someone who has seen the loop give up, and starts it again, is asking for more rounds.
+    const again = fixedRound + 1 >= limit && report.reused && progress.rounds.length === 0;
+    const entry: LoopProgress['rounds'][number] = { round: again ? 1 : fixedRound + 1, review: report };
+    progress.rounds.push(entry);
+    if (report.outcome !== 'findings') return endingOfReview(report);
+    if (entry.round >= limit) {
+      const { reason, next } = endingOfReview(report);
+      return { outcome: 'MaxRoundsReached', reason: `${reason} after ${entry.round} round(s)`, next };
+    }
+
+    const item = fixItem(run, subject, entry.round, reviewed, rules());
+    const settlement = await attempt(run, item);
+    entry.fix = changeReport(item, settlement);
+    if (settlement.status === 'failed') return endingOfFailure(entry.fix);
+    recordFix(reviewed, settlement.candidate);
+  }
+}
+
+function changeReport({ id, key = id }: WorkItem, settlement: Settlement): ChangeReport {
+  const { status } = settlement;
+  if (status === 'completed') {
+    return { key, status, label: settlement.verdict.label, why: settlement.verdict.why, commit: settlement.commit };
+  }
+  return { key, status, reason: settlement.objection.reason, why: settlement.objection.why, keptAt: settlement.keptAt };
+}
+
+function endingOfFailure({ why }: ChangeReport): RunEnding {
+  return { outcome: 'Unresolved', reason: why, next: 'Run the same command again to continue from the kept work.' };
+}
