@@ -78,7 +78,7 @@ async function openFolder(objects: ObjectStore, treeish: string, root: string, p
   };
 }
 
-function manifestOf(text: string): { scripts?: { test?: unknown }; packageManager?: unknown } {
+function manifestOf(text: string): { scripts?: Record<string, unknown>; packageManager?: unknown } {
   try {
     return JSON.parse(text.replace(/^\uFEFF/, '')) ?? {};
   } catch {
@@ -87,14 +87,28 @@ function manifestOf(text: string): { scripts?: { test?: unknown }; packageManage
 }
 
 const node: Rule = async (folder) => {
-  const { scripts, packageManager } = manifestOf(await folder.read('package.json'));
-  const script = scripts?.test;
+  const { scripts, manager } = await scriptsOf(folder);
+  const script = scripts.test;
   if (typeof script !== 'string' || script.trim() === '' || /no test specified/i.test(script)) return undefined;
-  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1];
-  const manager = declared ?? (await managerByLockfile(folder));
   // `bun test` is bun's own runner, not the script.
   return manager === 'bun' ? 'bun run test' : `${manager} test`;
 };
+
+export interface PackageScripts {
+  manager: string;
+  scripts: Record<string, unknown>;
+}
+
+/** The scripts in a tree's `package.json`, and the package manager that runs them. */
+export async function readPackageScripts(objects: ObjectStore, treeish: string, root: string): Promise<PackageScripts> {
+  return scriptsOf(await openFolder(objects, treeish, root, ''));
+}
+
+async function scriptsOf(folder: Folder): Promise<PackageScripts> {
+  const { scripts, packageManager } = manifestOf(await folder.read('package.json'));
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1];
+  return { scripts: scripts ?? {}, manager: declared ?? (await managerByLockfile(folder)) };
+}
 
 async function managerByLockfile(folder: Folder): Promise<string> {
   if (await folder.inherits('pnpm-lock.yaml', 'pnpm-workspace.yaml')) return 'pnpm';
