@@ -8,18 +8,16 @@ import { diffTrees, treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Invocation } from '../system/invocation.ts';
-import { isDependency } from './dependencies/installed.ts';
-import { DependencySupplier, INSTALLS_FOLDER } from './dependencies/supplier.ts';
+import { CopyWorkspace } from './copy-workspace.ts';
 import { type Outline, outlineOf } from './outline.ts';
 import { requireOutside } from './preflight.ts';
 import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory } from './private-git.ts';
 import { remove } from './removal.ts';
 import { requireSandbox } from './sandbox.ts';
-import { SlotWorkspace } from './slot-workspace.ts';
 import { claimSlot, digest, poolFolder, readUnsaved, type Slot } from './slots.ts';
 import { pathsBeside, StandingTree } from './standing-tree.ts';
 import { type Stock, takeStock } from './stock.ts';
-import type { Workspace, Workspaces } from './workspace.ts';
+import type { Workspaces } from './workspace.ts';
 
 /** A folder of the user's, which may be the top of a repository. */
 export interface Original {
@@ -79,26 +77,12 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
   const tree = await standing.read(head ? await outlineOf(objects, await treeOf(objects, head)) : undefined);
   const ignored = takeStock(root, pathsBeside(root, tree));
 
-  const installed = ignored.filter(({ path }) => isDependency(root, path));
-  const holdings = { installed, copies: ignored.filter((stock) => !installed.includes(stock)), tree: tree.id };
-  const store = join(slot.folder, INSTALLS_FOLDER);
-  remove(store);
-  // The agent and the checks share this folder, so no cache may stay. A bootstrap's output is among the ignored files.
-  const worktree = { ...config.worktree, bootstrap: undefined, caches: [] };
-  const supplier = new DependencySupplier({ objects, worktree, invocation, store, holdings: async () => holdings });
-  const borrowing = { ...template, 'objects/info/alternates': `${join(repository.gitDir, 'objects')}\n` };
-  const readable = [repository, ...(users ? [users] : [])].map(({ commonDir }) => join(commonDir, 'objects'));
-  const source = {
-    repository,
-    root,
-    readable,
+  const workspace = new CopyWorkspace(
+    { ...slot, release: () => leave(slot) },
+    { repository, users, template, tree, ignored },
     config,
-    signal: invocation.signal,
-    supplier,
-    gitTemplate: async () => borrowing,
-  };
-  const workspace = new SlotWorkspace({ ...source, numbers: new Map() }, { ...slot, release() {} });
-  const lent = lend(workspace);
+    invocation,
+  );
   return {
     repository,
     head,
@@ -106,13 +90,10 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
     tree,
     ignored,
     folder: slot.tree,
-    lease: async () => lent,
-    rescue: async (_, run) => (readUnsaved(slot.folder)?.run === run && existsSync(slot.tree) ? lent : undefined),
+    lease: async () => workspace,
+    rescue: async (_, run) => (readUnsaved(slot.folder)?.run === run && existsSync(slot.tree) ? workspace : undefined),
     drift: async () => (await diffTrees(objects, tree.id, (await standing.read(tree)).id)).map(({ path }) => path),
-    close() {
-      workspace.release();
-      leave(slot);
-    },
+    close: () => workspace.close(),
   };
 }
 
@@ -137,19 +118,6 @@ async function baseCommit({ objects, gitDir }: Repository, head: string | undefi
   const base = await writeSnapshot(objects, tree, head ? [head] : [], 'Uncommitted work');
   writeAtomic(join(gitDir, ref), `${base}\n`);
   return base;
-}
-
-/** The same workspace, for a borrower whose `release` must not give it up. */
-function lend(workspace: Workspace): Workspace {
-  return {
-    cwd: workspace.cwd,
-    env: workspace.env,
-    checkout: (checkout) => workspace.checkout(checkout),
-    snapshot: () => workspace.snapshot(),
-    setUnsaved: (run) => workspace.setUnsaved(run),
-    confine: (command, use) => workspace.confine(command, use),
-    release() {},
-  };
 }
 
 /** A slot into which nothing was ever copied leaves no trace. */

@@ -99,7 +99,7 @@ export class SlotWorkspace implements Workspace {
     this.slot.release();
   }
 
-  private async outline(treeish: string): Promise<Outline> {
+  protected async outline(treeish: string): Promise<Outline> {
     const { objects } = this.source.repository;
     return outlineOf(objects, await treeOf(objects, treeish));
   }

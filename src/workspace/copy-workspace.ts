@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import type { Config } from '../config/schema.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Invocation } from '../system/invocation.ts';
+import { isDependency } from './dependencies/installed.ts';
+import { DependencySupplier, INSTALLS_FOLDER } from './dependencies/supplier.ts';
+import { ExactBytes } from './exact-bytes.ts';
+import type { Outline } from './outline.ts';
+import type { GitTemplate } from './private-git.ts';
+import { remove } from './removal.ts';
+import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
+import type { Slot } from './slots.ts';
+import type { Stock } from './stock.ts';
+import type { Checkout, InstallFailure } from './workspace.ts';
+
+/** The user's folder as it was read. */
+interface Survey {
+  repository: Repository;
+  users: Repository | undefined;
+  template: GitTemplate;
+  tree: Outline;
+  ignored: readonly Stock[];
+}
+
+/** The one workspace of an isolated copy, in which the agent and the checks take turns. */
+export class CopyWorkspace extends SlotWorkspace {
+  private readonly exactBytes: ExactBytes;
+
+  constructor(slot: Slot, survey: Survey, config: Config, invocation: Invocation) {
+    const installs = join(slot.folder, INSTALLS_FOLDER);
+    // What the user has installed now is what counts, not what an earlier proposal asked for.
+    remove(installs);
+    super(sourceOf(survey, installs, config, invocation), slot);
+    this.exactBytes = new ExactBytes(survey.repository.root, slot.tree, survey.tree, survey.template);
+  }
+
+  override async checkout(checkout: Checkout): Promise<InstallFailure | undefined> {
+    const failure = await super.checkout(checkout);
+    this.exactBytes.restore(await this.outline(checkout.tree ?? checkout.base));
+    return failure;
+  }
+
+  /** It stays ours between one borrower and the next, until `close`. */
+  override release(): void {}
+
+  close(): void {
+    super.release();
+  }
+}
+
+function sourceOf(survey: Survey, store: string, config: Config, invocation: Invocation): WorkspaceSource {
+  const { repository, users, template, tree, ignored } = survey;
+  const { root, objects, gitDir } = repository;
+  const installed = ignored.filter(({ path }) => isDependency(root, path));
+  const holdings = { installed, copies: ignored.filter((stock) => !installed.includes(stock)), tree: tree.id };
+  // Through a cache the agent could reach the checks. A bootstrap's output is among the ignored files already.
+  const worktree = { ...config.worktree, bootstrap: undefined, caches: [] };
+  return {
+    repository,
+    root,
+    readable: [gitDir, ...(users ? [users.commonDir] : [])].map((folder) => join(folder, 'objects')),
+    config,
+    signal: invocation.signal,
+    supplier: new DependencySupplier({ objects, worktree, invocation, store, holdings: async () => holdings }),
+    gitTemplate: async () => ({ ...template, 'objects/info/alternates': `${join(gitDir, 'objects')}\n` }),
+    numbers: new Map(),
+  };
+}

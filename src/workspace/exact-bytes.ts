@@ -1,0 +1,38 @@
+import { copyFileSync, lstatSync } from 'node:fs';
+import { ifExists } from '../system/files.ts';
+import { type Found, fileAt, fileFinder, type Outline } from './outline.ts';
+import type { GitTemplate } from './private-git.ts';
+
+const findAttributes = fileFinder((name) => name === '.gitattributes');
+const findFiles = fileFinder((_, { mode }) => mode.startsWith('100'));
+
+/**
+ * Where git converts line ends or runs filters, a checkout may not give back the bytes that the user has: with
+ * `autocrlf`, their working shell script would get CRLF and stop working. This puts their own bytes in its place.
+ */
+export class ExactBytes {
+  private differing: Found[] | undefined;
+
+  constructor(
+    private readonly root: string,
+    private readonly copy: string,
+    private readonly original: Outline,
+    { config = '', 'info/attributes': attributes }: GitTemplate,
+  ) {
+    const converts = attributes || /autocrlf|attributesfile/.test(config) || findAttributes(original).length > 0;
+    if (!converts) this.differing = [];
+  }
+
+  /** Call after each checkout, the first of which must be of the original tree. */
+  restore(tree: Outline): void {
+    const size = (path: string): number | undefined => ifExists(() => lstatSync(path).size);
+    this.differing ??= findFiles(this.original).filter(
+      ([path]) => size(`${this.root}/${path}`) !== size(`${this.copy}/${path}`),
+    );
+    for (const [path, { id, mode }] of this.differing) {
+      const wanted = fileAt(tree, path);
+      if (wanted?.id !== id || wanted.mode !== mode) continue;
+      ifExists(() => copyFileSync(`${this.root}/${path}`, `${this.copy}/${path}`));
+    }
+  }
+}
