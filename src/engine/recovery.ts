@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { RunEnded } from '../journal/events.ts';
 import { readJournal } from '../journal/reader.ts';
 import { isRunId, runFiles } from '../journal/run-folder.ts';
 import { type RunState, readRunState } from '../journal/run-state.ts';
@@ -29,24 +30,37 @@ export async function recoverRun(
   runId: string,
   ending = OWNER_DIED,
 ): Promise<boolean> {
-  const files = runFiles(project.stateDir, runId);
-  const claim = claimLock(files.lock, runId);
-  if (claim.kind === 'busy') return false;
+  const rescue = (state: RunState, journal: JournalWriter): Promise<void> =>
+    rescueWork(project, workspaces, state, journal);
+  const release = await endDeadRun(project.stateDir, runId, ending, rescue);
+  release?.();
+  return release !== undefined;
+}
 
-  // On an error the lock stays, dead with us, so that the next command tries again.
-  const state = readRunState(project.stateDir, runId);
-  if (state.started) {
-    await reap({ tag: state.started.owner.token }, 0);
-    const journal = new JournalWriter(files.journal);
-    try {
-      await rescueWork(project, workspaces, state, journal);
-      if (!state.ended) journal.append(ending);
-    } finally {
-      journal.close();
-    }
+/**
+ * Takes a dead Run's lock, ends its processes and its journal, and returns the function that releases the lock.
+ * Unreleased, as after an error, the lock dies with us, and tells the next command that there is work to save.
+ */
+export async function endDeadRun(
+  stateDir: string,
+  runId: string,
+  ending: RunEnded,
+  rescue?: (state: RunState, journal: JournalWriter) => Promise<void>,
+): Promise<(() => void) | undefined> {
+  const files = runFiles(stateDir, runId);
+  const claim = claimLock(files.lock, runId);
+  if (claim.kind === 'busy') return undefined;
+  const state = readRunState(stateDir, runId);
+  if (!state.started) return claim.release;
+  await reap({ tag: state.started.owner.token }, 0);
+  const journal = new JournalWriter(files.journal);
+  try {
+    await rescue?.(state, journal);
+    if (!state.ended) journal.append(ending);
+  } finally {
+    journal.close();
   }
-  claim.release();
-  return true;
+  return claim.release;
 }
 
 async function rescueWork(

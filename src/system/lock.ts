@@ -73,7 +73,7 @@ export function claimLock(path: string, purpose: string): Claim {
   }
 }
 
-function releaseLock(path: string): void {
+export function releaseLock(path: string): void {
   if (readOwner(path)?.token === ownToken) rmSync(path, { force: true });
 }
 

@@ -1,4 +1,4 @@
-import type { JournalCheck } from '../workflows/runs/verify-storage.ts';
+import type { JournalCheck } from '../workflows/storage/verify.ts';
 
 export function verifyStorageView(checks: readonly JournalCheck[]): string {
   const lines = checks.flatMap(({ journal, broken, torn, records }) => {

@@ -39,7 +39,9 @@ export class RunsShowCommand extends ReportingCommand {
     const { diffsOf } = await import('../../workflows/runs/item-diffs.ts');
     const { runPage } = await import('../../views/run-page/page.ts');
     const { writeAtomic } = await import('../../system/files.ts');
-    const page = runPage(report, await diffsOf(report, 'text', invocation));
+    const { projectOf } = await import('../../workflows/runs/find-runs.ts');
+    const { repository } = await projectOf(report.run, invocation);
+    const page = runPage(report, await diffsOf(repository, report.items, 'text'));
     if (this.file === '-') return this.print(page);
     const path = resolve(invocation.cwd, this.file ?? join(report.folder, 'report.html'));
     writeAtomic(path, page);

@@ -66,14 +66,15 @@ async function adoptLandedTasks(
 }
 
 /** A proposal that an earlier Run paid for must still pass the Verification of whatever has landed since. */
-async function landedSinceKeptWork({ run, tasksByPath }: SpecJob, task: Task): Promise<Task[]> {
-  const kept = await run.kept.find(task.id);
-  if (!kept || !awaitsVerdict(kept)) return [];
+async function landedSinceKeptWork(job: SpecJob, task: Task): Promise<Task[]> {
+  const kept = await job.run.kept.find(task.id);
+  return kept && awaitsVerdict(kept) ? tasksLandedSince(job, kept.proposal.base) : [];
+}
+
+export async function tasksLandedSince({ run, tasksByPath }: SpecJob, base: string): Promise<Task[]> {
   const { objects } = run.project.repository;
   const { tip } = run.landing;
-  const changed = (await diffTrees(objects, kept.proposal.base, tip)).flatMap(
-    ({ path }) => tasksByPath.get(path) ?? [],
-  );
+  const changed = (await diffTrees(objects, base, tip)).flatMap(({ path }) => tasksByPath.get(path) ?? []);
   const atTip = await Promise.all(changed.map(({ path }) => treeSource(objects, tip).read(path)));
   return changed.filter(({ path }, index) => parseTask(atTip[index]?.text ?? '', path).status === 'completed');
 }

@@ -9,7 +9,6 @@ import { RoundfixError } from '../../system/errors.ts';
 import { listFolder } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { readOwner } from '../../system/lock.ts';
-import { projectOf } from './find-runs.ts';
 import { recover } from './recover.ts';
 
 export interface StopRequest {
@@ -38,7 +37,7 @@ export async function stopRun(invocation: Invocation, run: RunSummary, request: 
 
   await removeOwner(run, request);
   const reason = run.ended ? 'it was stopped after its owner died' : 'it was stopped by force';
-  await recover(await projectOf(run, invocation), invocation, id, { ...OWNER_DIED, outcome: 'Stopped', reason });
+  await recover(run, invocation, { ...OWNER_DIED, outcome: 'Stopped', reason });
   return { action: run.ended ? 'stopped' : 'force-stopped', run: readRunSummary(stateDir, id) ?? run };
 }
 

@@ -2,7 +2,7 @@ import { openProject } from '../../engine/project.ts';
 import { type ChainCheck, checkChain } from '../../journal/chain.ts';
 import { listRunIds, runFiles } from '../../journal/run-folder.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import { everyStateDir } from './find-runs.ts';
+import { everyStateDir } from '../runs/find-runs.ts';
 
 export interface JournalCheck extends ChainCheck {
   runId: string;

@@ -4,7 +4,7 @@ import { homeFolder } from '../../config/load.ts';
 import { findProject } from '../../engine/project.ts';
 import { JOURNAL_VERSION } from '../../journal/line.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import { surveyRuns } from './find-runs.ts';
+import { surveyRuns } from '../runs/find-runs.ts';
 
 export interface Migration {
   path: string;

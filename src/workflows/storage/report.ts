@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import type { Project } from '../../engine/project.ts';
+import { listRunIds, runFiles } from '../../journal/run-folder.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { sizeOf } from '../../workspace/storage.ts';
+import { surveyRuns } from '../runs/find-runs.ts';
+import { everyProject } from './gc.ts';
+import { planGc } from './gc-plan.ts';
+
+export interface RepositoryStorage {
+  repository: string;
+  stateDir: string;
+  /** How many Runs are in each state. */
+  states: Record<string, number>;
+  bytes: {
+    journals: number;
+    payloads: number;
+    logs: number;
+    /** Review Issues, held patches and the like. */
+    other: number;
+    workspaces: number;
+    /** What `gc` would free now. */
+    reclaimable: number;
+  };
+}
+
+export async function reportStorage(invocation: Invocation): Promise<RepositoryStorage[]> {
+  const reports: RepositoryStorage[] = [];
+  for (const project of await everyProject(invocation)) reports.push(await measure(project, invocation));
+  return reports;
+}
+
+async function measure(project: Project, invocation: Invocation): Promise<RepositoryStorage> {
+  const { stateDir } = project;
+  const { repository, removals, pool } = await planGc(project, invocation);
+  const { runs, unreadable } = surveyRuns([stateDir]);
+  const states: Record<string, number> = {};
+  for (const state of [...runs.map(({ ended }) => ended?.outcome ?? 'Active'), ...unreadable.map(() => 'unreadable')]) {
+    states[state] = (states[state] ?? 0) + 1;
+  }
+  const total = (sizes: number[]): number => sizes.reduce((sum, size) => sum + size, 0);
+  const files = listRunIds(stateDir).map((id) => runFiles(stateDir, id));
+  const journals = total(files.map(({ journal }) => sizeOf(journal)));
+  const payloads = total(files.map((run) => sizeOf(run.payloads)));
+  const inRuns = sizeOf(join(stateDir, 'runs'));
+  const bytes = {
+    journals,
+    payloads,
+    logs: inRuns - journals - payloads,
+    other: sizeOf(stateDir) - inRuns,
+    workspaces: sizeOf(pool),
+    reclaimable: total(removals.map((removal) => removal.bytes)),
+  };
+  return { repository, stateDir, states, bytes };
+}

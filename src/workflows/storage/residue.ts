@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { listPins, type Pin, runBranch } from '../../engine/pins.ts';
+import type { Project } from '../../engine/project.ts';
+import { listRefs } from '../../git/refs.ts';
+import { runFiles } from '../../journal/run-folder.ts';
+import { isLive } from '../../journal/run-summary.ts';
+import { type KeptFolder, listKeptFolders } from '../../workspace/storage.ts';
+
+/** What one Run has left outside its own folder, any of which may be the only copy of some work. */
+export interface Residue {
+  /** The commit of its Run Branch. */
+  head?: string;
+  pins: Pin[];
+  unsaved: KeptFolder[];
+}
+
+const BRANCHES = `refs/heads/${runBranch('')}`;
+
+/** By Run id, for the Runs that have left anything. */
+export async function findResidue({ repository }: Project, location: string): Promise<Map<string, Residue>> {
+  const found = new Map<string, Residue>();
+  const of = (runId: string): Residue => {
+    const residue = found.get(runId) ?? { pins: [], unsaved: [] };
+    found.set(runId, residue);
+    return residue;
+  };
+  for (const [ref, head] of await listRefs(repository, `${BRANCHES}*`)) of(ref.slice(BRANCHES.length)).head = head;
+  for (const pin of await listPins(repository)) of(pin.run).pins.push(pin);
+  for (const kept of listKeptFolders(location, repository.mainRoot)) {
+    if (kept.run?.startsWith('run_')) of(kept.run).unsaved.push(kept);
+  }
+  return found;
+}
+
+/** Its owner died, and nobody has looked yet for the edits that it left. */
+export function awaitsRecovery(stateDir: string, runId: string): boolean {
+  const files = runFiles(stateDir, runId);
+  return existsSync(files.lock) && !isLive(files);
+}
