@@ -76,6 +76,10 @@ export abstract class ReportingCommand extends RoundfixCommand {
   json = Option.Boolean('--json', false, { description: 'Print the report as JSON' });
   format = Option.String('--format', 'text', { description: 'text or json' });
 
+  protected get formats(): string[] {
+    return ['text', 'json'];
+  }
+
   protected get wantsJson(): boolean {
     return this.json || this.format === 'json';
   }
@@ -86,8 +90,8 @@ export abstract class ReportingCommand extends RoundfixCommand {
   }
 
   override async execute(): Promise<number> {
-    if (this.format === 'text' || this.format === 'json') return super.execute();
-    const hint = 'Use --format text or --format json.';
+    if (this.formats.includes(this.format)) return super.execute();
+    const hint = `Use ${this.formats.map((format) => `--format ${format}`).join(' or ')}.`;
     return this.fail(new RoundfixError('usage', `unknown format "${this.format}"`, { hint }));
   }
 }

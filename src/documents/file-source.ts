@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ObjectStore } from '../git/objects.ts';
 import { listTree, readFileAt } from '../git/trees.ts';
@@ -7,6 +8,7 @@ import { listFolder } from '../system/files.ts';
 /** Where documents are read from: a checkout or a commit. Paths are relative to the repository's top. */
 export interface FileSource {
   read(path: string): Promise<DecodedText | undefined>;
+  exists(path: string): Promise<boolean>;
   /** The names in a folder; none where it does not exist. */
   list(folder: string): Promise<string[]>;
 }
@@ -14,6 +16,7 @@ export interface FileSource {
 export function diskSource(root: string): FileSource {
   return {
     read: async (path) => readTextFile(resolve(root, path), path),
+    exists: async (path) => existsSync(resolve(root, path)),
     list: async (folder) => listFolder(resolve(root, folder)),
   };
 }
@@ -24,6 +27,7 @@ export function treeSource(objects: ObjectStore, treeish: string): FileSource {
       const bytes = await readFileAt(objects, treeish, path);
       return bytes && decodeText(bytes, path);
     },
+    exists: async (path) => path === '.' || (await objects.find(`${treeish}:${path}`)) !== undefined,
     list: async (folder) => [...(await listTree(objects, treeish, folder)).keys()],
   };
 }

@@ -88,8 +88,10 @@ function unmetRow({ rows, verdict }: QaReport, ...outcomes: QaRow['outcome'][]):
 }
 
 function malformedRow({ rows }: QaReport): string | undefined {
-  const row = rows.find(({ outcome }) => outcome === 'malformed');
+  const row = rows.find(({ outcome }) => outcome === 'malformed' || outcome === 'stray');
   if (!row) return undefined;
+  if (row.outcome === 'stray')
+    return `the row on line ${row.line} is in no table; a table needs a header and a |---| line, and ends at a blank one`;
   const shape = /finding/i.test(row.status) ? '"blocked (finding: <id> — waits on <failure>)"' : ROW_SHAPES;
   return `the status "${oneLine(row.status, 80)}" on line ${row.line} must read ${shape}`;
 }

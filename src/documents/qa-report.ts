@@ -12,8 +12,8 @@ export type QaVerdict = (typeof VERDICTS)[number];
 export type BlockCause = (typeof CAUSES)[number];
 
 export interface QaRow {
-  /** `malformed` is a status that cannot be understood. */
-  outcome: 'pass' | 'fail' | 'skipped' | 'pending' | 'malformed' | BlockCause;
+  /** `malformed` is a status that cannot be understood, and `stray` a row that is in no table. */
+  outcome: 'pass' | 'fail' | 'skipped' | 'pending' | 'malformed' | 'stray' | BlockCause;
   /** The status cell as written. */
   status: string;
   /** What follows the cause in `blocked (<cause>: <detail>)`. */
@@ -53,8 +53,8 @@ export function parseQaReport(text: string, file: string): QaReport {
   const count = (cause: BlockCause): number => readCount(frontmatter, `rows_blocked_${cause}`, file);
   const blocks = parseMarkdown(text, file);
   const results = section(blocks, 'Results');
-  const resultRows = rowsOf(results ?? []);
-  const rows = resultRows.length > 0 ? resultRows : rowsOf(blocks);
+  const resultRows = [...rowsOf(results ?? [], 'status', 'result'), ...strayRows(results ?? [])];
+  const rows = resultRows.length > 0 ? resultRows : rowsOf(blocks, 'status');
   return {
     verdict,
     blocked: {
@@ -112,17 +112,27 @@ function readCount({ data, lineOf }: Frontmatter, key: string, file: string): nu
   });
 }
 
-function rowsOf(blocks: readonly Block[]): QaRow[] {
+/** Rows that a blank line or a missing rule has cut off from their table. One of them could be a failure. */
+function strayRows(blocks: readonly Block[]): QaRow[] {
+  return blocksOf(blocks, 'paragraph')
+    .filter(({ text }) => /^\|/m.test(text))
+    .map(({ text, line }) => ({ outcome: 'stray', status: text, detail: '', provenance: '', line }));
+}
+
+function rowsOf(blocks: readonly Block[], ...statusColumns: string[]): QaRow[] {
   return blocksOf(blocks, 'table').flatMap(({ header, rows }) => {
     const columns = header.map(plainLabel);
-    const [status, provenance] = [columns.indexOf('status'), columns.indexOf('provenance')];
-    if (status < 0) return [];
+    const status = statusColumns.map((name) => columns.indexOf(name)).find((index) => index >= 0);
+    const provenance = columns.indexOf('provenance');
+    if (status === undefined) return [];
     const filled = rows.filter(({ cells }) => cells.slice(1).some(Boolean) || (status === 0 && cells[0]));
-    return filled.map(({ cells, line }) => ({
+    const read = filled.map(({ cells, line }) => ({
       ...readStatus(cells[status] ?? ''),
       provenance: cells[provenance] ?? '',
       line,
     }));
+    // A column of another name may hold free text, so only what reads as a status counts there.
+    return columns[status] === 'status' ? read : read.filter(({ outcome }) => outcome !== 'malformed');
   });
 }
 

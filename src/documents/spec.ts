@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { TextEncoding } from '../system/decode-text.ts';
 import { shellQuote } from '../system/text.ts';
+import type { ContextEntry } from './context-section.ts';
 import type { FileSource } from './file-source.ts';
 import { MANIFEST, type ManifestNode, type QaGate, readManifest } from './manifest.ts';
 import { checkGateShape, checkTaskTable } from './manifest-rules.ts';
@@ -99,4 +100,9 @@ async function readNodeFile(
     return { ...document, title: document.title || id, id, path, needs, encoding: found.encoding };
   });
   return { task, problems };
+}
+
+/** The Context entries that a Task may change: all but its instructions. */
+export function pathsToChange({ context }: TaskDocument): ContextEntry[] {
+  return context.filter(({ kind }) => kind !== 'instruction');
 }

@@ -87,5 +87,5 @@ function logicalLines(fence: BlockOf<'code'>): { command: string; line: number }
     else lines.push({ command: part, line: fence.line + 1 + index });
     continued = /(?:\\|&&|\|)$/.test(text);
   }
-  return lines;
+  return lines.filter(({ command }) => command.trim() !== '');
 }

@@ -44,7 +44,8 @@ function pick({ command, log }: CommandRun): { command: string; log: string } {
   return { command, log };
 }
 
-async function syntaxError(command: string): Promise<string | undefined> {
+/** What `sh -n` says against a command line, if anything. */
+export async function syntaxError(command: string): Promise<string | undefined> {
   if (
     /^[\w@%+=:,./ -]+$/.test(command) &&
     !/^(if|then|else|elif|fi|for|while|until|do|done|case|esac)\b/.test(command)

@@ -1,8 +1,7 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { loadConfig } from '../../config/load.ts';
-import { MANIFEST } from '../../documents/manifest.ts';
-import { isArchived, openShelf, type SpecShelf } from '../../documents/spec-location.ts';
+import { openShelf } from '../../documents/spec-location.ts';
 import { parseTask } from '../../documents/task.ts';
 import { type ImportedTask, importedSpec } from '../../documents/task-lists/imported-spec.ts';
 import { groupItems } from '../../documents/task-lists/task-graph.ts';
@@ -16,6 +15,7 @@ import { listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { someOf } from '../../system/text.ts';
 import { type ListSource, readListSource } from './import-source.ts';
+import { vacantFolder } from './vacant-folder.ts';
 
 export interface ImportRequest {
   source: string;
@@ -54,7 +54,7 @@ export async function planImport(request: ImportRequest, invocation: Invocation)
   checkCount(groups.length, leftOut, source);
 
   const slug = request.slug ?? slugFor(source.name);
-  const folder = vacantFolder(shelf, slug);
+  const folder = vacantFolder(shelf, slug, 'Choose another name with --slug.');
   const verification = await verificationFor(request.verify, config.defaults.verification, repository);
   const spec = importedSpec(source.list, groups, { slug, path: source.inside ? source.path : undefined, verification });
   const [first] = spec.files.values();
@@ -94,19 +94,6 @@ function slugFor(name: string): string {
     .toLowerCase()
     .match(/[\p{L}\p{M}\p{N}]+/gu);
   return words?.join('-').slice(0, 60).replace(/-$/, '') ?? 'tasks';
-}
-
-function vacantFolder(shelf: SpecShelf, slug: string): string {
-  const hint = 'Choose another name with --slug.';
-  if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,99}$/u.test(slug) || /\.\.|\.(?:lock)?$/.test(slug)) {
-    throw new RoundfixError('usage', `"${slug}" cannot name a Spec`, {
-      hint: 'Use letters, digits and hyphens, such as --slug user-auth.',
-    });
-  }
-  const folder = posix.join(shelf.specsRoot, slug);
-  if (isArchived(shelf, slug)) throw new RoundfixError('preflight', `an archived Spec is named "${slug}"`, { hint });
-  if (!existsSync(resolve(shelf.root, folder, MANIFEST))) return folder;
-  throw new RoundfixError('preflight', `Spec "${slug}" already exists, in ${folder}`, { hint });
 }
 
 async function verificationFor(

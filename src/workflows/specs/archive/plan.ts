@@ -1,0 +1,58 @@
+import { posix } from 'node:path';
+import { MANIFEST } from '../../../documents/manifest.ts';
+import { loadSpec } from '../../../documents/spec.ts';
+import { isArchived, type SpecLocation } from '../../../documents/spec-location.ts';
+import { readStanding } from '../../../documents/spec-standing.ts';
+import { RoundfixError } from '../../../system/errors.ts';
+import { someOf } from '../../../system/text.ts';
+import { localDate } from '../../../system/time.ts';
+import type { Library } from '../library.ts';
+import { findPins } from '../mentions.ts';
+import { needlessOverride, type QaOverride, requireClosure } from './closure.ts';
+import type { Move } from './move.ts';
+import { planMove } from './plan-move.ts';
+import { stamped, unstamped } from './stamps.ts';
+
+/** Plans a Spec's move to the archive, or refuses it. It writes nothing: `applyMove` does that. */
+export async function planArchive(
+  library: Library,
+  { slug, folder }: SpecLocation,
+  override?: QaOverride,
+): Promise<Move> {
+  const { shelf, source } = library;
+  const superseded = (await readStanding(source, folder)).supersededBy !== undefined;
+  if (superseded && override) throw needlessOverride(slug);
+  const qa = superseded ? {} : await requireClosure(library, await loadSpec(source, folder), override);
+  const keepsPrd = superseded && !(await source.exists(posix.join(folder, MANIFEST)));
+  if (isArchived(shelf, slug)) {
+    throw new RoundfixError(
+      'preflight',
+      `the destination already exists: ${shelf.archives.join(' or ')} has a "${slug}"`,
+      {
+        hint: `Rename ${folder}, then try again.`,
+      },
+    );
+  }
+  const pins = (await findPins(library, folder)).map(({ path, line }) => `${path}:${line}`);
+  if (pins.length > 0) {
+    throw new RoundfixError('preflight', `${folder} is named in ${someOf(pins)}, which archiving would break`, {
+      hint: 'Move what those files need out of the Spec, then try again.',
+    });
+  }
+
+  const broken: string[] = [];
+  const move = await planMove(library, {
+    from: folder,
+    to: posix.join(shelf.archives[0], slug),
+    restamp: (prd, file) => (keepsPrd ? prd : stamped(prd, file, { slug, date: localDate(), qa })),
+    onBrokenLink: (file, link) => broken.push(`${link} in ${file}`),
+  });
+  if (broken.length === 0) return move;
+  throw new RoundfixError('preflight', `these links leave the Spec and lead nowhere: ${someOf(broken)}`, {
+    hint: 'Mend or remove them, then try again.',
+  });
+}
+
+export function planUnarchive(library: Library, { slug, folder }: SpecLocation): Promise<Move> {
+  return planMove(library, { from: folder, to: posix.join(library.shelf.specsRoot, slug), restamp: unstamped });
+}

@@ -1,0 +1,42 @@
+import { activeSpecs, findSpec } from '../../../documents/spec-location.ts';
+import type { Invocation } from '../../../system/invocation.ts';
+import { openLibrary } from '../library.ts';
+import { type Consistency, checkConsistency, type Stage } from './consistency.ts';
+import type { Probe } from './probe.ts';
+
+export interface CheckRequest {
+  /** None means every active Spec. */
+  names: readonly string[];
+  stage: Stage;
+  /** Gaps count as errors. */
+  strict: boolean;
+  runVerification: boolean;
+}
+
+export interface SpecCheck extends Omit<Consistency, 'runnable'> {
+  slug: string;
+  verification: Probe;
+}
+
+export async function checkSpecs(invocation: Invocation, request: CheckRequest): Promise<SpecCheck[]> {
+  const library = await openLibrary(invocation);
+  const { shelf, config } = library;
+  const named = request.names.map((name) => findSpec(shelf, name, invocation.cwd));
+  const checks: SpecCheck[] = [];
+  for (const { slug, folder } of named.length > 0 ? named : activeSpecs(shelf)) {
+    const { findings, skipped, runnable } = await checkConsistency(library, folder, request.stage);
+    const prober = request.runVerification ? await import('./probe.ts') : undefined;
+    checks.push({
+      slug,
+      findings: request.strict ? findings.map((finding) => ({ ...finding, severity: 'error' })) : findings,
+      skipped,
+      verification: (await prober?.probeCommands(invocation, config, runnable)) ?? { executed: false, commands: [] },
+    });
+  }
+  return checks;
+}
+
+export function passes({ findings, verification }: SpecCheck): boolean {
+  const honest = verification.commands.every(({ verdict }) => verdict === 'honest');
+  return honest && findings.every(({ severity }) => severity === 'gap');
+}

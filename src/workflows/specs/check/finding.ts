@@ -1,0 +1,28 @@
+import type { Problem } from '../../../documents/problem.ts';
+
+export interface Place {
+  path: string;
+  line: number;
+}
+
+export interface Finding {
+  code: string;
+  /** An `error` means the Spec cannot work as written. A `gap` is worth a look. */
+  severity: 'error' | 'gap';
+  summary: string;
+  where: Place[];
+  fix: string;
+}
+
+export function findingOf(
+  code: string,
+  severity: Finding['severity'],
+  { file, line = 1, message, fix }: Problem,
+): Finding {
+  return { code, severity, summary: message, where: [{ path: file, line }], fix };
+}
+
+/** A finding as one line, for an agent or a refusal. */
+export function describeFinding({ code, summary, where, fix }: Finding): string {
+  return `${code}: ${summary} (${where.map(({ path, line }) => `${path}:${line}`).join(', ')}). ${fix}`;
+}

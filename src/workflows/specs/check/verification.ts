@@ -1,0 +1,69 @@
+import type { Task } from '../../../documents/spec.ts';
+import { syntaxError } from '../../../gate/runnable.ts';
+import { Semaphore } from '../../../system/semaphore.ts';
+import { oneLine } from '../../../system/text.ts';
+import { isPlaceholder } from '../runnable.ts';
+import { assertsCleanTree, flawsOf } from './command-shapes.ts';
+import type { Finding } from './finding.ts';
+
+const WHOLE_BUILD = /^(?:make verify|go (?:test|build|vet)(?: -(?!run\b)\S+)* \.\/\.\.\.)$/;
+const WHOLE_SUITE = /^(?:(?:npm|pnpm|yarn|bun)(?: run)? test|make (?:test|check)|pytest(?: -q)?|cargo test)$/;
+
+/** What can be told of the Tasks' commands without running them. */
+export async function checkVerification(
+  tasks: readonly Task[],
+  repositoryCheck: string | undefined,
+): Promise<Finding[]> {
+  const commands = new Set(tasks.flatMap(({ verification }) => verification));
+  const shells = new Semaphore(4);
+  const parsed = [...commands].map(async (command) => [command, await shells.use(() => syntaxError(command))] as const);
+  const syntax = new Map(await Promise.all(parsed));
+  return tasks.flatMap((task) => [...commandFindings(task, syntax), ...workIndependence(task, repositoryCheck)]);
+}
+
+function commandFindings({ id, path, written }: Task, syntax: ReadonlyMap<string, string | undefined>): Finding[] {
+  return written.flatMap((entry): Finding[] => {
+    const where = [{ path, line: entry.line }];
+    if (isPlaceholder(entry.command)) {
+      const fix = 'Replace it with a command that exits 0 only once the Task is done.';
+      return [
+        {
+          code: 'SC-VERIFY-PLACEHOLDER',
+          severity: 'gap',
+          summary: `${id} still has the template's command`,
+          where,
+          fix,
+        },
+      ];
+    }
+    const flaws = flawsOf(entry);
+    const error = syntax.get(entry.command);
+    if (error)
+      flaws.push({
+        code: 'SC-VERIFY-MALFORMED',
+        says: `fails sh -n: ${error}`,
+        fix: 'Mend it; commands are run by POSIX sh.',
+      });
+    const subject = `${id}'s command \`${oneLine(entry.command, 100)}\``;
+    return flaws.map(({ code, says, fix }) => ({ code, severity: 'error', summary: `${subject} ${says}`, where, fix }));
+  });
+}
+
+/** The project's own test suite is only a gap: it can still be seen to turn green, through tests that the Task adds. */
+function workIndependence(task: Task, repositoryCheck: string | undefined): Finding[] {
+  const { id, path, verification, written } = task;
+  const isBlind = (command: string): boolean => WHOLE_BUILD.test(command) || assertsCleanTree(command);
+  const isGeneral = (command: string): boolean =>
+    isBlind(command) || WHOLE_SUITE.test(command) || command === repositoryCheck;
+  if (task.expectsNoChange || !written[0] || !verification.every(isGeneral)) return [];
+  const imported = task.frontmatter.fields.imported !== undefined;
+  return [
+    {
+      code: 'SC-VERIFY-WORK-INDEPENDENT',
+      severity: verification.every(isBlind) && !imported ? 'error' : 'gap',
+      summary: `every command of ${id} checks the whole repository, and none checks this Task's work`,
+      where: [{ path, line: written[0].line }],
+      fix: "Add a command that fails until this Task's work is done.",
+    },
+  ];
+}

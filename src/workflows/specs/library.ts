@@ -1,0 +1,26 @@
+import { realpathSync } from 'node:fs';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import { diskSource, type FileSource } from '../../documents/file-source.ts';
+import { openShelf, type SpecShelf } from '../../documents/spec-location.ts';
+import { findProject } from '../../engine/project.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Invocation } from '../../system/invocation.ts';
+
+/** The Specs of one checkout, or of one tree. Reading them needs no repository. */
+export interface Library {
+  shelf: SpecShelf;
+  source: FileSource;
+  config: Config;
+  repository?: Repository;
+  stateDir?: string;
+  /** The tree that `source` reads, where that is not the checkout. */
+  tree?: string;
+}
+
+export async function openLibrary(invocation: Invocation): Promise<Library> {
+  const project = await findProject(invocation);
+  const root = project?.repository.root ?? realpathSync(invocation.cwd);
+  const config = loadConfig(root, invocation);
+  return { shelf: openShelf(root, config.specs.root), source: diskSource(root), config, ...project };
+}

@@ -1,0 +1,39 @@
+import { posix } from 'node:path';
+import { Problems } from '../../documents/problem.ts';
+import { filesContaining } from '../../git/grep.ts';
+import { isInside } from '../../system/files.ts';
+import type { Library } from './library.ts';
+
+export const isMarkdown = (path: string): boolean => /\.(?:md|markdown)$/i.test(path);
+
+/** The files that hold `text`; none outside a repository. */
+export async function filesMentioning({ repository, tree }: Library, text: string): Promise<string[]> {
+  return repository ? filesContaining(repository, text, tree) : [];
+}
+
+/** Where code or config names a Spec's folder, and would break when that is archived. `among` narrows the search. */
+export async function findPins(
+  library: Library,
+  folder: string,
+  among?: readonly string[],
+): Promise<{ path: string; line: number }[]> {
+  const { specsRoot, archives } = library.shelf;
+  const specTrees = [specsRoot === '.' ? folder : specsRoot, ...archives];
+  const pins: { path: string; line: number }[] = [];
+  for (const path of among ?? (await filesMentioning(library, folder))) {
+    if (isMarkdown(path) || specTrees.some((tree) => isInside(posix.join('/', tree), posix.join('/', path)))) continue;
+    const text = (await new Problems(path).attempt(() => library.source.read(path)))?.text ?? '';
+    const line = text.includes(folder) ? text.split('\n').findIndex((written) => names(written, folder)) + 1 : 0;
+    if (line > 0) pins.push({ path, line });
+  }
+  return pins;
+}
+
+/** `specs/login` is not named by `specs/login-v2`, `specs/login.test.js` or `myspecs/login`. */
+function names(line: string, folder: string): boolean {
+  const parts = line.split(folder);
+  return parts.some(
+    (after, index) =>
+      index > 0 && !/[\p{L}\d_-]/u.test(parts[index - 1]?.at(-1) ?? '') && !/^\.?[\p{L}\d_-]/u.test(after),
+  );
+}

@@ -1,0 +1,64 @@
+import { posix, resolve } from 'node:path';
+import { codeSpan } from '../../documents/code-spans.ts';
+import { appendSection } from '../../documents/markdown.ts';
+import { findNewestReport } from '../../documents/qa-report.ts';
+import { loadSpec, qaTaskOf, type Spec } from '../../documents/spec.ts';
+import { findActiveSpec } from '../../documents/spec-location.ts';
+import { withStatus } from '../../documents/task.ts';
+import { encodeText } from '../../system/decode-text.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { writeAtomic } from '../../system/files.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { shellQuote } from '../../system/text.ts';
+import { localDate } from '../../system/time.ts';
+import { openLibrary } from './library.ts';
+import { whileSpecIsIdle } from './spec-lock.ts';
+import { findStaleGate } from './stale-gate.ts';
+
+export interface Reopened {
+  spec: string;
+  task: string;
+  /** Relative to the Spec's folder. */
+  report: string;
+  dependencies: string[];
+}
+
+/** Returns a stale QA Task to `pending`, and says in its file which report that invalidates. */
+export async function reopenGate(invocation: Invocation, name: string): Promise<Reopened> {
+  const library = await openLibrary(invocation);
+  const { shelf, source, repository } = library;
+  const { slug, folder } = findActiveSpec(shelf, name, invocation.cwd);
+  return whileSpecIsIdle(library, slug, async () => {
+    const spec = await loadSpec(source, folder);
+    const stale = await findStaleGate(spec, source, repository);
+    if (!stale) throw nothingToReopen(spec);
+    const { gate, cause, dependencies } = stale;
+    const newest = await findNewestReport(source, folder);
+    if (!newest) {
+      throw new RoundfixError('preflight', `no QA Report found in ${folder}/qa, so there is none to invalidate`, {
+        hint: `Set \`status: pending\` in ${gate.path}.`,
+      });
+    }
+    const report = posix.relative(folder, newest);
+    const record = [
+      `- Date: ${codeSpan(localDate())}`,
+      `- QA Report: ${codeSpan(report)}`,
+      `- Dependencies ${cause}: ${dependencies.map(codeSpan).join(', ')}`,
+    ];
+    const text = appendSection(withStatus(gate.text, 'pending', gate.path), 'Invalidation', record.join('\n'));
+    writeAtomic(resolve(shelf.root, gate.path), encodeText(text, gate.encoding));
+    return { spec: slug, task: gate.id, report, dependencies };
+  });
+}
+
+function nothingToReopen(spec: Spec): RoundfixError {
+  const refusal = (message: string, hint: string): RoundfixError => new RoundfixError('preflight', message, { hint });
+  const gate = qaTaskOf(spec);
+  const implement = `\`roundfix implement --spec ${shellQuote(spec.slug)}\``;
+  if (!gate) return refusal(`Spec "${spec.slug}" has no QA gate`, `Its Tasks can be run with ${implement}.`);
+  if (gate.status !== 'completed' && gate.status !== 'failed') {
+    return refusal(`QA Task "${gate.id}" is not settled: it is ${gate.status}`, `Run it with ${implement}.`);
+  }
+  const hint = gate.status === 'failed' ? `Run QA again with ${implement}.` : 'Add or reset a Task first.';
+  return refusal(`QA Task "${gate.id}" is not stale: no dependency was reset or added since its report`, hint);
+}
