@@ -166,7 +166,10 @@ class Loop {
       run.note(`edits to ${someOf(strays)} are not this work's to make, and are left out`, subject.item);
 
     const decided = objectionToTurn(work) ?? (await this.hearing.decide(proposal, subject));
-    if ('status' in decided) return decided;
+    if ('status' in decided) {
+      const shortfall = await item.shortfall?.(decided.candidate);
+      return shortfall ? { status: 'failed', objection: shortfall, commit: decided.commit } : decided;
+    }
     const objection = explain(decided, work);
     const { reason, why, evidence } = objection;
     run.record({ type: 'verdict', item: subject.item, attempt, reason, why, evidence });
@@ -179,5 +182,5 @@ function summarize(settlement: Settlement): Omit<ItemSettled, 'type' | 'item'> {
   if (status === 'completed')
     return { status, label: settlement.verdict.label, why: settlement.verdict.why, commit: settlement.commit };
   const { reason, why, evidence } = settlement.objection;
-  return { status, reason, why, evidence };
+  return { status, reason, why, evidence, commit: settlement.commit };
 }

@@ -41,7 +41,7 @@ export class Hearing {
     if (screened) return screened;
     const doubts = await this.item.doubts?.();
     const verdict = await this.run.gate.judge({ ...this.caseOf(candidate, subject), doubts });
-    const inspected = await this.item.inspect?.(candidate);
+    const inspected = await this.item.inspect?.(candidate, subject);
     if (verdict.kind === 'accepted') return inspected ?? verdict;
     if (!inspected) return verdict;
     const evidence = [...verdict.evidence, ...(inspected.evidence ?? [])];

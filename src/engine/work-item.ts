@@ -1,4 +1,4 @@
-import type { Checks, Policy } from '../gate/case.ts';
+import type { Checks, Policy, Subject } from '../gate/case.ts';
 import type { Acceptance, Evidence, RejectionReason } from '../gate/verdict.ts';
 import type { Change, TreeEdits } from '../git/trees.ts';
 
@@ -90,9 +90,11 @@ export interface WorkItem extends Assignment {
   keepBooks?(proposal: Proposal, merged: string): Promise<TreeEdits>;
   /** The workflow's own rules. `screen` runs before the checks and spares them; `inspect` runs after, whatever they said. */
   screen?(candidate: Candidate): Promise<Objection | undefined>;
-  inspect?(candidate: Candidate): Promise<Objection | undefined>;
+  inspect?(candidate: Candidate, subject: Subject): Promise<Objection | undefined>;
   /** Reasons that lower the label of accepted work to `UNVERIFIED`. */
   doubts?(): Promise<string[]>;
+  /** Why work that was accepted, and has landed, still fails the item: a QA Report that says `fail`. */
+  shortfall?(candidate: Candidate): Promise<Objection | undefined>;
   /** Rewrites the engine's feedback prompt. */
   rewordFeedback?(prompt: string): string;
   /** How it lands. Without this it is held: judged and returned, with no commit. */
@@ -113,4 +115,6 @@ export type Settlement =
       /** The agent's last work, where it did any, and the ref that keeps it. */
       proposal?: Proposal;
       keptAt?: string;
+      /** What landed all the same, where the failure is a shortfall. */
+      commit?: string;
     };

@@ -5,10 +5,11 @@ import type { Preview } from '../workflows/implement/preview.ts';
 import type { TaskReport } from '../workflows/implement/task-report.ts';
 
 export function implementView(result: ImplementResult): string {
-  const { runId, tasks, spend, pushed } = result;
+  const { runId, tasks, qa, spend, pushed } = result;
   if (runId === undefined) return `All ${tasks.length} Task(s) already completed; no Run was created.`;
   return [
     ...tasks.flatMap(taskLines),
+    ...(qa ? [oneLine(`qa ${qa.verdict} — ${qa.report ?? 'no QA Report found'}`)] : []),
     outcomeLine(result),
     ...(spend ? [tokensLine(spend)] : []),
     ...(pushed ? [`pushed ${pushed}`] : []),

@@ -1,3 +1,4 @@
+import type { Task } from '../../documents/spec.ts';
 import { type Integration, integrate, releaseWork } from '../../engine/integration.ts';
 import type { Run } from '../../engine/run.ts';
 import { currentBranch } from '../../git/branches.ts';
@@ -15,17 +16,18 @@ export async function handOver(
   settled: ReadonlyMap<string, TaskReport>,
 ): Promise<Integration> {
   const { branch } = plan.destination;
-  const [completed = [], failed = []] = ['completed', 'failed'].map((status) =>
-    plan.spec.tasks.filter(({ id }) => settled.get(id)?.status === status),
-  );
+  // A QA Task that failed may have landed its report, and its status with it.
+  const hasLanded = ({ id }: Task): boolean => settled.get(id)?.status === 'completed' || !!settled.get(id)?.commit;
+  const landed = plan.spec.tasks.filter(hasLanded);
+  const failed = plan.spec.tasks.filter((task) => settled.get(task.id)?.status === 'failed' && !hasLanded(task));
   const isCheckedOut = (await currentBranch(run.project.repository)) === branch;
-  if (isCheckedOut) await unmark(run, completed);
+  if (isCheckedOut) await unmark(run, landed);
   const integration = await integrate(run, branch);
   if (isCheckedOut) markFailed(run, failed);
 
   const done = [
     ...plan.spec.tasks.filter((task) => !isUnfinished(task)),
-    ...(integration.kind === 'done' ? completed : []),
+    ...(integration.kind === 'done' ? landed : []),
   ];
   await releaseWork(
     run,

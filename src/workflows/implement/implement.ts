@@ -7,8 +7,10 @@ import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { type RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
+import { refusePlaceholders } from '../specs/runnable.ts';
 import { handOver, pushBranch } from './hand-over.ts';
 import { type ImplementPlan, isUnfinished, staffPlan } from './plan.ts';
+import { preconditionRepairs } from './precondition-repairs.ts';
 import { RepositoryCheck } from './repository-check.ts';
 import { takeStartingPoint } from './starting-point.ts';
 import type { SpecJob } from './task-item.ts';
@@ -21,6 +23,8 @@ export interface ImplementResult extends RunEnding {
   spec: string;
   branch: string;
   tasks: TaskReport[];
+  /** Where the QA Task ran: its report's verdict, or `missing` or `unreadable`. */
+  qa?: { verdict: string; report?: string };
   spend?: Spend;
   /** The command that puts the landed commits on the branch, where Roundfix could not. */
   integrateWith?: string;
@@ -61,6 +65,7 @@ export async function beginJob(run: Run, plan: ImplementPlan): Promise<SpecJob> 
   const repositoryCheck = new RepositoryCheck(run, {
     command: plan.repositoryCheck,
     allowRed: plan.request.allowRed,
+    repairs: preconditionRepairs(plan),
     papers: plan.location.folder,
   });
   await repositoryCheck.enter(plan.start.commit);
@@ -72,6 +77,7 @@ export async function beginJob(run: Run, plan: ImplementPlan): Promise<SpecJob> 
 async function preflight(plan: ImplementPlan, invocation: RunInvocation): Promise<void> {
   const { project, config } = plan;
   const unasked = [...staffPlan(plan, invocation).values()].find(({ source }) => source === 'installed');
+  refusePlaceholders(plan.tasks.filter(isUnfinished));
   assertWindowOpen(project.stateDir);
   await preflightLanding({ project, config, invocation }, plan.start.commit);
   if (unasked)
@@ -92,7 +98,8 @@ async function implementIn(run: Run, plan: ImplementPlan): Promise<ImplementResu
 
   const integrateWith = integration.kind === 'pending' ? integration.command : undefined;
   const ending = error ? endingOf(error) : endingFor(plan, tasks, integration);
-  const result = { ...ending, spec: plan.spec.slug, branch, tasks, spend: run.budget.spend, integrateWith, error };
+  const qa = job.qa && { verdict: job.qa.outcome, report: job.qa.path };
+  const result = { ...ending, spec: plan.spec.slug, branch, tasks, qa, spend: run.budget.spend, integrateWith, error };
   if (ending.outcome !== 'Clean' || !run.config.implement.auto_push) return result;
   return pushBranch(run, branch).then(
     (pushed) => ({ ...result, pushed }),

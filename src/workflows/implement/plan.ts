@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import { type Staffing, selectAgents } from '../../agents/profiles.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
+import { type Authorization, readAuthorization } from '../../documents/authorization.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import { MANIFEST } from '../../documents/manifest.ts';
 import { located } from '../../documents/problem.ts';
@@ -14,6 +15,7 @@ import type { RunInvocation } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
+import { requireRunnable } from '../specs/runnable.ts';
 import { chooseDestination, type Destination } from './destination.ts';
 import { findRepositoryCheck } from './repository-check.ts';
 import { findStartingPoint, type StartingPoint } from './starting-point.ts';
@@ -40,6 +42,7 @@ export interface ImplementPlan {
   destination: Destination;
   start: StartingPoint;
   spec: Spec;
+  authorization: Authorization;
   /** The Tasks that were asked for, completed ones too, in dependency order. */
   tasks: Task[];
   repositoryCheck: string | undefined;
@@ -55,7 +58,9 @@ export async function planImplementation(invocation: RunInvocation, request: Imp
   let start = await findStartingPoint(repository, location, destination);
   await refuseIgnored(project, location, start);
 
-  const spec = await loadSpec(treeSource(repository.objects, start.commit), location.folder);
+  const source = treeSource(repository.objects, start.commit);
+  const spec = await loadSpec(source, location.folder);
+  await requireRunnable(repository, start.commit, spec);
   for (const warning of spec.warnings) invocation.note(`warning: ${located(warning)}`);
   // A commit can only tick a list that is committed too.
   const lists = destination.inCheckout ? [...new Set(spec.tasks.filter(isUnfinished).flatMap(sourceFiles))] : [];
@@ -71,6 +76,7 @@ export async function planImplementation(invocation: RunInvocation, request: Imp
     destination,
     start,
     spec,
+    authorization: await readAuthorization(source, location.folder),
     tasks: selectTasks(spec, request.task),
     repositoryCheck,
   };

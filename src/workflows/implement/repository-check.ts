@@ -5,12 +5,15 @@ import { inferRepositoryCheck } from '../../gate/infer-check.ts';
 import type { Repository } from '../../git/repository.ts';
 import { listTree } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
+import { someOf } from '../../system/text.ts';
 
 const PROJECT_TOOL = /^(npm|pnpm|yarn|bun|make|cargo|go|mvn|gradle|pytest|uv|poetry|bundle|composer|dotnet)\s/;
 
 export interface CheckRequest {
   command: string | undefined;
   allowRed?: boolean;
+  /** The work that may start on a red repository, and must then turn it green. */
+  repairs?: readonly string[];
   /** The folder of the Spec, which is no sign that a project exists. */
   papers?: string;
 }
@@ -28,6 +31,8 @@ export async function findRepositoryCheck(
 export class RepositoryCheck {
   private command: string | undefined;
   private allowRed = false;
+  /** The work that must land before any other starts, because the repository was red on entry. */
+  repairs: readonly string[] = [];
 
   constructor(
     private readonly run: Run,
@@ -54,6 +59,9 @@ export class RepositoryCheck {
     if (entry.kind !== 'red') return;
     const failure = `\`${command}\` ${entry.timedOut ? 'timed out' : `exited ${entry.exitCode}`}; diagnostics: ${entry.log}`;
     if (!this.request.allowRed) {
+      this.repairs = this.request.repairs ?? [];
+      const repairing = someOf(this.repairs);
+      if (repairing) return run.note(`the repository is red on entry, and ${repairing} must mend it first: ${failure}`);
       throw new RoundfixError('preflight', `repository not green on entry: ${failure}`, {
         hint: 'Mend it, perhaps with `roundfix repair`, or pass --allow-red to ask only that it gets no worse.',
       });

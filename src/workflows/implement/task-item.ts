@@ -1,16 +1,18 @@
 import { posix } from 'node:path';
+import { AUTHORIZATION } from '../../documents/authorization.ts';
 import { treeSource } from '../../documents/file-source.ts';
+import type { QaJudgement } from '../../documents/qa-eligibility.ts';
 import type { Task } from '../../documents/spec.ts';
-import { resultSection, type TaskStatus, withResult, withStatus } from '../../documents/task.ts';
 import { listsToTick, sourceTicks } from '../../documents/task-lists/source-ticks.ts';
 import type { Run } from '../../engine/run.ts';
-import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
+import type { CommitMessage, WorkItem } from '../../engine/work-item.ts';
 import type { Check, Policy } from '../../gate/case.ts';
-import type { Change, TreeEdits } from '../../git/trees.ts';
-import { encodeText } from '../../system/decode-text.ts';
-import { RoundfixError } from '../../system/errors.ts';
+import type { Change } from '../../git/trees.ts';
 import type { ImplementPlan } from './plan.ts';
+import { qaItem } from './qa-item.ts';
 import type { RepositoryCheck } from './repository-check.ts';
+import { settlementChecks } from './settlement-checks.ts';
+import { taskFile } from './task-file.ts';
 import { taskPrompt } from './task-prompt.ts';
 
 /** What the Tasks of one Run share. */
@@ -22,10 +24,13 @@ export interface SpecJob {
   tasksByPath: ReadonlyMap<string, Task>;
   /** What the Spec's landed Tasks have changed so far. */
   changedFiles: Set<string>;
+  /** What the QA Task's report came to, once that Task has started. */
+  qa?: QaJudgement;
 }
 
 /** A Task as work for the engine. `landedSince` are Tasks that its kept work has not seen. */
 export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] = []): WorkItem {
+  if (task.type === 'qa') return qaItem(job, task);
   const own = verificationOf(task);
   const lists = listsToTick(task);
   return {
@@ -49,6 +54,7 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
         ...(await sourceTicks(task, treeSource(job.run.project.repository.objects, merged))),
         ...(await taskFile(job, task, 'completed', proposal)),
       ]),
+    inspect: (candidate, subject) => settlementChecks(job, task, candidate, subject),
     commit: () => commitMessage(job, task),
   };
 }
@@ -63,33 +69,13 @@ function policyOf({ plan }: SpecJob, { type, context, expectsNoChange }: Task): 
   return { tampering: 'standard', permitted, allowNoChange: expectsNoChange };
 }
 
-/** This Spec's graph, Tasks and authorization, and those that any Spec beside it already has. */
+/** Any authorization; this Spec's graph and Tasks, and those that any Spec beside it already has. */
 function isSpecRule({ plan, tasksByPath }: SpecJob, { path, before }: Change): boolean {
-  if (tasksByPath.has(path)) return true;
+  if (tasksByPath.has(path) || posix.basename(path) === AUTHORIZATION) return true;
   const { folder } = plan.spec;
   const place = posix.dirname(path);
   const isNeighbour = before !== undefined && posix.dirname(place) === posix.dirname(folder);
-  return (place === folder || isNeighbour) && /^(_tasks|_authorization|task_\w+)\.md$/.test(posix.basename(path));
-}
-
-/** The Task's file as it was frozen, with a status of Roundfix's and the Result that the agent wrote. */
-async function taskFile(
-  { run }: SpecJob,
-  task: Task,
-  status: TaskStatus,
-  proposal: Proposal | undefined,
-): Promise<TreeEdits> {
-  const { path, encoding } = task;
-  let text = withStatus(task.text, status, path);
-  try {
-    const theirs = proposal && (await treeSource(run.project.repository.objects, proposal.tree).read(path));
-    const result = theirs && resultSection(theirs.text, path);
-    if (result && result !== resultSection(text, path)) text = withResult(text, result, path);
-  } catch (error) {
-    if (!(error instanceof RoundfixError) || error.kind !== 'preflight') throw error;
-    run.note(`its Result could not be read, and is left out: ${error.message}`, task.id);
-  }
-  return new Map([[path, encodeText(text, encoding)]]);
+  return (place === folder || isNeighbour) && /^(_tasks|task_\w+)\.md$/.test(posix.basename(path));
 }
 
 function commitMessage({ plan }: SpecJob, { id, type, title }: Task): CommitMessage {

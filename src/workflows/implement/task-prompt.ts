@@ -9,7 +9,12 @@ const SPEC_FILES = ['_prd.md', '_techspec.md', '_tasks.md'];
 const INSTRUCTIONS = ['AGENTS.md', 'CLAUDE.md', 'CONTEXT.md', '.agents/skills/implement-task/SKILL.md'];
 
 /** One whole Task, and paths for the rest. What all of a Spec's prompts share comes first, for the model's cache. */
-export async function taskPrompt({ run, plan, changedFiles }: SpecJob, task: Task, base: string): Promise<string> {
+export async function taskPrompt(
+  { run, plan, changedFiles }: SpecJob,
+  task: Task,
+  base: string,
+  template = { name: 'task', values: {} },
+): Promise<string> {
   const { repository, stateDir } = run.project;
   const candidates = [...SPEC_FILES.map((name) => posix.join(plan.spec.folder, name)), ...INSTRUCTIONS];
   const found = await Promise.all(candidates.map((path) => repository.objects.find(`${base}:${path}`)));
@@ -20,7 +25,8 @@ export async function taskPrompt({ run, plan, changedFiles }: SpecJob, task: Tas
   const shown = earlier.slice(0, MOST_PATHS - reserved.size);
   const omitted = earlier.length > shown.length ? `\n(${earlier.length - shown.length} more omitted)` : '';
 
-  return fillTemplate(readTemplate('prompts/task.md', stateDir), {
+  return fillTemplate(readTemplate(`prompts/${template.name}.md`, stateDir), {
+    ...template.values,
     spec: plan.spec.slug,
     standard: bullets(standard),
     id: task.id,

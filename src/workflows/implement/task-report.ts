@@ -21,8 +21,9 @@ export interface TaskReport {
 
 export function reportOf({ id, title, context }: Task, settlement: Settlement): TaskReport {
   if (settlement.status === 'failed') {
-    const { reason, why, evidence } = settlement.objection;
-    return { id, title, status: 'failed', reason, why, log: evidence?.[0]?.log, keptAt: settlement.keptAt };
+    const { objection, keptAt, commit } = settlement;
+    const { reason, why, evidence } = objection;
+    return { id, title, status: 'failed', reason, why, log: evidence?.[0]?.log, keptAt, commit };
   }
   const { verdict, candidate, commit } = settlement;
   const isTouched = (named: string): boolean =>

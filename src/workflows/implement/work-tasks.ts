@@ -1,5 +1,5 @@
 import { treeSource } from '../../documents/file-source.ts';
-import { loadSpec, type Task } from '../../documents/spec.ts';
+import { loadSpec, pathsToChange, type Task } from '../../documents/spec.ts';
 import { parseTask } from '../../documents/task.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { awaitsVerdict } from '../../engine/next-turn.ts';
@@ -8,11 +8,12 @@ import type { Settlement } from '../../engine/work-item.ts';
 import { filesTouchedBy } from '../../git/touched-files.ts';
 import { diffTrees } from '../../git/trees.ts';
 import { isUnfinished } from './plan.ts';
+import { attemptQa } from './qa-gate.ts';
 import { type SpecJob, taskItem } from './task-item.ts';
 import { reportOf, type TaskReport } from './task-report.ts';
 
 export function schedulable(task: Task): Task & Schedulable {
-  return { ...task, changes: task.context.filter(({ kind }) => kind !== 'instruction').map(({ path }) => path) };
+  return { ...task, changes: pathsToChange(task).map(({ path }) => path) };
 }
 
 /** Works through the plan's unfinished Tasks. `settled` is filled as they settle, so it holds even if this throws. */
@@ -37,13 +38,31 @@ export async function workTasks(job: SpecJob, settled: Map<string, TaskReport>):
   );
   for (const path of changed) if (!job.tasksByPath.has(path)) job.changedFiles.add(path);
 
-  await workThrough(plan.tasks.filter(isOpen).map(schedulable), run.config.worktree.concurrency, async (task) => {
+  const work = (tasks: readonly Task[]): Promise<void> =>
+    workThrough(tasks.map(schedulable), run.config.worktree.concurrency, (task) => workTask(job, task, settled));
+  const open = plan.tasks.filter(isOpen);
+  const repairs = open.filter(({ id }) => job.repositoryCheck.repairs.includes(id));
+  await work(repairs);
+  if (repairs.length === 0 || repairs.some(({ id }) => settled.get(id)?.status === 'completed')) return work(open);
+  for (const { id, title } of open.filter(isOpen)) {
+    const why = 'repository not green on entry, and no precondition repair landed';
+    settled.set(id, { id, title, status: 'skipped', reason: 'need-failed', why });
+  }
+}
+
+/** Returns whether the Task is completed. One that has been settled already is not tried again. */
+async function workTask(job: SpecJob, task: Task, settled: Map<string, TaskReport>): Promise<boolean> {
+  const { run, plan } = job;
+  if (!settled.has(task.id)) {
     if (plan.request.fresh) run.kept.ignore(task.id);
-    const settlement = await attempt(run, taskItem(job, task, await landedSinceKeptWork(job, task)));
+    const settlement =
+      task.type === 'qa'
+        ? await attemptQa(job, task)
+        : await attempt(run, taskItem(job, task, await landedSinceKeptWork(job, task)));
     settled.set(task.id, reportOf(task, settlement));
     await takeNote(job, settlement);
-    return settlement.status === 'completed';
-  });
+  }
+  return settled.get(task.id)?.status === 'completed';
 }
 
 /** Tasks that an earlier Run landed, but never got onto the user's branch. */

@@ -1,0 +1,45 @@
+import { posix } from 'node:path';
+import { treeSource } from '../../documents/file-source.ts';
+import { located, Problems } from '../../documents/problem.ts';
+import type { Task } from '../../documents/spec.ts';
+import { PRD } from '../../documents/spec-standing.ts';
+import { readDeclarations } from '../../documents/unreachable-acceptance.ts';
+import { attempt } from '../../engine/attempt.ts';
+import type { Settlement } from '../../engine/work-item.ts';
+import { diffTrees, editTree } from '../../git/trees.ts';
+import { fillTemplate, readTemplate } from '../../system/templates.ts';
+import { oneLine } from '../../system/text.ts';
+import { nextReportPath, qaFolderOf, qaItem } from './qa-item.ts';
+import type { SpecJob } from './task-item.ts';
+
+/** Runs the QA Task. Where its report could not be judged, no agent is paid, and a refusal is filed as the report. */
+export async function attemptQa(job: SpecJob, task: Task): Promise<Settlement> {
+  const { run } = job;
+  const { objects } = run.project.repository;
+  const base = run.landing.tip;
+  job.qa = { outcome: 'missing', unproven: [] };
+  if (await keptWorkIsStale(job, task)) run.kept.ignore(task.id);
+  const reason = await unreadableDeclarations(job);
+  if (reason === undefined) return attempt(run, qaItem(job, task));
+
+  const values = { check: 'Unreachable Acceptance', reason: oneLine(reason) };
+  const report = fillTemplate(readTemplate('spec/qa-refusal.md', run.project.stateDir), values);
+  const tree = await editTree(objects, base, new Map([[await nextReportPath(job, base), report]]));
+  const shortfall = async () => ({ reason: 'unrunnable', why: `QA was refused: ${reason}`, feedback: false }) as const;
+  return attempt(run, { ...qaItem(job, task), shortfall }, { proposal: { base, tree } });
+}
+
+/** A report from an earlier Run says nothing of code that has changed since. */
+async function keptWorkIsStale(job: SpecJob, task: Task): Promise<boolean> {
+  const { run } = job;
+  const kept = await run.kept.find(task.id);
+  const changes = kept ? await diffTrees(run.project.repository.objects, kept.proposal.base, run.landing.tip) : [];
+  return changes.some(({ path }) => path !== task.path && !path.startsWith(`${qaFolderOf(job)}/`));
+}
+
+async function unreadableDeclarations({ run, plan }: SpecJob): Promise<string | undefined> {
+  const problems = new Problems(posix.join(plan.spec.folder, PRD));
+  const source = treeSource(run.project.repository.objects, plan.start.commit);
+  await problems.attempt(async () => readDeclarations((await source.read(problems.file))?.text ?? '', problems.file));
+  return problems.errors[0] && located(problems.errors[0]);
+}

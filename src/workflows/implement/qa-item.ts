@@ -1,0 +1,112 @@
+import { posix } from 'node:path';
+import { type FileSource, treeSource } from '../../documents/file-source.ts';
+import { judgeQaReport, type QaJudgement } from '../../documents/qa-eligibility.ts';
+import { newestReportName, nextReportName } from '../../documents/qa-report.ts';
+import type { Task } from '../../documents/spec.ts';
+import type { Candidate, Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
+import { diffTrees, editTree, listTree, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
+import { someOf } from '../../system/text.ts';
+import { localDate } from '../../system/time.ts';
+import { unfitEvidence } from './qa-evidence.ts';
+import { taskFile } from './task-file.ts';
+import type { SpecJob } from './task-item.ts';
+import { taskPrompt } from './task-prompt.ts';
+
+/** The report that a proposal wrote, and what must be moved for it to be the Spec's newest. */
+interface Filing {
+  judgement: QaJudgement;
+  edits: Map<string, TreeEntry | undefined>;
+}
+
+/**
+ * The QA Task as work for the engine. Roundfix owns its check, which is the report that this very work wrote.
+ * A report that does not settle the gate still lands, as evidence, with the Task marked `failed`.
+ */
+export function qaItem(job: SpecJob, task: Task): WorkItem {
+  const { slug } = job.plan.spec;
+  const qaFolder = qaFolderOf(job);
+  const judge = async ({ proposal, onto }: Candidate): Promise<QaJudgement> =>
+    (await file(job, proposal, onto)).judgement;
+  return {
+    id: task.id,
+    title: task.title,
+    kind: 'qa',
+    role: 'qa',
+    category: 'qa',
+    files: [task.path],
+    prompt: async (base) => {
+      const values = { folder: job.plan.spec.folder, report: await nextReportPath(job, base) };
+      return taskPrompt(job, task, base, { name: 'qa', values });
+    },
+    get checks() {
+      return job.repositoryCheck.checks;
+    },
+    policy: { tampering: 'standard', allowNoChange: true },
+    // QA speaks for the tree that the other Tasks left, so it may change none of it, nor remove earlier evidence.
+    frozen: ({ path, after }) => !path.startsWith(`${qaFolder}/`) || !after,
+    bookkeeping: [task.path, `${qaFolder}/`],
+    setting: (earlier) => taskFile(job, task, 'in_progress', earlier),
+    async keepBooks(proposal, merged): Promise<TreeEdits> {
+      const { judgement, edits } = await file(job, proposal, merged);
+      job.qa = judgement;
+      return new Map([...edits, ...(await taskFile(job, task, judgement.refusal ? 'failed' : 'completed', proposal))]);
+    },
+    screen: async (candidate) => objectionTo(job, candidate, await judge(candidate)),
+    commit: async (candidate) => ({
+      subject: `docs: qa report for ${slug} (${(await judge(candidate)).outcome})`,
+      trailers: { 'Roundfix-Spec': slug },
+    }),
+    async shortfall(candidate) {
+      const { refusal } = await judge(candidate);
+      return refusal === undefined ? undefined : { reason: 'not-allowed', why: refusal, feedback: false };
+    },
+    rewordFeedback: (prompt) =>
+      prompt.replace('mend it in the code', 'mend the report, without changing what you found'),
+  };
+}
+
+export function qaFolderOf({ plan }: SpecJob): string {
+  return posix.join(plan.spec.folder, 'qa');
+}
+
+export async function nextReportPath(job: SpecJob, treeish: string): Promise<string> {
+  const names = await sourceAt(job, treeish).list(qaFolderOf(job));
+  return posix.join(qaFolderOf(job), nextReportName(names, localDate()));
+}
+
+/** An older report never speaks for this work, and never outranks it, whatever its date. */
+async function file(job: SpecJob, proposal: Proposal, onto: string): Promise<Filing> {
+  const { objects } = job.run.project.repository;
+  const qaFolder = qaFolderOf(job);
+  const rules = sourceAt(job, job.plan.start.commit);
+  const changes = await diffTrees(objects, proposal.base, proposal.tree);
+  const written = changes.filter(({ path, after }) => after && posix.dirname(path) === qaFolder);
+  // A new file is the report, even if an old one was edited too.
+  const fresh = written.filter(({ before }) => !before);
+  const [name] = [fresh, written].flatMap(
+    (some) => newestReportName(some.map(({ path }) => posix.basename(path))) ?? [],
+  );
+  const change = written.find(({ path }) => posix.basename(path) === name);
+  if (!name || !change) return { judgement: await judgeQaReport(rules, undefined), edits: new Map() };
+
+  const isNewest = newestReportName([name, ...(await listTree(objects, onto, qaFolder)).keys()]) === name;
+  const path = isNewest ? change.path : await nextReportPath(job, onto);
+  const edits: Filing['edits'] = new Map([[change.path, change.before]]).set(path, change.after);
+  const filed = sourceAt(job, await editTree(objects, proposal.tree, edits));
+  return { judgement: await judgeQaReport(filed, path, rules), edits };
+}
+
+/** A report's shape earns a feedback turn. Its findings never do: nobody is to be talked out of a `fail`. */
+async function objectionTo(job: SpecJob, candidate: Candidate, judgement: QaJudgement): Promise<Objection | undefined> {
+  const objection = (why: string): Objection => ({ reason: 'not-allowed', why, feedback: true });
+  const unfit = await unfitEvidence(job.run.project.repository.objects, candidate.changes);
+  if (unfit.length > 0) return objection(`QA evidence must be text or screenshots, but ${someOf(unfit)}`);
+  if (judgement.outcome === 'missing') {
+    return objection(`no QA Report found: this gate wrote none, such as ${await nextReportPath(job, candidate.onto)}`);
+  }
+  return judgement.misshapen && judgement.refusal ? objection(judgement.refusal) : undefined;
+}
+
+function sourceAt({ run }: SpecJob, treeish: string): FileSource {
+  return treeSource(run.project.repository.objects, treeish);
+}

@@ -1,0 +1,28 @@
+import { treeSource } from '../../documents/file-source.ts';
+import type { Task } from '../../documents/spec.ts';
+import { resultSection, type TaskStatus, withResult, withStatus } from '../../documents/task.ts';
+import type { Proposal } from '../../engine/work-item.ts';
+import type { TreeEdits } from '../../git/trees.ts';
+import { encodeText } from '../../system/decode-text.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import type { SpecJob } from './task-item.ts';
+
+/** The Task's file as it was frozen, with a status of Roundfix's and the Result that the agent wrote. */
+export async function taskFile(
+  { run }: SpecJob,
+  task: Task,
+  status: TaskStatus,
+  proposal: Proposal | undefined,
+): Promise<TreeEdits> {
+  const { path, encoding } = task;
+  let text = withStatus(task.text, status, path);
+  try {
+    const theirs = proposal && (await treeSource(run.project.repository.objects, proposal.tree).read(path));
+    const result = theirs && resultSection(theirs.text, path);
+    if (result && result !== resultSection(text, path)) text = withResult(text, result, path);
+  } catch (error) {
+    if (!(error instanceof RoundfixError) || error.kind !== 'preflight') throw error;
+    run.note(`its Result could not be read, and is left out: ${error.message}`, task.id);
+  }
+  return new Map([[path, encodeText(text, encoding)]]);
+}

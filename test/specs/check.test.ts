@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest';
+import { flawsOf } from '../../src/workflows/specs/check/command-shapes.ts';
+import { gatedSpec } from '../support/qa-files.ts';
+import { repository } from '../support/scratch.ts';
+import { specFiles } from '../support/spec-files.ts';
+
+test.each(
+  [
+    ['git diff --exit-code', 'VACUOUS-COMMAND'],
+    ['test -z "$(git status --porcelain)"', 'VACUOUS-COMMAND'],
+    ['grep -c TODO a.js', 'INVERTED-EXIT'],
+    ['grep -v ok log | wc -l', 'INVERTED-EXIT'],
+    ['test "$(grep -c TODO a.js)"', 'INVERTED-EXIT'],
+    ['npm run lint || true', 'INVERTED-EXIT'],
+    ['grep -r TODO src', 'INVERTED-EXIT', ' — expected: no matches.'],
+    ['curl "$API_URL/health"', 'NON-HERMETIC'],
+    ['test -f /tmp/built', 'NON-HERMETIC'],
+    ['cat ../other/file', 'NON-HERMETIC'],
+    ['grep -q \\', 'TRUNCATED'],
+    ['echo a', 'TRUNCATED', 'b` c'],
+    ['make generate && git diff --exit-code'],
+    ['! git diff --quiet'],
+    ['! grep -r TODO src', undefined, ' — expected: no matches.'],
+    ['test "$(grep -c TODO a.js)" -eq 0'],
+    ['for f in *.js; do node --check "$f" || exit 1; done'],
+    ['out=$(node a.js) && test "$out" = "${WANT:-ok}"'],
+    ["awk '{ print $NF }' a > /tmp/a && grep -q /etc/hosts /tmp/a"],
+    ['cd web && cat ../README.md > /dev/null'],
+  ].map(([command, code, remark]) => ({ command, code, remark })),
+)('$command: $code', ({ command, code, remark }) => {
+  expect(flawsOf({ command, remark }).map((flaw) => flaw.code)).toEqual(code ? [`SC-VERIFY-${code}`] : []);
+});
+
+test('every finding comes at once, each with its place', async () => {
+  const requirements =
+    '## Requirements\n\n1. MUST delete the cache.\n2. MUST NOT delete the\n   cache.\n3. MUST log.\n';
+  const project = repository({
+    ...gatedSpec({
+      a: {
+        context: ['interface: app.js', 'instruction: gone.md', 'creates: Makefile'],
+        verify: ['if true', 'make verify'],
+      },
+      b: { context: ['interface: app.js', 'interface: Makefile'], verify: 'make verify', body: requirements },
+      c: {
+        status: 'completed',
+        verify: 'git status',
+        body: '## References\n\n- Core Features 1–2 and 4; User Story 1\n',
+      },
+    }),
+    'specs/demo/_prd.md': '## Core Features\n\n1. a\n2. b\n3. c\n4. d\n\n## User Stories\n\n1. e\n',
+    'specs/demo/_techspec.md': '## Coverage Map\n\n| Item | Where |\n|---|---|\n| Core Features 1-4 | app.js |\n',
+    'app.js': 'read("specs/demo/data")\n',
+    ...specFiles(
+      { a: { needs: ['b'] }, b: { needs: ['a', 'z'] }, c: { type: 'magic' }, d: { verify: [] } },
+      { slug: 'graph' },
+    ),
+    ...specFiles({ a: {} }, { slug: 'sound' }),
+  });
+  const { code, stdout } = await project.roundfix('spec', 'check', '--json');
+  const [demo, graph, sound] = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(code).toBe(1);
+  expect(
+    demo.findings.map(({ severity, code, where }) => `${severity} ${code} ${where[0].path}:${where[0].line}`),
+  ).toEqual([
+    'error SC-COVERAGE-UNMAPPED specs/demo/_prd.md:10',
+    'error SC-COVERAGE-UNTASKED specs/demo/_prd.md:5',
+    'error SC-REF-UNRESOLVED specs/demo/a.md:11',
+    'error SC-SPEC-PATH-PINNED app.js:1',
+    'error SC-VERIFY-MALFORMED specs/demo/a.md:16',
+    'error SC-VERIFY-WORK-INDEPENDENT specs/demo/b.md:22',
+    'error SC-REQUIREMENT-CONTRADICTORY specs/demo/b.md:10',
+    'error SC-TOOLING-UNDECLARED specs/demo/a.md:12',
+    'gap SC-TOOLING-UNDECLARED specs/demo/b.md:18',
+    'gap SC-TASK-COLLISION specs/demo/a.md:10',
+    'gap SC-TASK-COLLISION specs/demo/a.md:12',
+  ]);
+  expect(graph.findings.map(({ summary }) => summary)).toEqual([
+    'Task "b" needs unknown Task "z"',
+    'the graph has a cycle: a -> b -> a',
+    '"magic" is not a valid `type`',
+    'this Task has no Verification command',
+  ]);
+  expect(sound).toMatchObject({ schema: 'roundfix-speccheck/v1', findings: [], verification: { executed: false } });
+});
+
+test('--run-verification gives each command a verdict, away from the checkout', async () => {
+  const project = repository(
+    specFiles({ a: { verify: ['test -f a.txt', 'touch litter', 'no-such-program', 'echo "'] } }),
+  );
+  const { code, stdout } = await project.roundfix('spec', 'check', 'demo', '--run-verification');
+  expect(code).toBe(1);
+  expect(stdout.match(/^ {2}a \w+/gm)).toEqual(['  a honest', '  a vacuous', '  a unknown', '  a malformed']);
+  expect(project.git('status', '--porcelain')).toBe('');
+});
