@@ -39,8 +39,12 @@ export const BUILT_IN_AGENTS: ReadonlyMap<string, BuiltInAgent> = new Map<string
       stateVariable: 'CLAUDE_CONFIG_DIR',
       // Its own default, `auto`, pays a second model to judge each command. Root is not offered the bypass.
       modes: { working: ['acceptEdits', 'default'], fullAccess: ['bypassPermissions'] },
-      // With this inherited from a Claude Code that started us, it takes itself to be nested.
-      env: { CLAUDECODE: undefined },
+      env: {
+        // With this inherited from a Claude Code that started us, it takes itself to be nested.
+        CLAUDECODE: undefined,
+        // After each turn it would send the whole conversation again, to guess what a person might type next.
+        CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: 'false',
+      },
       login: 'Run `claude` and type /login, or set ANTHROPIC_API_KEY',
       packagedLogin: 'claude-agent-acp --cli auth login',
     },

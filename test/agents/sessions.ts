@@ -20,3 +20,5 @@ export async function sessionIn(scratch, selection, options = {}) {
   const ask = (prompt, turn = {}) => session.turn({ prompt, env: {}, signal: new AbortController().signal, ...turn });
   return { session, ask, ...seen };
 }
+
+export const SCRIPTED_ACP = `#!/bin/sh\nexec node '${import.meta.dirname}/scripted-acp.mjs'\n`;

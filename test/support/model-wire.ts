@@ -43,7 +43,7 @@ const anthropic = {
 const OPENAI_ERRORS = {
   login: [401, { type: 'invalid_request_error', code: 'invalid_api_key', message: 'Incorrect API key provided.' }],
   quota: [429, { type: 'insufficient_quota', code: 'insufficient_quota', message: 'You exceeded your current quota.' }],
-  'rate-limit': [429, { type: 'requests', code: 'rate_limit_exceeded', message: 'Slow down.' }],
+  'rate-limit': [429, { type: 'requests', code: 'rate_limit_exceeded', message: 'Rate limit reached for requests.' }],
   service: [500, { type: 'server_error', message: 'Something broke.' }],
 };
 

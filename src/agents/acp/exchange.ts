@@ -18,6 +18,7 @@ export class Exchange {
   readonly answer = new Answer();
   /** What the whole conversation has cost so far, in dollars. */
   totalCost: number | undefined;
+  hasUsedTools = false;
   private readonly tools: ToolCalls;
   private messageId: string | undefined;
   private hasSystemError = false;
@@ -39,6 +40,7 @@ export class Exchange {
       this.readText(update);
     } else if (kind === 'tool_call' || kind === 'tool_call_update') {
       const id = textAt(update, 'toolCallId') ?? '';
+      this.hasUsedTools = true;
       if (kind === 'tool_call') this.answer.endMessage();
       this.clock.tool(id, this.tools.update(id, update));
     } else if (kind === 'usage_update' && textAt(update, 'cost', 'currency') === 'USD') {

@@ -90,8 +90,8 @@ export class AcpSession extends TimedSession {
     clearTimeout(grace);
 
     ending = clock.ending ?? ending;
-    // A prompt that met a fault may never have entered the conversation.
-    if (ending.kind !== 'fault') this.memory.id = sessionId;
+    // A prompt that met a fault at once may never have entered the conversation.
+    if (ending.kind !== 'fault' || exchange.hasUsedTools) this.memory.id = sessionId;
     const answer = exchange.answer.text;
     const usage = usageOfReply(agent, reply, this.memory.growth('cost', exchange.totalCost));
     return withEstimate({ ending, answer, usage }, text);

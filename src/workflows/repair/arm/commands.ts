@@ -16,7 +16,9 @@ const LAUNCHER =
   /^(?:\w+=\S*|timeout \d+\w?|env|npx(?: --?[\w-]+)*|bunx|(?:uv|poetry|pipenv) run|(?:pnpm|npm|yarn|bundle) exec|\S*python[\d.]* -m) /;
 const CHECKS = [
   `(?:npm|pnpm|yarn|bun|deno|composer)(?: (?:-w|--workspace|--filter|-F|--prefix|-C)[ =]\\S+| -[\\w-]+)*(?: run| task)? (?:${JOB}|t)`,
-  `(?:make|just|rake|cargo|go|dotnet|swift|mix|(?:\\./)?mvnw?|(?:\\./)?gradlew?)(?: -\\S+)* (?:${JOB}|vet|clippy|nextest)`,
+  `(?:cargo|go|dotnet|swift|mix) (?:${JOB}|vet|clippy|nextest)`,
+  // To these, every further word is another target.
+  `(?:make|just|rake|(?:\\./)?(?:mvn|gradle)w?)(?: -\\S+)*(?: ${JOB})+(?: -\\S+| \\w+=\\S*)*$`,
   '(?:pnpm |yarn |\\S*/)?(?:pytest|unittest|tox|mypy|vitest|jest|mocha|ava|tsc|eslint|rspec|phpunit|ctest)',
   '(?:node|tsx)(?: -\\S+)* --test',
   '(?:(?:node|tsx|sh|bash|ruby|python[\\d.]*) |\\./)(?:\\S*[/._-])?(?:test|check|spec|verify)s?(?:[/._-]\\S*)?',

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Document, isMap, isScalar, isSeq, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import { isMapping, type Settings } from '../../../config/layer.ts';
 import { splitLines, withLineEndsOf } from '../../../documents/line-ends.ts';
 import { RoundfixError } from '../../../system/errors.ts';
@@ -15,12 +15,10 @@ export function withProfiles(text: string, file: string, edits: ProfileEdits): s
   const profiles = Object.fromEntries(merged.filter(([, profile]) => profile !== undefined));
   if (isDeepStrictEqual(profiles, before.profiles ?? {})) return text;
 
-  const { profiles: _, ...others } = before;
-  const wanted = Object.keys(profiles).length > 0 ? { ...others, profiles } : others;
   for (const edit of [editSection, editDocument]) {
     try {
       const edited = edit(text, profiles);
-      if (isDeepStrictEqual(settingsIn(edited, file), wanted)) return edited;
+      if (isDeepStrictEqual(settingsIn(edited, file), { ...before, profiles })) return edited;
     } catch {
       // Anchors and flow style may tie the section to the rest of the file.
     }
@@ -54,9 +52,7 @@ function editSection(text: string, profiles: Settings): string {
 function editDocument(text: string, profiles: Settings): string {
   const document: Document = parseDocument(text.replace(/\r\n?/g, '\n'), { merge: true });
   const indent = /^( +)[^\s#-]/m.exec(text)?.[1]?.length ?? 2;
-  if (Object.keys(profiles).length > 0) update(document, ['profiles'], profiles);
-  else document.delete('profiles');
-  if (isMap(document.contents) && document.contents.items.length === 0) return '';
+  update(document, ['profiles'], profiles);
   return withLineEndsOf(text, document.toString({ indent, lineWidth: 0 }));
 }
 
@@ -75,7 +71,7 @@ function update(document: Document, path: (string | number)[], value: unknown): 
     node.value = value;
   } else {
     const fresh = document.createNode(value);
-    if (isScalar(node)) fresh.commentBefore = node.comment;
+    if (isNode(node)) fresh.commentBefore = [node.commentBefore, node.comment].filter(Boolean).join('\n');
     document.setIn(path, fresh);
   }
 }

@@ -2,7 +2,7 @@ import { findProfile, selectAgents, usableAgents } from '../../../agents/profile
 import type { Selection } from '../../../agents/session.ts';
 import { loadConfig } from '../../../config/load.ts';
 import { configSchema } from '../../../config/schema.ts';
-import { keyNames, unwrap } from '../../../config/shape.ts';
+import { unwrap } from '../../../config/shape.ts';
 import { findProject } from '../../../engine/project.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
@@ -21,7 +21,7 @@ export interface ProvenSelection extends Proof {
   categories: string[];
 }
 
-const CATEGORIES = keyNames(unwrap(configSchema.entries.profiles));
+const CATEGORIES = Object.keys(unwrap(configSchema.entries.profiles).entries ?? {});
 
 export function requireCategory(name: string): string {
   if (CATEGORIES.includes(name)) return name;
