@@ -10,7 +10,12 @@ async function acp(selection = {}, { quirks = '', scratch = new Scratch(), ...op
   scratch.write({ [`../bin/${PROGRAMS[agent]}`]: SCRIPTED_ACP }).env.QUIRKS = quirks;
   const opened = await sessionIn(scratch, { ...selection, agent }, options);
   const play = (script, turn) => opened.ask(`(0, eval)(${JSON.stringify(`(${script})`)})`, turn);
-  const sent = (method) => scratch.notes('acp').map(JSON.parse).filter((message) => message.method === method).map(({ params }) => params);
+  const sent = (method) =>
+    scratch
+      .notes('acp')
+      .map(JSON.parse)
+      .filter((message) => message.method === method)
+      .map(({ params }) => params);
   return { ...opened, scratch, play, sent };
 }
 
@@ -18,9 +23,14 @@ describe('an ACP session', () => {
   test('sets mode, model and effort, and offers neither files nor a terminal', async () => {
     const { play, sent } = await acp({ model: 'large', effort: 'high' });
     expect((await play(({ say }) => say('hi'))).ending).toEqual({ kind: 'finished' });
-    expect(sent('initialize')).toMatchObject([{ protocolVersion: 1, clientCapabilities: { fs: { writeTextFile: false }, terminal: false } }]);
+    expect(sent('initialize')).toMatchObject([
+      { protocolVersion: 1, clientCapabilities: { fs: { writeTextFile: false }, terminal: false } },
+    ]);
     expect(sent('session/set_mode')).toMatchObject([{ modeId: 'acceptEdits' }]);
-    expect(sent('session/set_config_option')).toMatchObject([{ configId: 'brain', value: 'large' }, { configId: 'depth', value: 'high' }]);
+    expect(sent('session/set_config_option')).toMatchObject([
+      { configId: 'brain', value: 'large' },
+      { configId: 'depth', value: 'high' },
+    ]);
   });
 
   test.each([
@@ -29,7 +39,10 @@ describe('an ACP session', () => {
     [{ agent: 'gemini', model: 'large' }, 'model-list', 'it has no model "large"; it offers small'],
   ])('refuses %j before any prompt', async (selection, quirks, message) => {
     const { play, sent } = await acp(selection, { quirks });
-    expect((await play(() => {})).ending.fault).toMatchObject({ kind: 'selection', message: expect.stringContaining(message) });
+    expect((await play(() => {})).ending.fault).toMatchObject({
+      kind: 'selection',
+      message: expect.stringContaining(message),
+    });
     expect(sent('session/prompt')).toEqual([]);
   });
 
@@ -44,7 +57,10 @@ describe('an ACP session', () => {
       update('a_kind_from_the_future', {});
       update('tool_call', { toolCallId: '1', kind: 'read', status: 'completed', locations: [{ path }] });
       update('tool_call', { toolCallId: '2', kind: 'edit', title: 'Edit' });
-      update('tool_call_update', { toolCallId: '2', content: [{ type: 'diff', path, oldText: 'a\nb\n', newText: 'a\nc\nd\n' }] });
+      update('tool_call_update', {
+        toolCallId: '2',
+        content: [{ type: 'diff', path, oldText: 'a\nb\n', newText: 'a\nc\nd\n' }],
+      });
       update('tool_call_update', { toolCallId: '2', status: 'completed', content: [] });
       update('tool_call', { toolCallId: '3', kind: 'execute', rawInput: { command: `\x1b[31mnode ${path}\n` } });
       update('tool_call_update', { toolCallId: '3', status: 'completed' });
@@ -75,13 +91,24 @@ describe('an ACP session', () => {
       return { usage: { inputTokens: 10, outputTokens: 5, thoughtTokens: 2, cachedReadTokens: 20, totalTokens: 35 } };
     }`;
     const first = await acp();
-    expect((await first.play(costing(0.1))).usage).toEqual({ basis: 'turn', inputTokens: 10, outputTokens: 3, thoughtTokens: 2, cachedReadTokens: 20, tokens: 35, costUsd: 0.1 });
+    expect((await first.play(costing(0.1))).usage).toEqual({
+      basis: 'turn',
+      inputTokens: 10,
+      outputTokens: 3,
+      thoughtTokens: 2,
+      cachedReadTokens: 20,
+      tokens: 35,
+      costUsd: 0.1,
+    });
     expect((await first.play(costing(0.3))).usage.costUsd).toBe(0.2);
     await first.session.close();
 
     const earlier = { scratch: first.scratch, resumeToken: first.session.resumeToken };
     const resumed = await acp({}, earlier);
-    expect(await resumed.play(costing(0.7), { recap: 'RECAP' })).toMatchObject({ answer: 'new', usage: { costUsd: 0.4 } });
+    expect(await resumed.play(costing(0.7), { recap: 'RECAP' })).toMatchObject({
+      answer: 'new',
+      usage: { costUsd: 0.4 },
+    });
     expect(JSON.stringify(resumed.sent('session/prompt'))).not.toContain('RECAP');
 
     const forgetful = await acp({}, { ...earlier, quirks: 'forgetful' });
@@ -102,7 +129,9 @@ describe('an ACP session', () => {
 
   test('reports a crash with its stderr, and starts again for the next turn', async () => {
     const { play } = await acp();
-    const { ending } = await play(() => process.stderr.write('out of cheese', () => process.exit(3)) && new Promise(() => {}));
+    const { ending } = await play(
+      () => process.stderr.write('out of cheese', () => process.exit(3)) && new Promise(() => {}),
+    );
     expect(ending).toEqual({ kind: 'failed', message: 'claude exited with code 3: out of cheese' });
     expect((await play(({ say }) => say('back'))).answer).toBe('back');
   });
@@ -125,11 +154,14 @@ describe('an ACP session', () => {
   test('leaves no command running after an interrupt', async () => {
     const { play, activity } = await acp();
     const stop = new AbortController();
-    const turn = play(({ spawn, update, cancelled }) => {
-      const { pid } = spawn('sleep', ['300'], { detached: true, stdio: 'ignore' });
-      update('tool_call', { toolCallId: '1', kind: 'execute', rawInput: { command: String(pid) } });
-      return cancelled;
-    }, { signal: stop.signal });
+    const turn = play(
+      ({ spawn, update, cancelled }) => {
+        const { pid } = spawn('sleep', ['300'], { detached: true, stdio: 'ignore' });
+        update('tool_call', { toolCallId: '1', kind: 'execute', rawInput: { command: String(pid) } });
+        return cancelled;
+      },
+      { signal: stop.signal },
+    );
     const pid = (await until(() => activity[0])).split(' ')[1];
     stop.abort(new Error('enough'));
     await expect(turn).rejects.toThrow('enough');

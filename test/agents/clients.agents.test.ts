@@ -7,11 +7,20 @@ import { specFiles } from '../support/spec-files.ts';
 import { sessionIn } from './sessions.ts';
 
 const PER_REQUEST = TOKENS.input + TOKENS.cached + TOKENS.output;
-const FAULTS = { login: 'is not logged in', quota: 'is out of quota', 'rate-limit': 'hit a rate limit', service: 'got no answer' };
+const FAULTS = {
+  login: 'is not logged in',
+  quota: 'is out of quota',
+  'rate-limit': 'hit a rate limit',
+  service: 'got no answer',
+};
 
 const project = () => repository(specFiles({ greet: { verify: 'grep -x hello greeting.txt' } }));
 function events(scratch, type) {
-  return scratch.sh('cat .roundfix/runs/*/journal.jsonl').split('\n').map(JSON.parse).filter((event) => event.type === type);
+  return scratch
+    .sh('cat .roundfix/runs/*/journal.jsonl')
+    .split('\n')
+    .map(JSON.parse)
+    .filter((event) => event.type === type);
 }
 
 for (const [program, { agent }] of Object.entries(CLIENTS)) {
@@ -27,7 +36,10 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
       const { code, stderr } = await scratch.roundfix('implement', '--spec', 'demo');
       expect(code, stderr).toBe(0);
       expect(landedSubjects(scratch)).toHaveLength(1);
-      expect(scratch.git('show', '--format=', '--name-only').split('\n')).toEqual(['greeting.txt', 'specs/demo/greet.md']);
+      expect(scratch.git('show', '--format=', '--name-only').split('\n')).toEqual([
+        'greeting.txt',
+        'specs/demo/greet.md',
+      ]);
       expect(scratch.git('show', 'HEAD:greeting.txt')).toBe('hello');
       // The feedback came as the next message of the same conversation.
       expect(model.requests[2]).toMatch(/"role":"(assistant|model)".*My first answer.*grep -x hello/);
@@ -63,7 +75,10 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
 
       const lost = JSON.stringify({ ...JSON.parse(resumeToken), id: '00000000-0000-4000-8000-000000000000' });
       const third = await sessionIn(scratch, { agent }, { resumeToken: lost });
-      expect(await third.ask('Again.', { recap: 'THE RECAP' })).toMatchObject({ answer: 'Three.', usage: { tokens: PER_REQUEST } });
+      expect(await third.ask('Again.', { recap: 'THE RECAP' })).toMatchObject({
+        answer: 'Three.',
+        usage: { tokens: PER_REQUEST },
+      });
       expect(model.requests[2].match(/FIRST PROMPT|THE RECAP/g)).toEqual(['THE RECAP']);
     });
 
@@ -71,7 +86,10 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
       const scratch = repository();
       await realClient(scratch, program, [{ fail }]);
       const { ending } = await (await sessionIn(scratch, { agent })).ask('Go.');
-      expect(ending.fault, JSON.stringify(ending)).toMatchObject({ kind: fail, message: expect.stringContaining(FAULTS[fail]) });
+      expect(ending.fault, JSON.stringify(ending)).toMatchObject({
+        kind: fail,
+        message: expect.stringContaining(FAULTS[fail]),
+      });
     });
 
     test('hands a Task to its fallback when out of quota, with no attempt lost', async () => {
@@ -91,7 +109,12 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
       await realClient(scratch, program, [{ run: `touch started; ${sleeper}` }]);
       const stop = new AbortController();
       const turn = (await sessionIn(scratch, { agent })).ask('Go.', { signal: stop.signal });
-      const row = await until(() => scratch.sh('ps -axo pid=,args=').split('\n').find((line) => line.endsWith(`${Number.parseInt(line, 10)} ${sleeper}`)));
+      const row = await until(() =>
+        scratch
+          .sh('ps -axo pid=,args=')
+          .split('\n')
+          .find((line) => line.endsWith(`${Number.parseInt(line, 10)} ${sleeper}`)),
+      );
       stop.abort(new Error('enough'));
       await expect(turn).rejects.toThrow('enough');
       expect(isRunning(Number.parseInt(row, 10))).toBe(false);
@@ -100,10 +123,26 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
     test('passes the doctor with no request to its model, and has a made-up model refused', async () => {
       const scratch = repository();
       const model = await realClient(scratch, program);
-      expect(await scratch.roundfix('doctor')).toMatchObject({ code: 0, stdout: expect.stringContaining(`\n${agent}: ok (`) });
+      expect(await scratch.roundfix('doctor')).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining(`\n${agent}: ok (`),
+      });
       expect(scratch.git('status', '--short', '--ignored')).toBe('');
-      const refused = await scratch.roundfix('profiles', 'configure', '--scope', 'user', '--agent', agent, '--model', 'made-up', '--yes');
-      expect(refused).toMatchObject({ code: 2, stdout: expect.stringContaining('it has no model "made-up"; it offers') });
+      const refused = await scratch.roundfix(
+        'profiles',
+        'configure',
+        '--scope',
+        'user',
+        '--agent',
+        agent,
+        '--model',
+        'made-up',
+        '--yes',
+      );
+      expect(refused).toMatchObject({
+        code: 2,
+        stdout: expect.stringContaining('it has no model "made-up"; it offers'),
+      });
       expect(model.requests).toEqual([]);
     });
 
@@ -112,7 +151,9 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
       const model = await realClient(scratch, program, ['Done.']);
       const selection = { agent, model: agent === 'claude' ? 'sonnet' : 'gpt-5.5', effort: 'xhigh' };
       const flags = ['--agent', agent, '--model', selection.model, '--reasoning-effort', selection.effort];
-      expect(await scratch.roundfix('profiles', 'configure', '--scope', 'user', ...flags, '--dry-run')).toMatchObject({ code: 0 });
+      expect(await scratch.roundfix('profiles', 'configure', '--scope', 'user', ...flags, '--dry-run')).toMatchObject({
+        code: 0,
+      });
       await (await sessionIn(scratch, selection)).ask('Go.');
       expect(JSON.parse(model.requests[0]).model).toContain(selection.model);
       expect(model.requests[0]).toContain('"effort":"xhigh"');

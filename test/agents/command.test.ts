@@ -5,7 +5,10 @@ import { isRunning, Scratch } from '../support/scratch.ts';
 import { sessionIn } from './sessions.ts';
 
 async function runs(command, turn = {}, options = {}) {
-  const scratch = new Scratch().write({ '.roundfixrc.yml': JSON.stringify({ agents: { mine: { command } } }), 'plain.txt': '' });
+  const scratch = new Scratch().write({
+    '.roundfixrc.yml': JSON.stringify({ agents: { mine: { command } } }),
+    'plain.txt': '',
+  });
   const { ask } = await sessionIn(scratch, { agent: 'mine', model: 'big' }, options);
   return ask('the prompt', turn);
 }
@@ -56,7 +59,8 @@ describe('a command agent', () => {
 
   test("runs the workspace's script only while that is the checkout's too, and never has its arguments moved", () => {
     const scratch = new Scratch().write({ 'c/same': '1', 'w/same': '1', 'c/old': '1', 'w/old': '2', 'c/a b': '' });
-    const located = (command) => locateOwnScript(command, scratch.path('w'), scratch.path('c')).replace(scratch.dir, '');
+    const located = (command) =>
+      locateOwnScript(command, scratch.path('w'), scratch.path('c')).replace(scratch.dir, '');
     expect(['./same old', 'A=1 ./old x', 'node old', '"./a b" -v', 'sed -i s/a/b/ ./old', 'old'].map(located)).toEqual([
       './same old',
       'A=1 /c/old x',
@@ -79,12 +83,20 @@ describe('a plain claude', () => {
 
   test('may be a wrapper that answers in plain text', async () => {
     const { ask } = await claudeThat('echo Fixed it.');
-    expect(await ask('go')).toMatchObject({ ending: { kind: 'finished' }, answer: 'Fixed it.', usage: { estimated: true } });
+    expect(await ask('go')).toMatchObject({
+      ending: { kind: 'finished' },
+      answer: 'Fixed it.',
+      usage: { estimated: true },
+    });
   });
 
   test('says when its limit lifts', async () => {
     const { ask } = await claudeThat(
-      printing(INIT, { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: 2e9 } }, { type: 'result', subtype: 'success', is_error: true, result: 'You have hit your limit' }),
+      printing(
+        INIT,
+        { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: 2e9 } },
+        { type: 'result', subtype: 'success', is_error: true, result: 'You have hit your limit' },
+      ),
     );
     expect((await ask('go')).ending.fault).toMatchObject({ kind: 'quota', resetsAt: 2e12 });
   });

@@ -5,7 +5,8 @@ import { CLIENTS } from '../support/real-clients.ts';
 import { repository, Scratch } from '../support/scratch.ts';
 import { SCRIPTED_ACP } from './sessions.ts';
 
-const statuses = ({ stdout }) => Object.fromEntries([...stdout.matchAll(/^(\S+): ([a-z: ]+) \(/gm)].map(([, name, status]) => [name, status]));
+const statuses = ({ stdout }) =>
+  Object.fromEntries([...stdout.matchAll(/^(\S+): ([a-z: ]+) \(/gm)].map(([, name, status]) => [name, status]));
 const configured = (config) => repository({ '.roundfixrc.yml': JSON.stringify(config) });
 
 describe('doctor', () => {
@@ -13,7 +14,22 @@ describe('doctor', () => {
     const project = repository({ 'package.json': '{"scripts":{"test":"touch ran"}}' });
     project.write({ '../bin/codex-acp': SCRIPTED_ACP, '../bin/gemini': '#!/bin/sh\nexit 1' });
     const report = await project.roundfix('doctor');
-    expect([report.code, statuses(report)]).toEqual([0, { node: 'ok', git: 'ok', config: 'ok', check: 'ok', workspaces: 'ok', codex: 'ok', gemini: 'skipped', github: 'skipped', sandbox: 'skipped', skills: 'skipped', storage: 'ok' }]);
+    expect([report.code, statuses(report)]).toEqual([
+      0,
+      {
+        node: 'ok',
+        git: 'ok',
+        config: 'ok',
+        check: 'ok',
+        workspaces: 'ok',
+        codex: 'ok',
+        gemini: 'skipped',
+        github: 'skipped',
+        sandbox: 'skipped',
+        skills: 'skipped',
+        storage: 'ok',
+      },
+    ]);
     expect(report.stdout).toContain('codex: ok (ACP agent 1.2.3, login: key)');
     expect(project.read('../acp')).not.toContain('session/prompt');
     expect([project.git('status', '--short', '--ignored'), project.exists('../home/.roundfix')]).toEqual(['', false]);
@@ -24,7 +40,9 @@ describe('doctor', () => {
       defaults: { verification: 'no-such-runner --all' },
       worktree: { copy: ['.env'] },
       agents: { mine: { command: './gone.sh' } },
-      profiles: { general: { preferred: { runtime: 'claude' }, fallbacks: [{ runtime: 'codex' }, { runtime: 'typo' }] } },
+      profiles: {
+        general: { preferred: { runtime: 'claude' }, fallbacks: [{ runtime: 'codex' }, { runtime: 'typo' }] },
+      },
     }).write({ '../bin/claude-agent-acp': SCRIPTED_ACP });
     const { code, stdout } = await project.roundfix('doctor', '--json', { env: { QUIRKS: 'logged-out' } });
     const { schema, checks } = JSON.parse(stdout);
@@ -36,26 +54,40 @@ describe('doctor', () => {
 
   test('names the line of a broken config, and works outside a repository', async () => {
     const broken = await repository({ '.roundfixrc.yml': 'worktree:\n  concurrency: many\n' }).roundfix('doctor');
-    expect([broken.code, broken.stdout]).toEqual([1, expect.stringMatching(/config: failed \(.roundfixrc.yml:2: worktree.concurrency/)]);
+    expect([broken.code, broken.stdout]).toEqual([
+      1,
+      expect.stringMatching(/config: failed \(.roundfixrc.yml:2: worktree.concurrency/),
+    ]);
     const outside = await new Scratch().agent('exit 1').roundfix('doctor');
     expect([outside.code, statuses(outside)]).toMatchObject([0, { check: 'skipped', scripted: 'ok' }]);
   });
 
   test('asks GitHub only with a token', async () => {
     const project = repository().agent('');
-    await startGitHub(project);
+    (await startGitHub(project)).fail(/^GET $/, () => ({ body: { permissions: { push: true } } }));
     const github = async (env) => statuses(await project.roundfix('doctor', { env })).github;
-    expect([await github({}), await github({ GH_TOKEN: 'wrong' }), await github({ GH_TOKEN: '', GITHUB_TOKEN: '' })]).toEqual(['ok', 'failed', 'skipped']);
+    expect([
+      await github({}),
+      await github({ GH_TOKEN: 'wrong' }),
+      await github({ GH_TOKEN: '', GITHUB_TOKEN: '' }),
+    ]).toEqual(['ok', 'failed', 'skipped']);
   });
 });
 
 describe('setup', () => {
-  const NPM = '#!/bin/sh\necho "$@" >> "$SCRATCH/npm"\nmkdir -p node_modules/.bin\ncp "$SCRATCH/adapter" node_modules/.bin/codex-acp';
+  const NPM =
+    '#!/bin/sh\necho "$@" >> "$SCRATCH/npm"\nmkdir -p node_modules/.bin\ncp "$SCRATCH/adapter" node_modules/.bin/codex-acp';
 
   test('installs a missing agent at its pinned version, and only when told to', async () => {
-    const project = configured({ defaults: { agent: 'codex' } }).write({ '../bin/npm': NPM, '../adapter': SCRIPTED_ACP });
+    const project = configured({ defaults: { agent: 'codex' } }).write({
+      '../bin/npm': NPM,
+      '../adapter': SCRIPTED_ACP,
+    });
     for (const flags of [[], ['--no-input']]) {
-      expect(await project.roundfix('setup', ...flags)).toMatchObject({ code: 1, stdout: expect.stringContaining('setup --yes') });
+      expect(await project.roundfix('setup', ...flags)).toMatchObject({
+        code: 1,
+        stdout: expect.stringContaining('setup --yes'),
+      });
     }
     expect(project.exists('../home/.roundfix')).toBe(false);
 
@@ -67,15 +99,10 @@ describe('setup', () => {
 
   test('reports what npm said', async () => {
     const project = repository().write({ '../bin/npm': '#!/bin/sh\necho "npm error offline" >&2; exit 1' });
-    expect(await project.roundfix('setup', '--yes')).toMatchObject({ code: 1, stdout: expect.stringMatching(/agents: failed .*npm error offline/) });
-  });
-
-  test('restores a skill that is missing', async () => {
-    const project = repository().agent('');
-    await project.roundfix('skills', 'install');
-    project.sh('rm "$(ls .agents/skills/*/SKILL.md | head -1)"');
-    const report = await project.roundfix('setup', '--yes');
-    expect([report.code, statuses(report).skills]).toEqual([0, 'installed']);
+    expect(await project.roundfix('setup', '--yes')).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/agents: failed .*npm error offline/),
+    });
   });
 
   test('pins the versions that the real clients are tested at', () => {

@@ -11,7 +11,10 @@ test.each([
   ['claude', 'with no newline', `head -c ${BYTES} /dev/zero | tr '\\0' x`],
 ])('the agent %s may print 1 GiB %s', async (agent, _how, flood) => {
   const project = projectWith({ a: {} }, { agent: `${flood}\n${WRITES_ITS_FILE}` }).write({ '../meter.cjs': METER });
-  const env = { NODE_OPTIONS: `--require ${project.path('../meter.cjs')}`, ROUNDFIX_CLAUDE_BIN: project.path('../agent-scripted') };
+  const env = {
+    NODE_OPTIONS: `--require ${project.path('../meter.cjs')}`,
+    ROUNDFIX_CLAUDE_BIN: project.path('../agent-scripted'),
+  };
   const { code, stderr } = await project.roundfix('implement', '--spec', 'demo', '--agent', agent, { env });
   project.write({ '.roundfix': null });
   expect(code, stderr).toBe(0);

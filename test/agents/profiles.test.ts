@@ -65,14 +65,26 @@ test('validate opens one session for each distinct selection', async () => {
   expect((await scratch.roundfix('profiles', 'validate')).code).toBe(0);
   expect(scratch.read('../acp').match(/session\/new/g)).toHaveLength(2);
   scratch.write({ '.roundfixrc.yml': CONFIG.replace('large', 'huge') });
-  expect(await scratch.roundfix('profiles', 'validate')).toMatchObject({ code: 2, stdout: expect.stringContaining('codex / huge / default: failed') });
+  expect(await scratch.roundfix('profiles', 'validate')).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining('codex / huge / default: failed'),
+  });
 });
 
 describe('configure', () => {
   test('writes only what was proven and confirmed, and keeps every comment', async () => {
-    const scratch = project().write({ '../p.yml': 'general:\n  preferred: {runtime: codex, model: large}\n  fallbacks: [{runtime: codex, model: large}]', '../typo.yml': 'profiles: {genral: {preferred: {runtime: codex}}}' });
+    const scratch = project().write({
+      '../p.yml':
+        'general:\n  preferred: {runtime: codex, model: large}\n  fallbacks: [{runtime: codex, model: large}]',
+      '../typo.yml': 'profiles: {genral: {preferred: {runtime: codex}}}',
+    });
     const codes = [];
-    for (const args of [['--agent', 'codex', '--model', 'huge', '--yes'], ['--file', '../typo.yml', '--yes'], ['--file', '../p.yml', '--dry-run'], ['--file', '../p.yml']]) {
+    for (const args of [
+      ['--agent', 'codex', '--model', 'huge', '--yes'],
+      ['--file', '../typo.yml', '--yes'],
+      ['--file', '../p.yml', '--dry-run'],
+      ['--file', '../p.yml'],
+    ]) {
       codes.push((await configure(scratch, ...args)).code);
     }
     expect([codes, scratch.read('.roundfixrc.yml')]).toEqual([[2, 2, 0, 1], CONFIG]);
@@ -83,17 +95,36 @@ describe('configure', () => {
   });
 
   const one = { preferred: { runtime: 'x' } };
-  const LAYOUTS = ['', '# only a comment', CONFIG, CONFIG.replaceAll('\n', '\r\n'), 'profiles:\n', 'profiles: {} # only a comment\n', '{"sandbox":"none"}', '---\nsandbox: none\n...\n', 'x: &p {preferred: {runtime: y}}\nprofiles:\n  qa: *p\n'];
+  const LAYOUTS = [
+    '',
+    '# only a comment',
+    CONFIG,
+    CONFIG.replaceAll('\n', '\r\n'),
+    'profiles:\n',
+    'profiles: {} # only a comment\n',
+    '{"sandbox":"none"}',
+    '---\nsandbox: none\n...\n',
+    'x: &p {preferred: {runtime: y}}\nprofiles:\n  qa: *p\n',
+  ];
 
   test('changes the profiles and nothing else, in any layout', () => {
-    const selection = fc.record({ runtime: fc.constantFrom('a', 'no'), model: fc.constantFrom('1.10', 'a: #b', '') }, { requiredKeys: ['runtime'] });
-    const profile = fc.record({ preferred: selection, fallbacks: fc.array(selection, { maxLength: 2 }) }, { requiredKeys: ['preferred'] });
+    const selection = fc.record(
+      { runtime: fc.constantFrom('a', 'no'), model: fc.constantFrom('1.10', 'a: #b', '') },
+      { requiredKeys: ['runtime'] },
+    );
+    const profile = fc.record(
+      { preferred: selection, fallbacks: fc.array(selection, { maxLength: 2 }) },
+      { requiredKeys: ['preferred'] },
+    );
     const edits = fc.dictionary(fc.constantFrom('general', 'qa'), fc.option(profile, { nil: undefined }));
     const holds = (text, drawn) => {
       const edit = structuredClone(drawn);
       const edited = withProfiles(text, 'f', edit);
       const [before, after] = [parse(text) ?? {}, parse(edited) ?? {}];
-      expect({ ...after, profiles: { ...after.profiles } }).toEqual({ ...before, profiles: { ...before.profiles, ...edit } });
+      expect({ ...after, profiles: { ...after.profiles } }).toEqual({
+        ...before,
+        profiles: { ...before.profiles, ...edit },
+      });
       for (const comment of text.match(/# (Our|odd|About|only)/g) ?? []) expect(edited).toContain(comment);
     };
     fc.assert(fc.property(fc.constantFrom(...LAYOUTS), edits, holds), { seed: 1, numRuns: 150 });

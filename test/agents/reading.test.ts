@@ -28,7 +28,21 @@ describe('when a limit lifts', () => {
   });
 
   test('is a real time or unknown, whatever the words', () => {
-    const word = fc.constantFrom('resets', 'try again', 'in', 'at', 'Feb', '31,', '99', '3pm', '25:61', '(UTC)', '9'.repeat(400), 'h', '0s');
+    const word = fc.constantFrom(
+      'resets',
+      'try again',
+      'in',
+      'at',
+      'Feb',
+      '31,',
+      '99',
+      '3pm',
+      '25:61',
+      '(UTC)',
+      '9'.repeat(400),
+      'h',
+      '0s',
+    );
     const isSound = (words) => Number.isFinite(resetTime(words.join(' '), NOW) ?? 0);
     fc.assert(fc.property(fc.array(word), isSound), { seed: 1, numRuns: 500 });
   });

@@ -10,25 +10,43 @@ const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0
 const update = (sessionUpdate, fields) =>
   send({ method: 'session/update', params: { sessionId: 's1', update: { sessionUpdate, ...fields } } });
 const say = (text, more) => update('agent_message_chunk', { content: { type: 'text', text }, ...more });
-const select = (id, category, values) => ({ id, category, type: 'select', options: values.map((value) => ({ value })) });
+const select = (id, category, values) => ({
+  id,
+  category,
+  type: 'select',
+  options: values.map((value) => ({ value })),
+});
 const models = select('brain', 'model', ['small', 'large']);
 const opened = {
   sessionId: 's1',
   modes: { currentModeId: 'auto', availableModes: ['auto', 'acceptEdits', 'bypassPermissions'].map((id) => ({ id })) },
-  ...(quirks.includes('model-list') ? { models: { availableModels: [{ modelId: 'small' }] } } : { configOptions: [models] }),
+  ...(quirks.includes('model-list')
+    ? { models: { availableModels: [{ modelId: 'small' }] } }
+    : { configOptions: [models] }),
 };
 
 function askPermission(toolCall) {
-  const options = ['allow_always', 'reject_once', 'allow_once'].map((kind) => ({ optionId: `do-${kind}`, name: kind, kind }));
+  const options = ['allow_always', 'reject_once', 'allow_once'].map((kind) => ({
+    optionId: `do-${kind}`,
+    name: kind,
+    kind,
+  }));
   send({ id: 'p', method: 'session/request_permission', params: { sessionId: 's1', toolCall, options } });
   return new Promise((resolve) => waiting.set('p', (result) => resolve(result.outcome.optionId)));
 }
 
 const methods = {
-  initialize: () => ({ protocolVersion: 1, agentInfo: { name: 'scripted', version: '1.2.3' }, agentCapabilities: { loadSession: true } }),
+  initialize: () => ({
+    protocolVersion: 1,
+    agentInfo: { name: 'scripted', version: '1.2.3' },
+    agentCapabilities: { loadSession: true },
+  }),
   'session/new'() {
     if (quirks.includes('needs-login')) throw { code: -32000, message: 'Authentication required' };
-    send({ method: '_auth/status_update', params: { authStatus: quirks.includes('logged-out') ? { kind: 'none' } : { label: 'key' } } });
+    send({
+      method: '_auth/status_update',
+      params: { authStatus: quirks.includes('logged-out') ? { kind: 'none' } : { label: 'key' } },
+    });
     return opened;
   },
   'session/load'() {

@@ -4,7 +4,8 @@ import { TurnClock } from '../../src/agents/turn-clock.ts';
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
-const start = (timeoutMs) => new TurnClock({ signal: new AbortController().signal, timeoutMs }, { idleTimeoutMs: 10, toolTimeoutMs: 100 });
+const start = (timeoutMs) =>
+  new TurnClock({ signal: new AbortController().signal, timeoutMs }, { idleTimeoutMs: 10, toolTimeoutMs: 100 });
 const after = (ms, clock) => vi.advanceTimersByTime(ms) && clock.ending?.kind;
 
 test('silence ends a turn, and duration does not', () => {

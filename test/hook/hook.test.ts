@@ -8,11 +8,26 @@ const ERROR = "TypeError: Cannot read properties of undefined (reading 'id')";
 const NO_CONFIG = { '.roundfixrc.yml': null };
 let calls = 0;
 
-const call = (project, tool_name, tool_input, more) => ({ session_id: 's', cwd: project.dir, hook_event_name: 'PostToolUse', tool_use_id: `t${++calls}`, tool_name, tool_input, ...more });
-const edit = (project, text) => call(project, 'Edit', { file_path: project.path('add.js'), old_string: 'a', new_string: String(text) });
-const passes = (project, command, stdout = '') => call(project, 'Bash', { command }, { tool_response: { stdout, stderr: '' } });
+const call = (project, tool_name, tool_input, more) => ({
+  session_id: 's',
+  cwd: project.dir,
+  hook_event_name: 'PostToolUse',
+  tool_use_id: `t${++calls}`,
+  tool_name,
+  tool_input,
+  ...more,
+});
+const edit = (project, text) =>
+  call(project, 'Edit', { file_path: project.path('add.js'), old_string: 'a', new_string: String(text) });
+const passes = (project, command, stdout = '') =>
+  call(project, 'Bash', { command }, { tool_response: { stdout, stderr: '' } });
 const fails = (project, command = 'sh test/check.sh', output = ERROR) =>
-  call(project, 'Bash', { command }, { hook_event_name: 'PostToolUseFailure', error: `Exit code 1\n${output}\n at f (a.js:${calls}:1)` });
+  call(
+    project,
+    'Bash',
+    { command },
+    { hook_event_name: 'PostToolUseFailure', error: `Exit code 1\n${output}\n at f (a.js:${calls}:1)` },
+  );
 const tries = (project, ...texts) => texts.flatMap((text) => [edit(project, text), fails(project)]);
 const hook = (project, input, env) => project.roundfix('hook', { input: JSON.stringify(input), env });
 
@@ -58,9 +73,21 @@ describe('hints', () => {
     ['different commands', (p) => ['node a', 'node b', 'node c'].map((command) => fails(p, command)), '- - hint'],
     ['different errors', (p) => ['a', 'b', 'c'].map((name) => fails(p, name, `Error: no ${name}`)), '- - -'],
     ['a green run between', (p) => [...tries(p, 1, 2), passes(p, 'sh test/check.sh'), ...tries(p, 3)], '- - - -'],
-    ['edits made in the shell', (p) => [1, 2, 3].flatMap((n) => [passes(p, `sed -i s/a/${n}/ a`), fails(p)]), '- - - - - hint'],
-    ['a pipe that hides the exit code', (p) => [1, 2, 3].flatMap((n) => [edit(p, n), passes(p, 'npm test | tail', ERROR)]), '- - hint'],
-    ['passing tests that speak of errors', (p) => [1, 2, 3].flatMap((n) => [edit(p, n), passes(p, 'npm test', ERROR)]), '- - -'],
+    [
+      'edits made in the shell',
+      (p) => [1, 2, 3].flatMap((n) => [passes(p, `sed -i s/a/${n}/ a`), fails(p)]),
+      '- - - - - hint',
+    ],
+    [
+      'a pipe that hides the exit code',
+      (p) => [1, 2, 3].flatMap((n) => [edit(p, n), passes(p, 'npm test | tail', ERROR)]),
+      '- - hint',
+    ],
+    [
+      'passing tests that speak of errors',
+      (p) => [1, 2, 3].flatMap((n) => [edit(p, n), passes(p, 'npm test', ERROR)]),
+      '- - -',
+    ],
     ['reading a log', (p) => [1, 2, 3].map((n) => passes(p, `cat log | tail -${n}`, ERROR)), '- - -'],
     ['interrupts', (p) => tries(p, 1, 2, 3).map((input) => ({ ...input, is_interrupt: true })), '- - -'],
   ])('with %s', async (_name, session, expected) => {
@@ -107,8 +134,15 @@ describe('when hints have not helped', () => {
 test('the last check seen red is remembered until it passes, for its own worktree alone', async () => {
   const project = repository({ 'pkg/a': '' });
   project.git('worktree', 'add', '-q', '../linked');
-  await answers(project, [fails(project, `cd ${project.dir}/pkg && npm test 2>&1 | tail -20`), fails(project, 'git push')]);
-  expect(['.', 'pkg', '../linked'].map((dir) => lastRedCheck(project.path(dir)))).toEqual(['cd pkg && npm test', 'npm test', undefined]);
+  await answers(project, [
+    fails(project, `cd ${project.dir}/pkg && npm test 2>&1 | tail -20`),
+    fails(project, 'git push'),
+  ]);
+  expect(['.', 'pkg', '../linked'].map((dir) => lastRedCheck(project.path(dir)))).toEqual([
+    'cd pkg && npm test',
+    'npm test',
+    undefined,
+  ]);
   await answers(project, [passes(project, 'cd pkg && npm test')]);
   expect(lastRedCheck(project.dir)).toBeUndefined();
 });
@@ -116,7 +150,8 @@ test('the last check seen red is remembered until it passes, for its own worktre
 test('the hook exits 0 whatever it is given, and does nothing inside a Run', async () => {
   const project = repository();
   const quiet = { code: 0, stdout: '', stderr: '' };
-  for (const input of ['', '{"a', 'null', '{"session_id":"s","tool_input":7}']) expect(await project.roundfix('hook', { input })).toEqual(quiet);
+  for (const input of ['', '{"a', 'null', '{"session_id":"s","tool_input":7}'])
+    expect(await project.roundfix('hook', { input })).toEqual(quiet);
   expect(await hook(project, fails(project), { ROUNDFIX_RUN_ID: 'run' })).toEqual(quiet);
   expect(project.exists('.roundfix')).toBe(false);
   expect((await project.roundfix('hook', '--unknown')).code).toBe(0);

@@ -8,11 +8,32 @@ describe('the check in a command', () => {
   const { dir } = new Scratch();
   const read = (typed) => checkIn(typed, dir, dir)?.command;
 
-  test.each(['npm test', 'pnpm --filter api run test:unit', 'CI=1 npx vitest run -t "a|b"', 'uv run pytest -x', '.venv/bin/python -m pytest', 'node --test', 'go test ./...', './check.sh', 'npm run build && npm test'])('`%s` is one', (typed) => {
+  test.each([
+    'npm test',
+    'pnpm --filter api run test:unit',
+    'CI=1 npx vitest run -t "a|b"',
+    'uv run pytest -x',
+    '.venv/bin/python -m pytest',
+    'node --test',
+    'go test ./...',
+    './check.sh',
+    'npm run build && npm test',
+  ])('`%s` is one', (typed) => {
     expect(read(typed)).toBe(typed);
   });
 
-  test.each(['npm publish', 'npm test && git push', 'npm test; rm -r build', 'npm test $(date)', 'make test deploy', 'npx jest -u', 'cd / && npm test', 'node latest.js', 'cat test.log', 'npm test | tail\nrm a'])('`%s` is never run again', (typed) => {
+  test.each([
+    'npm publish',
+    'npm test && git push',
+    'npm test; rm -r build',
+    'npm test $(date)',
+    'make test deploy',
+    'npx jest -u',
+    'cd / && npm test',
+    'node latest.js',
+    'cat test.log',
+    'npm test | tail\nrm a',
+  ])('`%s` is never run again', (typed) => {
     expect(read(typed)).toBeUndefined();
   });
 
@@ -22,13 +43,17 @@ describe('the check in a command', () => {
 
   test('never holds another command', () => {
     const word = fc.constantFrom('npm test', 'rm x', ' && ', '; ', ' | ', ' & ', '\n', '`', 'tail', ' ');
-    fc.assert(fc.property(fc.array(word), (words) => !/[;&|\n`] *rm/.test(read(words.join('')) ?? '')), { seed: 1, numRuns: 1000 });
+    fc.assert(
+      fc.property(fc.array(word), (words) => !/[;&|\n`] *rm/.test(read(words.join('')) ?? '')),
+      { seed: 1, numRuns: 1000 },
+    );
   });
 });
 
 describe('an error', () => {
   const signature = (output) => errorIn(output, '/repo')?.signature;
-  const tap = (name, got) => `# Subtest: ${name}\nnot ok 1 - ${name}\n  error: |-\n    Expected values to be equal:\n\n    ${got} !== 3`;
+  const tap = (name, got) =>
+    `# Subtest: ${name}\nnot ok 1 - ${name}\n  error: |-\n    Expected values to be equal:\n\n    ${got} !== 3`;
 
   test.each([
     ['/repo/a.ts(1,5): error TS2304: no x', '\x1b[31ma.ts(20,9): error TS2304: no x\x1b[0m'],
