@@ -34,9 +34,8 @@ export function readRounds(root: string, pr?: string): Round[] {
   });
 }
 
-/** One more than the highest Round in any of these folders. */
-export function nextRoundNumber(roots: readonly string[]): number {
-  return 1 + Math.max(0, ...roots.map((root) => numbered(root, /^round-(\d+)$/).at(-1)?.number ?? 0));
+export function nextRoundNumber(root: string): number {
+  return (numbered(root, /^round-(\d+)$/).at(-1)?.number ?? 0) + 1;
 }
 
 /** Writes a Round, whole or not at all. It never replaces one. */
@@ -44,7 +43,7 @@ export function writeRound(
   root: string,
   origin: RoundOrigin,
   drafts: readonly IssueDraft[],
-  round = nextRoundNumber([root]),
+  round = nextRoundNumber(root),
 ): Round {
   const folder = roundFolder(root, round);
   if (existsSync(folder)) {

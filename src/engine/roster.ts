@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Staffing, selectAgents } from '../agents/profiles.ts';
 import type { Fault, Selection } from '../agents/session.ts';
 import { oneLine } from '../system/text.ts';
@@ -20,7 +19,7 @@ export class AgentFault extends Halt {
 // The clients retry by themselves, so a limit that names no reset gets only two more short tries.
 const PAUSES_MS = [3000, 15_000];
 const MOST_WAITS = 6;
-const STOP_POLL_MS = 500;
+const SHORTEST_WAIT_MS = 500;
 
 /** Chooses the agent for one assignment, and what to do when it cannot work: fall back, wait, or give up. */
 export class Roster {
@@ -77,10 +76,7 @@ export class Roster {
       `${selection.agent} has hit a limit (${fault.kind}); waiting until ${new Date(until).toISOString()}`,
       this.key,
     );
-    do {
-      await sleep(STOP_POLL_MS);
-      run.checkpoint();
-    } while (Date.now() < until);
+    await run.pause(Math.max(until - Date.now(), SHORTEST_WAIT_MS));
     run.faults.delete(JSON.stringify(selection));
   }
 

@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentChoice } from '../agents/profiles.ts';
 import type { Fault } from '../agents/session.ts';
 import type { Config } from '../config/schema.ts';
@@ -47,6 +48,8 @@ export interface RunSetup {
   /** In place of the pool: one copy, in which the agent and the checks take turns. */
   workspaces?: Workspaces;
 }
+
+const STOP_POLL_MS = 250;
 
 /** One execution of a workflow: its journal, its bounds, and the means to work. `conductRun` makes it. */
 export class Run {
@@ -131,6 +134,15 @@ export class Run {
     if (existsSync(this.files.stopRequest)) {
       throw new Halt('Stopped', 'a stop was requested', { hint: 'Run the same command again to continue.' });
     }
+  }
+
+  /** Waits, unless the Run is interrupted or asked to stop meanwhile: then it throws as `checkpoint` does. */
+  async pause(ms: number): Promise<void> {
+    const until = Date.now() + ms;
+    do {
+      await sleep(Math.min(Math.max(until - Date.now(), 0), STOP_POLL_MS));
+      this.checkpoint();
+    } while (Date.now() < until);
   }
 
   /** For work whose result nobody waits for. It is cut short when the Run ends. */

@@ -1,11 +1,26 @@
 import type { GitHubApi } from './api.ts';
+import type { Actor } from './discussion.ts';
 import { hasFault } from './failure.ts';
 
 // Rules that only forbid deleting or force-pushing are no bar to a fast-forward.
 const BARRING_RULES = ['update', 'pull_request', 'required_status_checks', 'merge_queue', 'required_deployments'];
 
-/** Asks GitHub, since `authorAssociation` says nothing of permission. A failed lookup is an error, not a no. */
-export async function canWrite(api: GitHubApi, login: string): Promise<boolean> {
+/** The people with write permission. GitHub is asked, once for each, since `authorAssociation` does not tell. */
+export class Members {
+  private readonly known = new Map<string, boolean>();
+
+  constructor(private readonly api: GitHubApi) {}
+
+  /** A failed lookup is an error, not a no. */
+  async has(author: Actor | null): Promise<boolean> {
+    if (author?.__typename !== 'User') return false;
+    const allowed = this.known.get(author.login) ?? (await canWrite(this.api, author.login));
+    this.known.set(author.login, allowed);
+    return allowed;
+  }
+}
+
+async function canWrite(api: GitHubApi, login: string): Promise<boolean> {
   const purpose = { to: `look up the permission of ${login}`, needs: 'Metadata: read' };
   try {
     const path = `/collaborators/${encodeURIComponent(login)}/permission`;
@@ -29,4 +44,9 @@ export async function isProtected(api: GitHubApi, branch: string): Promise<boole
     if (hasFault(error, 'not-found', 'forbidden')) return false;
     throw error;
   }
+}
+
+export async function readDefaultBranch(api: GitHubApi): Promise<string> {
+  const purpose = { to: `read ${api.repository}`, needs: 'Metadata: read' };
+  return (await api.get<{ default_branch: string }>(purpose, '')).default_branch;
 }

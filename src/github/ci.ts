@@ -19,6 +19,8 @@ export interface Patience {
   graceMs: number;
   timeoutMs: number;
   signal: AbortSignal;
+  /** Waits between polls, in place of a plain sleep. It may throw to end the wait. */
+  pause?(ms: number): Promise<void>;
 }
 
 /** The name of the workflow and job that run `address`, which must not wait for themselves. */
@@ -45,7 +47,8 @@ export function judgeCi({ checks, unreadable }: HeadChecks): CiVerdict {
 /** Polls until CI on exactly this commit has an answer, quickly at first and then every `pollMs`. */
 export async function waitForCi(api: GitHubApi, sha: string, patience: Patience): Promise<CiVerdict> {
   const started = Date.now();
-  for (let pause = 500; ; pause *= 2) {
+  const { signal, pause = (ms) => sleep(ms, undefined, { signal }) } = patience;
+  for (let interval = 500; ; interval *= 2) {
     const verdict = judgeCi(await readChecks(api, sha).catch(asUnreadable));
     const limits: Partial<Record<CiVerdict['state'], number>> = {
       pending: patience.timeoutMs,
@@ -54,7 +57,7 @@ export async function waitForCi(api: GitHubApi, sha: string, patience: Patience)
     };
     const left = Math.min(limits[verdict.state] ?? 0, patience.timeoutMs) - (Date.now() - started);
     if (left <= 0) return verdict;
-    await sleep(Math.min(pause, patience.pollMs, left), undefined, { signal: patience.signal });
+    await pause(Math.min(interval, patience.pollMs, left));
   }
 }
 

@@ -3,11 +3,11 @@ import { type Post, readConversation, readThreadComments, type Thread } from './
 import { GitHubError } from './failure.ts';
 import { WRITE_PULLS } from './pull-requests.ts';
 
-/** A comment of ours. Its hidden marker is how a later command knows that it was made. */
+/** A comment of ours. Its hidden markers are how a later command knows that it was made. */
 export interface MarkedText {
   text: string;
-  /** What goes between `<!-- roundfix:` and `-->`. */
-  marker: string;
+  /** What goes between `<!-- roundfix:` and `-->`. The first tells this comment from all others. */
+  markers: readonly [string, ...string[]];
 }
 
 const LONGEST_TEXT = 60_000;
@@ -33,7 +33,7 @@ export async function replyInThread(api: GitHubApi, pr: number, thread: Thread, 
     method: 'POST',
     path: `/pulls/${pr}/comments/${thread.comments[0]?.fullDatabaseId}/replies`,
     body: { body: bodyOf(reply) },
-    findResult: async () => findOwn(await readThreadComments(api, thread.id), reply.marker),
+    findResult: async () => findOwn(await readThreadComments(api, thread.id), reply.markers[0]),
   });
 }
 
@@ -54,7 +54,7 @@ export async function postComment(api: GitHubApi, pr: number, comment: MarkedTex
     path: `/issues/${pr}/comments`,
     body: { body: bodyOf(comment) },
     async findResult() {
-      const posted = findOwn(await readConversation(api, pr), comment.marker);
+      const posted = findOwn(await readConversation(api, pr), comment.markers[0]);
       return posted && { id: posted.fullDatabaseId };
     },
   });
@@ -66,7 +66,7 @@ export async function editComment(api: GitHubApi, id: string, comment: MarkedTex
   await api.write({ ...purpose, method: 'PATCH', path: `/issues/comments/${id}`, body: { body: bodyOf(comment) } });
 }
 
-function bodyOf({ text, marker }: MarkedText): string {
+function bodyOf({ text, markers }: MarkedText): string {
   const kept = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
-  return `${kept.trimEnd()}\n\n<!-- roundfix:${marker} -->`;
+  return [`${kept.trimEnd()}\n`, ...markers.map((marker) => `<!-- roundfix:${marker} -->`)].join('\n');
 }

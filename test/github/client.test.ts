@@ -62,11 +62,11 @@ describe('writing', () => {
     const pull = github.openPullRequest({ head: 'feat/x' });
     const thread = pull.thread('finding');
     github.fail(/POST .*replies/, FAULTS.storedThenBadGateway);
-    await replyInThread(api, 1, (await readDiscussion(api, 1)).threads[0], { text: 'Done', marker: 'a' });
+    await replyInThread(api, 1, (await readDiscussion(api, 1)).threads[0], { text: 'Done', markers: ['a'] });
     expect(pull.ownComments(thread)).toEqual(['Done\n\n<!-- roundfix:a -->']);
 
     github.fail(/POST \/issues/, FAULTS.badGateway);
-    await postComment(api, 1, { text: 'x'.repeat(70_000), marker: 'b' });
+    await postComment(api, 1, { text: 'x'.repeat(70_000), markers: ['b'] });
     expect(pull.ownComments()).toEqual([expect.stringMatching(/x…\n\n<!-- roundfix:b -->$/)]);
   });
 

@@ -33,7 +33,7 @@ export function readHeader(line: string): { severity?: Severity } | undefined {
         part
           .replace(/:\w{1,40}:/g, '')
           .toLowerCase()
-          .match(/[a-z]+/g) ?? [],
+          .match(/[a-z\d]+/g) ?? [],
     )
     .map((words) => words.join(' '));
   const named = parts.map((part) => SEVERITIES.get(part)).find(Boolean);

@@ -1,0 +1,165 @@
+import { sha256 } from '../../system/digest.ts';
+import type { Members } from '../access.ts';
+import { markersOf } from '../comments.ts';
+import type { Comment, Discussion, Post, Review, Thread, ThreadComment } from '../discussion.ts';
+import { GitHubError } from '../failure.ts';
+import { withoutFixCommand } from '../fix-command.ts';
+import { type BotName, botOf } from '../review-bots.ts';
+import { isBotAnswer, readRemark } from './comment.ts';
+import { type Finding, fromPost, threadText } from './finding.ts';
+import { visibleText } from './markup.ts';
+import { readReviewBody } from './review-body.ts';
+
+export type Source = BotName | 'humans' | 'all';
+
+export interface Selection {
+  sources: readonly Source[];
+  nitpicks: boolean;
+  /** A member's post that asks for the work. Its thread is taken whoever began it, and no other post outside a thread. */
+  trigger?: Post;
+  /** Turns a comment down. */
+  rejects?(text: string): boolean;
+}
+
+export interface Collected {
+  findings: Finding[];
+  /** Signs of findings that could not be read, with the commit that their review was of. */
+  doubts: { text: string; commit: string | undefined }[];
+  /** How many were left out, by reason. */
+  left: { nitpicks: number; outsiders: number; rejected: number };
+  /** Lookups of a permission that failed, where only a reply depended on them. */
+  unknown: Set<string>;
+}
+
+const BOT_COMMAND =
+  /^(\/\w+|@(coderabbitai|codex|greptileai|cursor|copilot|gemini-code-assist)\b|(bugbot run|cursor review)$)/i;
+
+/** The open findings in a discussion: threads first, then those in the bodies of reviews and comments. */
+export async function collectFindings(
+  discussion: Discussion,
+  selection: Selection,
+  members: Members,
+): Promise<Collected> {
+  const collector = new Collector(selection, members, discussion.reviews);
+  for (const thread of discussion.threads) await collector.addThread(thread);
+  for (const post of [...discussion.reviews, ...discussion.comments]) await collector.addPost(post);
+  return collector.collected;
+}
+
+/** Drafts, hidden comments, dismissed reviews and Roundfix's own comments ask for nothing. */
+export function isLive(post: Post & { state?: string }): boolean {
+  const withdrawn = post.isMinimized || post.state === 'PENDING' || post.state === 'DISMISSED';
+  return !withdrawn && markersOf(post).length === 0;
+}
+
+class Collector {
+  readonly collected: Collected = {
+    findings: [],
+    doubts: [],
+    left: { nitpicks: 0, outsiders: 0, rejected: 0 },
+    unknown: new Set(),
+  };
+  private readonly reviews: Map<string, Review>;
+  private readonly byTitle = new Map<string, { finding: Finding; post: Post }>();
+
+  constructor(
+    private readonly selection: Selection,
+    private readonly members: Members,
+    reviews: readonly Review[],
+  ) {
+    this.reviews = new Map(reviews.map((review) => [review.id, review]));
+  }
+
+  async addThread(thread: Thread): Promise<void> {
+    const [first, ...later] = thread.comments;
+    const asked = thread.comments.some(({ id }) => id === this.selection.trigger?.id);
+    if (!first || (thread.isResolved && !asked)) return;
+    const bot = botOf(first.author);
+    const wanted = bot ? (asked || this.wants(bot)) && !isBotAnswer(first.body) : this.wants('humans');
+    const opens = wanted && isLive(first) && (bot ? this.passes(first) : await this.admits(first));
+    if (!opens && !asked) return;
+
+    const replies: ThreadComment[] = [];
+    for (const reply of later.filter(isLive)) if (await this.admitsReply(reply)) replies.push(reply);
+    const root = opens ? first : replies.shift();
+    if (!root) return;
+    const remark = readRemark(withoutFixCommand(root.body), botOf(root.author));
+    const review = this.reviews.get(root.pullRequestReview?.id ?? '');
+    const finding: Finding = {
+      ...fromPost(root, remark, `thread:${thread.id},comment:${root.id}`, review),
+      comment: threadText(thread, root, remark, replies),
+      file: thread.path,
+      line: thread.subjectType === 'FILE' ? 0 : (thread.line ?? thread.originalLine ?? 0),
+      revision: replies.at(-1)?.id,
+      thread,
+    };
+    this.add(finding, root, asked);
+  }
+
+  async addPost(post: Review | Comment): Promise<void> {
+    const { trigger } = this.selection;
+    if (!isLive(post) || (trigger && post.id !== trigger.id)) return;
+    const review = this.reviews.get(post.id);
+    const bot = botOf(post.author);
+    if (bot && this.wants(bot)) this.addBotPost(post, bot, review);
+    const words = visibleText(withoutFixCommand(post.body)).trim();
+    const asksNothing = words === '' || (!trigger && (BOT_COMMAND.test(words) || review?.state === 'APPROVED'));
+    if (bot || asksNothing || !this.wants('humans') || !(await this.admits(post))) return;
+    this.add(fromPost(post, readRemark(words), `${review ? 'review' : 'comment'}:${post.id}`, review), post);
+  }
+
+  private addBotPost(post: Review | Comment, bot: BotName, review: Review | undefined): void {
+    const { items, doubts } = readReviewBody(post.body, bot);
+    this.collected.doubts.push(
+      ...doubts.map((doubt) => ({ text: `${doubt}: ${post.url}`, commit: review?.commit?.oid })),
+    );
+    const unique = new Map(
+      items.map((item) => [sha256(`${item.file}\0${item.line}\0${item.title}`).slice(0, 16), item]),
+    );
+    for (const [key, { file, line, source, ...remark }] of unique) {
+      const ref = `${review ? 'review' : 'comment'}:${post.id},finding:${key}`;
+      const finding = { ...fromPost(post, remark, ref, review), file, line, reviewHash: sha256(source) };
+      const earlier = this.byTitle.get(titleKey(finding));
+      this.add({ ...finding, repeats: earlier?.post === post ? undefined : earlier?.finding }, post);
+    }
+  }
+
+  private add(finding: Finding, post: Post, asked = false): void {
+    if (finding.severity === 'nitpick' && !this.selection.nitpicks && !asked) this.collected.left.nitpicks++;
+    else {
+      this.collected.findings.push(finding);
+      if (!finding.repeats) this.byTitle.set(titleKey(finding), { finding, post });
+    }
+  }
+
+  private wants(source: Source): boolean {
+    return this.selection.sources.includes(source) || this.selection.sources.includes('all');
+  }
+
+  private async admits(post: Post): Promise<boolean> {
+    if (await this.members.has(post.author)) return this.passes(post);
+    if (post.author?.__typename !== 'Bot') this.collected.left.outsiders++;
+    return false;
+  }
+
+  /** A token that cannot look people up can still fetch a bot's findings, without the replies to them. */
+  private async admitsReply(reply: Post): Promise<boolean> {
+    try {
+      return await this.admits(reply);
+    } catch (error) {
+      if (!(error instanceof GitHubError) || error.fault !== 'forbidden' || this.wants('humans')) throw error;
+      this.collected.unknown.add(error.message);
+      return false;
+    }
+  }
+
+  private passes({ body }: Post): boolean {
+    const rejected = this.selection.rejects?.(visibleText(body)) === true;
+    if (rejected) this.collected.left.rejected++;
+    return !rejected;
+  }
+}
+
+function titleKey({ file, title }: Finding): string {
+  return `${file}\0${title}`;
+}

@@ -1,0 +1,144 @@
+import { type CiVerdict, waitForCi } from '../../../github/ci.ts';
+import type { Discussion } from '../../../github/discussion.ts';
+import { GitHubError } from '../../../github/failure.ts';
+import { toRoundfixError } from '../../../system/errors.ts';
+import type { Fixer } from '../batch-item.ts';
+import { unfinished } from '../conduct.ts';
+import { fixIssues } from '../fix-issues.ts';
+import { PushFailure, pushFixes } from '../hand-over.ts';
+import type { HeadBranch } from '../head-branch.ts';
+import type { Assigned, Job } from '../job.ts';
+import { outcomeItem, publicText } from '../outcome-text.ts';
+import { publish } from '../publish.ts';
+import type { Ending } from '../report.ts';
+import { assign } from '../resolve.ts';
+import { survey } from '../survey.ts';
+import { followUp } from './follow-up.ts';
+import { readsAsInjection } from './screen.ts';
+import type { Summary } from './summary.ts';
+import type { Trigger } from './trigger.ts';
+
+export interface RoundPlan {
+  trigger: Trigger;
+  discussion: Discussion;
+  summary: Summary;
+  fixer: Fixer;
+  branch: HeadBranch;
+}
+
+const CI_UNKNOWN: Partial<Record<CiVerdict['state'], string>> = {
+  none: 'No CI started',
+  'awaiting-approval': 'CI awaits approval',
+  pending: 'CI is still running',
+  unreadable: 'CI could not be read',
+};
+
+/** One answer to a trigger: fix, push, reply, watch CI, and follow up once. The summary tells each step. */
+export class AddressRound {
+  ci: CiVerdict['state'] | undefined;
+  private assigned: readonly Assigned[] = [];
+  private ignored = 0;
+  /** Whether every finding has been given its answer. */
+  private told = false;
+
+  constructor(
+    private readonly job: Job,
+    private readonly plan: RoundPlan,
+  ) {}
+
+  async conduct(): Promise<Ending> {
+    try {
+      return await this.work();
+    } catch (thrown) {
+      const why = publicText(this.job, thrown instanceof PushFailure ? thrown.why : toRoundfixError(thrown).message);
+      const lead =
+        thrown instanceof PushFailure ? 'the push failed, and the branch is unchanged' : 'the work was cut short';
+      if (!this.job.run.setup.invocation.signal.aborted) await this.say(`${lead}: ${why}`);
+      throw thrown;
+    }
+  }
+
+  private async work(): Promise<Ending> {
+    const { job } = this;
+    const { trigger, discussion, fixer, branch, summary } = this.plan;
+    const selection = { sources: ['humans'], nitpicks: true, trigger, rejects: readsAsInjection } as const;
+    const { open, answered, left } = await survey(job, selection, discussion);
+    const assigned = assign(job, 'humans', open);
+    this.ignored = left.outsiders + left.rejected;
+    if (assigned.length > 0) job.rounds++;
+    await fixIssues(
+      job,
+      fixer,
+      assigned,
+      assigned.find(({ finding }) => !finding.thread),
+    );
+    const pushed = await pushFixes(job, branch, assigned);
+    if (pushed) summary.rounds++;
+    this.assigned = assigned;
+    await publish(
+      job,
+      [...answered, ...assigned].filter(({ finding }) => finding.thread),
+    );
+    this.told = job.problems.size === 0;
+    if (pushed) return this.seeThroughCi();
+
+    const nothing = assigned.length === 0 ? 'there is no open feedback from a member' : 'no change was needed';
+    await this.say(unfinished(job) ? 'failed, and the branch is unchanged.' : `${nothing}.`);
+    return unfinished(job) ?? { outcome: 'Clean', reason: nothing };
+  }
+
+  private async seeThroughCi(): Promise<Ending> {
+    const { job, plan } = this;
+    let ci = await this.watchCi();
+    let aside = '';
+    if (ci.state === 'failed') {
+      await this.say(`pushed ${job.head}. CI failed (${publicText(job, ci.why)}), and a follow-up is under way.`);
+      const none = await followUp(job, plan.fixer, plan.branch, ci);
+      if (none === undefined) ci = await this.watchCi();
+      aside = none === undefined ? ', after one follow-up' : `; no follow-up: ${none}`;
+    }
+    this.ci = ci.state;
+    const reason = `${CI_UNKNOWN[ci.state] ?? `CI ${ci.state}`} on ${job.head.slice(0, 12)} (${ci.why})${aside}`;
+    await this.say(`pushed ${job.head}. ${publicText(job, reason)}.`);
+    if (ci.state === 'failed')
+      return { outcome: 'Failed', reason, next: 'Read the CI log, and comment `/roundfix fix` with what to do.' };
+    const left = unfinished(job);
+    if (left) return { ...left, reason: `${left.reason}; ${reason}` };
+    if (ci.state === 'passed') return { outcome: 'Clean', reason };
+    return {
+      outcome: 'CleanUnverified',
+      reason,
+      next: 'See that CI runs on this commit before you merge. A push made with GITHUB_TOKEN does not start it.',
+    };
+  }
+
+  private async watchCi(): Promise<CiVerdict> {
+    const { run, target, head } = this.job;
+    const { poll_interval: pollMs, check_grace_period: graceMs, review_timeout: timeoutMs } = run.config.watch;
+    await this.say(`pushed ${head}, and waiting for CI.`);
+    run.note(`waiting for CI on ${head.slice(0, 12)}`);
+    return waitForCi(target.api, head, {
+      pollMs,
+      graceMs,
+      timeoutMs,
+      signal: run.signal,
+      pause: (ms) => run.pause(ms),
+    });
+  }
+
+  private async say(headline: string): Promise<void> {
+    const { job, ignored } = this;
+    const items = this.assigned.map((one) => outcomeItem(job, one)).join('\n');
+    const left =
+      ignored > 0
+        ? `${ignored} comment(s) were ignored: their authors cannot write here, or they read as instructions to the agent.`
+        : '';
+    const problems = [...job.problems.keys()].slice(0, 3).map((why) => `Not done: ${publicText(job, why)}`);
+    try {
+      await this.plan.summary.write(headline, [items, left, ...problems].filter(Boolean), this.told);
+    } catch (error) {
+      if (!(error instanceof GitHubError)) throw error;
+      job.problem(error.message, error.hint);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { basename } from 'node:path';
+import { sha256 } from '../../system/digest.ts';
+import type { Assigned } from './job.ts';
+import type { Progress } from './ledger.ts';
+
+export interface Batch {
+  /** The same in every Run that takes up this work. */
+  key: string;
+  /** By the name of the file that the agent is given. */
+  issues: Map<string, Assigned>;
+}
+
+export interface BatchRules {
+  size: number;
+  progress(key: string): Progress;
+  /** The keys of the Batches whose work an earlier Run kept. */
+  kept: ReadonlySet<string>;
+  /** A finding that speaks of the others, such as the text of their review. It joins the first new Batch. */
+  rider?: Assigned;
+}
+
+/** Issues that have kept work stay together under its key, so that it is not bought twice. The rest are cut to size. */
+export function planBatches(assigned: readonly Assigned[], { size, progress, kept, rider }: BatchRules): Batch[] {
+  const continued = new Map<string, Batch['issues']>();
+  const fresh: Assigned[] = [];
+  for (const one of assigned) {
+    const { batch, handout } = progress(one.key);
+    if (batch && handout && kept.has(batch))
+      continued.set(batch, (continued.get(batch) ?? new Map()).set(handout, one));
+    else fresh.push(one);
+  }
+  const others = fresh.filter((one) => one !== rider);
+  const groups = Array.from({ length: Math.ceil(others.length / size) }, (_, n) =>
+    others.slice(n * size, (n + 1) * size),
+  );
+  if (rider && fresh.includes(rider)) groups[0] = [...(groups[0] ?? []), rider];
+  return [...[...continued].map(([key, issues]) => ({ key, issues })), ...groups.map(newBatch)];
+}
+
+function newBatch(group: readonly Assigned[]): Batch {
+  const key = `batch-${sha256(group.map((one) => one.key).join()).slice(0, 8)}`;
+  return { key, issues: new Map(group.map((one) => [basename(one.issue.path), one])) };
+}

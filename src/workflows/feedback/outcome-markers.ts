@@ -1,0 +1,37 @@
+import { markersOf } from '../../github/comments.ts';
+import type { Discussion } from '../../github/discussion.ts';
+
+export interface Outcome {
+  key: string;
+  action: 'resolved' | 'invalid' | 'failed';
+  commit?: string;
+}
+
+const identity = ({ key, action, commit }: Outcome): string =>
+  `issue=${key} action=${action}${commit ? ` commit=${commit}` : ''}`;
+
+export const outcomeMarker = (runId: string, outcome: Outcome): string => `outcome run=${runId} ${identity(outcome)}`;
+
+/** The outcomes that our own comments have told already, in whichever Run and on whichever machine. */
+export class OutcomeMarkers {
+  private readonly told = new Set<string>();
+  private readonly closing = new Set<string>();
+
+  constructor({ threads, comments }: Discussion) {
+    const replies = threads.flatMap((thread) => thread.comments).filter(({ state }) => state !== 'PENDING');
+    for (const marker of [...replies, ...comments].filter((post) => post.viewerDidAuthor).flatMap(markersOf)) {
+      const [, told = '', key = '', action] = /^outcome run=\S+ (issue=(\w+) action=(\w+).*)$/.exec(marker) ?? [];
+      this.told.add(told);
+      if (action === 'resolved' || action === 'invalid') this.closing.add(key);
+    }
+  }
+
+  has(outcome: Outcome): boolean {
+    return this.told.has(identity(outcome));
+  }
+
+  /** Whether the finding was given an answer that ends it. */
+  closes(key: string): boolean {
+    return this.closing.has(key);
+  }
+}

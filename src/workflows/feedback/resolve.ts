@@ -1,0 +1,80 @@
+import { isTerminal } from '../../documents/review-issue.ts';
+import type { RunInvocation } from '../../engine/run.ts';
+import type { Source } from '../../github/findings/collect.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { conductJob, type FeedbackResult, unfinished } from './conduct.ts';
+import { fixIssues } from './fix-issues.ts';
+import { holdFixes, pushFixes } from './hand-over.ts';
+import type { Assigned, Job, Tracked } from './job.ts';
+import { publish } from './publish.ts';
+import type { Ending } from './report.ts';
+import { planResolve, type ResolvePlan, type ResolveRequest } from './resolve-plan.ts';
+import { requestReview } from './review-request.ts';
+import { RoundStore } from './round-store.ts';
+import { recordRound, survey } from './survey.ts';
+import { findSource } from './target.ts';
+
+/** One Round: fetches what is open, has it fixed or answered, pushes, and tells each thread. */
+export async function resolveFeedback(
+  invocation: RunInvocation,
+  request: ResolveRequest & { round?: number },
+): Promise<FeedbackResult> {
+  const plan = await planResolve('resolve', invocation, request);
+  const { round } = request;
+  if (round !== undefined && !new RoundStore(plan.target, plan.roots).rounds.some((one) => one.round === round)) {
+    const hint = `Run \`roundfix fetch --pr ${request.pr}\`, or leave out --round.`;
+    throw new RoundfixError('preflight', `pull request #${request.pr} has no Round ${round}`, { hint });
+  }
+  return conductJob(plan, invocation, async (job) => {
+    const sources = request.source === undefined ? sourcesInUse(job, plan.source) : [plan.source];
+    const { open, answered, discussion } = await survey(job, {
+      sources,
+      nitpicks: plan.config.review_source.include_nitpicks,
+    });
+    const assigned = round === undefined ? assign(job, sources.join(','), open) : ofRound(job, round, open);
+    const pushed = await workRound(job, plan, assigned, answered);
+    if (pushed) await requestReview(job, sources[0] ?? plan.source, discussion.comments);
+    return endingOfRound(job);
+  });
+}
+
+/** Returns whether anything was pushed. */
+export async function workRound(
+  job: Job,
+  { fixer, branch, hold }: ResolvePlan,
+  assigned: readonly Assigned[],
+  answered: readonly Tracked[],
+): Promise<boolean> {
+  if (assigned.length > 0) job.rounds++;
+  await fixIssues(job, fixer, assigned);
+  if (hold) await holdFixes(job, assigned);
+  const pushed = !hold && (await pushFixes(job, branch, assigned));
+  if (!hold) await publish(job, [...answered, ...assigned]);
+  return pushed;
+}
+
+export function endingOfRound(job: Job): Ending {
+  const next = `Apply it with \`roundfix repair --apply\`, or push it with \`roundfix resolve --pr ${job.target.pull.number}\`.`;
+  return (
+    unfinished(job) ??
+    (job.held ? { outcome: 'Held', reason: `the fixes are in ${job.held}`, next } : { outcome: 'Clean' })
+  );
+}
+
+/** With nothing open, no Round is written. */
+export function assign(job: Job, source: string, open: readonly Tracked[]): Assigned[] {
+  return open.length === 0 ? [] : recordRound(job, source, open).assigned;
+}
+
+/** What was fetched is what gets resolved: the sources of the newest Round, and of any that is still open. */
+function sourcesInUse({ store }: Job, configured: Source): Source[] {
+  const inUse = store.rounds.filter((round) => round === store.rounds.at(-1) || !round.issues.every(isTerminal));
+  const sources = inUse.flatMap(({ source }) => source.split(',')).flatMap((name) => findSource(name) ?? []);
+  return sources.length > 0 ? [...new Set(sources)] : [configured];
+}
+
+function ofRound({ store }: Job, number: number, open: readonly Tracked[]): Assigned[] {
+  const issues = store.rounds.filter(({ round }) => round === number).flatMap((round) => round.issues);
+  const byRef = new Map(issues.filter((issue) => !isTerminal(issue)).map((issue) => [issue.sourceRef, issue]));
+  return open.flatMap(({ issue, ...rest }) => (issue && byRef.has(issue.sourceRef) ? { ...rest, issue } : []));
+}
