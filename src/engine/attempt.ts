@@ -150,6 +150,7 @@ class Loop {
       snapshot: pinned.snapshot,
       base,
       tree: taken.tree,
+      agent: ended.agent,
       answer: ended.answer,
       handouts: { ...handouts, ...ended.handouts },
     };

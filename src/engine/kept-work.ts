@@ -53,7 +53,14 @@ export class KeptWork {
     return {
       run: pin.run,
       ref: pin.ref,
-      proposal: { snapshot: id, base: parents[0] ?? id, tree, answer: turn?.ended?.answer ?? '', handouts },
+      proposal: {
+        snapshot: id,
+        base: parents[0] ?? id,
+        tree,
+        agent: turn?.started.agent,
+        answer: turn?.ended?.answer ?? '',
+        handouts,
+      },
       turn,
       conflicted: turns.some(({ started }) => started.purpose === 'conflict'),
       verdict: history.flatMap((item) => item.verdicts).at(-1),

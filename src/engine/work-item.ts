@@ -32,6 +32,8 @@ export interface Proposal {
   snapshot: string;
   base: string;
   tree: string;
+  /** Missing where no agent made it. */
+  agent?: string;
   answer: string;
   handouts: Readonly<Record<string, string>>;
 }

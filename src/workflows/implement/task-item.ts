@@ -5,7 +5,7 @@ import type { QaJudgement } from '../../documents/qa-eligibility.ts';
 import type { Task } from '../../documents/spec.ts';
 import { listsToTick, sourceTicks } from '../../documents/task-lists/source-ticks.ts';
 import type { Run } from '../../engine/run.ts';
-import type { CommitMessage, WorkItem } from '../../engine/work-item.ts';
+import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
 import type { Check, Policy } from '../../gate/case.ts';
 import type { Change } from '../../git/trees.ts';
 import type { ImplementPlan } from './plan.ts';
@@ -55,7 +55,7 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
         ...(await taskFile(job, task, 'completed', proposal)),
       ]),
     inspect: (candidate, subject) => settlementChecks(job, task, candidate, subject),
-    commit: () => commitMessage(job, task),
+    commit: ({ proposal }) => commitMessage(job, task, proposal),
   };
 }
 
@@ -78,8 +78,10 @@ function isSpecRule({ plan, tasksByPath }: SpecJob, { path, before }: Change): b
   return (place === folder || isNeighbour) && /^(_tasks|task_\w+)\.md$/.test(posix.basename(path));
 }
 
-function commitMessage({ plan }: SpecJob, { id, type, title }: Task): CommitMessage {
+function commitMessage({ plan }: SpecJob, { id, type, title }: Task, { agent }: Proposal): CommitMessage {
   const kind = ['docs', 'test', 'chore'].includes(type) ? type : 'feat';
   const subject = `${kind}: ${title.replace(/^./u, (first) => first.toLowerCase())}`;
-  return { subject, trailers: { 'Roundfix-Spec': plan.spec.slug, 'Roundfix-Task': id } };
+  // `address` gives review comments to the agent that wrote the branch, on a machine that has no journal of it.
+  const author = agent && { 'Roundfix-Agent': agent };
+  return { subject, trailers: { ...author, 'Roundfix-Spec': plan.spec.slug, 'Roundfix-Task': id } };
 }
