@@ -63,6 +63,6 @@ function sourceOf(survey: Survey, store: string, config: Config, invocation: Inv
     signal: invocation.signal,
     supplier: new DependencySupplier({ objects, worktree, invocation, store, holdings: async () => holdings }),
     gitTemplate: async () => ({ ...template, 'objects/info/alternates': `${join(gitDir, 'objects')}\n` }),
-    numbers: new Map(),
+    memories: new Map(),
   };
 }

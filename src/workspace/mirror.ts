@@ -14,86 +14,119 @@ import { errorCode } from '../system/errors.ts';
 import { readIfExists, writeAtomic } from '../system/files.ts';
 import { mayNameItsTree, readScript, relocateLink, relocateScript } from './relocation.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
+import { Seal } from './seal.ts';
 import { type FileItem, type Item, type Stock, stampOf } from './stock.ts';
 import { ancestorsOf } from './sweep.ts';
 
 const BREATHE_EVERY_MS = 50;
+/** Below this many files, comparing them all is quicker than starting a process. */
+const WORTH_SEALING = 2000;
+
+/** For each file, the stamps of its source and of its copy when it was made. */
+type CopyRecord = Map<string, string>;
 
 /**
  * Keeps copies of untracked files under `root` equal to their sources, by comparing the stat data of both sides.
  * They are real copies: through a hard link or a linked folder, an agent's edit would reach the user's own files.
  */
 export class Mirror {
-  /** For each file, the stamps of its source and of its copy when it was made. */
-  private record: Map<string, string> | undefined;
+  private record: CopyRecord | undefined;
+  private sealed: { stocks: readonly Stock[]; seal: Seal } | undefined;
 
   constructor(
     private readonly root: string,
     private readonly recordFile: string,
-    private readonly signal: AbortSignal,
   ) {}
 
   /** Whatever is at the `kept` paths stays as it is. */
-  async restore(stocks: readonly Stock[], kept: readonly string[] = []): Promise<void> {
-    if (stocks.length === 0) return;
-    const before = this.record ?? readRecord(this.recordFile);
-    const after = new Map<string, string>();
-    const keep = new Set(kept);
-    let changed = false;
-    let breathed = Date.now();
-
-    const restoreFile = (stock: Stock, suffix: string, item: FileItem, isNew: boolean): void => {
-      const path = stock.path + suffix;
-      const target = `${this.root}/${path}`;
-      let stats = isNew ? undefined : lstatSync(target, { throwIfNoEntry: false });
-      const known = before.get(path);
-      if (stats && known === `${item.stamp} ${stampOf(stats)}`) return void after.set(path, known);
-      if (stats) remove(target);
-      changed = true;
-      this.copy(stock, suffix, item);
-      stats = lstatSync(target, { throwIfNoEntry: false });
-      if (stats) after.set(path, `${item.stamp} ${stampOf(stats)}`);
-    };
-
-    const restoreItem = async (stock: Stock, suffix: string, item: Item): Promise<void> => {
-      if (item.kind !== 'folder') return restoreFile(stock, suffix, item, false);
-      const path = stock.path + suffix;
-      const folder = `${this.root}/${path}`;
-      const existed = ensureFolder(folder);
-      if (existed && keep.has(path)) return;
-      for (const name of existed ? readdirSync(folder) : []) {
-        if (!item.children.has(name) && !keep.has(`${path}/${name}`)) removeEntry(folder, name);
-      }
-      for (const [name, child] of item.children) {
-        if (child.kind === 'folder') await restoreItem(stock, `${suffix}/${name}`, child);
-        else restoreFile(stock, `${suffix}/${name}`, child, !existed);
-      }
-      // Synchronous calls are several times faster, but other workspaces and Ctrl-C need their turn.
-      if (Date.now() - breathed < BREATHE_EVERY_MS) return;
-      await breathe();
-      this.signal.throwIfAborted();
-      breathed = Date.now();
-    };
-
-    for (const stock of stocks) {
-      for (const folder of ancestorsOf(stock.path)) ensureFolder(join(this.root, folder));
-      await restoreItem(stock, '', stock.item);
-    }
-    this.record = after;
-    if (changed) writeAtomic(this.recordFile, [...after].flat().join('\0'));
+  async restore(stocks: readonly Stock[], kept: readonly string[], signal: AbortSignal): Promise<void> {
+    if (stocks.length === 0 || (await this.isUntouched(stocks))) return;
+    this.sealed = undefined;
+    const pass = new Pass(this.root, this.record ?? readRecord(this.recordFile), new Set(kept), signal);
+    for (const stock of stocks) await pass.restore(stock);
+    this.record = pass.after;
+    if (pass.copied) writeAtomic(this.recordFile, [...pass.after].flat().join('\0'));
+    if (pass.after.size < WORTH_SEALING) return;
+    const paths = stocks.map(({ path }) => join(this.root, path));
+    const seal = await Seal.set(`${this.recordFile}.seal`, paths);
+    this.sealed = seal && { stocks, seal };
   }
 
-  private copy({ path, source, origin }: Stock, suffix: string, item: FileItem): void {
-    const [from, to] = [source + suffix, `${this.root}/${path}${suffix}`];
+  private async isUntouched(stocks: readonly Stock[]): Promise<boolean> {
+    const { sealed } = this;
+    if (sealed?.stocks.length !== stocks.length) return false;
+    return sealed.stocks.every((stock, at) => stock === stocks[at]) && sealed.seal.isUnbroken();
+  }
+}
+
+/** One comparison of every copy with its source, which mends those that differ. */
+class Pass {
+  readonly after: CopyRecord = new Map();
+  copied = false;
+  private breathed = Date.now();
+
+  constructor(
+    private readonly root: string,
+    private readonly before: CopyRecord,
+    private readonly kept: ReadonlySet<string>,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async restore(stock: Stock): Promise<void> {
+    for (const folder of ancestorsOf(stock.path)) ensureFolder(join(this.root, folder));
+    if (stock.item.kind === 'folder') await this.restoreFolder(stock, '', stock.item.children);
+    else this.restoreFile(stock, '', stock.item, true);
+  }
+
+  private async restoreFolder(stock: Stock, suffix: string, children: ReadonlyMap<string, Item>): Promise<void> {
+    const path = stock.path + suffix;
+    const folder = `${this.root}/${path}`;
+    const existed = ensureFolder(folder);
+    if (existed && this.kept.has(path)) return;
+    for (const name of existed ? readdirSync(folder) : []) {
+      if (!children.has(name) && !this.kept.has(`${path}/${name}`)) removeEntry(folder, name);
+    }
+    for (const [name, child] of children) {
+      if (child.kind === 'folder') await this.restoreFolder(stock, `${suffix}/${name}`, child.children);
+      else this.restoreFile(stock, `${suffix}/${name}`, child, existed);
+    }
+    // Synchronous calls are several times faster, but other workspaces and Ctrl-C need their turn.
+    if (Date.now() - this.breathed < BREATHE_EVERY_MS) return;
+    await breathe();
+    this.signal.throwIfAborted();
+    this.breathed = Date.now();
+  }
+
+  private restoreFile(stock: Stock, suffix: string, item: FileItem, mayExist: boolean): void {
+    const path = stock.path + suffix;
+    const target = `${this.root}/${path}`;
+    const stamps = (): string | undefined => {
+      const stats = lstatSync(target, { throwIfNoEntry: false });
+      return stats && `${item.stamp} ${stampOf(stats)}`;
+    };
+    let found = mayExist ? stamps() : undefined;
+    if (!found || found !== this.before.get(path)) {
+      if (found) remove(target);
+      this.copy(stock.source + suffix, path, item, stock.origin);
+      this.copied = true;
+      found = stamps();
+    }
+    if (found) this.after.set(path, found);
+  }
+
+  private copy(source: string, path: string, item: FileItem, origin: string): void {
+    const target = `${this.root}/${path}`;
     try {
-      if (item.kind === 'link') symlinkSync(relocateLink(path + suffix, readlinkSync(from), origin, this.root), to);
-      if (item.kind !== 'file') return;
-      copyFileSync(from, to, constants.COPYFILE_FICLONE);
-      const script = mayNameItsTree(path + suffix) ? readScript(to) : undefined;
+      if (item.kind === 'link') {
+        symlinkSync(relocateLink(path, readlinkSync(source), origin, this.root), target);
+        return;
+      }
+      copyFileSync(source, target, constants.COPYFILE_FICLONE);
+      const script = mayNameItsTree(path) ? readScript(target) : undefined;
       const moved = script && relocateScript(script, origin, this.root);
-      if (moved && moved !== script) rewrite(to, moved);
+      if (moved && moved !== script) rewrite(target, moved);
       // Build tools and Python's bytecode go by mtimes.
-      utimesSync(to, item.mtimeMs / 1000, item.mtimeMs / 1000);
+      utimesSync(target, item.mtimeMs / 1000, item.mtimeMs / 1000);
     } catch (error) {
       // The user may have removed it since it was listed, or be unable to read it themselves.
       if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'EACCES') throw error;
@@ -108,7 +141,7 @@ function rewrite(path: string, script: string): void {
   writeFileSync(path, script, { encoding: 'latin1', mode });
 }
 
-function readRecord(file: string): Map<string, string> {
+function readRecord(file: string): CopyRecord {
   const fields = readIfExists(file)?.split('\0') ?? [];
   const record = new Map<string, string>();
   for (let at = 0; at + 1 < fields.length; at += 2) record.set(fields[at] ?? '', fields[at + 1] ?? '');

@@ -70,3 +70,4 @@ export function fileFinder(matches: (name: string, entry: TreeEntry) => boolean)
 }
 
 export const findSubmodules = fileFinder((_, entry) => entry.mode === MODE.gitlink);
+export const findLinks = fileFinder((_, entry) => entry.mode === MODE.symlink);

@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { DependencySupplier, holdingsOf, INSTALLS_FOLDER } from './dependencies/supplier.ts';
-import { requireUsableWorkspaces } from './preflight.ts';
+import { requireNoLinkBack, requireUsableWorkspaces } from './preflight.ts';
 import { type GitTemplate, readGitTemplate } from './private-git.ts';
 import { requireSandbox } from './sandbox.ts';
 import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
@@ -38,18 +38,23 @@ export class WorkspacePool implements Workspaces {
         holdings: () => holdingsOf(repository, config.worktree.copy),
       }),
       gitTemplate: () => (template ??= readGitTemplate(repository)),
-      numbers: new Map(),
+      memories: new Map(),
     };
   }
 
   /** Refuses, before anything is changed, what would make every workspace useless. */
-  async preflight(_base?: string): Promise<void> {
+  async preflight(base: string): Promise<void> {
+    await this.requireUsable();
+    await requireNoLinkBack(this.repository, base);
+  }
+
+  private async requireUsable(): Promise<void> {
     requireUsableWorkspaces(this.repository, this.config);
     await requireSandbox(this.config, this.repository.env, this.source.signal);
   }
 
   async lease(role: 'agent' | 'check', prefer?: string): Promise<Workspace> {
-    this.usable ??= this.preflight();
+    this.usable ??= this.requireUsable();
     await this.usable;
     const { mainRoot } = this.repository;
     const name = prefer && slotNameOf(prefer);

@@ -2,8 +2,10 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
+import { treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { isInside } from '../system/files.ts';
+import { findLinks, outlineOf } from './outline.ts';
 import { findOutsideInstalls } from './outside-installs.ts';
 
 /** Refuses settings and installs with which a workspace would not hold what is to be judged. */
@@ -30,6 +32,18 @@ export function requireUsableWorkspaces(repository: Repository, config: Config):
         hint: 'Set worktree.bootstrap to a command that installs the project in a workspace, such as `python3 -m venv .venv && .venv/bin/pip install -e .`, and run your check through that virtualenv.',
       },
     );
+  }
+}
+
+/** A committed link cannot be pointed at a workspace without changing the tree that is judged. */
+export async function requireNoLinkBack({ root, objects }: Repository, commit: string): Promise<void> {
+  for (const [path, { id }] of findLinks(await outlineOf(objects, await treeOf(objects, commit)))) {
+    const target = (await objects.get(id)).content.toString();
+    if (!isAbsolute(target) || !isInside(root, target)) continue;
+    throw new RoundfixError('preflight', 'this link points at your checkout, so checks would not test the proposal', {
+      file: path,
+      hint: 'Make the link relative, or ignore it and have worktree.bootstrap create it.',
+    });
   }
 }
 

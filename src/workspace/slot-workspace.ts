@@ -29,8 +29,8 @@ export interface WorkspaceSource {
   signal: AbortSignal;
   supplier: Supplier;
   gitTemplate(): Promise<GitTemplate>;
-  /** The number that each slot last had. It asks for the same again, since its bootstrap ran with that. */
-  numbers: Map<string, number>;
+  /** What each slot keeps between leases. It asks for the same number again, since its bootstrap ran with that. */
+  memories: Map<string, { number: number; mirror: Mirror }>;
 }
 
 export class SlotWorkspace implements Workspace {
@@ -45,15 +45,13 @@ export class SlotWorkspace implements Workspace {
     private readonly source: WorkspaceSource,
     private readonly slot: Slot,
   ) {
-    this.number = claimSlotNumber(
-      source.config.worktree.location,
-      source.numbers.get(slot.folder) ?? source.numbers.size + 1,
-    );
-    source.numbers.set(slot.folder, this.number.value);
+    const memory = source.memories.get(slot.folder);
+    this.number = claimSlotNumber(source.config.worktree.location, memory?.number ?? source.memories.size + 1);
+    this.mirror = memory?.mirror ?? new Mirror(slot.tree, join(slot.folder, 'mirrored'));
+    source.memories.set(slot.folder, { number: this.number.value, mirror: this.mirror });
     this.cwd = slot.tree;
     this.env = workspaceEnvironment(source.repository.env, source.root, slot.tree, this.number.value);
     this.files = new TrackedFiles(source.repository, slot.tree, join(slot.folder, 'index'));
-    this.mirror = new Mirror(slot.tree, join(slot.folder, 'mirrored'), source.signal);
     this.contents = readUnsaved(slot.folder)?.contents;
   }
 
@@ -110,7 +108,7 @@ export class SlotWorkspace implements Workspace {
     const supplied = [...stocks.map(({ path }) => path), ...caches];
     this.ensureRoot();
     await this.files.restore(tree, supplied);
-    await this.mirror.restore(stocks, caches);
+    await this.mirror.restore(stocks, caches, this.source.signal);
     this.contents = { tree: tree.id, supplied };
   }
 

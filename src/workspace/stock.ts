@@ -27,19 +27,21 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${ino}:${size}:${Math.trunc(mtimeMs)}:${Math.trunc(ctimeMs)}`;
 }
 
-/** Lists what is at `paths` under `root`. */
-export function takeStock(root: string, paths: readonly string[], origin = root): Stock[] {
+export interface StockOptions {
+  origin?: string;
+  /** Whether a path that is itself a link stands for what it leads to, so that no edit reaches the original. */
+  follow?: (path: string) => boolean;
+}
+
+/** Lists what is at `paths` under `root`. By default, only a linked `node_modules` or the like is followed. */
+export function takeStock(root: string, paths: readonly string[], options: StockOptions = {}): Stock[] {
+  const { origin = root, follow = (path) => isDependency(root, path) } = options;
   return paths.flatMap((path) => {
-    const source = sourceOf(root, path);
+    const place = join(root, path);
+    const source = (follow(path) && ifExists(() => realpathSync(place))) || place;
     const item = listItem(source);
     return item ? { path, source, origin, item } : [];
   });
-}
-
-/** A linked `node_modules` or virtualenv stands for what it leads to, or edits would reach the original. */
-function sourceOf(root: string, path: string): string {
-  const place = join(root, path);
-  return (isDependency(root, path) && ifExists(() => realpathSync(place))) || place;
 }
 
 function listItem(path: string): Item | undefined {

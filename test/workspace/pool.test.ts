@@ -31,6 +31,20 @@ describe('a checkout', () => {
     expect(project.exists('../x')).toBe(false);
   });
 
+  test('sees any change to thousands of dependencies, however soon it is made', async () => {
+    const many = Array.from({ length: 2100 }, (_, at) => [`node_modules/p${at % 30}/lib/${at}.js`, 'good']);
+    const project = repository().write(Object.fromEntries(many));
+    const workspace = await leased(project);
+    const state = () => inside(workspace, 'cd node_modules; cat p1/lib/*; ls -lR p1 p2 | cut -c1-10; ls p1/lib p2/lib');
+    const pristine = state();
+    const changes = [':', 'touch p1/lib/new', 'chmod +x p1/lib/1.js', 'rm p2/lib/2.js', 'mv p1 t; mv p2 p1; mv t p2'];
+    for (const change of [...changes, 'printf evil > p1/lib/1.js; touch -r p1/lib/31.js p1/lib/1.js']) {
+      inside(workspace, `cd node_modules; ${change}`);
+      await workspace.checkout({ base: project.git('rev-parse', 'HEAD') });
+      expect(state(), change).toBe(pristine);
+    }
+  });
+
   test('shows a tree as uncommitted edits on a named branch, with tags but no remotes or secrets', async () => {
     const project = repository({ a: '1\n' });
     project.sh('git tag -am v1 v1; git remote add origin ../nowhere; git config http.extraheader secret');
@@ -146,12 +160,14 @@ describe('the pool', () => {
   test('refuses what would make every workspace useless, and creates nothing', async () => {
     const project = repository();
     const refusal = async (config) =>
-      (await openPool(project, config)).preflight().catch((error) => `${error.located} ${error.hint}`);
+      (await openPool(project, config)).preflight('HEAD').catch((error) => `${error.located} ${error.hint}`);
     expect(await refusal({ worktree: { copy: ['.env'] } })).toContain('.env, which does not exist');
     expect(await refusal({ worktree: { location: project.path('trees') } })).toContain('is inside');
     expect(await refusal({ verification: { network: false } })).toContain('sandbox');
     project.write({ '../bin/bwrap': '#!/bin/sh\necho "no namespaces here" >&2; exit 1' });
     expect(await refusal({ sandbox: 'bubblewrap' })).toContain('cannot start: no namespaces here');
+    project.sh('ln -s "$PWD/src" lib; git add lib; git commit -qm link');
+    expect(await refusal({})).toMatch(/^lib: .* worktree\.bootstrap/);
     project.write({ '../bin/python3': '#!/bin/sh', '../lib/python3.11/site-packages/app.pth': project.dir });
     expect(await refusal({})).toMatch(/app\.pth: .* worktree\.bootstrap/);
     expect(project.exists('../home/.roundfix/worktrees')).toBe(false);

@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { RunEnding } from '../../engine/halt.ts';
+import { releaseWork } from '../../engine/integration.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 import { treeOf } from '../../git/trees.ts';
 import type { RepairEnded } from '../../journal/repair-events.ts';
 import { type HeldPatch, holdPatch } from './held-patches.ts';
+
+export const REPAIR_ITEM = 'repair';
 
 /** What a repair came to. */
 export interface Finding extends Pick<RepairEnded, 'outcome' | 'label' | 'reason' | 'why'> {
@@ -39,8 +42,14 @@ export interface RepairResult extends Finding {
   diff: string;
 }
 
-/** Keeps the proposal as a patch, whether it was accepted or not. */
+/** Keeps the proposal as a patch, whether it was accepted or not. Its pin is then no longer needed. */
 export async function keepProposal(run: Run, settlement: Settlement, subject: string): Promise<Finding> {
+  const finding = await writeProposal(run, settlement, subject);
+  await releaseWork(run, [REPAIR_ITEM]);
+  return finding;
+}
+
+async function writeProposal(run: Run, settlement: Settlement, subject: string): Promise<Finding> {
   const { project } = run;
   if (settlement.status === 'completed') {
     const { label, why } = settlement.verdict;

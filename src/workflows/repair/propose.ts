@@ -8,10 +8,9 @@ import { someOf } from '../../system/text.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
 import { commandLine } from './check.ts';
 import { stripLineNumbers } from './line-numbers.ts';
-import { type Finding, keepProposal } from './outcome.ts';
+import { type Finding, keepProposal, REPAIR_ITEM } from './outcome.ts';
 import { type Failure, repairPrompt } from './prompt.ts';
 
-export const REPAIR_ITEM = 'repair';
 export const AGENT_CATEGORY = 'general';
 const CHARS_PER_TOKEN = 4;
 
@@ -55,9 +54,10 @@ export async function propose(run: Run, copy: IsolatedCopy, failure: Failure, pr
       return stripLineNumbers(prompt);
     },
   };
-  // Only a repair of these very files that was cut short is continued. After any verdict, the next one starts over.
+  // Only a repair of these very files that was cut short is continued. After a failure, the next one starts over.
   const kept = await run.kept.find(REPAIR_ITEM);
-  if (kept && (kept.settled || !kept.turn || kept.proposal.base !== copy.base)) run.kept.ignore(REPAIR_ITEM);
+  if (kept && (kept.settled?.status === 'failed' || !kept.turn || kept.proposal.base !== copy.base))
+    run.kept.ignore(REPAIR_ITEM);
   try {
     return await keepProposal(run, await attempt(run, item), commandLine(failure.check));
   } catch (error) {

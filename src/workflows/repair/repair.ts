@@ -11,10 +11,10 @@ import { digest } from '../../workspace/slots.ts';
 import { dropRepairRequest, readRepairRequest } from './arm/notes.ts';
 import { chooseCheck, commandLine, type RepairCheck } from './check.ts';
 import { requireSelfContained } from './escapes.ts';
-import { conclude, type Finding, type RepairResult } from './outcome.ts';
+import { conclude, type Finding, REPAIR_ITEM, type RepairResult } from './outcome.ts';
 import { findPlace } from './place.ts';
 import type { Failure } from './prompt.ts';
-import { AGENT_CATEGORY, type Proposer, propose, REPAIR_ITEM } from './propose.ts';
+import { AGENT_CATEGORY, type Proposer, propose } from './propose.ts';
 
 export interface RepairRequest extends Proposer {
   dir?: string;

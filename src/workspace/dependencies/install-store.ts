@@ -33,5 +33,5 @@ export function readInstall(folder: string): Stock[] | undefined {
   const { origin, paths }: { origin: string; paths: string[] } = JSON.parse(text);
   // `gc` goes by when it was last used.
   utimesSync(folder, new Date(), new Date());
-  return takeStock(join(folder, 'files'), paths, origin);
+  return takeStock(join(folder, 'files'), paths, { origin, follow: () => false });
 }

@@ -127,7 +127,9 @@ export class DependencySupplier implements Supplier {
 export async function holdingsOf(repository: Repository, copy: readonly string[] = []): Promise<Holdings> {
   const { root, objects } = repository;
   const [paths, head] = await Promise.all([findInstalled(repository), objects.find('HEAD^{tree}')]);
-  return { installed: takeStock(root, paths), copies: takeStock(root, copy.map(plain)), tree: head?.id };
+  const follow = (): boolean => true;
+  const [installed, copies] = [takeStock(root, paths, { follow }), takeStock(root, copy.map(plain), { follow })];
+  return { installed, copies, tree: head?.id };
 }
 
 /** The ids of the tracked files that a command names, such as its script or its list of packages. */

@@ -1,7 +1,7 @@
 import type { Run } from '../../../engine/run.ts';
 import { writeSnapshot } from '../../../git/commits.ts';
 import { treeOf } from '../../../git/trees.ts';
-import { REPAIR_ITEM } from '../propose.ts';
+import { REPAIR_ITEM } from '../outcome.ts';
 
 /** Asks the gate for one sample of each tree that a bisection tries, up to a limit, and says what it saw. */
 export class Prober {
