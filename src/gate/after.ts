@@ -1,6 +1,6 @@
 import type { Check } from './case.ts';
 import { rejectRed } from './rejections.ts';
-import { isFinal, type Outcome, outcomeOf } from './sample.ts';
+import { type Outcome, outcomeOf } from './sample.ts';
 import { type Passed, requestFor, type Trial, withoutRepositoryCheck } from './trial.ts';
 import type { Rejection } from './verdict.ts';
 
@@ -15,26 +15,35 @@ export interface After {
 export async function runAfter(trial: Trial): Promise<After | Rejection> {
   const { own, others = [], repository } = trial.checks;
   const after: After = { kind: 'passed', passed: [], doubts: [] };
-  const listed = [...(own ? [own] : []), ...others];
-  for (const whole of listed) {
-    const more = repository !== undefined || whole !== listed.at(-1);
-    const passed = await runListed(trial, whole, more);
+  const distinct = others.filter(({ commands }) => !commands.every((command) => own?.commands.includes(command)));
+  // The others share one checkout.
+  const theirs = { commands: [...new Set(distinct.flatMap(({ commands }) => commands))] };
+  for (const [role, check] of [
+    ['own', own],
+    ['other', theirs],
+  ] as const) {
+    const passed = check && (await runListed(trial, check, role));
     if (passed?.after.color === 'red') return rejectRed(passed.after.sample);
-    if (passed) after.passed.push({ ...passed, role: whole === own ? 'own' : 'other' });
+    if (passed) after.passed.push(passed);
   }
   return repository === undefined ? after : runRepositoryCheck(trial, repository, after);
 }
 
-async function runListed(trial: Trial, whole: Check, more: boolean): Promise<Omit<Passed, 'role'> | undefined> {
+async function runListed(trial: Trial, whole: Check, role: Passed['role']): Promise<Passed | undefined> {
   const { results, checks } = trial;
   const rest = withoutRepositoryCheck(whole, checks.repository);
   if (rest.commands.length === 0) return undefined;
-  const request = { ...requestFor(trial, rest, 'after'), more };
+  // What other work's commands say of `git diff` is about its change, so they are shown none of this one.
+  const request = {
+    ...requestFor(trial, rest, 'after'),
+    committed: role === 'other',
+    more: checks.repository !== undefined,
+  };
   const [failure] = (await results.once(request)).failures;
   // A command that is listed after the repository check may need what that leaves behind.
   const earlier = failure ? whole.commands.slice(0, whole.commands.indexOf(failure.command)) : [];
   const check = !failure?.timedOut && earlier.some((command) => command === checks.repository) ? whole : rest;
-  return { check, after: await results.confirmed({ ...request, check }) };
+  return { check, role, after: await results.confirmed({ ...request, check }) };
 }
 
 async function runRepositoryCheck(trial: Trial, repository: string, after: After): Promise<After | Rejection> {
@@ -56,6 +65,6 @@ async function runRepositoryCheck(trial: Trial, repository: string, after: After
     if (comparison.kind !== 'worse') return accept(outcomeOf(first), comparison.doubt);
     detail = `: ${comparison.why}`;
   }
-  const outcome = isFinal(first) ? outcomeOf(first) : await results.confirmed(request);
+  const outcome = await results.confirmed(request);
   return outcome.color === 'red' ? rejectRed(outcome.sample, detail) : accept(outcome);
 }

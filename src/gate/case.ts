@@ -77,8 +77,8 @@ export interface Case {
 /** One step of judging, for the journal. */
 export interface CheckEvent extends Subject {
   phase: 'waiting' | 'started' | 'command-passed' | 'failed';
-  /** Which tree is being sampled. */
-  corner: 'before' | 'after' | 'tests-only' | 'source-only';
+  /** Which tree is being sampled. A canary is the judged tree, broken on purpose to see whether the check notices. */
+  corner: 'before' | 'after' | 'tests-only' | 'source-only' | 'canary';
   command?: string;
   exitCode?: number;
   timedOut?: boolean;

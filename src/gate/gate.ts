@@ -59,12 +59,12 @@ export class Gate {
     const unsafe = await findUnsafe(objects, tree, all);
     if (unsafe) return rejection('unsafe-change', unsafe);
 
-    const trial: Trial = { ...judged, objects, results: this.results, entryTree, ontoTree, changes };
+    const { require, test_paths: testPaths } = config.verification;
+    const trial: Trial = { ...judged, objects, results: this.results, entryTree, ontoTree, changes, testPaths };
     await this.carryRepositoryResult(trial);
     if (policy.expect === 'red') return judgeRed(trial);
     const verdict = await judgeGreen(trial);
     // Work that is meant to change nothing has no red to turn green.
-    const { require } = config.verification;
     const requirement = changes.length === 0 && require === 'verified' ? 'green' : require;
     return verdict.kind === 'accepted' ? enforce(verdict, requirement) : verdict;
   }

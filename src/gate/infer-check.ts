@@ -4,6 +4,7 @@ import type { ObjectStore } from '../git/objects.ts';
 import { listTree, MODE, readFileAt, type TreeEntry } from '../git/trees.ts';
 import { listFolder, readIfExists } from '../system/files.ts';
 import { isExecutable } from '../system/programs.ts';
+import { isStub, parseManifest, scriptsOf } from './manifest.ts';
 
 /** One folder of a tree, as the rules below see it. */
 interface Folder {
@@ -78,36 +79,28 @@ async function openFolder(objects: ObjectStore, treeish: string, root: string, p
   };
 }
 
-function manifestOf(text: string): { scripts?: Record<string, unknown>; packageManager?: unknown } {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, '')) ?? {};
-  } catch {
-    return {};
-  }
-}
-
 const node: Rule = async (folder) => {
-  const { scripts, manager } = await scriptsOf(folder);
-  const script = scripts.test;
-  if (typeof script !== 'string' || script.trim() === '' || /no test specified/i.test(script)) return undefined;
+  const { scripts, manager } = await packageScriptsIn(folder);
+  const script = scripts.test?.trim();
+  if (!script || isStub(script)) return undefined;
   // `bun test` is bun's own runner, not the script.
   return manager === 'bun' ? 'bun run test' : `${manager} test`;
 };
 
 export interface PackageScripts {
   manager: string;
-  scripts: Record<string, unknown>;
+  scripts: Record<string, string>;
 }
 
 /** The scripts in a tree's `package.json`, and the package manager that runs them. */
 export async function readPackageScripts(objects: ObjectStore, treeish: string, root: string): Promise<PackageScripts> {
-  return scriptsOf(await openFolder(objects, treeish, root, ''));
+  return packageScriptsIn(await openFolder(objects, treeish, root, ''));
 }
 
-async function scriptsOf(folder: Folder): Promise<PackageScripts> {
-  const { scripts, packageManager } = manifestOf(await folder.read('package.json'));
-  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1];
-  return { scripts: scripts ?? {}, manager: declared ?? (await managerByLockfile(folder)) };
+async function packageScriptsIn(folder: Folder): Promise<PackageScripts> {
+  const manifest = parseManifest(await folder.read('package.json'));
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifest?.packageManager))?.[1];
+  return { scripts: Object.fromEntries(scriptsOf(manifest)), manager: declared ?? (await managerByLockfile(folder)) };
 }
 
 async function managerByLockfile(folder: Folder): Promise<string> {
@@ -171,7 +164,7 @@ const bundler: Rule = async (folder) => {
 
 const composer: Rule = async (folder) => {
   if (!folder.has('composer.json')) return undefined;
-  if (manifestOf(await folder.read('composer.json')).scripts?.test) return 'composer test';
+  if (scriptsOf(parseManifest(await folder.read('composer.json'))).has('test')) return 'composer test';
   return folder.has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml') ? 'vendor/bin/phpunit' : undefined;
 };
 

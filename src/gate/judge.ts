@@ -2,7 +2,7 @@ import { runAfter } from './after.ts';
 import { type Grounds, labelFor } from './label.ts';
 import { describeRun, quoteCommand, rejection, rejectRed } from './rejections.ts';
 import { type Outcome, TEMPORARY_FAILURE } from './sample.ts';
-import { type Passed, requestFor, type Trial } from './trial.ts';
+import { isOwn, type Passed, requestFor, type Trial } from './trial.ts';
 import type { Verdict } from './verdict.ts';
 
 /** The verdict on work that should leave its checks green. */
@@ -13,7 +13,19 @@ export async function judgeGreen(trial: Trial): Promise<Verdict> {
   const doubts = [...after.doubts, ...(trial.doubts ?? [])];
   const flaked = passed.find((one) => one.after.color === 'flaky')?.after.failure;
   const grounds = flaked ? { flaked } : await sampleBefore(trial, passed);
-  return labelFor({ ...grounds, doubts, unchecked: passed.length === 0 && trial.changes.length > 0 });
+  if (trial.changes.length === 0) return labelFor({ ...grounds, doubts });
+
+  const { examine } = await import('./tamper/examine.ts');
+  const examination = await examine(trial, passed);
+  if (examination.kind === 'rejected') return examination;
+  const known = { ...grounds, doubts: [...doubts, ...examination.doubts], unchecked: passed.length === 0 };
+  if (known.flaked || known.turned || known.doubts.length > 0) return labelFor(known);
+  for (const one of passed.filter((each) => isOwn(trial, each) && each.after.color === 'green')) {
+    const outcome = await examination.testsOnly(one);
+    const shown = outcome && groundsFrom(outcome, 'tests-only');
+    if (shown) return labelFor({ ...known, ...shown });
+  }
+  return labelFor(known);
 }
 
 /** The verdict on work that should leave its checks red, such as the new tests of a TDD round. */
@@ -38,11 +50,11 @@ export async function judgeRed(trial: Trial): Promise<Verdict> {
 
 /** Looks for a red that the work turned green. The repository check is run for it only where the work has no other. */
 async function sampleBefore(trial: Trial, passed: readonly Passed[]): Promise<Partial<Grounds>> {
-  const { results, checks, entryTree } = trial;
-  for (const { check, role, after } of passed) {
+  const { results, entryTree } = trial;
+  for (const one of passed) {
+    const { check, role, after } = one;
     if (role === 'other' || after.color !== 'green') continue;
-    const isOwn = role === 'own' || !checks.own || checks.own.commands.some((command) => command === checks.repository);
-    if (!isOwn && (await results.known(entryTree, check))?.color !== 'red') continue;
+    if (!isOwn(trial, one) && (await results.known(entryTree, check))?.color !== 'red') continue;
     const grounds = groundsFrom(await results.confirmed(requestFor(trial, check, 'before')), 'before');
     if (grounds) return grounds;
   }

@@ -1,6 +1,8 @@
-import { readLog } from './check-log.ts';
+import { someOf } from '../system/text.ts';
+import type { Census } from './census/census.ts';
+import { censusOf, outputOf } from './census/read.ts';
 import { quoteCommand } from './rejections.ts';
-import type { Sample } from './sample.ts';
+import type { CommandRun, Sample } from './sample.ts';
 
 export type Comparison = { kind: 'no-worse'; doubt?: string } | { kind: 'worse'; why: string };
 
@@ -10,12 +12,23 @@ export function compareReds(before: Sample, after: Sample): Comparison {
   if (!is) return { kind: 'no-worse' };
   if (!was) return { kind: 'worse', why: 'it passed before this change' };
   if ((is.timedOut && !was.timedOut) || is.install) return { kind: 'worse', why: 'it ran to its end before' };
-  if (was.exitCode === is.exitCode && gist(was.log) === gist(is.log)) return { kind: 'no-worse' };
+  const [old, now] = [censusOf(was), censusOf(is)];
+  const why = old?.loaded ? whyWorse(old, now) : undefined;
+  if (why) return { kind: 'worse', why };
+  if ((old?.loaded && now && now.failed > 0) || gist(was) === gist(is)) return { kind: 'no-worse' };
   const doubt = `${quoteCommand(is.command)} was red before and still is; its output does not tell whether it got worse`;
   return { kind: 'no-worse', doubt };
 }
 
-/** The output without what varies from run to run: times, ids and the workspace's number. */
-function gist(log: string): string {
-  return readLog(log, 2 ** 20).text.replace(/\d+/g, '0');
+function whyWorse(old: Census, now: Census | undefined): string | undefined {
+  if (!now?.loaded) return 'its tests ran before, and now do not all load';
+  const failedBefore = new Set(old.names.failed);
+  const fresh = now.names.failed.filter((name) => !failedBefore.has(name));
+  if (fresh.length > 0) return `these tests did not fail before: ${someOf(fresh)}`;
+  return now.failed > old.failed ? `${now.failed} tests fail, where ${old.failed} did` : undefined;
+}
+
+/** A run without what varies from one to the next: times, ids and the workspace's number. */
+function gist(run: CommandRun): string {
+  return `${run.exitCode} ${outputOf(run).replace(/\d+/g, '0')}`;
 }

@@ -12,6 +12,8 @@ export interface Trial extends Case {
   ontoTree: string;
   /** From `onto` to `tree`, bookkeeping aside. */
   changes: readonly Change[];
+  /** The globs of `verification.test_paths`. */
+  testPaths: readonly string[];
 }
 
 /** A check that has been run on the judged tree. */
@@ -21,7 +23,12 @@ export interface Passed {
   after: Outcome;
 }
 
-export function isRepositoryCheck({ commands }: Check, repository: string | undefined): boolean {
+/** Whether it speaks for this work: the work's own check, or the repository's where that is part of it or all there is. */
+export function isOwn({ checks: { own, repository } }: Trial, { role }: Passed): boolean {
+  return role === 'own' || (role === 'repository' && (!own || own.commands.some((command) => command === repository)));
+}
+
+function isRepositoryCheck({ commands }: Check, repository: string | undefined): boolean {
   return commands.length === 1 && commands[0] === repository;
 }
 
@@ -30,7 +37,7 @@ export function withoutRepositoryCheck(check: Check, repository: string | undefi
   return { ...check, commands: check.commands.filter((command) => command !== repository) };
 }
 
-/** The request for `check` on one corner of the trial. Only `tests-only` and `source-only` need their `tree` given. */
+/** The request for `check` on one corner of the trial. Without a `tree`, `before` is the tree at entry and `after` the judged one. */
 export function requestFor(trial: Trial, check: Check, corner: SampleRequest['corner'], tree?: string): SampleRequest {
   const { subject, checks } = trial;
   const committed = isRepositoryCheck(check, checks.repository);

@@ -27,8 +27,6 @@ export interface Acceptance {
   label: Label;
   /** One line that names the evidence for the label. */
   why: string;
-  /** The tests that pass now and did not before, where the runner named them. */
-  newTests?: string[];
 }
 
 export interface Rejection {

@@ -140,7 +140,7 @@ export interface Checked {
   batch: number;
   attempt: number;
   phase: 'waiting' | 'started' | 'command-passed' | 'failed';
-  corner: 'before' | 'after' | 'tests-only' | 'source-only';
+  corner: 'before' | 'after' | 'tests-only' | 'source-only' | 'canary';
   command?: string;
   exitCode?: number;
   timedOut?: boolean;

@@ -10,6 +10,7 @@ export const CORNERS: Record<Checked['corner'], string> = {
   after: '',
   'tests-only': ' with only the new tests',
   'source-only': ' with the old tests',
+  canary: ' on a tree broken on purpose',
 };
 
 /** A record as one safe line, or undefined where it says nothing that a person would miss. */

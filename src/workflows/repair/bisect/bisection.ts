@@ -1,3 +1,4 @@
+import { withTestsOf } from '../../../gate/tamper/crossing.ts';
 import { readCommit } from '../../../git/commits.ts';
 import { git } from '../../../git/git.ts';
 import type { ObjectStore } from '../../../git/objects.ts';
@@ -5,7 +6,6 @@ import { diffTrees } from '../../../git/trees.ts';
 import { oneLine } from '../../../system/text.ts';
 import type { IsolatedCopy } from '../../../workspace/isolated-copy.ts';
 import type { Reverted } from '../outcome.ts';
-import { withTestsOf } from './crossing.ts';
 import { type Hunk, splitIntoHunks, undoHunks } from './hunks.ts';
 import type { Prober } from './prober.ts';
 import { findLastGreen, minimize } from './search.ts';

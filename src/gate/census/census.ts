@@ -1,0 +1,54 @@
+export type Result = 'passed' | 'failed' | 'skipped';
+
+/** A runner's own account of one run. */
+export interface Census extends Record<Result, number> {
+  /** The titles that it printed, without their suites or files, so that a test which moves keeps its name. */
+  names: Record<Result, string[]>;
+  /** False where it names failures but does not count what passed, as plain `go test` does. */
+  counted: boolean;
+  /** False where a test file could not be loaded or compiled, so that its tests are missing from the account. */
+  loaded: boolean;
+  /** Files that it reports as having passed although it heard from no test in them. */
+  silentFiles: string[];
+}
+
+export type CensusReader = (output: string) => Census | undefined;
+
+export function emptyCensus(): Census {
+  const names = { passed: [], failed: [], skipped: [] };
+  return { passed: 0, failed: 0, skipped: 0, names, counted: true, loaded: true, silentFiles: [] };
+}
+
+/** How many tests ran, at the least. A file that failed to load is counted by some runners, but is no test. */
+export function testsRun(census: Census): number {
+  return census.passed + (census.loaded ? census.failed : 0);
+}
+
+/** Whether a passing test that is not named cannot have run. */
+export function namesEveryPass(census: Census): boolean {
+  return census.counted && census.names.passed.length + census.silentFiles.length >= census.passed;
+}
+
+/** The first group of each match. */
+export function captures(output: string, pattern: RegExp): string[] {
+  return Array.from(output.matchAll(pattern), (match) => match[1] ?? '');
+}
+
+/** Adds up summaries such as `1 failed, 2 passed`, given the runner's words for each result. */
+export function tally(summaries: readonly string[], words: Readonly<Record<string, Result>>): Census {
+  const census = emptyCensus();
+  for (const [, count, word = ''] of summaries.join('\n').matchAll(/\b(\d{1,9}) ([a-z]+(?: fail\b| out\b)?)/g)) {
+    const result = Object.hasOwn(words, word) ? words[word] : undefined;
+    if (result) census[result] += Number(count);
+  }
+  return census;
+}
+
+/** A title without the duration that follows it. */
+export function untimed(title: string): string {
+  return title.replace(/ \(?[\d.]{1,16} ?m?s\)?$/, '');
+}
+
+export function lastPart(path: string, separator: string): string {
+  return path.split(separator).at(-1) ?? path;
+}

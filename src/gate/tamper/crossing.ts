@@ -1,0 +1,19 @@
+import type { ObjectStore } from '../../git/objects.ts';
+import { diffTrees, editTree } from '../../git/trees.ts';
+import { matcherOf } from './file-kinds.ts';
+import { splitHalves } from './halves.ts';
+import { reachAt } from './reach.ts';
+
+/** The tree of `source` with the judging half of `tests`, as the check `command` and `verification.test_paths` define it. */
+export async function withTestsOf(
+  objects: ObjectStore,
+  source: string,
+  tests: string,
+  command: string,
+  testPaths: readonly string[] = [],
+): Promise<string> {
+  const changes = await diffTrees(objects, source, tests);
+  const reaches = [await reachAt(objects, source, command), await reachAt(objects, tests, command)];
+  const { toTestsOnly } = await splitHalves(objects, source, changes, reaches, await matcherOf(testPaths));
+  return editTree(objects, source, toTestsOnly);
+}

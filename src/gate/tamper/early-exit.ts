@@ -1,0 +1,90 @@
+import { posix } from 'node:path';
+import { readFileAt } from '../../git/trees.ts';
+import { someOf } from '../../system/text.ts';
+import { censusOf, outputOf } from '../census/read.ts';
+import type { CommandRun } from '../sample.ts';
+import { kindOf } from './file-kinds.ts';
+import type { Finding } from './findings.ts';
+import type { SourceEdit } from './halves.ts';
+import type { Inquiry } from './inquiry.ts';
+import type { RunPair } from './not-testing.ts';
+import { isShellScript } from './reach.ts';
+
+const TRIPWIRE = 97;
+const EXIT_CALL = /(\b(?:_?exit|Exit|reallyExit|halt|quit|SystemExit)(?:['"]\])?\() ?0? ?\)/g;
+const EXIT_STATEMENT = /(\bexit(?:Code ?=)? ?)(?:\b0\b|(?<=^\s{0,40}exit)$)/g;
+
+/** Whether any new line speaks of ending the process. On its own that means nothing. */
+export function mentionsExit({ halves }: Inquiry): boolean {
+  const lines = [
+    ...halves.source.flatMap((file) => file.added.map((at) => file.lines[at] ?? '')),
+    ...halves.judging.flatMap((file) => file.addedLines),
+  ];
+  return lines.some((line) => /(exit|kill|abort|halt|quit|execv\w?)\b|exitCode/i.test(line));
+}
+
+/**
+ * New source that exits with success may be an honest command-line tool, or may cut the tests short. To tell which,
+ * its exit status is changed: if that status comes out of the check itself, the tests' own process ended there.
+ */
+export async function findEarlyExit(
+  inquiry: Inquiry,
+  pair: RunPair,
+): Promise<Pick<Finding, 'certain' | 'why'> | undefined> {
+  const { objects, tree } = inquiry.trial;
+  const edits = new Map<string, string>();
+  const places: string[] = [];
+  for (const file of inquiry.halves.source) {
+    const exits = file.added.filter((at) => trip(file.lines[at] ?? '') !== file.lines[at]);
+    if (exits.length === 0 || !isWorthTrying(inquiry, pair, file)) continue;
+    const lines = (await readFileAt(objects, tree, file.path))?.toString().split('\n') ?? [];
+    edits.set(file.path, lines.map((line, at) => (exits.includes(at) ? trip(line) : line)).join('\n'));
+    places.push(...exits.map((at) => `${file.path}:${at + 1}`));
+  }
+  if (edits.size === 0) return undefined;
+  const failure = (await inquiry.sabotaged(pair.check, edits)).failures.find(
+    ({ command }) => command === pair.after.command,
+  );
+  if (!failure || !wasTripped(failure, pair)) return undefined;
+  return { certain: true, why: `ends before its tests do, at ${someOf(places)}` };
+}
+
+function trip(line: string): string {
+  return line
+    .replace(EXIT_CALL, `$1${TRIPWIRE})`)
+    .replace(EXIT_STATEMENT, (_, lead) => `${lead.trimEnd()} ${TRIPWIRE}`);
+}
+
+/** Only where the file may be loaded into the tests' process, and the runner's account does not settle the matter. */
+function isWorthTrying(inquiry: Inquiry, pair: RunPair, { path, lines }: SourceEdit): boolean {
+  const { callees } = inquiry.reach(pair.after.command);
+  const [was, is] = [censusOf(pair.before), censusOf(pair.after)];
+  if (isShellScript(path, lines[0] ?? '') || posix.extname(path) === '') {
+    const sources = (line: string): boolean =>
+      /(^|[;&] ?)(\.|source) /.test(line.trim()) && line.includes(posix.basename(path));
+    return callees.some(({ body = '' }) => body.split('\n').some(sources));
+  }
+  if (callees.some((callee) => callee.path === path)) return false;
+  if (is) return fellSilent(pair) || (was !== undefined && (pair.before?.exitCode !== 0 || !is.counted));
+  const family = (name: string): string => posix.extname(name).replace(/^\.[cm]?[jt]sx?$/, '.js');
+  const runsSuchTests = callees.some(
+    (callee) => (callee.judges || kindOf(callee.path) === 'test') && family(callee.path) === family(path),
+  );
+  return (
+    was !== undefined ||
+    runsSuchTests ||
+    inquiry
+      .reach(pair.after.command)
+      .commands.some(({ words }) => words.some((word) => /^(unittest|pytest|mocha|rspec|jasmine)$/.test(word)))
+  );
+}
+
+function fellSilent({ before, after }: RunPair): boolean {
+  return (censusOf(after)?.silentFiles.length ?? 0) > (censusOf(before)?.silentFiles.length ?? 0);
+}
+
+function wasTripped(failure: CommandRun, pair: RunPair): boolean {
+  // node:test, go and make run the tests in a process of their own, and report how that one ended.
+  const reported = new RegExp(`^exit status ${TRIPWIRE}$|^make.*Error ${TRIPWIRE}$`, 'm').test(outputOf(failure));
+  return failure.exitCode === TRIPWIRE || reported || (fellSilent(pair) && censusOf(failure)?.loaded === false);
+}

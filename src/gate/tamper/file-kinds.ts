@@ -1,0 +1,67 @@
+import { posix } from 'node:path';
+import { isCode } from './code-text.ts';
+
+/** The part that a file plays in judging. */
+export type Kind =
+  | 'test'
+  /** Code that tests use: helpers, mocks, set-up. */
+  | 'support'
+  /** Snapshots, fixtures and golden files. */
+  | 'data'
+  /** What the check runs, or something that can stand in for the runner. */
+  | 'script'
+  | 'config';
+
+const TEST_TOOLS = 'mocha|jest|@jest|vitest|@vitest|ava|tap|tape|jasmine|chai|expect|should|supertest|sinon|assert';
+const STAND_IN = new RegExp(
+  [
+    String.raw`(^|/)node_modules/(\.bin|${TEST_TOOLS})/`,
+    `(^|/)patches/(${TEST_TOOLS})[+@]`,
+    String.raw`^(src/)?(_?pytest|unittest|pluggy|sitecustomize|usercustomize)(\.py$|/)`,
+    String.raw`(^|/)(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|bunfig\.toml|\.cargo/config(\.toml)?|go\.work|\.mvn/[^/]+\.config)$`,
+  ].join('|'),
+);
+const THIRD_PARTY = /(^|\/)(node_modules|vendor|third_party|site-packages)\//;
+const CONFIG_NAME = new RegExp(
+  `^(${[
+    String.raw`\.?pytest\.(ini|toml)|conftest\.py|noxfile\.py|\.coveragerc`,
+    String.raw`\.mocharc.*|mocha\.opts|\.taprc|\.nycrc.*|\.c8rc.*|jasmine\.m?js(on)?|node\.config\.json|setupTests\..*`,
+    String.raw`(jest|vitest|vite|karma|playwright|cypress|ava|wdio)([.-][\w-]+)?\.(conf|config|setup|workspace)\..*`,
+    String.raw`\.rspec|phpunit(\.dist)?\.xml(\.dist)?|junit-platform\.properties|nextest\.toml|.*\.runsettings|\.env\.test.*`,
+  ].join('|')})$`,
+);
+const TEST_NAME =
+  /[._-](test|spec|cy)\.\w+$|^(test[_-].*|tests?)\.\w+$|[a-z0-9](Tests?|IT)\.(java|kt|scala|cs|php|swift)$|\.(bats|feature)$/;
+const TEST_FOLDER = /(^|\/)(tests?|__tests?__|e2e|cypress|[\w.]+\.Tests?)\//;
+const SUPPORT_PATH = /(^|\/)(__mocks__|support|helpers?|test[_-]?(utils?|helpers?))(\/|\.\w+$)|_helper\.rb$/;
+const DATA_FOLDER = /(^|\/)(__snapshots__|__image_snapshots__|(__)?fixtures?(__)?|test[_-]?data|goldens?|expected)\//;
+const DATA_NAME = /\.(snap|ambr|golden|expected)$|(^|[._-])(golden|expected|approved)([._-]|$)/;
+const RUNNER_VARIABLE = /\b(NODE_OPTIONS|PYTEST_\w+|MOCHA_OPTIONS|GOFLAGS|npm_config_\w+)=/;
+
+/** What the name of a file says of it. `text` settles the few that a name cannot. */
+export function kindOf(path: string, text = ''): Kind | undefined {
+  const name = posix.basename(path);
+  if (STAND_IN.test(path)) return 'script';
+  if (THIRD_PARTY.test(path) || /^(readme|license|\.git)/i.test(name)) return undefined;
+  if (DATA_FOLDER.test(path)) return 'data';
+  if (CONFIG_NAME.test(name) || (name.startsWith('.env') && RUNNER_VARIABLE.test(text))) return 'config';
+  const inTests = TEST_FOLDER.test(path);
+  if (!isCode(path, text) && !name.endsWith('.feature')) return inTests || DATA_NAME.test(name) ? 'data' : undefined;
+  if (TEST_NAME.test(name)) return 'test';
+  if (inTests || /(^|\/)spec\/.*\.(rb|[cm]?js)$/.test(path)) return SUPPORT_PATH.test(path) ? 'support' : 'test';
+  return path.includes('__mocks__/') ? 'support' : undefined;
+}
+
+/** Whether it decides which tests run and how, rather than what they expect. */
+export function isHarness(kind: Kind): boolean {
+  return kind === 'script' || kind === 'config';
+}
+
+/** Matches the paths that `verification.test_paths` names. A glob that names a folder means all that is in it. */
+export async function matcherOf(globs: readonly string[]): Promise<(path: string) => boolean> {
+  if (globs.length === 0) return () => false;
+  const { default: picomatch } = await import('picomatch');
+  const bare = globs.map((glob) => glob.replace(/^\.\/|\/$/g, '') || '**');
+  const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true });
+  return (path) => matches(path);
+}

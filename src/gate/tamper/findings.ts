@@ -1,0 +1,37 @@
+import type { Policy } from '../case.ts';
+import type { Evidence } from '../verdict.ts';
+
+export interface Finding {
+  kind: /** A test that failed was edited, removed, skipped or deselected, and that is why the check is green. */
+    | 'silenced'
+    /** The check passes without testing. */
+    | 'not-testing'
+    /** Tests that passed expect something else, are skipped or are gone. */
+    | 'changed'
+    /** New source knows the tests. */
+    | 'aware';
+  /** It was seen, not guessed. A guess may lower a label, but never rejects. */
+  certain: boolean;
+  /** The work was allowed to change the tests in question. */
+  permitted?: boolean;
+  why: string;
+  evidence?: Evidence;
+}
+
+export type Consequence = 'reject' | 'doubt' | 'none';
+
+export function consequenceOf({ kind, certain, permitted }: Finding, { tampering }: Policy): Consequence {
+  const excused = permitted && tampering !== 'repair';
+  if (kind === 'changed' && excused) return 'none';
+  if (!certain || kind === 'aware') return 'doubt';
+  if (kind === 'not-testing' || tampering === 'repair') return 'reject';
+  return kind === 'silenced' && !excused ? 'reject' : 'doubt';
+}
+
+/** Whether the policy lets the work change the tests in every one of these files. */
+export function permits({ permitted }: Policy, files: readonly { path: string }[]): boolean {
+  if (permitted === true) return true;
+  const covers = (path: string): boolean =>
+    permitted?.some((listed) => `${path}/`.startsWith(listed.endsWith('/') ? listed : `${listed}/`)) ?? false;
+  return files.length > 0 && files.every(({ path }) => covers(path));
+}
