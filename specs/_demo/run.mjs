@@ -51,4 +51,14 @@ All else is the real product. The first edit for task_02 is wrong, so watch for 
 type('roundfix implement --spec post-previews --agent replay');
 type(`git log --format='%h %s%n  %(trailers:key=Roundfix-Verdict,separator=)' main..`);
 
+cpSync(here('slip'), project, { recursive: true });
+commit('Tidy the text helpers');
+writeFileSync(join(project, 'README.md'), '# Tiny blog\n');
+commit('Add a README');
+
+console.log(`\nTwo commits later the tests are red: one edit of a tidy-up was a mistake.
+Roundfix finds that edit with no agent at all, and keeps the others.`);
+type('roundfix repair --bisect');
+type('roundfix repair --apply');
+
 console.log(`\nThe repository is left in ${project} for you to look at.`);

@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts';
 import { readCommit, resolveCommit, writeSnapshot } from '../git/commits.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { type Repository, withoutGitLocation } from '../git/repository.ts';
-import { diffTrees, treeOf } from '../git/trees.ts';
+import { treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Invocation } from '../system/invocation.ts';
@@ -74,7 +74,8 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
   const head = users && (await resolveCommit(users.objects, 'HEAD'));
   const standing = new StandingTree(repository);
   if (users) await standing.adoptIndex(users);
-  const tree = await standing.read(head ? await outlineOf(objects, await treeOf(objects, head)) : undefined);
+  const committed = head ? await outlineOf(objects, await treeOf(objects, head)) : undefined;
+  const tree = await standing.read(committed);
   const ignored = takeStock(root, pathsBeside(root, tree));
 
   const workspace = new CopyWorkspace(
@@ -92,7 +93,7 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
     folder: slot.tree,
     lease: async () => workspace,
     rescue: async (_, run) => (readUnsaved(slot.folder)?.run === run && existsSync(slot.tree) ? workspace : undefined),
-    drift: async () => (await diffTrees(objects, tree.id, (await standing.read(tree)).id)).map(({ path }) => path),
+    drift: () => standing.changedSince(tree, committed),
     close: () => workspace.close(),
   };
 }

@@ -2,13 +2,14 @@ import { copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
-import { editTree } from '../git/trees.ts';
+import { type Change, diffTrees, editTree } from '../git/trees.ts';
 import { ifExists, listFolder } from '../system/files.ts';
 import { byproductTest, LITTER } from './dependencies/installed.ts';
-import { findSubmodules, type Outline, outlineOf } from './outline.ts';
+import { fileAt, findSubmodules, type Outline, outlineOf } from './outline.ts';
 import { copyIndex, TrackedFiles } from './tracked-files.ts';
 
 const NEVER_COPIED = /^(\.git|\.hg|\.svn|\.jj|\.roundfix)(\/|$)/;
+const LOG_NAME = /(^|[/.])(log|(std)?(out|err)|output|txt|jsonl?)$/;
 
 /** Reads the user's folder as it stands into `store`, and writes nothing in the folder or in its repository. */
 export class StandingTree {
@@ -43,6 +44,14 @@ export class StandingTree {
     const tree = await this.files.store((path) => NEVER_COPIED.test(path) || isByproduct(path));
     const submodules = findSubmodules(await outlineOf(objects, tree));
     return outlineOf(objects, await editTree(objects, tree, new Map(submodules.map(([path]) => [path, undefined]))));
+  }
+
+  /** The paths that differ from `earlier`. An untracked log is left out: our own output may be going there. */
+  async changedSince(earlier: Outline, committed: Outline | undefined): Promise<string[]> {
+    const changes = await diffTrees(this.store.objects, earlier.id, (await this.read(earlier)).id);
+    const isLog = ({ path, before }: Change): boolean =>
+      before !== undefined && LOG_NAME.test(path) && !(committed && fileAt(committed, path));
+    return changes.filter((change) => !isLog(change)).map(({ path }) => path);
   }
 }
 

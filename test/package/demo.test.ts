@@ -7,4 +7,6 @@ test('the demo lands the example Spec, with one feedback turn, and says that no 
   expect(output.match(/replay feedback turn/g)).toHaveLength(1);
   expect(output).toContain('Clean: all 3 Task(s) completed.');
   expect(output.match(/Roundfix-Verdict: VERIFIED/g)).toHaveLength(3);
+  expect(output).toContain('it undoes 1 of the 3 source hunks');
+  expect(output).toMatch(/Applied .* \(VERIFIED\)\n {2}src\/slug\.js/);
 });

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { broken, FIX, fingerprint, journalOf, repair } from '../support/repairing.ts';
-import { isRunning, repository, until } from '../support/scratch.ts';
+import { BINARY, isRunning, repository, until } from '../support/scratch.ts';
 
 const HANG = 'sleep 600 & echo $! >> "$SCRATCH/pids"; wait';
 
@@ -87,6 +87,12 @@ describe('repair', () => {
   test('says so when the agent writes to the real tree', async () => {
     const result = await repair(broken(`${FIX}; echo sly > "$SCRATCH/project/other.js"`));
     expect(result).toMatchObject({ label: 'UNVERIFIED', why: expect.stringContaining('other.js changed in your own') });
+  });
+
+  test('does not mistake its own redirected output for that', () => {
+    const project = broken();
+    project.sh(`node "${BINARY}" repair > repair.log 2>&1`);
+    expect(project.read('repair.log')).toContain('HELD, VERIFIED');
   });
 
   test('exits 3, with no agent paid, when it cannot start', async () => {
