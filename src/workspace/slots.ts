@@ -55,7 +55,8 @@ export async function claimSlot(folder: string, root: string): Promise<Slot | un
   if (claim.kind === 'busy') return undefined;
   // What a dead owner started may still be writing here.
   if (claim.previous) await reap({ tag: `${claim.previous.token}.` });
-  mkdirSync(folder, { recursive: true });
+  // It will hold copies of files such as `.env`, out of whatever folder guarded them.
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const name of listFolder(folder)) if (name.endsWith('.lock')) rmSync(join(folder, name), { force: true });
   return { folder, tree: join(realpathSync(folder), 'tree', basename(root) || 'root'), release: claim.release };
 }

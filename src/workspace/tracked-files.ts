@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { accessSync, constants, copyFileSync, existsSync, lstatSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GitOptions, type GitResult, git, splitNul } from '../git/git.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
@@ -71,12 +71,7 @@ export class TrackedFiles {
       .filter((line) => !(line.startsWith('?') && leaveOut(decode(line.slice(2)))))
       .sort((a, b) => Number(a.startsWith('?')) - Number(b.startsWith('?')))
       .map((line) => line.slice(2));
-    const files = paths.filter((path) => !path.endsWith('/'));
-    if (files.length > 0) {
-      const input = Buffer.from(`${files.join('\0')}\0`, 'latin1');
-      const config = files.length > MANY_FILES ? INTO_ONE_PACK : {};
-      await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input, config });
-    }
+    await this.stage(paths.filter((path) => !path.endsWith('/')));
     const tree = (await this.git(['write-tree'])).text;
     // Git cannot add a nested repository that has no commit. Any id will do to show that one is there.
     const nested = paths.filter((path) => path.endsWith('/')).map((path) => decode(path.slice(0, -1)));
@@ -88,6 +83,23 @@ export class TrackedFiles {
     const env = { GIT_DIR: this.repository.gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: this.index };
     const place = { cwd: this.folder, env: { ...this.repository.env, ...env } };
     return git(place, args, { ...options, config: { ...PLAIN_INDEX, ...options.config } });
+  }
+
+  /** What git cannot store, such as a pipe or an unreadable file, counts as absent: the rest must not be lost to it. */
+  private async stage(paths: readonly string[]): Promise<void> {
+    const config = paths.length > MANY_FILES ? INTO_ONE_PACK : {};
+    const update = async (flags: string[], some: readonly string[]): Promise<void> => {
+      const input = Buffer.from(`${some.join('\0')}\0`, 'latin1');
+      if (some.length > 0) await this.git(['update-index', ...flags, '-z', '--stdin'], { input, config });
+    };
+    const add = (some: readonly string[]): Promise<void> => update(['--add', '--remove', '--replace'], some);
+    await add(paths).catch(async (error: unknown) => {
+      const folder = Buffer.from(`${this.folder}/`);
+      const odd = paths.filter((path) => !isStorable(Buffer.concat([folder, Buffer.from(path, 'latin1')])));
+      if (odd.length === 0) throw error;
+      await update(['--force-remove'], odd);
+      await add(paths.filter((path) => !odd.includes(path)));
+    });
   }
 
   /** Those that the user has initialised, and whose commit they have fetched. */
@@ -106,6 +118,16 @@ export class TrackedFiles {
     const root = join(this.repository.root, path);
     const repository = existsSync(join(root, '.git')) ? await findRepository(root, this.repository.env) : undefined;
     return repository && new TrackedFiles(repository, join(this.folder, path), `${this.index}-${digest(path, 8)}`);
+  }
+}
+
+function isStorable(path: Buffer): boolean {
+  try {
+    const stats = lstatSync(path);
+    if (stats.isFile()) accessSync(path, constants.R_OK);
+    return stats.isFile() || stats.isSymbolicLink() || stats.isDirectory();
+  } catch {
+    return false;
   }
 }
 

@@ -110,6 +110,21 @@ describe('a snapshot', () => {
     expect(project.git('stash', 'list')).not.toBe('');
   });
 
+  test.each([
+    ['a folder that became a link', 'mv dir moved; ln -s moved dir', ['120000 dir', '000000 dir/a', '100644 moved/a']],
+    ['a file that became a repository', 'rm b; git init -q b; git -C b commit -q --allow-empty -m x', ['160000 b']],
+    ['a file that became a pipe', 'rm b; mkfifo b', ['000000 b']],
+    ['a name that git forbids', 'mkdir .GIT2 dir/.Git; touch dir/.Git/x .GIT2/x', ['100644 .GIT2/x']],
+    ['a workspace that was deleted', 'rm -rf "$PWD"', ['000000 b', '000000 dir/a']],
+  ])('copes with %s, as does the next checkout', async (_, script, changes) => {
+    const project = repository({ 'dir/a': '1\n', b: '2\n' });
+    const workspace = await leased(project);
+    inside(workspace, script);
+    expect(await changesIn(project, workspace)).toEqual(changes);
+    await workspace.checkout({ base: project.git('rev-parse', 'HEAD') });
+    expect(inside(workspace, 'git status --porcelain; cat dir/a b')).toBe('1\n2');
+  });
+
   test('leaves out dependencies and handouts, even with no .gitignore', async () => {
     const project = repository({ 'test/fixtures/node_modules/old.js': '' }).write({ 'node_modules/a/i.js': '' });
     const workspace = await leased(project);
