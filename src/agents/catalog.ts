@@ -14,6 +14,8 @@ export interface BuiltInAgent {
   /** Session modes, best first. `working` may edit and run commands, asking us where it must. */
   modes: { working: readonly string[]; fullAccess: readonly string[] };
   env?: Readonly<Record<string, string | undefined>>;
+  /** It runs its commands in a sandbox of its own, which cannot start inside another. */
+  hasOwnSandbox?: boolean;
   /** What its ACP `usage` means, where that is not "this turn, without cached tokens". */
   usage?: 'includes-cached' | 'last-request';
   /** Finds, on a line of its stderr, the error behind a retry that it tells us nothing else of. */
@@ -57,6 +59,7 @@ export const BUILT_IN_AGENTS: ReadonlyMap<string, BuiltInAgent> = new Map<string
       plain: { protocol: 'codex', variables: ['CODEX_PATH'], adapterVariable: 'CODEX_PATH' },
       state: ['.codex'],
       stateVariable: 'CODEX_HOME',
+      hasOwnSandbox: true,
       modes: { working: ['workspace-write', 'agent'], fullAccess: ['agent-full-access', 'full-access'] },
       login: 'Run `codex login`',
       packagedLogin: 'codex login',

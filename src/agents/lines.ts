@@ -1,23 +1,19 @@
-/** No protocol message is this long. Past it, a line is passed on in pieces, so that memory stays flat. */
-const LINE_LIMIT = 2 ** 24;
+/** Past these lengths a line is passed on in pieces, so that memory stays flat. A message may carry whole files. */
+const LIMITS = { message: 2 ** 24, text: 2 ** 16 };
 
 /** Cuts a stream of text into lines. */
 export class Lines {
   private partial = '';
+  private limit = LIMITS.text;
 
-  constructor(
-    private readonly onLine: (line: string) => void,
-    private readonly limit = LINE_LIMIT,
-  ) {}
+  constructor(private readonly onLine: (line: string) => void) {}
 
   add(text: string): void {
-    const pieces = text.split('\n');
-    const rest = pieces.pop() ?? '';
-    for (const piece of pieces) {
+    for (const [index, piece] of text.split('\n').entries()) {
+      if (index > 0) this.flush();
+      if (this.partial === '') this.limit = piece.startsWith('{') ? LIMITS.message : LIMITS.text;
       this.partial += piece;
-      this.flush();
     }
-    this.partial += rest;
     if (this.partial.length > this.limit) this.flush();
   }
 

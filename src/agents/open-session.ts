@@ -1,5 +1,7 @@
+import { mkdirSync } from 'node:fs';
 import type { Config } from '../config/schema.ts';
 import { shell } from '../system/process.ts';
+import { BUILT_IN_AGENTS } from './catalog.ts';
 import { findLaunch, installHint, type Launch } from './launch.ts';
 import { locateOwnScript } from './own-script.ts';
 import type { AgentSession, Fault, Selection, SessionOptions } from './session.ts';
@@ -15,11 +17,23 @@ export async function openSession(
     const hint = `${installHint(selection.agent, options.env)}.`;
     return absentSession({ kind: 'spawn', message: `${selection.agent} is not installed`, hint });
   }
-  const setting = { ...options, selection, launch: withOwnScript(found, options) };
+  if (config.sandbox !== 'none') createStateFolders(found);
+  const isNested = config.sandbox !== 'none' && BUILT_IN_AGENTS.get(selection.agent)?.hasOwnSandbox === true;
+  const setting = {
+    ...options,
+    fullAccess: options.fullAccess || isNested,
+    selection,
+    launch: withOwnScript(found, options),
+  };
   if (found.protocol === 'command') return new (await import('./command-session.ts')).CommandSession(setting);
   if (found.protocol === 'acp') return new (await import('./acp/session.ts')).AcpSession(setting);
   const { HeadlessSession } = await import('./headless/session.ts');
   return new HeadlessSession(setting, found.protocol);
+}
+
+/** A sandbox can open up only what exists, and an agent that has never run has no folders yet. */
+function createStateFolders({ state }: Launch): void {
+  for (const path of state) if (!path.endsWith('.json')) mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
 function withOwnScript(launch: Launch, { cwd, checkout }: SessionOptions): Launch {

@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { landedSubjects } from '../support/implementing.ts';
 import { TOKENS } from '../support/model-wire.ts';
-import { CLIENTS, isLeftOut, realClient } from '../support/real-clients.ts';
-import { isRunning, repository, until } from '../support/scratch.ts';
+import { CLIENTS, isLeftOut, isolation, realClient } from '../support/real-clients.ts';
+import { BINARY, hasProgram, isRunning, repository, until } from '../support/scratch.ts';
 import { specFiles } from '../support/spec-files.ts';
 import { sessionIn } from './sessions.ts';
 
@@ -55,6 +57,15 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
         expect.stringMatching(/^edit greeting\.txt( \(\+1\/-0\))?$/),
         'run echo hello > greeting.txt',
       ]);
+    });
+
+    test.skipIf(!hasProgram('bwrap'))('works inside the bubblewrap sandbox, and cannot write beyond it', async () => {
+      const scratch = project().commit('sandbox', { '.roundfixrc.yml': 'sandbox: bubblewrap' });
+      const steps = [{ run: `echo hello > greeting.txt; touch ${scratch.path('stray')}` }, 'Done.'];
+      const model = await realClient(scratch, program, steps, { isolated: false });
+      const [first, ...rest] = [...isolation(model), process.execPath, BINARY, 'implement', '--spec', 'demo'];
+      await promisify(execFile)(first, rest, { cwd: scratch.dir, env: scratch.env });
+      expect([scratch.git('show', 'HEAD:greeting.txt'), scratch.exists('stray')]).toEqual(['hello', false]);
     });
 
     test('continues in a new process, paying only for the new turn, and starts afresh if it has forgotten', async () => {

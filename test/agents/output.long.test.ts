@@ -18,6 +18,5 @@ test.each([
   const { code, stderr } = await project.roundfix('implement', '--spec', 'demo', '--agent', agent, { env });
   project.write({ '.roundfix': null });
   expect(code, stderr).toBe(0);
-  console.log(stderr.match(/peak.*/)[0]);
-  expect(Number(/peak (\d+)/.exec(stderr)[1])).toBeLessThan(350_000);
+  expect(Number(/peak (\d+)/.exec(stderr)[1])).toBeLessThan(300_000);
 });

@@ -27,15 +27,21 @@ export const isLeftOut = (program) => CLIENTS[program].optional && process.env.R
 /**
  * Puts a real client on the scratch PATH, with a dummy key and a model that follows `steps` (see `scriptedModel`).
  * Returns that model. `--agent CLIENTS[program].agent` then uses it.
+ * With `isolated: false`, the caller must put `isolation(model)` around whatever starts the client.
  */
-export async function realClient(scratch, program, steps = []) {
+export async function realClient(scratch, program, steps = [], { isolated = true } = {}) {
   const path = await install(program);
   const model = await scriptedModel(scratch, steps);
   const { env, files } = SETTINGS[CLIENTS[program].agent](`http://127.0.0.1:${model.port}`);
-  const line = [...isolation(model), path].map((word) => `'${word}'`).join(' ');
+  const line = [...(isolated ? isolation(model) : []), path].map((word) => `'${word}'`).join(' ');
   mkdirSync(scratch.path('../tmp'), { recursive: true });
   scratch.write({ ...files, [`../bin/${program}`]: `#!/bin/sh\nexec ${line} "$@"\n` });
-  Object.assign(scratch.env, { TMPDIR: scratch.path('../tmp'), SHELL: '/bin/bash', NO_BROWSER: '1' }, env);
+  // A sandbox shows only those temporary folders that the environment names.
+  Object.assign(
+    scratch.env,
+    { TMPDIR: scratch.path('../tmp'), SHELL: '/bin/bash', NO_BROWSER: '1', CLIENTS: CACHE },
+    env,
+  );
   return model;
 }
 
@@ -58,7 +64,7 @@ async function install(program) {
 }
 
 /** The start of a command line that leaves a client no network but its model, where this machine allows that. */
-function isolation({ socket, port }) {
+export function isolation({ socket, port }) {
   const ip = ['/usr/sbin/ip', '/sbin/ip', '/usr/bin/ip'].find((path) => existsSync(path));
   const flag =
     ip && ['-n', '-rn'].find((way) => spawnSync('unshare', [way, ip, 'link', 'set', 'lo', 'up']).status === 0);

@@ -37,7 +37,7 @@ export class Connection {
     // Our own framing, not the SDK's: every byte is recorded, and a stray or endless line does no harm.
     const lines = new Lines((line) => this.receive(line));
     this.listenTo('stdout', (text) => lines.add(text));
-    const log = new Lines((line) => listener.logged(line), STDERR_LIMIT);
+    const log = new Lines((line) => listener.logged(line.slice(0, STDERR_LIMIT)));
     this.listenTo('stderr', (text) => {
       log.add(text);
       this.stderr.add(text);

@@ -48,7 +48,8 @@ function readItem(item: unknown, isStart: boolean, { answer, activity, clock }: 
     answer.addMessage(textAt(item, 'text') ?? '');
   } else if (type === 'file_change') {
     for (const change of listAt(item, 'changes')) {
-      activity.file(textAt(change, 'kind') === 'delete' ? 'delete' : 'edit', textAt(change, 'path') ?? '');
+      const verb = textAt(change, 'kind') === 'delete' ? 'delete' : 'edit';
+      activity.file(textAt(item, 'status') === 'failed' ? `failed: ${verb}` : verb, textAt(change, 'path') ?? '');
     }
   }
 }
