@@ -90,3 +90,14 @@ test.each(['{"hooks": ', '{"hooks": {"PostToolUse": {}}}'])(
     expect(project.git('status', '--porcelain', '--ignored')).toBe('');
   },
 );
+
+test('--ci adds the workflows, and replaces an edited one only with --force', async () => {
+  const project = repository();
+  const workflow = '.github/workflows/roundfix-address.yml';
+  expect((await project.roundfix('init', '--ci')).stdout).toContain(`created ${workflow}`);
+  const shipped = project.read(workflow);
+  project.write({ [workflow]: 'mine', '.roundfixrc.yml': '# mine\n' });
+  expect([(await project.roundfix('init', '--ci')).code, project.read(workflow)]).toEqual([2, 'mine']);
+  await project.roundfix('init', '--ci', '--force');
+  expect([project.read(workflow), project.read('.roundfixrc.yml')]).toEqual([shipped, '# mine\n']);
+});
