@@ -5,6 +5,7 @@ import { someOf } from '../system/text.ts';
 import { explain, objectionToTurn } from './answer.ts';
 import { carryOver, frozenChanges } from './candidate.ts';
 import { Conversation } from './conversation.ts';
+import { repeatOf } from './failure-signature.ts';
 import { writeHandouts } from './handouts.ts';
 import { Hearing } from './hearing.ts';
 import type { Kept } from './kept-work.ts';
@@ -174,6 +175,8 @@ class Loop {
     const objection = explain(decided, work);
     const { reason, why, evidence } = objection;
     run.record({ type: 'verdict', item: subject.item, attempt, reason, why, evidence });
+    const repeat = this.kept && repeatOf(this.kept, objection);
+    if (repeat) run.note(repeat, subject.item);
     return { status: 'failed', objection, proposal, keptAt: work.ref };
   }
 }

@@ -3,6 +3,8 @@ import type { Judged } from '../journal/events.ts';
 import { sha256 } from '../system/digest.ts';
 import { ifExists } from '../system/files.ts';
 import { stripControls } from '../system/text.ts';
+import type { Kept } from './kept-work.ts';
+import type { Objection } from './work-item.ts';
 
 export interface FailureSignature {
   /** The same for two failures that differ only in what changes from one run to the next. */
@@ -31,6 +33,14 @@ export function signatureOf({ reason, why, evidence }: Pick<Judged, 'reason' | '
   const lines = tellingLines(failed ? readTail(failed.log) : why);
   const id = sha256([reason, failed?.command, ...lines.toSorted()].join('\n'));
   return { id: id.slice(0, 12), lines };
+}
+
+/** Says so where work fails just as it did in the Run that it continues from. */
+export function repeatOf({ run, settled }: Kept, objection: Objection): string | undefined {
+  if (settled?.status !== 'failed') return undefined;
+  const { id } = signatureOf(objection);
+  const isSame = signatureOf({ ...settled, why: settled.why ?? '' }).id === id;
+  return isSame ? `this is a repeat: it failed the same way in ${run} (signature ${id})` : undefined;
 }
 
 export function tellingLines(output: string): string[] {

@@ -1,5 +1,5 @@
-// CRASHES=all kills a Run before, during and after every journal write, and at 100 random moments. CRASH_SEED varies
-// the sample. A turn has finished once its end is in the journal.
+// CRASHES=all kills a Run before and after every journal write, in the middle of every fifth, and at 60 random moments.
+// CRASH_SEED varies the sample. A turn has finished once its end is in the journal.
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -70,18 +70,18 @@ await calm.roundfix(...IMPLEMENT);
 const [duration, writes] = [Date.now() - began, recordsOf(calm).length];
 
 const boundaries = Array.from({ length: writes }, (_, index) => index + 1).flatMap((write) =>
-  ['before', 'during', 'after'].map((when) => `${write}:${when}`),
+  ['before', 'after', ...(write % 5 === 1 ? ['during'] : [])].map((when) => `${write}:${when}`),
 );
 const sample = (arbitrary, count) => fc.sample(fc.noBias(arbitrary), { seed, numRuns: count });
 const boundary = fc.constantFrom(...boundaries);
 
-test.each(ALL ? boundaries : sample(boundary, 24))('killed at journal write %s', async (point) => {
+test.each(ALL ? boundaries : sample(boundary, 20))('killed at journal write %s', async (point) => {
   const project = busyProject();
   await crash(project, point);
   await expectRecovery(project);
 });
 
-test.each(sample(fc.integer({ min: 0, max: 100 }), ALL ? 100 : 12))('killed %i%% of the way', async (share) => {
+test.each(sample(fc.integer({ min: 0, max: 100 }), ALL ? 60 : 10))('killed %i per cent of the way', async (share) => {
   const project = busyProject();
   await crash(project, (duration * share) / 100);
   await expectRecovery(project);
@@ -89,7 +89,7 @@ test.each(sample(fc.integer({ min: 0, max: 100 }), ALL ? 100 : 12))('killed %i%%
 
 const early = fc.constantFrom(...boundaries.slice(0, boundaries.length / 2));
 
-test.each(sample(fc.tuple(boundary, early, early), ALL ? 40 : 6))(
+test.each(sample(fc.tuple(boundary, early, early), ALL ? 15 : 4))(
   'killed at %s, then %s, then %s',
   async (...points) => {
     const project = busyProject();

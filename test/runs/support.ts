@@ -76,3 +76,6 @@ export function storeRun(project, time, events = [], { outcome = 'Clean', target
   project.write({ [journalOf(id)]: lines.join(''), '.roundfix/.gitignore': '*\n' });
   return id;
 }
+
+/** An agent that is held half-way through its first turn, and whose next finishes only from that half. */
+export const HALF_THEN_REST = `if [ -e half ]; then { cat half; echo rest; } > "$ROUNDFIX_WORK_ITEM.txt"; else echo half > half; ${HOLD}; fi`;

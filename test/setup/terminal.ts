@@ -15,6 +15,7 @@ export function openTerminal(project, command) {
   onTestFinished(() => tmux('kill-server'));
   return {
     press: (...keys) => tmux('send-keys', ...keys),
+    screen: () => tmux('capture-pane', '-p', '-J').trimEnd(),
     shows: (text) => until(() => tmux('capture-pane', '-p', '-J').includes(text), 60_000),
   };
 }

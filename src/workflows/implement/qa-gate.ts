@@ -30,7 +30,7 @@ export async function attemptQa(job: SpecJob, task: Task): Promise<Settlement> {
 }
 
 /** A report from an earlier Run says nothing of code that has changed since. */
-async function keptWorkIsStale(job: SpecJob, task: Task): Promise<boolean> {
+export async function keptWorkIsStale(job: SpecJob, task: Task): Promise<boolean> {
   const { run } = job;
   const kept = await run.kept.find(task.id);
   const changes = kept ? await diffTrees(run.project.repository.objects, kept.proposal.base, run.landing.tip) : [];

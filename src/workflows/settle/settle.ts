@@ -9,6 +9,7 @@ import { readJournal } from '../../journal/reader.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { handOver } from '../implement/hand-over.ts';
 import { beginJob } from '../implement/implement.ts';
+import { keptWorkIsStale } from '../implement/qa-gate.ts';
 import { taskItem } from '../implement/task-item.ts';
 import { reportOf, type TaskReport } from '../implement/task-report.ts';
 import { tasksLandedSince } from '../implement/work-tasks.ts';
@@ -57,6 +58,10 @@ async function findSurface(failed: FailedTask, fromCheckout: boolean): Promise<S
 async function settleIn(run: Run, { plan, task, kept, folder }: FailedTask, surface: Surface): Promise<SettleResult> {
   const { proposal } = surface;
   const job = await beginJob(run, plan);
+  if (task.type === 'qa' && surface.kind === 'kept' && (await keptWorkIsStale(job, task))) {
+    const hint = 'Run QA again with `roundfix implement`.';
+    throw new RoundfixError('preflight', 'the kept QA Report is of code that has changed since', { hint });
+  }
   const unseen = await tasksLandedSince(job, (kept?.proposal ?? proposal).base);
   const settlement = await attempt(run, taskItem(job, task, unseen), { proposal });
   const report = reportOf(task, settlement);

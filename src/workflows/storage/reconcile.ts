@@ -46,7 +46,7 @@ async function applyStep(invocation: Invocation, { project, mode }: ReconcilePla
   let unlock: (() => void) | undefined;
   try {
     unlock = lockSubjects(project.stateDir, scopes, 'reconcile');
-    if (run && awaitsRecovery(project.stateDir, runId)) await recover(run, invocation);
+    if (run && (residue?.unsaved.length || awaitsRecovery(project.stateDir, runId))) await recover(run, invocation);
     const [step = planned] = (await planReconcile({ ...invocation, note() {} }, mode, runId)).steps;
     if (step.action === 'none' || step.action === 'preserve') return { ...step, applied: false };
     await (step.action === 'carry-forward' ? carryForward(project, step) : release(project, step));
