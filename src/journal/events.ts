@@ -9,6 +9,8 @@ export type Outcome =
   | 'BudgetExceeded'
   | 'Failed'
   | 'Fetched'
+  /** The fixes are in a held patch. */
+  | 'Held'
   | 'ReviewSkipped'
   | 'MaxRoundsReached'
   | 'TimedOut'

@@ -3,7 +3,7 @@ import type { Ending } from '../../workflows/feedback/report.ts';
 
 const CODES: Partial<Record<Outcome, number>> = {
   Clean: 0,
-  IntegrationPending: 0,
+  Held: 0,
   Stopped: 0,
   CleanUnverified: 3,
   ReviewSkipped: 3,

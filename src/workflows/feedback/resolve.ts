@@ -57,7 +57,7 @@ export function endingOfRound(job: Job): Ending {
   const next = `Apply it with \`roundfix repair --apply\`, or push it with \`roundfix resolve --pr ${job.target.pull.number}\`.`;
   return (
     unfinished(job) ??
-    (job.held ? { outcome: 'IntegrationPending', reason: `the fixes are in ${job.held}`, next } : { outcome: 'Clean' })
+    (job.held ? { outcome: 'Held', reason: `the fixes are in ${job.held}`, next } : { outcome: 'Clean' })
   );
 }
 
