@@ -54,8 +54,8 @@ export interface EntryCase {
   repository?: string;
   /** Text that describes the work. A missing program that it names is taken to be one that the work creates. */
   describes?: string;
-  /** Which results are sampled a second time now. With `none` a red is sampled again while the agent works. */
-  confirm: 'never' | 'none' | 'red' | 'both';
+  /** Which results are sampled a second time now. A red that is not is sampled again while the agent works. */
+  confirm: 'none' | 'red' | 'both';
 }
 
 export interface Case {

@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { type Change, diffTrees, treeOf } from '../git/trees.ts';
 import { interrupted } from '../system/errors.ts';
-import type { Case, Entry, EntryCase } from './case.ts';
+import type { Case, Check, Entry, EntryCase } from './case.ts';
 import { judgeGreen, judgeRed } from './judge.ts';
 import { enforce } from './label.ts';
 import { rejection } from './rejections.ts';
 import { Results } from './results.ts';
 import { whyUnrunnable } from './runnable.ts';
-import { type Outcome, outcomeOf, type SampleRequest } from './sample.ts';
+import { type Outcome, outcomeOf, type SampleRequest, type Target } from './sample.ts';
 import { type GateSetting, Sampler } from './sampler.ts';
 import { type Trial, withoutRepositoryCheck } from './trial.ts';
 import { findUnsafe } from './unsafe-change.ts';
@@ -40,13 +40,17 @@ export class Gate {
       const unrunnable = await whyUnrunnable({ ...entry, check }, first, this.setting.config.sandbox !== 'docker');
       if (unrunnable) return unrunnable;
     }
-    if (confirm === 'never') return entryFrom(outcomeOf(first));
     if (confirm !== 'none') return entryFrom(await this.results.confirmed(request, confirm === 'both'));
     // Taken while the agent works, the second sample does not hold up the landing queue. `judge` sees its errors.
     const second = this.results.confirmed(request).catch(() => {});
     this.background.add(second);
     void second.then(() => this.background.delete(second));
     return entryFrom(outcomeOf(first));
+  }
+
+  /** One sample of any tree, for a search. It is no verdict, but `judge` reuses it. */
+  async passes(target: Omit<Target, 'corner'>, check: Check): Promise<boolean> {
+    return (await this.results.once({ ...target, corner: 'after', check, committed: true })).failures.length === 0;
   }
 
   async judge(judged: Case): Promise<Verdict> {

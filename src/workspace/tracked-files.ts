@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type GitOptions, type GitResult, git, splitNul } from '../git/git.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { editTree, MODE } from '../git/trees.ts';
-import { findSubmodules, type Outline, outlineOf } from './outline.ts';
+import { fileAt, findSubmodules, type Outline, outlineOf } from './outline.ts';
 import { digest } from './slots.ts';
 import { sweep } from './sweep.ts';
 
@@ -73,8 +73,11 @@ export class TrackedFiles {
       .map((line) => line.slice(2));
     await this.stage(paths.filter((path) => !path.endsWith('/')));
     const tree = (await this.git(['write-tree'])).text;
-    // Git cannot add a nested repository that has no commit. Any id will do to show that one is there.
-    const nested = paths.filter((path) => path.endsWith('/')).map((path) => decode(path.slice(0, -1)));
+    // Git adds no nested repository that has no commit, or that replaced a file. Any id will do to show that it is there.
+    const outline = await outlineOf(this.repository.objects, tree);
+    const nested = paths
+      .map((path) => decode(path).replace(/\/$/, ''))
+      .filter((path) => !fileAt(outline, path) && existsSync(join(this.folder, path, '.git')));
     const gitlink = { mode: MODE.gitlink, id: '1'.repeat(tree.length) };
     return editTree(this.repository.objects, tree, new Map(nested.map((path) => [path, gitlink])));
   }

@@ -21,7 +21,7 @@ export async function bisect(
   proposer: Proposer | undefined,
 ): Promise<Finding> {
   const command = commandLine(failure.check);
-  const found = await new Bisection(copy, command, new Prober(run, command, maxChecks)).search();
+  const found = await new Bisection(copy, new Prober(run, command, maxChecks)).search();
   if (proposer) {
     if ('why' in found) run.note(`${found.why}; the agent gets no hint`);
     const diff = 'why' in found ? undefined : await patchBetween(copy.repository, found.tree, copy.base);

@@ -1,4 +1,3 @@
-import { withTestsOf } from '../../../gate/tamper/crossing.ts';
 import { readCommit } from '../../../git/commits.ts';
 import { git } from '../../../git/git.ts';
 import type { ObjectStore } from '../../../git/objects.ts';
@@ -22,7 +21,6 @@ export class Bisection {
 
   constructor(
     private readonly copy: IsolatedCopy,
-    private readonly command: string,
     private readonly prober: Prober,
   ) {
     this.objects = copy.repository.objects;
@@ -47,12 +45,12 @@ export class Bisection {
   private async probeCommit(commit: string, tests: 'its own' | "today's"): Promise<boolean | undefined> {
     const name = `${commit.slice(0, 7)} ${await this.subjectOf(commit)}`;
     if (tests === 'its own') return this.prober.isGreen(commit, name);
-    return this.prober.isGreen(await this.cross(commit, this.copy.base), `${name}, with today's tests`);
+    return this.prober.isGreen(await this.prober.cross(commit, this.copy.base), `${name}, with today's tests`);
   }
 
   private async narrow(green: string, red: string): Promise<Bisected | undefined> {
     const { objects, copy, prober } = this;
-    const changes = await diffTrees(objects, await this.cross(green, copy.base), copy.base);
+    const changes = await diffTrees(objects, await this.prober.cross(green, copy.base), copy.base);
     const hunks = (await Promise.all(changes.map((change) => splitIntoHunks(objects, change)))).flat();
     const touched = new Set((await diffTrees(objects, green, red)).map(({ path }) => path));
     const suspects = hunks.filter(({ change }) => touched.has(change.path));
@@ -85,7 +83,7 @@ export class Bisection {
     mends: (some: Hunk[]) => Promise<boolean | undefined>,
   ): Promise<Hunk[] | undefined> {
     const passesOldTests = async (some: Hunk[]): Promise<boolean | undefined> => {
-      const tree = await this.cross(await undoHunks(this.objects, this.copy.base, some), green);
+      const tree = await this.prober.cross(await undoHunks(this.objects, this.copy.base, some), green);
       return this.prober.isGreen(tree, `undoing ${some.length} of ${hunks.length} hunks, with the old tests`);
     };
     const start = await firstThat([suspects, hunks], passesOldTests);
@@ -104,10 +102,6 @@ export class Bisection {
     }
     const why = `${lastGreen.slice(0, 7)} is green, but no reversal of the source changes since then turns the check green`;
     return { reason: 'still-red', why };
-  }
-
-  private cross(source: string, tests: string): Promise<string> {
-    return withTestsOf(this.objects, source, tests, this.command);
   }
 
   private async subjectOf(commit: string): Promise<string> {

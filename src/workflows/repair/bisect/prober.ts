@@ -1,5 +1,5 @@
 import type { Run } from '../../../engine/run.ts';
-import { writeSnapshot } from '../../../git/commits.ts';
+import { withTestsOf } from '../../../gate/tamper/crossing.ts';
 import { treeOf } from '../../../git/trees.ts';
 import { REPAIR_ITEM } from '../outcome.ts';
 
@@ -25,14 +25,16 @@ export class Prober {
     if (tree === (await treeOf(objects, run.landing.base))) return false;
     if (this.seen.has(tree) || this.runs >= this.limit) return this.seen.get(tree);
     run.checkpoint();
-    const { kind } = await run.gate.enter({
-      subject: { item: REPAIR_ITEM, batch: 1, attempt: 0 },
-      base: await writeSnapshot(objects, tree, [run.landing.base], description),
-      check: { commands: [this.command] },
-      confirm: 'never',
-    });
-    this.seen.set(tree, kind === 'green');
-    run.note(`bisect ${this.runs}/${this.limit}: ${description}: ${kind}`);
-    return kind === 'green';
+    const subject = { item: REPAIR_ITEM, batch: 1, attempt: 0 };
+    const passes = await run.gate.passes({ subject, base: run.landing.base, tree }, { commands: [this.command] });
+    this.seen.set(tree, passes);
+    run.note(`bisect ${this.runs}/${this.limit}: ${description}: ${passes ? 'green' : 'red'}`);
+    return passes;
+  }
+
+  /** The tree of `source`, with the files by which `tests` judges it. */
+  cross(source: string, tests: string): Promise<string> {
+    const { project, config } = this.run;
+    return withTestsOf(project.repository.objects, source, tests, this.command, config.verification.test_paths);
   }
 }
