@@ -1,5 +1,6 @@
 import type { Spend } from '../engine/budget.ts';
 import { oneLine, someOf, stripControls } from '../system/text.ts';
+import type { ExportResult } from '../workflows/implement/export-task.ts';
 import type { ImplementResult } from '../workflows/implement/implement.ts';
 import type { Preview } from '../workflows/implement/preview.ts';
 import type { TaskReport } from '../workflows/implement/task-report.ts';
@@ -10,6 +11,7 @@ export function implementView(result: ImplementResult): string {
   return [
     ...tasks.flatMap(taskLines),
     ...(qa ? [oneLine(`qa ${qa.verdict} — ${qa.report ?? 'no QA Report found'}`)] : []),
+    ...(result.refused ?? []).map(({ file, why }) => oneLine(`refused ${file} — ${why}`, 1000)),
     outcomeLine(result),
     ...(spend ? [tokensLine(spend)] : []),
     ...(pushed ? [`pushed ${pushed}`] : []),
@@ -18,6 +20,16 @@ export function implementView(result: ImplementResult): string {
 
 export function implementDocument({ error: _shownOnStderr, ...result }: ImplementResult): object {
   return { schema: 'roundfix/implement/v1', ...result };
+}
+
+export function exportView({ task, bundle, spend }: ExportResult): string {
+  const [, ...details] = taskLines(task);
+  return [
+    oneLine(`${task.id} ${task.status === 'completed' ? 'exported' : task.status} — ${task.title}`, 1000),
+    ...details,
+    bundle ? `Bundle: ${bundle}` : 'No bundle was written.',
+    ...(spend ? [tokensLine(spend)] : []),
+  ].join('\n');
 }
 
 export function previewView(preview: Preview): string {

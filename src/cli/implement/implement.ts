@@ -1,5 +1,7 @@
 import { Command, Option } from 'clipanion';
 import type { RunInvocation } from '../../engine/run.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import type { ImplementPlan, ImplementRequest } from '../../workflows/implement/plan.ts';
 import { ReviewingCommand } from '../review/reviewing-command.ts';
 
 export class ImplementCommand extends ReviewingCommand {
@@ -20,39 +22,84 @@ export class ImplementCommand extends ReviewingCommand {
     ],
   });
 
-  spec = Option.String('--spec', { required: true, description: "The Spec's slug or folder" });
+  spec = Option.String('--spec', { description: "The Spec's slug or folder" });
   task = Option.String('--task', { description: 'Run only this Task, and those that it needs' });
   branch = Option.String('--branch', { description: 'Land on this branch, and leave the checkout alone' });
   dryRun = Option.Boolean('--dry-run', false, { description: 'Print the order, agents and checks; change nothing' });
   guidance = Option.String('--note', { description: 'Guidance to add to each prompt' });
   fresh = Option.Boolean('--fresh', false, { description: 'Start unfinished Tasks over, without their kept work' });
   review = Option.Boolean('--review', false, { description: 'Then review and fix, until the reviewers approve' });
+  exportTo = Option.String('--export', { description: "Write one Task's proposal to this git bundle; land nothing" });
+  importFrom = Option.String('--import', { description: 'Judge and land the bundles in this folder, with no agent' });
 
   protected override get startsAgent(): boolean {
-    return !this.dryRun;
+    return !this.dryRun && this.importFrom === undefined;
   }
 
   protected async conduct(invocation: RunInvocation): Promise<number> {
     const { spec, task, branch, allowRed, acceptTestChanges, guidance: note, fresh } = this;
-    const { planImplementation } = await import('../../workflows/implement/plan.ts');
-    const view = await import('../../views/implement.ts');
-    const plan = await planImplementation(invocation, { spec, task, branch, allowRed, acceptTestChanges, note, fresh });
-    if (this.dryRun) {
-      const preview = (await import('../../workflows/implement/preview.ts')).previewOf(plan, invocation);
-      this.report({ schema: 'roundfix/implement-plan/v1', ...preview }, () => view.previewView(preview));
-      return 0;
-    }
+    const request = { spec, task, branch, allowRed, acceptTestChanges, note, fresh };
+    this.checkFlags();
+    if (this.exportTo !== undefined) return this.exportTask(invocation, request, this.exportTo);
+    const plan = await (await import('../../workflows/implement/plan.ts')).planImplementation(invocation, request);
+    return this.dryRun ? this.preview(plan, invocation) : this.carryOut(plan, invocation);
+  }
 
+  private async carryOut(plan: ImplementPlan, invocation: RunInvocation): Promise<number> {
+    const { implementDocument, implementView } = await import('../../views/implement.ts');
     const review = this.review ? await import('../../workflows/review/spec-review.ts') : undefined;
     const followUp = review?.planSpecReview(plan, invocation, this.reviewerNames);
-    const result = await (await import('../../workflows/implement/implement.ts')).implement(plan, invocation);
+    const result =
+      this.importFrom === undefined
+        ? await (await import('../../workflows/implement/implement.ts')).implement(plan, invocation)
+        : await (await import('../../workflows/implement/import-bundles.ts')).importBundles(
+            plan,
+            invocation,
+            this.importFrom,
+          );
     if (followUp && result.outcome === 'Clean') {
-      if (!this.wantsJson) this.print(view.implementView(result));
-      return this.reviewAndFix(followUp, invocation, view.implementDocument(result));
+      if (!this.wantsJson) this.print(implementView(result));
+      return this.reviewAndFix(followUp, invocation, implementDocument(result));
     }
-    this.report(view.implementDocument(result), () => view.implementView(result));
+    this.report(implementDocument(result), () => implementView(result));
     if (result.next) this.note(`next: ${result.next}`);
     if (result.error?.kind === 'interrupted') return this.exitCodeFor(result.error);
     return result.outcome === 'Clean' || result.outcome === 'Stopped' ? 0 : 1;
+  }
+
+  private async preview(plan: ImplementPlan, invocation: RunInvocation): Promise<number> {
+    const preview = (await import('../../workflows/implement/preview.ts')).previewOf(plan, invocation);
+    const { previewView } = await import('../../views/implement.ts');
+    this.report({ schema: 'roundfix/implement-plan/v1', ...preview }, () => previewView(preview));
+    return 0;
+  }
+
+  private async exportTask(invocation: RunInvocation, request: ImplementRequest, file: string): Promise<number> {
+    const result = await (await import('../../workflows/implement/export-task.ts')).exportTask(
+      invocation,
+      request,
+      file,
+    );
+    const { exportView } = await import('../../views/implement.ts');
+    this.report({ schema: 'roundfix/implement-export/v1', ...result }, () => exportView(result));
+    return result.outcome === 'Clean' ? 0 : 1;
+  }
+
+  private checkFlags(): void {
+    const { spec, task, branch, dryRun, review, exportTo, importFrom } = this;
+    const refuse = (message: string, example: string): never => {
+      throw new RoundfixError('usage', message, { hint: `roundfix implement --spec <slug>${example}` });
+    };
+    if (exportTo !== undefined) {
+      const isAlone = task !== undefined && importFrom === undefined && branch === undefined && !dryRun && !review;
+      if (!isAlone)
+        refuse(
+          '--export needs --task, and goes with none of --import, --branch, --dry-run and --review',
+          ' --task <id> --export <file>',
+        );
+    } else if (importFrom !== undefined) {
+      if (task !== undefined || dryRun || review)
+        refuse('--import goes with none of --task, --dry-run and --review', ' --import <dir>');
+    } else if (spec === undefined) refuse('--spec is required; `roundfix spec list` shows the Specs', '');
   }
 }

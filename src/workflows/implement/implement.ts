@@ -29,6 +29,8 @@ export interface ImplementResult extends RunEnding {
   /** The command that puts the landed commits on the branch, where Roundfix could not. */
   integrateWith?: string;
   pushed?: string;
+  /** The bundles of an import that did not land. */
+  refused?: { file: string; why: string }[];
   /** What cut the Run short. */
   error?: RoundfixError;
 }
@@ -48,7 +50,7 @@ export async function implement(plan: ImplementPlan, invocation: RunInvocation):
     };
   }
   await preflight(plan, invocation);
-  return conductRun(setup, (run) => implementIn(run, plan));
+  return conductRun(setup, (run) => implementIn(run, plan, workTasks));
 }
 
 export function runSetupFor(
@@ -84,12 +86,13 @@ async function preflight(plan: ImplementPlan, invocation: RunInvocation): Promis
     invocation.note(`Using ${unasked.selections[0]?.agent}, the first installed agent; --agent names another.`);
 }
 
-async function implementIn(run: Run, plan: ImplementPlan): Promise<ImplementResult> {
+/** `work` settles Tasks by whatever means, and fills in `settled` as it goes. */
+export async function implementIn(run: Run, plan: ImplementPlan, work: typeof workTasks): Promise<ImplementResult> {
   const { branch } = plan.destination;
   const job = await beginJob(run, plan);
   const settled = new Map<string, TaskReport>();
   // Whatever cuts the work short, what has landed is still handed over.
-  const error = await workTasks(job, settled).then(() => undefined, toRoundfixError);
+  const error = await work(job, settled).then(() => undefined, toRoundfixError);
   const tasks = completeReports(plan.tasks, settled);
   for (const { id, status, reason, why } of tasks) {
     if (status === 'skipped') run.record({ type: 'item-settled', item: id, status, reason, why });

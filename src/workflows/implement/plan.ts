@@ -8,10 +8,10 @@ import { treeSource } from '../../documents/file-source.ts';
 import { MANIFEST } from '../../documents/manifest.ts';
 import { located } from '../../documents/problem.ts';
 import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
-import { findActiveSpec, openShelf, type SpecLocation } from '../../documents/spec-location.ts';
+import { activeSpecs, findActiveSpec, openShelf, type SpecLocation } from '../../documents/spec-location.ts';
 import { sourceFiles } from '../../documents/task-lists/source-ticks.ts';
 import { openProject, type Project } from '../../engine/project.ts';
-import type { RunInvocation } from '../../engine/run.ts';
+import type { RunInvocation, RunSetup } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
@@ -21,7 +21,7 @@ import { findRepositoryCheck } from './repository-check.ts';
 import { findStartingPoint, type StartingPoint } from './starting-point.ts';
 
 export interface ImplementRequest {
-  spec: string;
+  spec?: string;
   /** Only this Task, and what it needs. */
   task?: string;
   branch?: string;
@@ -48,38 +48,68 @@ export interface ImplementPlan {
   repositoryCheck: string | undefined;
 }
 
-export async function planImplementation(invocation: RunInvocation, request: ImplementRequest): Promise<ImplementPlan> {
-  const project = await openProject(invocation);
-  const { repository } = project;
-  const config = loadConfig(repository.root, invocation);
-  const location = findActiveSpec(openShelf(repository.root, config.specs.root), request.spec, invocation.cwd);
-  refuseOutside(repository.root, location);
-  const destination = await chooseDestination(repository, location.slug, request.branch);
-  let start = await findStartingPoint(repository, location, destination);
-  await refuseIgnored(project, location, start);
+type Setting = Pick<RunSetup, 'project' | 'config' | 'invocation'>;
 
+export async function planImplementation(invocation: RunInvocation, request: ImplementRequest): Promise<ImplementPlan> {
+  const { location, ...setting } = await locateSpec(invocation, request.spec);
+  const { repository } = setting.project;
+  const destination = await chooseDestination(repository, location.slug, request.branch);
+  const start = await findStartingPoint(repository, location, destination);
+  await refuseIgnored(setting.project, location, start);
+  const plan = await planFrom(setting, { request, location, destination, start });
+
+  // A commit can only tick a list that is committed too.
+  const lists = destination.inCheckout ? [...new Set(plan.spec.tasks.filter(isUnfinished).flatMap(sourceFiles))] : [];
+  return lists.length > 0
+    ? { ...plan, start: await findStartingPoint(repository, location, destination, lists) }
+    : plan;
+}
+
+/** A plan for the Spec exactly as the commit `head` of `branch` has it. The checkout plays no part. */
+export function planOnCommit(
+  setting: Setting,
+  location: SpecLocation,
+  request: ImplementRequest,
+  on: { branch: string; head: string },
+): Promise<ImplementPlan> {
+  const destination = { ...on, inCheckout: false, isNew: false };
+  return planFrom(setting, { request, location, destination, start: { commit: on.head, uncommitted: [] } });
+}
+
+/** With no name, it is the only active Spec. */
+export async function locateSpec(
+  invocation: RunInvocation,
+  name: string | undefined,
+): Promise<Setting & { location: SpecLocation }> {
+  const project = await openProject(invocation);
+  const { root } = project.repository;
+  const config = loadConfig(root, invocation);
+  const shelf = openShelf(root, config.specs.root);
+  const [location, ...others] = name === undefined ? activeSpecs(shelf) : [findActiveSpec(shelf, name, invocation.cwd)];
+  if (!location || others.length > 0) {
+    throw new RoundfixError('usage', 'no Spec was named', {
+      hint: 'Pass --spec <slug>; `roundfix spec list` shows them.',
+    });
+  }
+  refuseOutside(root, location);
+  return { project, config, invocation, location };
+}
+
+async function planFrom(
+  { project, config, invocation }: Setting,
+  given: Pick<ImplementPlan, 'request' | 'location' | 'destination' | 'start'>,
+): Promise<ImplementPlan> {
+  const { repository } = project;
+  const { request, location, start } = given;
   const source = treeSource(repository.objects, start.commit);
   const spec = await loadSpec(source, location.folder);
   await requireRunnable(repository, start.commit, spec);
   for (const warning of spec.warnings) invocation.note(`warning: ${located(warning)}`);
-  // A commit can only tick a list that is committed too.
-  const lists = destination.inCheckout ? [...new Set(spec.tasks.filter(isUnfinished).flatMap(sourceFiles))] : [];
-  if (lists.length > 0) start = await findStartingPoint(repository, location, destination, lists);
   const repositoryCheck = config.verification.repository_at_settlement
     ? await findRepositoryCheck(repository, config, start.commit)
     : undefined;
-  return {
-    request,
-    project,
-    config,
-    location,
-    destination,
-    start,
-    spec,
-    authorization: await readAuthorization(source, location.folder),
-    tasks: selectTasks(spec, request.task),
-    repositoryCheck,
-  };
+  const authorization = await readAuthorization(source, location.folder);
+  return { ...given, project, config, spec, authorization, tasks: selectTasks(spec, request.task), repositoryCheck };
 }
 
 /** Who works on each type of the unfinished Tasks. It refuses a plan that nobody could carry out. */

@@ -29,14 +29,7 @@ export async function workTasks(job: SpecJob, settled: Map<string, TaskReport>):
   }));
   run.record({ type: 'planned', items });
 
-  const landed = plan.spec.tasks.filter((task) => !isOpen(task)).length;
-  const changed = await filesTouchedBy(
-    run.project.repository,
-    run.landing.tip,
-    `Roundfix-Spec: ${plan.spec.slug}`,
-    landed,
-  );
-  for (const path of changed) if (!job.tasksByPath.has(path)) job.changedFiles.add(path);
+  await recallChangedFiles(job, plan.spec.tasks.filter((task) => !isOpen(task)).length);
 
   const work = (tasks: readonly Task[]): Promise<void> =>
     workThrough(tasks.map(schedulable), run.config.worktree.concurrency, (task) => workTask(job, task, settled));
@@ -66,7 +59,7 @@ async function workTask(job: SpecJob, task: Task, settled: Map<string, TaskRepor
 }
 
 /** Tasks that an earlier Run landed, but never got onto the user's branch. */
-async function adoptLandedTasks(
+export async function adoptLandedTasks(
   { run, plan, repositoryCheck }: SpecJob,
   settled: Map<string, TaskReport>,
 ): Promise<void> {
@@ -98,7 +91,7 @@ export async function tasksLandedSince({ run, tasksByPath }: SpecJob, base: stri
   return changed.filter(({ path }, index) => parseTask(atTip[index]?.text ?? '', path).status === 'completed');
 }
 
-async function takeNote(
+export async function takeNote(
   { changedFiles, tasksByPath, repositoryCheck }: SpecJob,
   settlement: Settlement,
 ): Promise<void> {
@@ -108,4 +101,14 @@ async function takeNote(
     else changedFiles.delete(path);
   }
   await repositoryCheck.adoptIfNew();
+}
+
+/** Learns what the `count` Tasks that landed before this Run changed, for the prompts. */
+export async function recallChangedFiles(
+  { run, plan, tasksByPath, changedFiles }: SpecJob,
+  count: number,
+): Promise<void> {
+  const trailer = `Roundfix-Spec: ${plan.spec.slug}`;
+  const changed = await filesTouchedBy(run.project.repository, run.landing.tip, trailer, count);
+  for (const path of changed) if (!tasksByPath.has(path)) changedFiles.add(path);
 }

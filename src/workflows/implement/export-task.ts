@@ -1,0 +1,120 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Task } from '../../documents/spec.ts';
+import { attempt } from '../../engine/attempt.ts';
+import { conductRun } from '../../engine/conduct-run.ts';
+import { releaseWork } from '../../engine/integration.ts';
+import type { RunInvocation } from '../../engine/run.ts';
+import { assertWindowOpen } from '../../engine/run-window.ts';
+import { currentBranch } from '../../git/branches.ts';
+import { resolveCommit } from '../../git/commits.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { ifExists } from '../../system/files.ts';
+import { shellQuote, someOf } from '../../system/text.ts';
+import { WorkspacePool } from '../../workspace/pool.ts';
+import { refusePlaceholders } from '../specs/runnable.ts';
+import { beginJob, type ImplementResult } from './implement.ts';
+import {
+  type ImplementPlan,
+  type ImplementRequest,
+  isUnfinished,
+  locateSpec,
+  planOnCommit,
+  staffPlan,
+} from './plan.ts';
+import { qaItem } from './qa-item.ts';
+import { findStartingPoint } from './starting-point.ts';
+import { writeTaskBundle } from './task-bundle.ts';
+import { taskItem } from './task-item.ts';
+import { reportOf } from './task-report.ts';
+import { recallChangedFiles } from './work-tasks.ts';
+
+export interface ExportResult extends Pick<ImplementResult, 'outcome' | 'runId' | 'spec' | 'spend'> {
+  /** What the gate said here. The importer judges it again, so nothing is settled yet. */
+  task: ReturnType<typeof reportOf>;
+  /** Missing where no agent worked. */
+  bundle?: string;
+}
+
+/** Does one Task's agent work on HEAD, and writes it to `file`. No branch moves, and the checkout is left alone. */
+export async function exportTask(
+  invocation: RunInvocation,
+  request: ImplementRequest,
+  file: string,
+): Promise<ExportResult> {
+  const plan = await planExport(invocation, request);
+  const { project, config, spec } = plan;
+  const task = requireReady(plan);
+  const bundle = requireWritable(resolve(invocation.cwd, file));
+  staffPlan(plan, invocation);
+  refusePlaceholders([task]);
+  assertWindowOpen(project.stateDir);
+  await new WorkspacePool(project.repository, config, invocation).preflight(plan.start.commit);
+
+  const names = { spec: spec.slug, task: task.id };
+  const setup = {
+    project,
+    config,
+    invocation,
+    kind: 'implement',
+    target: `spec:${spec.slug}`,
+    scope: `export:${spec.slug}:${task.id}`,
+  };
+  return conductRun(setup, async (run): Promise<ExportResult> => {
+    const job = await beginJob(run, plan);
+    await recallChangedFiles(job, spec.tasks.filter((other) => !isUnfinished(other)).length);
+    if (request.fresh) run.kept.ignore(task.id);
+    const item = task.type === 'qa' ? qaItem(job, task) : taskItem(job, task);
+    const settlement = await attempt(run, { ...item, commit: undefined });
+    const written = await writeTaskBundle(project.repository, bundle, names, settlement);
+    if (settlement.status === 'completed') await releaseWork(run, [task.id]);
+    const outcome = settlement.status === 'completed' ? 'Clean' : 'Unresolved';
+    return {
+      outcome,
+      spec: spec.slug,
+      task: reportOf(task, settlement),
+      bundle: written ? bundle : undefined,
+      spend: run.budget.spend,
+    };
+  });
+}
+
+async function planExport(invocation: RunInvocation, request: ImplementRequest): Promise<ImplementPlan> {
+  const { location, ...setting } = await locateSpec(invocation, request.spec);
+  const { repository } = setting.project;
+  const [branch = 'HEAD', head] = await Promise.all([
+    currentBranch(repository),
+    resolveCommit(repository.objects, 'HEAD'),
+  ]);
+  const start = await findStartingPoint(repository, location, { branch, head, inCheckout: true, isNew: false });
+  if (start.commit === head) return planOnCommit(setting, location, request, { branch, head });
+  throw new RoundfixError('preflight', 'the Spec has uncommitted changes, which the importer would not have', {
+    file: location.folder,
+    hint: 'Commit and push the Spec, then run the same command again.',
+  });
+}
+
+function requireReady({ tasks, spec, request }: ImplementPlan): Task {
+  const open = tasks.filter(isUnfinished);
+  const [task] = open;
+  if (task && task.id === request.task && open.length === 1) return task;
+  const needs = open.map(({ id }) => id).filter((id) => id !== request.task);
+  const why = needs.length > 0 ? `needs ${someOf(needs)}, which must land first` : 'is already completed';
+  throw new RoundfixError('preflight', `Task "${request.task}" ${why}`, {
+    hint: `\`roundfix spec show ${shellQuote(spec.slug)} --ready\` lists the Tasks that can start.`,
+  });
+}
+
+/** Finding this out after the agent's turn would be late. */
+function requireWritable(file: string): string {
+  let folder = dirname(file);
+  while (!existsSync(folder)) folder = dirname(folder);
+  if (!statSync(folder).isDirectory() || ifExists(() => statSync(file))?.isDirectory()) {
+    throw new RoundfixError('usage', 'a bundle cannot be written here', {
+      file,
+      hint: 'Name a file, such as --export out/task_01.bundle.',
+    });
+  }
+  accessSync(folder, constants.W_OK);
+  return file;
+}

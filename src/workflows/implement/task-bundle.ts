@@ -1,0 +1,61 @@
+import type { Settlement } from '../../engine/work-item.ts';
+import { readBundle, writeBundle } from '../../git/bundle.ts';
+import { readCommit, trailerOf, writeSnapshot } from '../../git/commits.ts';
+import { toRefComponent } from '../../git/refs.ts';
+import type { Repository } from '../../git/repository.ts';
+import { oneLine } from '../../system/text.ts';
+
+/** One Task's proposal, as it travels between machines: a git bundle of one commit on the base that it was made on. */
+export interface TaskBundle {
+  spec: string;
+  task: string;
+  base: string;
+  tree: string;
+  /** Why its agent gave up, if it did. A claim of failure is the one claim that is safe to believe. */
+  gaveUp?: string;
+}
+
+/** Nothing is written where no agent worked. Returns whether it was. */
+export async function writeTaskBundle(
+  repository: Repository,
+  file: string,
+  names: Pick<TaskBundle, 'spec' | 'task'>,
+  settlement: Settlement,
+): Promise<boolean> {
+  const proposal = settlement.status === 'completed' ? settlement.candidate.proposal : settlement.proposal;
+  if (!proposal) return false;
+  const { spec, task } = names;
+  const objection = settlement.status === 'failed' ? settlement.objection : undefined;
+  const gaveUp = objection?.reason === 'blocked' || objection?.reason === 'agent-failed' ? objection.why : undefined;
+  const trailers = [
+    `Roundfix-Spec: ${spec}`,
+    `Roundfix-Task: ${task}`,
+    ...(gaveUp ? [`Roundfix-Blocked: ${oneLine(gaveUp).replace(/^BLOCKED: /, '')}`] : []),
+  ];
+  const commit = await writeSnapshot(
+    repository.objects,
+    proposal.tree,
+    [proposal.base],
+    `Proposal for ${task}\n\n${trailers.join('\n')}`,
+  );
+  await writeBundle(
+    repository,
+    file,
+    `refs/heads/roundfix/proposal/${toRefComponent(spec)}/${toRefComponent(task)}`,
+    commit,
+  );
+  return true;
+}
+
+export async function readTaskBundle(repository: Repository, file: string): Promise<TaskBundle | { refusal: string }> {
+  const read = await readBundle(repository, file);
+  if (read.kind === 'corrupt') return { refusal: `corrupt: ${read.why}` };
+  if (read.kind === 'lacks-base') {
+    return { refusal: `stale: it was made on ${read.base.slice(0, 12)}, which this clone does not have` };
+  }
+  const { tree, parents, message } = await readCommit(repository.objects, read.commit);
+  const [spec, task, gaveUp] = ['Spec', 'Task', 'Blocked'].map((key) => trailerOf(message, `Roundfix-${key}`));
+  const [base, ...otherParents] = parents;
+  if (spec && task && base && otherParents.length === 0) return { spec, task, base, tree, gaveUp };
+  return { refusal: 'corrupt: it holds no proposal that `implement --export` wrote' };
+}

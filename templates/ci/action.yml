@@ -1,0 +1,89 @@
+# `roundfix repair`, `review` or `verify` as one CI step, with a job summary and annotations.
+# Check out with `fetch-depth: 0` first. For `repair` and `review`, install an agent too, and give the step its key.
+#
+#   - uses: ./.github/actions/roundfix
+#     with:
+#       command: verify
+#       arguments: origin/main..HEAD
+#       source: <the git URL or tarball of Roundfix>
+name: Roundfix
+description: Repair a red check, review a branch, or verify its commits.
+
+inputs:
+  command:
+    description: repair, review or verify
+    required: true
+  arguments:
+    description: Further arguments, quoted as in a shell. Nothing in them is expanded.
+    default: ''
+  source:
+    description: The git URL or tarball to install Roundfix from. Leave it out where Roundfix is installed already.
+    default: ''
+
+outputs:
+  exit-code:
+    description: Roundfix's exit code, which is the step's too
+    value: ${{ steps.roundfix.outputs.exit-code }}
+  report:
+    description: The path of the report, as JSON
+    value: ${{ steps.roundfix.outputs.report }}
+  patch:
+    description: The path of the patch that `repair` holds, if it holds one
+    value: ${{ steps.roundfix.outputs.patch }}
+
+runs:
+  using: composite
+  steps:
+    - if: inputs.source != ''
+      shell: bash
+      env:
+        SOURCE: ${{ inputs.source }}
+      run: npm install --global --install-links "$SOURCE"
+    - id: roundfix
+      shell: node {0}
+      env:
+        COMMAND: ${{ inputs.command }}
+        ARGUMENTS: ${{ inputs.arguments }}
+      run: |
+        const { spawnSync } = require('node:child_process');
+        const { appendFileSync, readFileSync, writeFileSync } = require('node:fs');
+        const { COMMAND, ARGUMENTS, RUNNER_TEMP, GITHUB_OUTPUT, GITHUB_STEP_SUMMARY } = process.env;
+
+        // Agents wrote some of this text, so none of it may end an annotation or a fence.
+        const escape = (text, marks) => String(text).replace(marks, encodeURIComponent);
+        const annotate = (level, text, place = {}) => {
+          const named = Object.entries({ title: `roundfix ${COMMAND}`, ...place }).filter(([, value]) => value);
+          const properties = named.map(([key, value]) => `${key}=${escape(value, /[%\r\n:,]/g)}`);
+          console.log(`::${level} ${properties.join(',')}::${escape(text, /[%\r\n]/g)}`);
+          return `${place.file ? `${place.file}:${place.line ?? 1} ` : ''}${text}`;
+        };
+        const describe = {
+          repair: ({ outcome, label, why, patch }) => [
+            annotate({ green: 'notice', held: 'warning' }[outcome] ?? 'error', `${outcome}${label ? ` (${label})` : ''}: ${why}`),
+            ...(patch ? ['', readFileSync(patch, 'utf8').slice(0, 200_000)] : []),
+          ],
+          review: ({ outcome, reason, findingItems }) => [
+            annotate(outcome === 'blocked' ? 'error' : 'notice', reason ? `${outcome}: ${reason}` : outcome),
+            ...findingItems.map(({ open, severity, text, file, line }) =>
+              annotate(open ? 'error' : 'notice', `[${severity}] ${text}`, { file, line })),
+          ],
+          verify: () => [],
+        }[COMMAND];
+        if (!describe) {
+          annotate('error', 'command must be repair, review or verify');
+          process.exit(2);
+        }
+
+        const words = [...ARGUMENTS.matchAll(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g)];
+        const args = words.map(([word]) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+        const options = { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'], maxBuffer: 2 ** 28 };
+        const { status, stdout, error } = spawnSync('roundfix', [COMMAND, '--json', ...args], options);
+        const code = status ?? 1;
+        const report = stdout ? JSON.parse(stdout) : undefined;
+        const lines = report ? describe(report) : [annotate('error', error?.message ?? `exit ${code}; the step's log says why`)];
+
+        const path = `${RUNNER_TEMP}/roundfix-${COMMAND}.json`;
+        writeFileSync(path, stdout ?? '');
+        appendFileSync(GITHUB_OUTPUT, `exit-code=${code}\nreport=${path}\npatch=${report?.patch ?? ''}\n`);
+        appendFileSync(GITHUB_STEP_SUMMARY, `### roundfix ${COMMAND}\n\n${lines.join('\n').replace(/^/gm, '    ')}\n`);
+        process.exitCode = code;
