@@ -10,6 +10,13 @@ export interface Spend {
   costUsd?: number;
 }
 
+export function addUsage(spend: Spend, { tokens, costUsd, estimated }: TurnEnded['usage']): void {
+  spend.turns++;
+  if (tokens === undefined || estimated) spend.unreported++;
+  else spend.tokens += tokens;
+  if (costUsd !== undefined) spend.costUsd = (spend.costUsd ?? 0) + costUsd;
+}
+
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A Run's bounds. Time ends it at once; tokens and cost end it before the next turn. */
@@ -34,13 +41,6 @@ export class Budget {
     this.deadline = Date.now() + allowed;
     const halt = exceeded('max_run_duration', `nothing settled for ${allowed / 1000} s`);
     this.timer = setTimeout(() => this.expire(halt), Math.min(allowed, LONGEST_TIMER_MS)).unref();
-  }
-
-  charge({ tokens, costUsd, estimated }: TurnEnded['usage']): void {
-    this.spend.turns++;
-    if (tokens === undefined || estimated) this.spend.unreported++;
-    else this.spend.tokens += tokens;
-    if (costUsd !== undefined) this.spend.costUsd = (this.spend.costUsd ?? 0) + costUsd;
   }
 
   assertRoomForTurn(): void {

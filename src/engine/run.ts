@@ -9,7 +9,7 @@ import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
 import type { Invocation } from '../system/invocation.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
-import { Budget } from './budget.ts';
+import { addUsage, Budget } from './budget.ts';
 import { Halt } from './halt.ts';
 import type { KeptWork } from './kept-work.ts';
 import { Landing } from './landing.ts';
@@ -99,7 +99,7 @@ export class Run {
 
   record(event: JournalEvent): void {
     const record = this.journal.append(event);
-    if (event.type === 'turn-ended') this.budget.charge(event.usage);
+    if (event.type === 'turn-ended') addUsage(this.budget.spend, event.usage);
     if (event.type === 'item-settled') this.budget.renew();
     if (event.type === 'run-ended') this.journal.flush();
     this.observer?.observe(record);

@@ -38,3 +38,24 @@ export async function fetchBranch(
   }
   throw gitError(args, `${source.remote}/${source.branch} keeps being rewritten`);
 }
+
+/** The branches on the remote whose names start with `prefix`. */
+export async function remoteBranches(
+  place: GitPlace,
+  remote: string,
+  prefix: string,
+  signal?: AbortSignal,
+): Promise<string[]> {
+  const { text } = await git(place, ['ls-remote', '--heads', '--', remote, `refs/heads/${prefix}*`], {
+    supervision: 'family',
+    signal,
+  });
+  return text.split('\n').flatMap((line) => line.split('\trefs/heads/')[1] ?? []);
+}
+
+/** The remote's default branch, as it says right now. One whose HEAD leads nowhere is taken to mean main or master. */
+export async function remoteHead(place: GitPlace, remote: string, signal?: AbortSignal): Promise<string | undefined> {
+  const args = ['ls-remote', '--symref', '--', remote, 'HEAD', 'refs/heads/main', 'refs/heads/master'];
+  const { text } = await git(place, args, { supervision: 'family', signal });
+  return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(text)?.[1] ?? /\trefs\/heads\/(main|master)$/m.exec(text)?.[1];
+}

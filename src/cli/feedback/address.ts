@@ -2,7 +2,7 @@ import { Command, Option } from 'clipanion';
 import type { RunInvocation } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { AgentCommand } from '../agent-command.ts';
-import { wholeNumber } from '../whole-number.ts';
+import { wholeNumber } from '../flag-values.ts';
 import { exitCodeOf } from './exit-code.ts';
 import { targetFlags } from './target-flags.ts';
 

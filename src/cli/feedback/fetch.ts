@@ -1,8 +1,8 @@
 import { Command, Option } from 'clipanion';
 import type { RunInvocation } from '../../engine/run.ts';
 import { toRoundfixError } from '../../system/errors.ts';
+import { wholeNumber } from '../flag-values.ts';
 import { RunCommand } from '../run-command.ts';
-import { wholeNumber } from '../whole-number.ts';
 import { targetFlags, targetRequest } from './target-flags.ts';
 
 export class FetchCommand extends RunCommand {

@@ -1,6 +1,6 @@
 import { Option } from 'clipanion';
 import type { TargetRequest } from '../../workflows/feedback/target.ts';
-import { wholeNumber } from '../whole-number.ts';
+import { wholeNumber } from '../flag-values.ts';
 
 type Flags = Omit<TargetRequest, 'pr'> & { pr: string; source?: string };
 

@@ -1,6 +1,6 @@
 import { Command, Option } from 'clipanion';
 import type { RunInvocation } from '../../engine/run.ts';
-import { wholeNumber } from '../whole-number.ts';
+import { wholeNumber } from '../flag-values.ts';
 import { FixingCommand } from './fixing-command.ts';
 import { targetRequest } from './target-flags.ts';
 

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { openProject } from '../../engine/project.ts';
 import { type ChainCheck, checkChain } from '../../journal/chain.ts';
+import { queueFiles } from '../../journal/delivery.ts';
 import { listRunIds, runFiles } from '../../journal/run-folder.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { everyStateDir } from '../runs/find-runs.ts';
@@ -11,10 +13,11 @@ export interface JournalCheck extends ChainCheck {
 
 export async function verifyStorage(invocation: Invocation, everywhere: boolean): Promise<JournalCheck[]> {
   const stateDirs = everywhere ? await everyStateDir(invocation) : [(await openProject(invocation)).stateDir];
-  return stateDirs.flatMap((stateDir) =>
-    listRunIds(stateDir).map((runId) => {
-      const { journal } = runFiles(stateDir, runId);
-      return { runId, journal, ...checkChain(journal) };
-    }),
-  );
+  return stateDirs.flatMap(journalsIn).map((found) => ({ ...found, ...checkChain(found.journal) }));
+}
+
+function journalsIn(stateDir: string): Pick<JournalCheck, 'runId' | 'journal'>[] {
+  const runs = listRunIds(stateDir).map((runId) => ({ runId, journal: runFiles(stateDir, runId).journal }));
+  const { journal } = queueFiles(stateDir);
+  return existsSync(journal) ? [...runs, { runId: 'deliver', journal }] : runs;
 }

@@ -1,0 +1,138 @@
+import { diskSource } from '../../documents/file-source.ts';
+import { openShelf } from '../../documents/spec-location.ts';
+import { commitUnjudged } from '../../engine/committer.ts';
+import { conductRun } from '../../engine/conduct-run.ts';
+import type { Run, RunSetup } from '../../engine/run.ts';
+import { inferRepositoryCheck } from '../../gate/infer-check.ts';
+import { fastForward } from '../../git/fast-forward.ts';
+import { editTree, MODE } from '../../git/trees.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { shellQuote } from '../../system/text.ts';
+import { implement } from '../implement/implement.ts';
+import { planOnCommit } from '../implement/plan.ts';
+import { reviewCommits } from '../review/review.ts';
+import { applyMove } from '../specs/archive/move.ts';
+import { planArchive } from '../specs/archive/plan.ts';
+import { isArchivedAt } from './admit.ts';
+import { headOf } from './item-branch.ts';
+import { type BranchedItem, type Delivery, park, type Step } from './step.ts';
+
+// The stages that need no GitHub. Each is a Run of its own, on the item's branch, and none touches the checkout.
+
+export async function runSpec(delivery: Delivery, item: BranchedItem): Promise<Step> {
+  const { slug, folder, branch } = item;
+  const { repository } = delivery.project;
+  await bringSpec(delivery, item);
+  const before = await headOf(repository, branch);
+  if (await isArchivedAt(delivery, before, slug)) return { stage: 'reviewing', head: before };
+
+  const plan = await planOnCommit(delivery, { slug, folder, archived: false }, {}, { branch, head: before });
+  const { outcome, reason = outcome, tasks, error } = await implement(plan, delivery.invocation);
+  const head = await headOf(repository, branch);
+  if (outcome === 'Clean') return { stage: 'reviewing', head };
+  if (error && outcome !== 'Stopped') throw error;
+  delivery.invocation.signal.throwIfAborted();
+  const failed = tasks.find(({ status }) => status === 'failed');
+  const settle =
+    failed && `roundfix settle --spec ${shellQuote(slug)} --task ${shellQuote(failed.id)} --branch ${branch} --open`;
+  const why = failed ? `${failed.id} failed: ${failed.why}` : reason;
+  return {
+    head,
+    ...park(item, 'run-unresolved', why, settle && `mend it with \`${settle}\`, or let its agent try again`),
+  };
+}
+
+export async function review(delivery: Delivery, item: BranchedItem): Promise<Step> {
+  const { branch, base, head } = item;
+  const result = await reviewCommits(delivery, { base, head, branch });
+  if (result.outcome !== 'findings' && result.outcome !== 'blocked') return { stage: 'archiving' };
+  if (result.outcome === 'blocked') return park(item, 'review-blocked', result.reason ?? 'no verdict could be had');
+  const why = `${result.findings.filter(({ open }) => open).length} finding(s) are open, in ${result.folder}`;
+  return park(item, 'review-findings', why, `run \`git switch ${branch} && roundfix review --fix\` and switch back`);
+}
+
+export async function archive(delivery: Delivery, item: BranchedItem): Promise<Step> {
+  const { slug, folder, branch } = item;
+  const { project, config } = delivery;
+  const head = await headOf(project.repository, branch);
+  if (await isArchivedAt(delivery, head, slug)) return { stage: 'gating', head };
+
+  const archived = await commitOnBranch(delivery, item, `docs: archive spec ${slug}`, async (run) => {
+    const workspace = await run.workspaces.lease('agent');
+    try {
+      await workspace.checkout({ base: head, lenient: true });
+      const library = {
+        shelf: openShelf(workspace.cwd, config.specs.root),
+        source: diskSource(workspace.cwd),
+        config,
+        ...project,
+        tree: head,
+      };
+      applyMove(workspace.cwd, await planArchive(library, { slug, folder, archived: false }));
+      return await workspace.snapshot();
+    } finally {
+      workspace.release();
+    }
+  });
+  return { stage: 'gating', head: archived };
+}
+
+/** The repository check, on the very commit that will be pushed. */
+export async function gate(delivery: Delivery, item: BranchedItem): Promise<Step> {
+  const { project, config } = delivery;
+  const { objects, root } = project.repository;
+  const { head, base, branch } = item;
+  const command =
+    config.defaults.verification ??
+    (await inferRepositoryCheck(objects, base, root)) ??
+    (await inferRepositoryCheck(objects, head, root));
+  if (command === undefined) return { stage: 'publishing' };
+
+  const { entry } = await conductRun(setupFor(delivery, item), async (run) => {
+    const subject = { item: 'repository', batch: 0, attempt: 0 };
+    const entry = await run.gate.enter({ subject, base: head, check: { commands: [command] }, confirm: 'red' });
+    return { entry, outcome: entry.kind === 'green' ? 'Clean' : 'Unresolved' } as const;
+  });
+  if (entry.kind === 'green') return { stage: 'publishing' };
+  if (entry.kind === 'flaky')
+    return park(item, 'flaky-check', `\`${command}\` failed and then passed; diagnostics: ${entry.log}`);
+  const why = entry.kind === 'red' ? `exited ${entry.exitCode}; diagnostics: ${entry.log}` : `cannot run: ${entry.why}`;
+  return park(item, 'gate-failed', `\`${command}\` ${why}`, `commit a fix to ${branch}`);
+}
+
+/** A Spec that was committed here but never pushed goes into its own pull request, without the commits around it. */
+async function bringSpec(delivery: Delivery, item: BranchedItem): Promise<void> {
+  const { repository } = delivery.project;
+  const { objects } = repository;
+  const head = await headOf(repository, item.branch);
+  if ((await objects.find(`${head}:${item.folder}`)) || (await isArchivedAt(delivery, head, item.slug))) return;
+  const { id } = await objects.get(`${delivery.queue.source}:${item.folder}`);
+  await commitOnBranch(delivery, item, `docs: add spec ${item.slug}`, () =>
+    editTree(objects, head, new Map([[item.folder, { mode: MODE.tree, id }]])),
+  );
+}
+
+async function commitOnBranch(
+  delivery: Delivery,
+  item: BranchedItem,
+  subject: string,
+  makeTree: (run: Run) => Promise<string>,
+): Promise<string> {
+  const { repository } = delivery.project;
+  const { commit } = await conductRun(setupFor(delivery, item), async (run) => {
+    const parent = await headOf(repository, item.branch);
+    const commit = await commitUnjudged(run, parent, await makeTree(run), {
+      subject,
+      trailers: { 'Roundfix-Spec': item.slug },
+    });
+    const moved = await fastForward(repository, item.branch, commit);
+    if (moved.kind === 'refused')
+      throw new RoundfixError('failed', moved.message, { hint: `Switch away from ${item.branch}` });
+    return { outcome: 'Clean', commit } as const;
+  });
+  return commit;
+}
+
+function setupFor({ project, config, invocation }: Delivery, { slug, branch }: BranchedItem): RunSetup {
+  return { project, config, invocation, kind: 'deliver', target: `spec:${slug}`, scope: `deliver:${slug}`, branch };
+}

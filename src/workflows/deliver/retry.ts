@@ -1,0 +1,82 @@
+import { openProject, type Project } from '../../engine/project.ts';
+import { isAncestor } from '../../git/branches.ts';
+import { fastForward } from '../../git/fast-forward.ts';
+import { fetchBranch } from '../../git/fetch.ts';
+import type { Park, QueueItem, QueueState, Stage } from '../../journal/delivery.ts';
+import { readRunState } from '../../journal/run-state.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { shellQuote } from '../../system/text.ts';
+import { headOf } from './item-branch.ts';
+import { limitReached } from './limits.ts';
+import { requireQueue, withQueue } from './queue.ts';
+
+export interface Retried {
+  slug: string;
+  blocker: string;
+  stage: Stage;
+  /** Tasks that are on the item's branch already, and are not run again. */
+  carried: { run: string; tasks: string[] }[];
+}
+
+/** Puts a parked item back in the queue, for `resume` to take on. */
+export async function retryItem(invocation: Invocation, slug: string): Promise<Retried> {
+  const project = await openProject(invocation);
+  requireQueue(project.stateDir);
+  return withQueue(project.stateDir, async (queue) => {
+    const item = queue.item(slug);
+    const { blocker } = requireRetriable(project, queue.state, item);
+    const head = await catchUp(project, queue.state, item, invocation.signal);
+    const stage = stageToRetry(item, head !== item.head);
+    queue.record({ type: 'delivery-stage', slug, stage, head, retry: true });
+    return { slug, blocker, stage, carried: stage === 'running' ? carriedTasks(project, item) : [] };
+  });
+}
+
+function requireRetriable({ stateDir }: Project, state: QueueState, item: QueueItem): Park {
+  const { slug, park, stage, retries } = item;
+  const anew = `Begin a new queue with \`roundfix deliver start ${shellQuote(slug)}\`.`;
+  if (!park)
+    throw new RoundfixError('preflight', `${slug} is ${stage}, not parked`, { hint: 'See `roundfix deliver status`.' });
+  const allowed = state.started.limits.retries ?? Number.POSITIVE_INFINITY;
+  const spent =
+    retries >= allowed
+      ? `${slug} has had the ${allowed} retry(s) that the queue allows`
+      : limitReached(stateDir, state, item)?.why;
+  if (spent) throw new RoundfixError('preflight', spent, { hint: anew });
+  return park;
+}
+
+/** The item branch's head, with whatever was pushed to its pull request. */
+async function catchUp(
+  { repository }: Project,
+  { started }: QueueState,
+  item: QueueItem,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { branch, pullRequest } = item;
+  if (branch === undefined) return undefined;
+  const local = await headOf(repository, branch);
+  const pushed = pullRequest && (await fetchBranch(repository, { remote: started.remote, branch }, signal));
+  if (!pushed || (await isAncestor(repository, pushed, local))) return local;
+  if ((await fastForward(repository, branch, pushed)).kind === 'done') return pushed;
+  throw new RoundfixError('preflight', `${branch} here and on ${started.remote} have diverged`, {
+    hint: `Join them with \`git switch ${branch} && git pull --no-rebase ${started.remote} ${branch}\`.`,
+  });
+}
+
+/** Whatever a person has added since the review is reviewed and checked like the rest. */
+function stageToRetry({ stage, park }: QueueItem, hasMoved: boolean): Stage {
+  if (stage === 'queued' || stage === 'running') return stage;
+  if (hasMoved) return 'reviewing';
+  if (park?.blocker === 'pull-request-closed' || park?.blocker === 'review-stale') return 'publishing';
+  return stage === 'merging' ? 'checking' : stage;
+}
+
+function carriedTasks({ stateDir }: Project, { runs }: QueueItem): Retried['carried'] {
+  return runs.flatMap((run) => {
+    const { started, items } = readRunState(stateDir, run);
+    const tasks = [...items].filter(([, { settled }]) => settled?.commit).map(([id]) => id);
+    return started?.kind === 'implement' && tasks.length > 0 ? { run, tasks } : [];
+  });
+}
