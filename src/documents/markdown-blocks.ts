@@ -28,7 +28,6 @@ export function readBlocks(markdown: string, file: string, firstLine = 1): Block
   return blocks;
 }
 
-/** Keeps link definitions as paragraphs, since marked drops a repeated one and its line with it. */
 class BlockTokenizer extends Tokenizer {
   private nesting = 0;
 
@@ -36,8 +35,21 @@ class BlockTokenizer extends Tokenizer {
     super();
   }
 
+  /** Link definitions stay paragraphs, since marked drops a repeated one and its line with it. */
   override def(): undefined {
     return undefined;
+  }
+
+  /** Only one line may be underlined: marked would search on from every line of a list item, in quadratic time. */
+  override lheading(source: string): Tokens.Heading | undefined {
+    const underlined = /^[^\n]+\n {0,3}(?:=+|-+) *(?:\n|$)/.exec(source)?.[0];
+    return underlined === undefined ? undefined : super.lheading(underlined);
+  }
+
+  /** For the same reason, an item's text is taken a paragraph at a time and not a line at a time. */
+  override text(source: string): Tokens.Text | undefined {
+    const paragraph = super.paragraph(source);
+    return paragraph ? { ...paragraph, type: 'text' } : super.text(source);
   }
 
   /** A quote is taken whole and not looked into. */

@@ -9,7 +9,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, isAbsolute, relative } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { errorCode } from './errors.ts';
 
 /** The result of `read`, or undefined where its path does not exist. */
@@ -43,6 +43,12 @@ export function writeAtomic(path: string, content: string | Uint8Array): void {
     rmSync(temporary, { force: true });
     throw error;
   }
+}
+
+/** Removes what a `writeAtomic` of `path` left beside it by being killed. Call it only as the file's one writer. */
+export function removeTornWrites(path: string): void {
+  const isTorn = (name: string): boolean => name.replace(/\.[0-9a-f]{8}\.tmp$/, '\0') === `${basename(path)}\0`;
+  for (const name of listFolder(dirname(path)).filter(isTorn)) rmSync(join(dirname(path), name));
 }
 
 /** Whether `path` is `folder` or lies under it, going by the names alone. */

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { codeSpan, codeSpans } from '../../src/documents/code-spans.ts';
 import { blocksOf, parseMarkdown, sectionText, withSection } from '../../src/documents/markdown.ts';
+import { rewriteLinks } from '../../src/documents/markdown-links.ts';
 
 const fragment = fc.constantFrom(
   ...[
@@ -59,6 +60,25 @@ test('code reads back from its span', () => {
     .filter(Boolean);
   const property = fc.property(code, (text) => codeSpans(`run ${codeSpan(text)} now`)[0].code === text);
   fc.assert(property, { seed: 1 });
+});
+
+test('links are rewritten there and back, and no other byte moves', () => {
+  const link = fc.constantFrom(
+    '[a](x.md)',
+    '![b](<x y.png> "t")',
+    '[`c`](x%20y.md#z)',
+    '\n[d]: x.md',
+    '`[e](x)`',
+    '<a href="x">',
+  );
+  const property = fc.property(markdown, link, markdown, fc.constantFrom('\n', '\r\n'), (before, link, after, end) => {
+    const text = `${before}\n\nsee ${link}\n\n${after}`.replaceAll('\n', end);
+    const there = rewriteLinks(text, 'a.md', (path) => (path.startsWith('x') ? `../${path}` : path));
+    expect(there.includes('../x')).toBe(!link.startsWith('`'));
+    expect(there.replace('../x', 'x')).toBe(text);
+    expect(rewriteLinks(there, 'a.md', (path) => path.replace('../', ''))).toBe(text);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test('lists nested past the limit are refused', () => {

@@ -4,7 +4,7 @@ import { setFrontmatter } from '../../documents/frontmatter.ts';
 import { findActiveSpec, findSpec, isArchived } from '../../documents/spec-location.ts';
 import { readStanding, SUPERSESSION } from '../../documents/spec-standing.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { writeAtomic } from '../../system/files.ts';
+import { removeTornWrites, writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { shellQuote } from '../../system/text.ts';
 import { openLibrary } from './library.ts';
@@ -47,6 +47,7 @@ export async function supersedeSpec(invocation: Invocation, { spec, by, reason }
       (record, [key, value]) => setFrontmatter(record, key, value, path),
       `---\n---\n\n${fields.reason}\n`,
     );
+    removeTornWrites(resolve(shelf.root, path));
     writeAtomic(resolve(shelf.root, path), text);
     return path;
   });

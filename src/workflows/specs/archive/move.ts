@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import * as v from 'valibot';
 import { sha256 } from '../../../system/digest.ts';
 import { RoundfixError } from '../../../system/errors.ts';
-import { ifExists, isInside, readIfExists, writeAtomic } from '../../../system/files.ts';
+import { ifExists, isInside, readIfExists, removeTornWrites, writeAtomic } from '../../../system/files.ts';
 
 const moveSchema = v.object({
   schema: v.literal('roundfix-spec-move/v1'),
@@ -29,6 +29,7 @@ export function editOf(path: string, before: Buffer | undefined, after: Buffer |
 /** Renames the folder and then makes the edits. Nothing is staged or committed. */
 export function applyMove(root: string, move: Move): void {
   const [from, to] = [resolve(root, move.from), resolve(root, move.to)];
+  removeTornWrites(join(from, INTENT));
   writeAtomic(join(from, INTENT), JSON.stringify(move));
   try {
     mkdirSync(dirname(to), { recursive: true });
@@ -63,6 +64,7 @@ export function resumeMove(root: string, folder: string): Move | undefined {
 function finishMove(root: string, { to, edits }: Move): void {
   for (const { path, was, content } of edits) {
     const target = resolve(root, path);
+    removeTornWrites(target);
     // It is done already, or a person has edited it since.
     if (digest(ifExists(() => readFileSync(target))) !== was) continue;
     if (content === undefined) rmSync(target);
