@@ -86,7 +86,8 @@ function misuseOf(arg: string, next: string | undefined, { flags }: CommandInfo)
 }
 
 function unknownFlag(typed: string, names: string[]): string {
-  const close = typed.length > 2 ? nearest(typed, names) : undefined;
-  const meant = close ?? names.find((name) => typed.length > 4 && name.startsWith(typed));
-  return `unknown flag ${oneLine(typed, 80)}${meant ? `; did you mean ${meant}?` : ''}`;
+  const word = typed.replace(/^-+/, '');
+  const words = names.flatMap((name) => (name.startsWith('--') ? name.slice(2) : []));
+  const meant = nearest(word, words) ?? words.find((known) => word.length > 2 && known.startsWith(word));
+  return `unknown flag ${oneLine(typed, 80)}${meant ? `; did you mean --${meant}?` : ''}`;
 }

@@ -1,13 +1,16 @@
+import { choicesOf } from '../config/keys.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { type CommandInfo, commandsUnder } from '../views/help.ts';
 import { SHELLS } from './setup/completion.ts';
 
 type Candidate = [word: string, description?: string];
 
-const FIXED_VALUES = new Map([
+const FIXED_VALUES = new Map<string, readonly string[]>([
   ['format', ['text', 'json']],
   ['scope', ['project', 'user']],
   ['shell', SHELLS],
+  ['category', choicesOf('profiles')],
+  ['source', choicesOf('review_source.name')],
 ]);
 
 /** What the last of `words`, which may be empty, could become. With none, a shell offers files. */

@@ -20,21 +20,24 @@ interface DeclaredOption {
   definition(declarations: Declarations, key: string): void;
 }
 
-/** What to call a flag's value. Completion offers values by these names too. */
-const VALUE_NAMES: Record<string, RegExp> = {
-  slug: /^--(spec|by)$/,
-  agent: /^--(agent|reviewer|reviewers)$/,
-  id: /^--task$/,
-  'run-id': /^--run(-id)?$/,
-  n: /^--(pr|limit|concurrency|turns|max-(rounds|retries|tokens))$/,
-  duration: /^--max-duration$/,
-  format: /^--format$/,
-  scope: /^--scope$/,
-  command: /^--(cmd|agent-command)$/,
-  revision: /^--(base|diff|to|fixed-by)$/,
-  path: /^--(dir|artifact-dir|file|plan|export|import|out|output|profile-file|decision-file)$/,
-  text: /^--(reason|note|evidence|title)$/,
-};
+/** What to call a flag's value, where its own last word will not do. Completion offers values by these names too. */
+const VALUE_NAMES = Object.entries({
+  slug: /^(spec|by)$/,
+  agent: /^(reviewers|fallback)$/,
+  category: /^remove$/,
+  id: /^task$/,
+  'run-id': /^run-id$/,
+  n: /^(pr|limit|turns|round|max-(rounds|retries|tokens|checks))$/,
+  seconds: /timeout$/,
+  date: /^(since|until)$/,
+  version: /^reset-to$/,
+  digest: /^confirm-plan$/,
+  command: /^(cmd|verify)$/,
+  revision: /^(base|diff|to|fixed-by)$/,
+  path: /^(dir|artifact-dir|file|event|plan|repo|export|import)$/,
+  text: /^(reason|note|evidence|prompt|approval)$/,
+  value: /^(from|filter|decision)$/,
+});
 
 /** The commands that help lists: those with a `usage`. */
 export function describeCommands(commands: Commands): CommandInfo[] {
@@ -68,8 +71,7 @@ function recordInto({ flags, operands }: CommandInfo): Declarations {
   };
   return {
     addOption({ names, arity, description = '', hidden = false, required = false }) {
-      const known = Object.entries(VALUE_NAMES).find(([, pattern]) => names.some((name) => pattern.test(name)));
-      flags.push({ names, value: arity ? (known?.[0] ?? 'value') : undefined, description, hidden, required });
+      flags.push({ names, value: arity ? valueName(names) : undefined, description, hidden, required });
     },
     addPositional({ name, required = true }) {
       operands.push({ name: dashed(name), required, many: false });
@@ -77,6 +79,11 @@ function recordInto({ flags, operands }: CommandInfo): Declarations {
     addRest,
     addProxy: addRest,
   };
+}
+
+function valueName(names: string[]): string {
+  const name = names.find((each) => each.startsWith('--'))?.slice(2) ?? 'value';
+  return VALUE_NAMES.find(([, pattern]) => pattern.test(name))?.[0] ?? name.slice(name.lastIndexOf('-') + 1);
 }
 
 function isOption(field: unknown): field is DeclaredOption {

@@ -1,5 +1,6 @@
 import { Cli } from 'clipanion';
 import { errorCode } from '../system/errors.ts';
+import { ifExists } from '../system/files.ts';
 import { describeCommand } from './catalog.ts';
 import type { CliContext, Commands } from './command.ts';
 import { commands } from './commands.ts';
@@ -11,7 +12,12 @@ export async function main(args: string[]): Promise<number> {
       if (!['EPIPE', 'EIO', 'ECONNRESET'].includes(errorCode(error) ?? '')) throw error;
     });
   }
-  const context: CliContext = { stdin, stdout, stderr, env, args, commands, cwd: process.cwd(), colorDepth: 1 };
+  const cwd = ifExists(() => process.cwd());
+  if (cwd === undefined) {
+    stderr.write('roundfix: the current folder has been deleted\n  next: Change to one that exists.\n');
+    return 2;
+  }
+  const context: CliContext = { stdin, stdout, stderr, env, args, commands, cwd, colorDepth: 1 };
   const line = asksForHelp(args) ? ['help', ...leadingWords(args)] : args;
   // Only the command that was named is compiled, which keeps start-up short and its errors specific.
   const named = commandsNamedBy(line);

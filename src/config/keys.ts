@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { configSchema } from './schema.ts';
-import { type Shape, unwrap } from './shape.ts';
+import { type Shape, shapeOfKey, unwrap } from './shape.ts';
 
 export interface KeyInfo {
   /** Dotted. `<name>` stands for a name that the user chooses, and `[]` for each item of a list. */
@@ -21,4 +21,12 @@ export function describeKeys(shape: Shape = configSchema, prefix = ''): KeyInfo[
     const step = inner.value ? '.<name>.' : inner.item ? '[].' : '.';
     return [...own, ...describeKeys(inner.value ?? inner.item ?? inner, key + step)];
   });
+}
+
+/** The values that a key may take, or the keys that a section may have. */
+export function choicesOf(key: string): string[] {
+  const shape = key
+    .split('.')
+    .reduce<Shape | undefined>((parent, name) => parent && shapeOfKey(parent, name), configSchema);
+  return shape?.options?.map(String) ?? Object.keys(shape?.entries ?? {});
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as v from 'valibot';
@@ -10,6 +11,7 @@ import { type Config, configSchema, type Scope } from './schema.ts';
 type Caller = Pick<Invocation, 'env' | 'note'>;
 
 export const PROJECT_CONFIG = '.roundfixrc.yml';
+const MISNAMED = '.roundfixrc.yaml';
 
 /** A command may load its config more than once, and should warn only once. */
 const warned = new WeakMap<Caller['note'], Set<string>>();
@@ -24,7 +26,11 @@ export function userConfigPath(env: Environment): string {
 
 /** The defaults, then the user's config, then that of the project at `root`, key by key. */
 export function loadConfig(root: string | undefined, caller: Caller): Config {
-  const project = root === undefined ? undefined : readTextFile(join(root, PROJECT_CONFIG), PROJECT_CONFIG);
+  if (root === undefined) return loadConfigText(undefined, caller);
+  const project = readTextFile(join(root, PROJECT_CONFIG), PROJECT_CONFIG);
+  if (!project && existsSync(join(root, MISNAMED))) {
+    warnOnce(caller.note)(`config: ${MISNAMED} is not read; rename it to ${PROJECT_CONFIG}`);
+  }
   return loadConfigText(project?.text, caller);
 }
 

@@ -75,7 +75,14 @@ test('values are read as meant', () => {
   });
 });
 
-test('so are a quoted number, a choice in capitals, and old Mac line ends', () => {
+test('a config with the other YAML ending is not ignored in silence', () => {
+  const { dir, env } = new Scratch().write({ '.roundfixrc.yaml': '' });
+  const notes = [];
+  loadConfig(dir, { env, note: (text) => notes.push(text) });
+  expect(notes).toEqual(['config: .roundfixrc.yaml is not read; rename it to .roundfixrc.yml']);
+});
+
+test('a quoted number, a choice in capitals and old Mac line ends are read as meant', () => {
   const { config } = load('resolve:\r  batch_size: "4"\rverification:\r  require: VERIFIED\r');
   expect(config).toMatchObject({ resolve: { batch_size: 4 }, verification: { require: 'verified' } });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeCommands } from '../../src/cli/catalog.ts';
 import { commands } from '../../src/cli/commands.ts';
-import { Scratch } from '../support/scratch.ts';
+import { BINARY, Scratch } from '../support/scratch.ts';
 
 const run = (line) => new Scratch().roundfix(...line.split(' ').filter(Boolean));
 
@@ -29,6 +29,8 @@ test.each([
   ['baseline plna', /Did you mean "roundfix baseline plan"/],
   ['skills', /"skills" needs a subcommand.*skills list/s],
   ['init --no-force --forc', /unknown flag --forc; did you mean --force\?/],
+  ['init --xy', /unknown flag --xy\n/],
+  ['init -force', /did you mean --force/],
   ['init --scope', /--scope needs a value/],
   ['init --force=1', /--force takes no value/],
   ['init here', /unexpected argument "here"/],
@@ -41,4 +43,17 @@ test.each([
 test('a switch may be written =true or =false', async () => {
   expect((await run('init --scope=user --json=true')).stdout).toMatch(/^\{"schema"/);
   expect((await run('init --scope=user --json=false')).stdout).toMatch(/^Roundfix config created/);
+});
+
+test('a command with exit codes of its own uses them for a bad flag', async () => {
+  expect((await run('repair --bad')).code).toBe(3);
+});
+
+test('a deleted current folder is said plainly', () => {
+  const line = `mkdir gone; cd gone; rmdir ../gone; node "${BINARY}" init 2>&1 || echo "exit $?"`;
+  expect(new Scratch().sh(line)).toMatch(/^roundfix: the current folder has been deleted\n.*\nexit 2$/);
+});
+
+test('completion offers the values that the config allows', async () => {
+  expect((await run('__complete -- fetch --source co')).stdout).toBe('coderabbit\ncopilot\ncodex\n');
 });

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { installedAgents } from '../../agents/profiles.ts';
+import { installedAgents, usableAgents } from '../../agents/profiles.ts';
 import { configJsonSchema } from '../../config/json-schema.ts';
 import { homeFolder, loadConfig, PROJECT_CONFIG, userConfigPath } from '../../config/load.ts';
-import type { Scope } from '../../config/schema.ts';
+import type { Config, Scope } from '../../config/schema.ts';
 import { createStateDir, openProject } from '../../engine/project.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
@@ -52,14 +52,16 @@ export async function init(invocation: Invocation, request: InitRequest): Promis
     ...(request.hooks ? [planHookFile(root)] : []),
     ...(request.ci ? planCiFiles(root, request.force) : []),
   ];
+  const inherited = forProject ? loadConfig(undefined, invocation) : undefined;
   const { check, packageManager }: Partial<Detected> = forProject ? await detectToolchain(root) : {};
-  const detected = { check, packageManager, agents: installedAgents(env) };
-  const config = status === 'unchanged' ? [] : [planFile(path, await draftConfig(invocation, request, detected))];
+  const detected = { check, packageManager, agents: inherited ? usableAgents(inherited, env) : installedAgents(env) };
+  const config = status === 'unchanged' ? [] : [planFile(path, await draftConfig(request, detected, inherited))];
 
   if (forProject) createStateDir(dirname(schemaFile.path));
   writeAll([...config, schemaFile, ...extras].filter((file) => file.status !== 'unchanged'));
-  if (request.hooks && !findProgram('roundfix', env))
-    invocation.note('The hook needs `roundfix` on PATH, and it is not.');
+  if (request.hooks && !findProgram('roundfix', env)) {
+    invocation.note('The hook will not run until `roundfix` is on PATH.');
+  }
   const asked = request.schema ? [schemaFile, ...extras] : extras;
   const files = asked.map((file) => ({ path: relative(root, file.path), status: file.status }));
   return { schema: 'roundfix/init/v1', scope, path, status, ...detected, files };
@@ -75,13 +77,12 @@ function configStatus(path: string, { ci, hooks, schema, force }: InitRequest): 
   });
 }
 
-async function draftConfig(invocation: Invocation, request: InitRequest, detected: Detected): Promise<string> {
-  // A guess must not override what the user has chosen for all their projects.
-  const inherited = request.scope === 'project' ? loadConfig(undefined, invocation) : undefined;
+/** `inherited` is the user's own config: a guess must not override it, and a project cannot rely on its agents. */
+async function draftConfig(request: InitRequest, detected: Detected, inherited: Config | undefined): Promise<string> {
   const suggested = inherited?.repair.mode ?? 'ask';
   return starterConfig({
     check: detected.check,
-    agent: inherited?.profiles.general ? undefined : detected.agents[0],
+    agent: inherited?.profiles.general ? undefined : detected.agents.find((name) => !inherited?.agents[name]),
     repairMode: await request.askRepairMode(suggested),
     schemaPath: request.scope === 'project' ? `./.roundfix/${SCHEMA_FILE}` : `./${SCHEMA_FILE}`,
   });
