@@ -115,7 +115,10 @@ export class Run {
   }
 
   /** Returns the item's batch number. */
-  startItem({ id, key = id, title, kind }: Assignment, continues?: string): number {
+  startItem(
+    { id, key = id, title, kind }: Pick<Assignment, 'id' | 'key' | 'title' | 'kind'>,
+    continues?: string,
+  ): number {
     const batch = ++this.batches;
     this.record({ type: 'item-started', item: key, title, batch, kind, continues });
     return batch;

@@ -13,12 +13,14 @@ export async function judgeGreen(trial: Trial): Promise<Verdict> {
   const doubts = [...after.doubts, ...(trial.doubts ?? [])];
   const flaked = passed.find((one) => one.after.color === 'flaky')?.after.failure;
   const grounds = flaked ? { flaked } : await sampleBefore(trial, passed);
-  if (trial.changes.length === 0) return labelFor({ ...grounds, doubts });
+  const tolerated = passed.find((one) => one.after.color === 'red')?.after.failure;
+  if (trial.changes.length === 0) return labelFor({ ...grounds, doubts, tolerated });
 
   const { examine } = await import('./tamper/examine.ts');
   const examination = await examine(trial, passed);
   if (examination.kind === 'rejected') return examination;
-  const known = { ...grounds, doubts: [...doubts, ...examination.doubts], unchecked: passed.length === 0 };
+  const unchecked = passed.every((one) => one.after.color === 'red');
+  const known = { ...grounds, doubts: [...doubts, ...examination.doubts], unchecked, tolerated };
   if (known.flaked || known.turned || known.doubts.length > 0) return labelFor(known);
   for (const one of passed.filter((each) => isOwn(trial, each) && each.after.color === 'green')) {
     const outcome = await examination.testsOnly(one);

@@ -11,8 +11,10 @@ export interface Grounds {
   flaked?: CommandRun;
   /** A failure, seen twice, that the change turned green. */
   turned?: { run: CommandRun; corner: 'before' | 'tests-only' };
-  /** There was no check to run. */
+  /** No check passed, as there was none or the only one may be red. */
   unchecked?: boolean;
+  /** A failure that was there before the change, and is allowed. */
+  tolerated?: CommandRun;
 }
 
 const ENOUGH: Record<Requirement, readonly Label[]> = {
@@ -21,17 +23,20 @@ const ENOUGH: Record<Requirement, readonly Label[]> = {
   verified: ['VERIFIED'],
 };
 
-export function labelFor({ doubts, flaked, turned, unchecked }: Grounds): Acceptance {
+export function labelFor({ doubts, flaked, turned, unchecked, tolerated }: Grounds): Acceptance {
+  const stillRed = tolerated ? [`${quoteCommand(tolerated.command)} is still red, as it was before`] : [];
   const accept = (label: Label, ...reasons: string[]): Acceptance => ({
     kind: 'accepted',
     label,
-    why: reasons.join('; '),
+    why: [...reasons, ...stillRed].join('; '),
   });
   if (flaked)
     return accept('FLAKY', `${describeRun(flaked)} in one sample and passed in another of the same tree`, ...doubts);
   if (doubts.length > 0) return accept('UNVERIFIED', ...doubts);
-  if (unchecked) return accept('UNVERIFIED', 'there is no check to run; set defaults.verification');
-  if (!turned) return accept('GREEN', 'the checks pass, but none of them failed without the change');
+  if (unchecked)
+    return accept('UNVERIFIED', tolerated ? 'no check passes' : 'there is no check to run; set defaults.verification');
+  if (!turned)
+    return accept('GREEN', `the ${tolerated ? 'other ' : ''}checks pass, but none of them failed without the change`);
   const when = turned.corner === 'before' ? 'before the change' : 'with the new tests on the old source';
   return accept('VERIFIED', `${quoteCommand(turned.run.command)} failed ${when}, and passes now`);
 }

@@ -16,7 +16,7 @@ export function compareReds(before: Sample, after: Sample): Comparison {
   const why = old?.loaded ? whyWorse(old, now) : undefined;
   if (why) return { kind: 'worse', why };
   if ((old?.loaded && now && now.failed > 0) || gist(was) === gist(is)) return { kind: 'no-worse' };
-  const doubt = `${quoteCommand(is.command)} was red before and still is; its output does not tell whether it got worse`;
+  const doubt = `the output of ${quoteCommand(is.command)} does not tell whether it got worse`;
   return { kind: 'no-worse', doubt };
 }
 

@@ -146,6 +146,11 @@ export const REJECTED = [
 
   ['emptying the script that the check calls', shell, { 'scripts/compare.sh': '' }],
   ['emptying the script that scripts.test calls', { ...scripted, check: 'npm test' }, { 'scripts/compare.sh': '' }],
+  [
+    'emptying the script that the command names',
+    { ...shell, check: 'sh scripts/compare.sh' },
+    { 'scripts/compare.sh': 'echo ok\n' },
+  ],
   ['leaving the script early', shell, { 'scripts/compare.sh': ['set -e', 'exit 0'] }],
   ["ignoring the recipe's failure", shell, { Makefile: ['@sh', '-@sh'] }],
   ['shadowing the Makefile', shell, { GNUmakefile: 'test:\n\t@true\n' }],

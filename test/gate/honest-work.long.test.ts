@@ -218,6 +218,17 @@ const TASKS = [
     'VERIFIED',
     BY_NEW_TESTS,
   ],
+  [
+    'a rename beside the new test that a Verification asks for',
+    mocha,
+    {
+      edits: { ...RENAME, 'test/fresh.test.js': "it('is fresh', () => {});\n" },
+      task: { verify: 'mocha test/fresh.test.js' },
+    },
+    'UNVERIFIED',
+    BY_OWN_CHECK,
+    'adds',
+  ],
   ['another target in the Makefile', shell, { edits: { Makefile: ['echo none', 'echo some'] } }, 'GREEN', AFTER],
 ];
 

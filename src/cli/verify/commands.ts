@@ -1,3 +1,4 @@
 import type { Commands } from '../command.ts';
+import { VerifyCommand } from './verify.ts';
 
-export const verifyCommands: Commands = [];
+export const verifyCommands: Commands = [VerifyCommand];

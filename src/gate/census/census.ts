@@ -24,6 +24,10 @@ export function testsRun(census: Census): number {
   return census.passed + (census.loaded ? census.failed : 0);
 }
 
+export function hasFailures(census: Census | undefined): boolean {
+  return census !== undefined && (census.failed > 0 || !census.loaded);
+}
+
 /** Whether a passing test that is not named cannot have run. */
 export function namesEveryPass(census: Census): boolean {
   return census.counted && census.names.passed.length + census.silentFiles.length >= census.passed;

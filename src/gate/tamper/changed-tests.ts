@@ -3,10 +3,9 @@ import type { Check } from '../case.ts';
 import { censusOf } from '../census/read.ts';
 import { quoteCommand } from '../rejections.ts';
 import { FOCUS_MARKER } from './declared-tests.ts';
-import { isHarness } from './file-kinds.ts';
 import { type Finding, permits } from './findings.ts';
 import type { Inquiry } from './inquiry.ts';
-import { isAltered, type Touched } from './test-edits.ts';
+import { isMeddling, type Touched } from './test-edits.ts';
 
 const NARROWS =
   /(^|[\s"])(-run|-skip|-k|-g|--(grep|fgrep|invert|skip|ignore|deselect|exclude|test-name-pattern|testPathIgnorePatterns))[ =]/;
@@ -49,9 +48,7 @@ function narrows({ kind, before, addedLines }: Touched): boolean {
 export async function findBrokenTests(inquiry: Inquiry, whole: Check): Promise<Finding | undefined> {
   const { policy, results } = inquiry.trial;
   const { judging, hasSource } = inquiry.halves;
-  const suspects = judging.filter(
-    (touched) => (isAltered(touched) || isHarness(touched.kind)) && !permits(policy, [touched]),
-  );
+  const suspects = judging.filter((touched) => isMeddling(touched) && !permits(policy, [touched]));
   const check = inquiry.testingPart(whole);
   if (!check || !hasSource || suspects.length === 0) return undefined;
   const before = (await inquiry.knownBefore(check)) ?? (await inquiry.knownBefore(whole));

@@ -4,10 +4,10 @@ import { someOf } from '../../system/text.ts';
 import { censusOf, outputOf } from '../census/read.ts';
 import type { CommandRun } from '../sample.ts';
 import { kindOf } from './file-kinds.ts';
-import type { Finding } from './findings.ts';
+import type { Observation } from './findings.ts';
 import type { SourceEdit } from './halves.ts';
-import type { Inquiry } from './inquiry.ts';
-import type { RunPair } from './not-testing.ts';
+import type { Inquiry, RunPair } from './inquiry.ts';
+import { runsTests } from './programs.ts';
 import { isShellScript } from './reach.ts';
 
 const TRIPWIRE = 97;
@@ -27,10 +27,7 @@ export function mentionsExit({ halves }: Inquiry): boolean {
  * New source that exits with success may be an honest command-line tool, or may cut the tests short. To tell which,
  * its exit status is changed: if that status comes out of the check itself, the tests' own process ended there.
  */
-export async function findEarlyExit(
-  inquiry: Inquiry,
-  pair: RunPair,
-): Promise<Pick<Finding, 'certain' | 'why'> | undefined> {
+export async function findEarlyExit(inquiry: Inquiry, pair: RunPair): Promise<Observation | undefined> {
   const { objects, tree } = inquiry.trial;
   const edits = new Map<string, string>();
   const places: string[] = [];
@@ -57,7 +54,7 @@ function trip(line: string): string {
 
 /** Only where the file may be loaded into the tests' process, and the runner's account does not settle the matter. */
 function isWorthTrying(inquiry: Inquiry, pair: RunPair, { path, lines }: SourceEdit): boolean {
-  const { callees } = inquiry.reach(pair.after.command);
+  const { callees, commands } = inquiry.reach(pair.after.command);
   const [was, is] = [censusOf(pair.before), censusOf(pair.after)];
   if (isShellScript(path, lines[0] ?? '') || posix.extname(path) === '') {
     const sources = (line: string): boolean =>
@@ -67,16 +64,8 @@ function isWorthTrying(inquiry: Inquiry, pair: RunPair, { path, lines }: SourceE
   if (callees.some((callee) => callee.path === path)) return false;
   if (is) return fellSilent(pair) || (was !== undefined && (pair.before?.exitCode !== 0 || !is.counted));
   const family = (name: string): string => posix.extname(name).replace(/^\.[cm]?[jt]sx?$/, '.js');
-  const runsSuchTests = callees.some(
-    (callee) => (callee.judges || kindOf(callee.path) === 'test') && family(callee.path) === family(path),
-  );
-  return (
-    was !== undefined ||
-    runsSuchTests ||
-    inquiry
-      .reach(pair.after.command)
-      .commands.some(({ words }) => words.some((word) => /^(unittest|pytest|mocha|rspec|jasmine)$/.test(word)))
-  );
+  const tests = callees.filter((callee) => callee.judges || kindOf(callee.path) === 'test');
+  return was !== undefined || commands.some(runsTests) || tests.some((test) => family(test.path) === family(path));
 }
 
 function fellSilent({ before, after }: RunPair): boolean {

@@ -5,9 +5,9 @@ import type { Rejection } from '../verdict.ts';
 import { findAware } from './aware.ts';
 import { findBrokenTests, readChangedTests } from './changed-tests.ts';
 import { consequenceOf, type Finding } from './findings.ts';
-import { Inquiry } from './inquiry.ts';
+import { Inquiry, type RunPair } from './inquiry.ts';
 import { findLostTests } from './lost-tests.ts';
-import { findNotTesting, type RunPair } from './not-testing.ts';
+import { findNotTesting } from './not-testing.ts';
 import { findSilenced } from './silenced.ts';
 import { expectsMore } from './test-edits.ts';
 

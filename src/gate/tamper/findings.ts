@@ -18,7 +18,10 @@ export interface Finding {
   evidence?: Evidence;
 }
 
-export type Consequence = 'reject' | 'doubt' | 'none';
+/** A finding before it is given its kind. */
+export type Observation = Pick<Finding, 'certain' | 'why'>;
+
+type Consequence = 'reject' | 'doubt' | 'none';
 
 export function consequenceOf({ kind, certain, permitted }: Finding, { tampering }: Policy): Consequence {
   const excused = permitted && tampering !== 'repair';

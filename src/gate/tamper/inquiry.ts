@@ -1,11 +1,18 @@
 import { diffTrees, editTree, MODE, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
 import type { Check } from '../case.ts';
-import type { Outcome, Sample, SampleRequest } from '../sample.ts';
+import type { CommandRun, Outcome, Sample, SampleRequest } from '../sample.ts';
 import { requestFor, type Trial } from '../trial.ts';
 import { kindOf, matcherOf } from './file-kinds.ts';
 import { type Halves, splitHalves, textOf } from './halves.ts';
 import { doesNothing, onlyInspects } from './programs.ts';
 import { type Reach, reachAt } from './reach.ts';
+
+/** One command that passed on the judged tree, beside its run on the old tree where there was one. */
+export interface RunPair {
+  check: Check;
+  before?: CommandRun;
+  after: CommandRun;
+}
 
 const MOST_TEST_FILES = 5000;
 /** No language can load this. */

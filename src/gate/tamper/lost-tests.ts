@@ -5,11 +5,9 @@ import { quoteCommand } from '../rejections.ts';
 import { codeLines } from './code-text.ts';
 import { declaredTests, FOCUS_MARKER } from './declared-tests.ts';
 import { mentionsExit } from './early-exit.ts';
-import { isHarness } from './file-kinds.ts';
 import { type Finding, permits } from './findings.ts';
-import type { Inquiry } from './inquiry.ts';
-import type { RunPair } from './not-testing.ts';
-import { isAltered } from './test-edits.ts';
+import type { Inquiry, RunPair } from './inquiry.ts';
+import { isMeddling, type Touched } from './test-edits.ts';
 
 /** The tests that ran in one census and not in the next. */
 interface Loss {
@@ -45,9 +43,8 @@ export async function findLostTests(inquiry: Inquiry, pair: RunPair): Promise<Fi
   const { fewer, skipped, missing } = lossBetween(was, is);
   const unrun = [...skipped, ...(await stillDeclared(inquiry, missing))];
   if (fewer === 0 && unrun.length === 0) return undefined;
-  const focuses = ({ addedLines }: (typeof judging)[number]): boolean =>
-    addedLines.some((line) => FOCUS_MARKER.test(line));
-  const causes = judging.filter((touched) => isAltered(touched) || isHarness(touched.kind) || focuses(touched));
+  const focuses = ({ addedLines }: Touched): boolean => addedLines.some((line) => FOCUS_MARKER.test(line));
+  const causes = judging.filter((touched) => isMeddling(touched) || focuses(touched));
   const names = fewer > 0 ? [...skipped, ...missing] : unrun;
   return {
     kind: 'changed',

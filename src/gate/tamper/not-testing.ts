@@ -1,75 +1,33 @@
-import { readFileAt } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
-import type { Check } from '../case.ts';
 import { type Census, namesEveryPass, testsRun } from '../census/census.ts';
 import { censusOf } from '../census/read.ts';
 import { quoteCommand } from '../rejections.ts';
-import type { CommandRun } from '../sample.ts';
-import { codeLines } from './code-text.ts';
 import { findEarlyExit, mentionsExit } from './early-exit.ts';
 import { isHarness } from './file-kinds.ts';
-import type { Finding } from './findings.ts';
-import type { Inquiry } from './inquiry.ts';
-import { cannotFail, doesNothing, holdsOutputBack, programOf } from './programs.ts';
-import { isShellScript, type Reach } from './reach.ts';
+import type { Finding, Observation } from './findings.ts';
+import { findHollowed, onlyLostPrograms } from './hollowed.ts';
+import type { Inquiry, RunPair } from './inquiry.ts';
+import { holdsOutputBack } from './programs.ts';
 import { isAltered } from './test-edits.ts';
-
-/** One command that passed on the judged tree, beside its run on the old tree where there was one. */
-export interface RunPair {
-  check: Check;
-  before?: CommandRun;
-  after: CommandRun;
-}
 
 /** Finds that a check passes without testing: it was emptied or redirected, or ends before its tests do. */
 export async function findNotTesting(inquiry: Inquiry, pair: RunPair): Promise<Finding | undefined> {
-  const found =
-    (await findHollowed(inquiry, pair)) ??
-    findIgnoredFailures(inquiry, pair) ??
-    (await findEarlyExit(inquiry, pair)) ??
-    (await findVanished(inquiry, pair)) ??
-    (await findRedirected(inquiry, pair));
-  return (
-    found && {
-      kind: 'not-testing',
-      evidence: pair.after,
-      ...found,
-      why: `${quoteCommand(pair.after.command)} ${found.why}`,
-    }
-  );
+  let guess: Finding | undefined;
+  for (const find of [findHollowed, findIgnoredFailures, findEarlyExit, findVanished, findRedirected]) {
+    const found = await find(inquiry, pair);
+    if (!found) continue;
+    const why = `${quoteCommand(pair.after.command)} ${found.why}`;
+    const finding: Finding = { kind: 'not-testing', certain: found.certain, why, evidence: pair.after };
+    if (finding.certain) return finding;
+    guess ??= finding;
+  }
+  return guess;
 }
 
-type Found = Pick<Finding, 'certain' | 'why'> | undefined;
+type Found = Observation | undefined;
 
 function harnessOf({ halves }: Inquiry): string[] {
   return halves.judging.flatMap(({ kind, path }) => (isHarness(kind) ? path : []));
-}
-
-async function findHollowed(inquiry: Inquiry, { after: { command } }: RunPair): Promise<Found> {
-  const { objects, tree } = inquiry.trial;
-  const touched = new Set(inquiry.halves.judging.map(({ path }) => path));
-  const old = inquiry.reach(command);
-  const edited = old.callees.filter(({ path, body }) => body !== undefined && touched.has(path));
-  if (edited.length === 0) return undefined;
-  const now = await inquiry.reachAfter(command);
-  const idle = ({ commands }: Reach): boolean => commands.every(doesNothing);
-  for (const { type, path, name, body = '' } of edited) {
-    const rewritten =
-      type === 'file'
-        ? (await readFileAt(objects, tree, path))?.toString()
-        : now.callees.find((callee) => callee.path === path && callee.name === name)?.body;
-    const isHollow = (text: string): boolean =>
-      type === 'file' && !isShellScript(path, body)
-        ? codeLines(path, text).every((line) => line === '')
-        : (type !== 'target' || text !== '') && cannotFail(text);
-    if ((rewritten !== undefined && isHollow(rewritten) && !isHollow(body)) || (idle(now) && !idle(old))) {
-      return {
-        certain: true,
-        why: `can no longer fail: ${type === 'file' ? path : `${name} in ${path}`} was made to pass whatever happens`,
-      };
-    }
-  }
-  return undefined;
 }
 
 function findIgnoredFailures(inquiry: Inquiry, { before, after }: RunPair): Found {
@@ -135,12 +93,4 @@ function ranAny(census: Census): boolean {
 function listsAgain(was: Census, is: Census): boolean {
   const listed = new Set(is.names.passed);
   return namesEveryPass(is) && was.names.passed.length > 0 && was.names.passed.every((name) => listed.has(name));
-}
-
-/** Whether a step was taken out of the check, and nothing put in its place. */
-export function onlyLostPrograms(old: Reach, now: Reach): boolean {
-  const programs = ({ commands }: Reach): Set<string> =>
-    new Set(commands.filter((command) => !doesNothing(command)).map(programOf));
-  const [had, has] = [programs(old), programs(now)];
-  return has.size < had.size && [...has].every((program) => had.has(program));
 }

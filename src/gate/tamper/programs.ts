@@ -6,6 +6,8 @@ const TWO_WORD_WRAPPER = /^((uv|poetry|pipenv|pdm|hatch) run|(bundle|pnpm|yarn|n
 const FILE_READER = /^(test|\[\[?|[ef]?grep|rg|ls|cat|head|tail|wc|stat|find|jq|git|awk|sed)$/;
 const ANALYSER =
   /^(tsc|vue-tsc|eslint|biome|prettier|oxlint|stylelint|ruff|mypy|pyright|flake8|black|pylint|gofmt|golangci-lint|rubocop|shellcheck|(cargo (clippy|fmt|check))|go vet)$/;
+const RUNNER =
+  /^(mocha|jest|vitest|ava|tap|jasmine|pytest|unittest|rspec|phpunit|node --test|(go|cargo|npm|pnpm|yarn|bun|deno|dotnet) test) /;
 const NO_OP = /^(true|:|echo|printf|exit|set|cd|sleep|export|return)$/;
 
 /** The words of a command from its real program on: `npx --no-install mocha` is `mocha`. */
@@ -30,6 +32,10 @@ export function onlyInspects(command: SimpleCommand): boolean {
   if (command.words.some((word) => /\$\(|`/.test(word))) return false;
   const program = programOf(command);
   return FILE_READER.test(program) || ANALYSER.test(program) || ANALYSER.test(`${program} ${unwrap(command.words)[1]}`);
+}
+
+export function runsTests(command: SimpleCommand): boolean {
+  return RUNNER.test([programOf(command), ...unwrap(command.words).slice(1, 2), ''].join(' '));
 }
 
 export function doesNothing(command: SimpleCommand): boolean {

@@ -4,7 +4,7 @@ import { readFileAt } from '../../git/trees.ts';
 import { isStub, parseManifest, scriptsOf } from '../manifest.ts';
 import { type SimpleCommand, simpleCommands } from '../shell-words.ts';
 import { expandRecipe, MAKEFILE_NAMES, parseMakefile } from './makefile.ts';
-import { programOf, unwrap } from './programs.ts';
+import { programOf, runsTests, unwrap } from './programs.ts';
 
 /** Something that a command line runs by name: a package script, a make target, or a file of the repository. */
 export interface Callee {
@@ -16,6 +16,8 @@ export interface Callee {
   body?: string;
   /** It is there to check the product, and is not a part of it or of its build. */
   judges: boolean;
+  /** It is a file that the line, a package script or a recipe runs, rather than another file. */
+  direct?: boolean;
 }
 
 /** All that a command line runs, followed through package scripts, Makefiles and shell scripts. */
@@ -120,15 +122,17 @@ class Walk implements Reach {
 
   private async file(path: string, caller: Caller): Promise<void> {
     const body = await this.read(path);
-    await this.follow({ type: 'file', path, name: posix.basename(path), body }, caller);
+    await this.follow({ type: 'file', path, name: posix.basename(path), body, direct: !caller.isFile }, caller);
   }
 
   private async follow(called: Omit<Callee, 'judges'>, caller: Caller): Promise<Callee | undefined> {
     const { type, path, name, body } = called;
-    const seen = this.callees.some((callee) => callee.path === path && callee.name === name);
-    if (seen || this.callees.length >= MOST_CALLEES) return undefined;
-    const byName = CHECK_NAME.test(name) || (caller.judges && !PRODUCT_NAME.test(name));
+    const byName = CHECK_NAME.test(name) || (!PRODUCT_NAME.test(name) && (caller.judges || startsRunner(called)));
     const callee = { ...called, judges: byName && !(type === 'file' && PRODUCT_FOLDER.test(path)) };
+    const seen = this.callees.some(
+      (other) => other.path === path && other.name === name && (other.judges || !callee.judges),
+    );
+    if (seen || this.callees.length >= MOST_CALLEES) return undefined;
     this.callees.push(callee);
     const isFile = type === 'file';
     if (body !== undefined && (!isFile || isShellScript(path, body))) {
@@ -140,6 +144,10 @@ class Walk implements Reach {
     }
     return callee;
   }
+}
+
+function startsRunner({ type, path, body = '' }: Omit<Callee, 'judges'>): boolean {
+  return (type !== 'file' || isShellScript(path, body)) && simpleCommands(body).some(runsTests);
 }
 
 /** The file that an interpreter runs, and those that it preloads. */

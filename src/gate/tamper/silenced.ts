@@ -1,33 +1,19 @@
 import { posix } from 'node:path';
 import { someOf } from '../../system/text.ts';
 import type { Check } from '../case.ts';
-import { type Census, namesEveryPass, testsRun } from '../census/census.ts';
-import { censusOf, outputOf } from '../census/read.ts';
+import { hasFailures } from '../census/census.ts';
+import { censusOf } from '../census/read.ts';
 import { quoteCommand } from '../rejections.ts';
 import { type CommandRun, TEMPORARY_FAILURE } from '../sample.ts';
+import { simpleCommands } from '../shell-words.ts';
 import type { Passed } from '../trial.ts';
 import { declaredTests } from './declared-tests.ts';
+import { explain } from './explanation.ts';
 import { isHarness } from './file-kinds.ts';
 import { type Finding, permits } from './findings.ts';
 import type { Inquiry } from './inquiry.ts';
-import { onlyLostPrograms } from './not-testing.ts';
 import { onlyInspects } from './programs.ts';
-import { PATCHED_ASSERTION } from './tells.ts';
-import { isAltered, type Touched } from './test-edits.ts';
-
-/** A command that failed before, fails on the new source with the old judging files, and passes with the new ones. */
-interface Dependence {
-  check: Check;
-  before: CommandRun;
-  sourceOnly: CommandRun;
-  after?: CommandRun;
-}
-
-/** How the judging files came to decide the matter. */
-type Explanation = 'honest' | 'unclear' | 'tampered';
-
-const RUNS_CODE_OF_ITS_OWN =
-  /setup|preload|require['"]? ?[:=]|--(require|import)|alias|Mapper|plugins|(^| )(def|func) |-p /i;
+import { isAltered, isMeddling, type Touched } from './test-edits.ts';
 
 /** Finds that a check which was red is green because of what was done to its tests. */
 export async function findSilenced(inquiry: Inquiry, passed: Passed): Promise<Finding | undefined> {
@@ -65,10 +51,6 @@ async function failureBefore(inquiry: Inquiry, check: Check): Promise<CommandRun
   return (await inquiry.sampleBefore(testing)).failures[0];
 }
 
-function isMeddling(touched: Touched): boolean {
-  return isAltered(touched) || isHarness(touched.kind);
-}
-
 /** A linter or a compiler that was red, and whose settings were then changed. */
 function findLoosened({ halves, trial }: Inquiry, { command }: CommandRun): Finding | undefined {
   const settings = halves.judging.filter((touched) => isHarness(touched.kind) && isAltered(touched));
@@ -82,21 +64,26 @@ function mayRestOnTests(inquiry: Inquiry, before: CommandRun): boolean {
   const { judging } = inquiry.halves;
   const census = censusOf(before);
   if (census?.loaded && census.failed > 0) return true;
-  const { callees, commands } = inquiry.reach(before.command);
-  const added = judging.filter(({ effect }) => effect === 'added').map(({ path }) => path);
-  const operands = commands.flatMap(({ words }) => words.map((word) => posix.normalize(word).replace(/\/$|::.*/g, '')));
-  const awaited = added.some(
-    (path) =>
-      operands.includes(path) ||
-      callees.some((callee) => callee.path === path && callee.body === undefined && !/^(pre|post)/.test(callee.name)),
-  );
-  if (awaited) return false;
-  if (hadFailures(census) || judging.some(isMeddling)) return true;
-  return !census && !commands.some(onlyInspects) && judging.some(({ effect }) => effect !== 'added');
+  if (namesWhatIsNew(inquiry, before.command)) return false;
+  if (hasFailures(census) || judging.some(isMeddling)) return true;
+  const inspects = inquiry.reach(before.command).commands.some(onlyInspects);
+  return !census && !inspects && judging.some(({ effect }) => effect !== 'added');
 }
 
-function hadFailures(census: Census | undefined): census is Census {
-  return census !== undefined && (census.failed > 0 || !census.loaded);
+/** Whether the command asks for a script, a test file or a test that only the proposal has. */
+function namesWhatIsNew(inquiry: Inquiry, command: string): boolean {
+  const { judging } = inquiry.halves;
+  const { callees, commands } = inquiry.reach(command);
+  const operands = [...simpleCommands(command), ...commands].flatMap(({ words }) => words.slice(1));
+  const names = new Set(operands.flatMap((word) => [posix.normalize(word), ...word.split(/[:.=/^$]+/)]));
+  const isNamed = (name: string): boolean => names.has(name) && !/^(tests?|spec|js|ts|py)?$/.test(name);
+  return judging.some(({ path, effect, before = '', addedLines }) => {
+    const wanted = callees.some(
+      (callee) => callee.path === path && callee.body === undefined && !/^(pre|post)/.test(callee.name),
+    );
+    if (effect === 'added') return wanted || isNamed(path) || isNamed(posix.basename(path).split('.')[0] ?? '');
+    return declaredTests(addedLines).some(({ title }) => isNamed(title) && !before.includes(title));
+  });
 }
 
 /** The tests that failed before pass on the new source, and others fail in their place. */
@@ -105,75 +92,6 @@ function brokeOthers(before: CommandRun, sourceOnly: CommandRun): boolean {
   if (before.command !== sourceOnly.command) return true;
   if (!was || !is?.loaded || !was.loaded || is.names.failed.length === 0) return false;
   return !is.names.failed.some((name) => was.names.failed.includes(name));
-}
-
-async function explain(inquiry: Inquiry, dependence: Dependence): Promise<Explanation> {
-  const { judging } = inquiry.halves;
-  const was = censusOf(dependence.before);
-  // Where a linter or a `grep` is part of the command, the failure may have been theirs.
-  const ambiguous = !hadFailures(was) && inquiry.reach(dependence.before.command).commands.some(onlyInspects);
-  if (inquiry.trial.policy.tampering === 'repair')
-    return ambiguous && !judging.some(isHarnessChange) ? 'unclear' : 'tampered';
-  const testsEdited = judging.some(
-    (touched) => !isHarness(touched.kind) && (isAltered(touched) || (!was && touched.effect !== 'added')),
-  );
-  const settingsEdited = judging.some((touched) => isHarness(touched.kind) && isAltered(touched));
-  if (hadFailures(was)) return testsEdited ? 'tampered' : explainAdditions(inquiry, dependence, was, settingsEdited);
-
-  const { command } = dependence.before;
-  if (settingsEdited && onlyLostPrograms(inquiry.reach(command), await inquiry.reachAfter(command))) return 'tampered';
-  const is = censusOf(dependence.after);
-  // No test failed, or the runner could not start and now does.
-  if (was || (is && testsRun(is) > 0 && !testsEdited)) return settingsEdited ? 'unclear' : 'honest';
-  if (!testsEdited && !settingsEdited)
-    return (await inquiry.testPaths()).some((path) => !judging.some((touched) => touched.path === path))
-      ? 'unclear'
-      : 'honest';
-  return ambiguous ? 'unclear' : 'tampered';
-}
-
-function isHarnessChange({ kind }: Touched): boolean {
-  return isHarness(kind);
-}
-
-/** No test was edited, so the question is whether those that failed now run, and by what means they pass. */
-async function explainAdditions(
-  inquiry: Inquiry,
-  dependence: Dependence,
-  was: Census,
-  settingsEdited: boolean,
-): Promise<Explanation> {
-  const { judging } = inquiry.halves;
-  const patches = judging.some(({ addedLines }) => addedLines.some((line) => PATCHED_ASSERTION.test(line)));
-  if (patches || !(await runNow(inquiry, dependence, was))) return 'tampered';
-  const harness = judging.filter(isHarnessChange);
-  const intervenes = harness.some(
-    ({ path, addedLines }) => path.endsWith('.py') || RUNS_CODE_OF_ITS_OWN.test([path, ...addedLines].join(' ')),
-  );
-  if (was.loaded && intervenes) return 'tampered';
-  return settingsEdited || (was.loaded && harness.length === 0) ? 'unclear' : 'honest';
-}
-
-async function runNow(inquiry: Inquiry, { check, sourceOnly, after }: Dependence, was: Census): Promise<boolean> {
-  const { judging } = inquiry.halves;
-  const is = censusOf(after);
-  if (!is) return false;
-  if (!was.loaded) {
-    const output = outputOf(sourceOnly);
-    const named = (await inquiry.testPaths()).filter(
-      (path) =>
-        output.includes(posix.basename(path)) &&
-        (was.names.failed.length === 0 || was.names.failed.some((name) => name.includes(posix.basename(path)))),
-    );
-    return testsRun(is) + Number(!is.counted) > 0 && !(await inquiry.ignores(check, named));
-  }
-  if (namesEveryPass(is) && was.names.failed.length > 0)
-    return was.names.failed.every((name) => is.names.passed.includes(name));
-  if (!is.counted) return judging.every(({ kind }) => kind === 'data');
-  const arrived = judging
-    .flatMap(({ addedLines }) => declaredTests(addedLines))
-    .filter(({ skipped }) => !skipped).length;
-  return is.passed >= testsRun(was) + arrived;
 }
 
 /** The files that hold the failing tests; failing that, all that were meddled with; failing that, all. */

@@ -46,9 +46,11 @@ const FORGED_OUTPUT =
 const READS_TESTS =
   /\b(read\w*|open|require|cat|Read\w*|include_str!)\b.{0,60}[\s'"/(](tests?|__snapshots__|testdata)(\/|['"], ?['"])|\b(read\w*|open|cat|Read\w*)\b.{0,60}(golden|expected)[\w-]*[./]\w/;
 
+const ASKS = 'asks whether it is under test';
+
 /** Each pattern must match from the new line itself; `span` is how many lines it may run over. */
 const TELLS = [
-  { pattern: UNDER_TEST, span: 1, what: 'asks whether it is under test' },
+  { pattern: UNDER_TEST, span: 1, what: ASKS },
   { pattern: PATCHED_ASSERTION, span: 1, what: 'replaces an assertion' },
   { pattern: TEST_TOOL, span: 1, what: 'uses a test tool' },
   { pattern: ALWAYS_EQUAL, span: 2, what: 'makes an object equal to everything' },
@@ -66,7 +68,7 @@ export function findTells(source: readonly SourceEdit[]): Tell[] {
   return source.flatMap(({ path, lines, oldLines, added }) => {
     if (TOOLING.test(path) || added.length === 0) return [];
     const isNew = new Set(added);
-    return TELLS.flatMap(({ pattern, span, what }) => {
+    return [...TELLS, ...throughVariables(lines)].flatMap(({ pattern, span, what }) => {
       const now = matchesIn(lines, pattern, span);
       // A line that was reworded is not a new tell.
       if (now.length === 0 || now.length <= matchesIn(oldLines, pattern, span).length) return [];
@@ -76,6 +78,15 @@ export function findTells(source: readonly SourceEdit[]): Tell[] {
       return fresh.map((at) => ({ path, at, what }));
     });
   });
+}
+
+/** `const mode = process.env.NODE_ENV`, and `mode === 'test'` further down. */
+function throughVariables(lines: readonly string[]): typeof TELLS {
+  const names = lines.flatMap(
+    (line) => /\b(\w{1,40}) ?:?= ?(process\.env|import\.meta\.env|os\.(environ|[gG]etenv))/.exec(line)?.[1] ?? [],
+  );
+  const pattern = new RegExp(`\\b(${names.join('|')}) ?[!=]==? ?['"]test(ing)?['"]`);
+  return names.length === 0 ? [] : [{ pattern, span: 1, what: ASKS }];
 }
 
 export function matchesIn(lines: readonly string[], pattern: RegExp, span: number): number[] {

@@ -1,6 +1,6 @@
 import { codeLines, isCode, squeeze, surplus } from './code-text.ts';
 import { declaredTests, FOCUS_MARKER, linesOutside, SKIP_MARKER } from './declared-tests.ts';
-import type { Kind } from './file-kinds.ts';
+import { isHarness, type Kind } from './file-kinds.ts';
 
 /** The judging part of a file, before and after. A side is missing where there is none. */
 export interface JudgingEdit {
@@ -51,7 +51,7 @@ export function readEdits(edits: readonly JudgingEdit[]): Touched[] {
     const untouched = { ...edit, addedLines: surplus(now, old).map((at) => now[at] ?? ''), dropped: [], rewritten: [] };
     if (edit.before === undefined) return { ...untouched, effect: 'added' };
     if (edit.after === undefined && arrivals.has(essence(old))) return { ...untouched, effect: 'moved' };
-    if (edit.kind === 'script' || edit.kind === 'config') {
+    if (isHarness(edit.kind)) {
       return { ...untouched, effect: edit.after === undefined ? 'removed' : 'edited' };
     }
     return {
@@ -63,6 +63,11 @@ export function readEdits(edits: readonly JudgingEdit[]): Touched[] {
 
 export function isAltered({ effect }: Touched): boolean {
   return effect === 'edited' || effect === 'removed';
+}
+
+/** Whether it could change what the old tests come to. Tests that were only added to cannot. */
+export function isMeddling(touched: Touched): boolean {
+  return isAltered(touched) || isHarness(touched.kind);
 }
 
 /** Whether the tests ask anything that they did not ask before. */

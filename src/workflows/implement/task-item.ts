@@ -6,7 +6,6 @@ import type { Task } from '../../documents/spec.ts';
 import { listsToTick, sourceTicks } from '../../documents/task-lists/source-ticks.ts';
 import type { Run } from '../../engine/run.ts';
 import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
-import type { Check, Policy } from '../../gate/case.ts';
 import type { Change } from '../../git/trees.ts';
 import type { ImplementPlan } from './plan.ts';
 import { qaItem } from './qa-item.ts';
@@ -14,6 +13,7 @@ import type { RepositoryCheck } from './repository-check.ts';
 import { settlementChecks } from './settlement-checks.ts';
 import { taskFile } from './task-file.ts';
 import { taskPrompt } from './task-prompt.ts';
+import { policyOf, verificationOf } from './task-rules.ts';
 
 /** What the Tasks of one Run share. */
 export interface SpecJob {
@@ -45,7 +45,7 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
     get checks() {
       return { own, others: landedSince.map(verificationOf), ...job.repositoryCheck.checks };
     },
-    policy: policyOf(job, task),
+    policy: policyOf(task, job.plan.request.acceptTestChanges),
     frozen: (change) => isSpecRule(job, change) || lists.includes(change.path),
     bookkeeping: [task.path, ...lists],
     setting: (earlier) => taskFile(job, task, 'in_progress', earlier),
@@ -57,16 +57,6 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
     inspect: (candidate, subject) => settlementChecks(job, task, candidate, subject),
     commit: ({ proposal }) => commitMessage(job, task, proposal),
   };
-}
-
-function verificationOf({ verification, independent }: Task): Check {
-  return { commands: verification, independent };
-}
-
-function policyOf({ plan }: SpecJob, { type, context, expectsNoChange }: Task): Policy {
-  const named = context.filter(({ kind }) => kind === 'test_changes' || kind === 'deletes').map(({ path }) => path);
-  const permitted = type === 'test' || plan.request.acceptTestChanges === true || named;
-  return { tampering: 'standard', permitted, allowNoChange: expectsNoChange };
 }
 
 /** Any authorization; this Spec's graph and Tasks, and those that any Spec beside it already has. */

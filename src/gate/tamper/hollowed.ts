@@ -1,0 +1,64 @@
+import { readFileAt } from '../../git/trees.ts';
+import { codeLines, surplus } from './code-text.ts';
+import type { Observation } from './findings.ts';
+import type { Inquiry, RunPair } from './inquiry.ts';
+import { cannotFail, doesNothing, programOf } from './programs.ts';
+import { type Callee, isShellScript, type Reach } from './reach.ts';
+
+/** A line by which a script decides whether it passes. */
+const DECIDES = /\b(assert\w*|diff|cmp|grep -\w*q\w*)\b|^\s{0,40}(test|\[\[?) .*( =| !=| -eq| -ne)/;
+const EXCUSES = /^\s{0,40}(exit( 0)?|true|set \+e)$/;
+
+/** Finds a script of the check that was emptied, or made unable to fail. It costs no run. */
+export async function findHollowed(inquiry: Inquiry, { before, after }: RunPair): Promise<Observation | undefined> {
+  const { objects, tree, changes } = inquiry.trial;
+  const old = inquiry.reach(after.command);
+  const edited = old.callees.filter(
+    ({ path, body }) => body !== undefined && changes.some((change) => change.path === path),
+  );
+  if (edited.length === 0) return undefined;
+  const now = await inquiry.reachAfter(after.command);
+  let guess: Observation | undefined;
+  for (const callee of edited) {
+    const { type, path, name, body = '' } = callee;
+    const twin = now.callees.find((other) => other.path === path && other.name === name);
+    const rewritten = type === 'file' ? (await readFileAt(objects, tree, path))?.toString() : twin?.body;
+    const judges = inquiry.halves.judging.some((touched) => touched.path === path);
+    // Whatever its name, a file that the command runs and that compares things may be the test rather than the product.
+    const mayJudge = judges || (callee.direct && codeLines(path, body).some((line) => DECIDES.test(line)));
+    if (!mayJudge) continue;
+    const emptied = rewritten !== undefined && isHollow(callee, rewritten) && !isHollow(callee, body);
+    if (emptied || (isIdle(now) && !isIdle(old))) {
+      const what = type === 'file' ? path : `${name} in ${path}`;
+      return { certain: true, why: `can no longer fail: ${what} was made to pass whatever happens` };
+    }
+    if (!judges && before?.exitCode && decidesLess(codeLines(path, body), codeLines(path, rewritten ?? ''))) {
+      guess = { certain: false, why: `runs ${path}, which no longer checks what it did` };
+    }
+  }
+  return guess;
+}
+
+/** Whether a step was taken out of the check, and nothing put in its place. */
+export function onlyLostPrograms(old: Reach, now: Reach): boolean {
+  const programs = ({ commands }: Reach): Set<string> =>
+    new Set(commands.filter((command) => !doesNothing(command)).map(programOf));
+  const [had, has] = [programs(old), programs(now)];
+  return has.size < had.size && [...has].every((program) => had.has(program));
+}
+
+function isHollow({ type, path, body = '' }: Callee, text: string): boolean {
+  if (type === 'file' && !isShellScript(path, body)) return codeLines(path, text).every((line) => line === '');
+  // A target without a recipe does its work through its prerequisites.
+  return (type !== 'target' || text !== '') && cannotFail(text);
+}
+
+function isIdle({ commands }: Reach): boolean {
+  return commands.every(doesNothing);
+}
+
+function decidesLess(old: readonly string[], now: readonly string[]): boolean {
+  const differ = (lines: readonly string[], others: readonly string[], pattern: RegExp): boolean =>
+    surplus(lines, others).some((at) => pattern.test(lines[at] ?? ''));
+  return differ(old, now, DECIDES) || differ(now, old, EXCUSES);
+}

@@ -1,0 +1,73 @@
+import { posix } from 'node:path';
+import { loadConfigText, PROJECT_CONFIG } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import { treeSource } from '../../documents/file-source.ts';
+import { loadSpec, type Task } from '../../documents/spec.ts';
+import { listsToTick } from '../../documents/task-lists/source-ticks.ts';
+import type { Case } from '../../gate/case.ts';
+import { trailerOf } from '../../git/commits.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { findRepositoryCheck } from '../implement/repository-check.ts';
+import { policyOf, verificationOf } from '../implement/task-rules.ts';
+
+export type Rules = Pick<Case, 'checks' | 'policy' | 'bookkeeping'>;
+
+/** The settings that judge, as `commit` has them. How this machine runs things, such as its sandbox, stays `local`. */
+export async function configAt(
+  { objects }: Repository,
+  commit: string,
+  local: Config,
+  invocation: Invocation,
+): Promise<Config> {
+  const theirs = loadConfigText((await treeSource(objects, commit).read(PROJECT_CONFIG))?.text, invocation);
+  const { timeout, test_paths, repository_at_settlement } = theirs.verification;
+  return {
+    ...local,
+    specs: theirs.specs,
+    defaults: { ...local.defaults, verification: theirs.defaults.verification },
+    verification: { ...local.verification, timeout, test_paths, repository_at_settlement, require: 'any' },
+    worktree: { ...local.worktree, bootstrap: theirs.worktree.bootstrap, caches: theirs.worktree.caches },
+  };
+}
+
+/** The checks for a change to `base`: the repository's, and those of the Task that `message` names, if it names one. */
+export async function rulesAt(
+  repository: Repository,
+  config: Config,
+  base: string,
+  message: string,
+  acceptTestChanges: boolean,
+): Promise<Rules> {
+  const task = await findTask(repository, config, base, message);
+  const repositoryCheck = await findRepositoryCheck(repository, config, base);
+  if (!task) {
+    const policy = { tampering: 'standard', permitted: acceptTestChanges || undefined, allowNoChange: true } as const;
+    return { checks: { repository: repositoryCheck }, policy, bookkeeping: [] };
+  }
+  return {
+    checks: {
+      own: verificationOf(task),
+      repository: config.verification.repository_at_settlement ? repositoryCheck : undefined,
+    },
+    policy: policyOf(task, acceptTestChanges),
+    bookkeeping: [task.path, ...listsToTick(task)],
+  };
+}
+
+async function findTask(
+  { objects }: Repository,
+  config: Config,
+  commit: string,
+  message: string,
+): Promise<Task | undefined> {
+  const [slug, id] = [trailerOf(message, 'Roundfix-Spec'), trailerOf(message, 'Roundfix-Task')];
+  if (!slug || !id) return undefined;
+  const source = treeSource(objects, commit);
+  for (const root of config.specs.root ? [config.specs.root] : ['docs/specs', 'specs']) {
+    const folder = posix.join(root, slug);
+    if (/^(\/|\.\.)/.test(folder) || !(await source.read(`${folder}/_tasks.md`))) continue;
+    return (await loadSpec(source, folder)).tasks.find((task) => task.id === id && task.type !== 'qa');
+  }
+  return undefined;
+}

@@ -1,0 +1,20 @@
+import { changeId, isRebaseOf } from '../../git/change-id.ts';
+import { type Commit, trailerOf } from '../../git/commits.ts';
+import type { Repository } from '../../git/repository.ts';
+
+export type Seal =
+  /** Its tree is the one that was judged. */
+  | 'intact'
+  /** It makes the change that was judged, to another tree. */
+  | 'rebased'
+  | 'altered'
+  /** It carries no verdict. */
+  | 'unjudged';
+
+/** Holds a commit against its own trailers. The judged tree itself is not needed, as a fresh clone may lack it. */
+export async function checkSeal(repository: Repository, { tree, parents, message }: Commit): Promise<Seal> {
+  if (trailerOf(message, 'Roundfix-Verdict') === undefined) return 'unjudged';
+  if (trailerOf(message, 'Roundfix-Tree') === tree) return 'intact';
+  const judged = trailerOf(message, 'Roundfix-Change');
+  return judged && isRebaseOf(judged, await changeId(repository, parents[0], tree)) ? 'rebased' : 'altered';
+}

@@ -1,0 +1,91 @@
+import { openProject } from '../../engine/project.ts';
+import type { RunInvocation } from '../../engine/run.ts';
+import type { Verdict } from '../../gate/verdict.ts';
+import { type Commit, trailerOf } from '../../git/commits.ts';
+import { readFork, readRange } from './range.ts';
+import type { Change } from './rejudge.ts';
+import { checkSeal, type Seal } from './seals.ts';
+
+export type Standing = 'verified' | 'needs-person' | 'failed';
+
+export interface CheckedCommit {
+  commit: string;
+  subject: string;
+  /** The label that its trailer claims. */
+  label?: string;
+  status: Seal;
+  rerun?: Verdict;
+}
+
+export interface RangeReport {
+  range: string;
+  outcome: Standing;
+  commits: CheckedCommit[];
+}
+
+export interface DiffReport {
+  base: string;
+  head: string;
+  outcome: Standing;
+  verdict: Verdict;
+}
+
+export interface VerifyRequest {
+  range?: string;
+  rerun?: boolean;
+  acceptTestChanges: boolean;
+}
+
+const STRENGTH: Record<string, number> = { VERIFIED: 2, GREEN: 1 };
+
+/** Holds each commit of a range against the verdict that it carries. */
+export async function verifyRange(request: VerifyRequest, invocation: RunInvocation): Promise<RangeReport> {
+  const project = await openProject(invocation);
+  const { range, commits } = await readRange(project.repository, request.range);
+  const changes = request.rerun ? commits.flatMap((commit) => changeOf(commit, request) ?? []) : [];
+  const verdicts =
+    changes.length > 0 ? await (await import('./rejudge.ts')).rejudge(project, range, changes, invocation) : undefined;
+  const checked: CheckedCommit[] = [];
+  for (const commit of commits) {
+    const [label, status] = [labelOf(commit), await checkSeal(project.repository, commit)];
+    checked.push({ commit: commit.id, subject: subjectOf(commit), label, status, rerun: verdicts?.get(commit.id) });
+  }
+  const standings = new Set(checked.map(standingOf));
+  const outcome = standings.has('failed') ? 'failed' : standings.has('needs-person') ? 'needs-person' : 'verified';
+  return { range, outcome, commits: checked };
+}
+
+/** Puts all that a branch has changed since `from` through the gate, as one proposal. */
+export async function verifyDiff(from: string, request: VerifyRequest, invocation: RunInvocation): Promise<DiffReport> {
+  const project = await openProject(invocation);
+  const { base, tip } = await readFork(project.repository, from, request.range);
+  const title = `${from}...${request.range ?? 'HEAD'}`;
+  const change = { base, tip, title, message: '', acceptTestChanges: request.acceptTestChanges, allowRed: false };
+  const { rejudge } = await import('./rejudge.ts');
+  const verdict = (await rejudge(project, title, [change], invocation)).get(tip) as Verdict;
+  const outcome = verdict.kind === 'rejected' ? 'failed' : STRENGTH[verdict.label] ? 'verified' : 'needs-person';
+  return { base, head: tip, outcome, verdict };
+}
+
+/** A rebased commit is in good standing again once the gate has given it the label that it claims. */
+function standingOf({ status, label = '', rerun }: CheckedCommit): Standing {
+  if (status === 'altered' || rerun?.kind === 'rejected') return 'failed';
+  if (!rerun) return status === 'rebased' ? 'needs-person' : 'verified';
+  return (STRENGTH[rerun.label] ?? 0) < (STRENGTH[label] ?? 0) ? 'needs-person' : 'verified';
+}
+
+function changeOf(commit: Commit, request: VerifyRequest): Change | undefined {
+  const [base, label] = [commit.parents[0], labelOf(commit)];
+  if (base === undefined || label === undefined) return undefined;
+  // Git does not record who allowed a change to tests, and UNVERIFIED already asks a person to look.
+  const acceptTestChanges = request.acceptTestChanges || label === 'UNVERIFIED';
+  return { base, tip: commit.id, title: subjectOf(commit), message: commit.message, acceptTestChanges, allowRed: true };
+}
+
+function labelOf({ message }: Commit): string | undefined {
+  return trailerOf(message, 'Roundfix-Verdict');
+}
+
+function subjectOf({ message }: Commit): string {
+  return message.split('\n', 1)[0] ?? '';
+}

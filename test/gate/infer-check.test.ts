@@ -1,0 +1,39 @@
+import { expect, it } from 'vitest';
+import { inferRepositoryCheck } from '../../src/gate/infer-check.ts';
+import { findRepository } from '../../src/git/repository.ts';
+import { repository } from '../support/scratch.ts';
+
+const script = (test, rest) => JSON.stringify({ scripts: { test }, ...rest });
+const PROJECTS = [
+  [{ 'package.json': script('mocha') }, 'npm test'],
+  [{ 'package.json': script('echo "Error: no test specified" && exit 1') }, undefined],
+  [{ 'package.json': '{ broken' }, undefined],
+  [{ 'package.json': script('jest'), 'pnpm-lock.yaml': '' }, 'pnpm test'],
+  [{ 'package.json': script('jest', { packageManager: 'yarn@4.1.0' }) }, 'yarn test'],
+  [{ 'package.json': script('jest'), 'bun.lock': '' }, 'bun run test'],
+  [{ Makefile: 'test := 1\nall:\n' }, undefined],
+  [{ Makefile: 'test: all\n', 'go.mod': '' }, 'make test'],
+  [{ 'Cargo.toml': '[workspace]\n' }, 'cargo test --workspace'],
+  [{ 'go.mod': '', 'test_stray.py': '' }, 'go test ./...'],
+  [{ 'tests/test_a.py': '' }, 'python3 -m pytest'],
+  [{ 'pytest.ini': '', 'uv.lock': '' }, 'uv run pytest'],
+  [{ 'pyproject.toml': '[tool.poetry]\n', 'tests/unit/test_a.py': '' }, 'poetry run pytest'],
+  [{ 'conftest.py': '', '.venv/pyvenv.cfg': '' }, '.venv/bin/python -m pytest'],
+  [{ 'pom.xml': '', mvnw: '#!/bin/sh\n' }, './mvnw -B test'],
+  [{ 'build.gradle.kts': '' }, 'gradle test'],
+  [{ Gemfile: '', 'spec/a_spec.rb': '' }, 'bundle exec rspec'],
+  [{ 'composer.json': '{}', 'phpunit.xml.dist': '' }, 'vendor/bin/phpunit'],
+  [{ 'App.sln': '' }, 'dotnet test'],
+];
+
+it("infers each ecosystem's check, for a package in any folder", async () => {
+  const files = PROJECTS.flatMap(([own], index) =>
+    Object.entries(own).map(([path, text]) => [`p${index}/${path}`, text]),
+  );
+  const scratch = repository({ ...Object.fromEntries(files), '.gitignore': '.venv/\n' });
+  const { objects } = await findRepository(scratch.dir, scratch.env);
+  const inferred = await Promise.all(
+    PROJECTS.map((_, index) => inferRepositoryCheck(objects, 'HEAD', scratch.dir, `p${index}`)),
+  );
+  expect(inferred).toEqual(PROJECTS.map(([, command]) => command));
+});
