@@ -15,3 +15,8 @@ export function readTemplate(name: string, stateDir?: string): string {
   const override = stateDir === undefined ? undefined : readIfExists(join(stateDir, 'templates', name));
   return override ?? readFileSync(packagePath('templates', name), 'utf8');
 }
+
+/** The prompt `name`, filled in. */
+export function renderPrompt(name: string, stateDir: string, values: Record<string, string> = {}): string {
+  return fillTemplate(readTemplate(`prompts/${name}.md`, stateDir), values).trim();
+}

@@ -16,6 +16,9 @@ it('takes a Spec Kit list through import, implement and archive, ticking it comm
   expect(repo.git('show', commit, '--', LIST).match(/^\+- \[x\] T\d+/gm)).toEqual(['+- [x] T005', '+- [x] T006']);
   expect(repo.read(LIST)).toBe(saved(SPEC_KIT.replace(/\[ \] T00/g, '[x] T00')));
   expect(repo.git('status', '--porcelain')).toBe('');
+
+  expect((await repo.roundfix('archive', '001-cart')).code).toBe(0);
+  expect(repo.read('specs/_archived/001-cart/_prd.md')).toContain('status: archived');
 });
 
 it('commits an uncommitted list with its Spec, and lets a Task that names the list edit it', async () => {

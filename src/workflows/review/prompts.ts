@@ -2,7 +2,7 @@ import { openShelf } from '../../documents/spec-location.ts';
 import type { Run } from '../../engine/run.ts';
 import { patchBetween } from '../../git/patch.ts';
 import { trailerValues } from '../../git/trailers.ts';
-import { fillTemplate, readTemplate } from '../../system/templates.ts';
+import { renderPrompt } from '../../system/templates.ts';
 import { fence, oneLine } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import { blocks, findingLine } from './findings.ts';
@@ -21,7 +21,7 @@ export interface RoundBriefing {
 const INLINE_PATCH_LIMIT = 48 * 1024;
 
 export function render(run: Run, name: string, values: Record<string, string> = {}): string {
-  return fillTemplate(readTemplate(`prompts/${name}.md`, run.project.stateDir), values).trim();
+  return renderPrompt(name, run.project.stateDir, values);
 }
 
 /** `earlier` is the review whose findings were fixed to make this subject. */

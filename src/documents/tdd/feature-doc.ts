@@ -1,0 +1,72 @@
+import { RoundfixError } from '../../system/errors.ts';
+import { oneLine } from '../../system/text.ts';
+import { codeSpan } from '../code-spans.ts';
+import { splitLines } from '../line-ends.ts';
+import { blocksOf } from '../markdown.ts';
+import { type Checkbox, dedent, isTicked, readOutline, withTicks } from '../task-lists/checkboxes.ts';
+
+export interface Criterion {
+  /** In upper case, such as `AC-01`. */
+  id: string;
+  /** As written, with the lines under it. */
+  text: string;
+  done: boolean;
+  box: Checkbox;
+}
+
+const ID = /^[*_`]{0,2}(AC[-_]?\d+(?:\.\d+)*[a-z]?)(?![a-z\d])[*_`:：.)–—\s-]{0,12}/i;
+
+/** The acceptance criteria of a feature doc. It refuses a doc in which one could be overlooked. */
+export function readCriteria(text: string, file: string): Criterion[] {
+  const refuse = (message: string, line?: number): never => {
+    const hint = 'Write each criterion as `- [ ] AC-01: what must be true`, with an id of its own.';
+    throw new RoundfixError('preflight', message, { file, line, hint });
+  };
+  const { boxes, blocks } = readOutline(text, file);
+  const criteria = new Map<string, Criterion>();
+  for (const box of boxes) {
+    const [written = '', number] = ID.exec(box.text) ?? [];
+    const id = number?.toUpperCase();
+    if (id === undefined) {
+      const listed =
+        !box.parent && box.children.length === 0 && /^acceptance criteria/i.test(box.under.at(-1)?.text ?? '');
+      if (listed) refuse('this acceptance criterion has no id', box.index + 1);
+      continue;
+    }
+    const twin = criteria.get(id);
+    if (twin) refuse(`duplicate id ${id}, which line ${twin.box.index + 1} has too`, box.index + 1);
+    const parts = box.children.filter((child) => !ID.test(child.text)).map((child) => `- ${child.text}`);
+    const lines = [box.text.slice(written.length), dedent(box.details), ...parts].filter(Boolean);
+    criteria.set(id, { id, text: lines.join('\n'), done: isTicked(box), box });
+  }
+  for (const item of blocksOf(blocks, 'item')) {
+    const [written, id] = ID.exec(item.text) ?? [];
+    if (id && written?.includes(':') && !criteria.has(id.toUpperCase())) refuse(`${id} has no checkbox`, item.line);
+  }
+  return criteria.size > 0 ? [...criteria.values()] : refuse('there are no acceptance criteria');
+}
+
+/** `text` with those criteria ticked, each followed by the names of its tests. Every other byte stays. */
+export function tickCriteria(text: string, tests: ReadonlyMap<string, readonly string[]>, file: string): string {
+  const met = readCriteria(text, file).filter(({ id }) => tests.has(id));
+  const lines = splitLines(
+    withTicks(
+      text,
+      met.map(({ box }) => box),
+    ),
+  );
+  for (const { id, box } of met) {
+    const wrapped = [...box.details, ''].findIndex((line) => !/^\s+[^\s*+`~>|-]/.test(line));
+    const at = box.index + (box.children.length > 0 ? 0 : wrapped);
+    const line = lines[at] ?? '';
+    const names = (tests.get(id) ?? []).map((name) => codeSpan(oneLine(name, 200)));
+    lines[at] = `${line.trimEnd()} (tests: ${names.join(', ')})${line.slice(line.trimEnd().length)}`;
+  }
+  return lines.join('');
+}
+
+/** Whether `text` names the criterion, as prose or a test's name may: `AC-01`, `ac_1`, `TestAC01`. */
+export function cites(text: string, id: string): boolean {
+  const number = id.replace(/^AC[-_]?0*(?=\d)/, '').replaceAll('.', '[._]');
+  return new RegExp(`(?:(?<![a-z])|(?<=test))ac[-_ ]?0{0,4}${number}(?!\\d|\\.\\d|[a-z]\\b)`, 'i').test(text);
+}

@@ -1,0 +1,46 @@
+import { splitLines } from '../line-ends.ts';
+import { appendSection, blocksOf, parseMarkdown } from '../markdown.ts';
+
+export const KNOWN_ISSUES_FILE = 'docs/known-issues.md';
+
+export interface KnownIssue {
+  number: number;
+  title: string;
+  /** What follows `Status:`, such as `open`, `fixed in round 4` or `deferred: <why>`. */
+  status: string;
+  /** The index of that line, where it has one. */
+  statusAt?: number;
+}
+
+/** The entries, each a heading such as `## #3 uploads time out` with a `Status:` line under it. */
+export function readKnownIssues(text: string): KnownIssue[] {
+  const lines = splitLines(text);
+  const headings = blocksOf(parseMarkdown(text, KNOWN_ISSUES_FILE), 'heading');
+  return headings.flatMap((heading, index) => {
+    const [, number, title = ''] = /^#(\d+):? (.*)/.exec(heading.text) ?? [];
+    if (number === undefined) return [];
+    const own = lines.slice(heading.line, headings[index + 1]?.line);
+    const at = own.findIndex((line) => /^status:/i.test(line));
+    const status = own[at]?.slice('status:'.length).trim() ?? 'open';
+    return { number: Number(number), title, status, statusAt: at < 0 ? undefined : heading.line + at };
+  });
+}
+
+export const isFixed = ({ status }: KnownIssue): boolean => /^fixed/i.test(status);
+
+/** A deferral counts only with its reason. */
+export const isDeferred = ({ status }: KnownIssue): boolean => /^deferred\W+\S/i.test(status);
+
+/** `text` with one more open entry, under the next free number. */
+export function withKnownIssue(text: string, title: string, details: string): string {
+  const taken = [...text.matchAll(/^#+ #?(\d{1,6})\b/gm)].map(([, number]) => Number(number));
+  const heading = `#${Math.max(0, ...taken) + 1} ${title}`;
+  return appendSection(text || '# Known issues\n', heading, `Status: open\n\n${details}`);
+}
+
+export function withIssueStatus(text: string, number: number, status: string): string {
+  const at = readKnownIssues(text).find((issue) => issue.number === number)?.statusAt;
+  return splitLines(text)
+    .map((line, index) => (index === at ? `Status: ${status}${line.slice(line.trimEnd().length)}` : line))
+    .join('');
+}

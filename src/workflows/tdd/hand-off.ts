@@ -1,0 +1,156 @@
+import { codeSpan } from '../../documents/code-spans.ts';
+import { readBuilderReport } from '../../documents/tdd/builder-report.ts';
+import {
+  isFixed,
+  KNOWN_ISSUES_FILE,
+  type KnownIssue,
+  readKnownIssues,
+  withIssueStatus,
+  withKnownIssue,
+} from '../../documents/tdd/known-issues.ts';
+import type { WorkItem } from '../../engine/work-item.ts';
+import { readLog } from '../../gate/check-log.ts';
+import { treeOf } from '../../git/trees.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { redactSecrets } from '../../system/secrets.ts';
+import { fence, oneLine, stripControls } from '../../system/text.ts';
+import { localDate } from '../../system/time.ts';
+import { briefFor, type Round } from './brief.ts';
+import type { FeatureJob } from './feature.ts';
+import { closeRound, commitPapers, readPaper } from './papers.ts';
+import { commitOf, type RoundReport } from './round.ts';
+import { sampleTree } from './sample.ts';
+import { RoundStopped } from './stop.ts';
+import { guarded, roundCommit, takeTurn, turnItem } from './turns.ts';
+
+/** What the check against real dependencies says of one tree. */
+interface Failures {
+  /** The failing tests, or else one title for the whole command. */
+  titles: string[];
+  evidence: { command: string; exitCode: number; log: string }[];
+  flaky: boolean;
+}
+
+export interface HandOff {
+  command: string;
+  flaky: boolean;
+  /** The entries of the failures that stand, deferred ones too. */
+  failing: KnownIssue[];
+}
+
+const OUTPUT_LINES = 15;
+
+/** Runs the check against real dependencies on the tip, and brings the known issues into line with what it says. */
+export async function checkRealDependencies(job: FeatureJob, command: string): Promise<HandOff> {
+  const { run, feature } = job;
+  const failures = await failuresOf(job, await treeOf(run.project.repository.objects, run.landing.tip), command);
+  const standing = (text: string): KnownIssue[] =>
+    readKnownIssues(text).filter((issue) => !isFixed(issue) && failures.titles.includes(issue.title));
+
+  const before = await readPaper(job, KNOWN_ISSUES_FILE);
+  const fresh = failures.titles.filter((title) => !standing(before).some((issue) => issue.title === title));
+  const after = fresh.reduce((text, title) => withKnownIssue(text, title, describe(job, failures)), before);
+  if (after !== before) {
+    const subject = `docs: record what fails against real dependencies in ${feature.name}`;
+    await commitPapers(job, 'known-issues', { [KNOWN_ISSUES_FILE]: () => after }, { subject });
+  }
+  return { command, flaky: failures.flaky, failing: standing(after) };
+}
+
+/** One round for one known issue. It ends with the issue fixed, or deferred with its builder's reason. */
+export async function workIssue(
+  job: FeatureJob,
+  number: number,
+  command: string,
+  issue: KnownIssue,
+): Promise<RoundReport> {
+  const id = `#${issue.number}`;
+  const title = `${id} ${issue.title}`;
+  const { adrs = [] } = job.feature.plan?.rounds[0] ?? {};
+  const round: Round = { number, title, acs: [], criteria: [], allow: [], deny: [], skills: [], adrs };
+  const settlement = await takeTurn(job, fixItem(job, round, command, issue));
+  const report = { number, title, status: 'completed' as const, criteria: [] };
+  const setStatus = (status: string) => ({
+    [KNOWN_ISSUES_FILE]: (text: string) => withIssueStatus(text, issue.number, status),
+  });
+
+  if (settlement.status === 'completed') {
+    const finished = {
+      number,
+      title,
+      delivered: [id],
+      report: readBuilderReport(settlement.candidate.proposal.answer),
+    };
+    await closeRound(job, finished, setStatus(`fixed in round ${number}`));
+    return { ...report, commits: commitOf(settlement, id), notes: [] };
+  }
+  const deferral = deferralIn(settlement.proposal?.answer ?? '');
+  if (deferral === undefined) {
+    const hint = `Fix it, or give ${id} in ${KNOWN_ISSUES_FILE} the line \`Status: deferred: <why>\`; then run the same command again.`;
+    throw new RoundStopped(`round ${number}, ${id}`, settlement, hint);
+  }
+  const finished = { number, title, delivered: [], report: { 'known follow-ups': [`${id} is deferred: ${deferral}`] } };
+  await closeRound(job, finished, setStatus(`deferred: ${deferral}`));
+  return { ...report, commits: [], notes: [`${id} is deferred: ${deferral}`] };
+}
+
+/** The repository check must pass, this failure must be gone, and the others must get no worse. */
+function fixItem(job: FeatureJob, round: Round, command: string, issue: KnownIssue): WorkItem {
+  const values = { issue: fence(round.title), command: fence(command, 'sh'), file: KNOWN_ISSUES_FILE };
+  const item = guarded(job, round, undefined, [], {
+    ...turnItem(job, round, 'green', round.title),
+    prompt: () => briefFor(job, round, 'known-issue', values),
+    checks: { own: { commands: [job.check] }, repository: command, allowRed: true },
+    commit: ({ proposal }) => roundCommit(job, round, round.title, [], proposal.answer),
+  });
+  return {
+    ...item,
+    async screen(candidate) {
+      const deferral = deferralIn(candidate.proposal.answer);
+      return deferral ? { reason: 'blocked', why: `DEFERRED: ${deferral}`, feedback: false } : item.screen?.(candidate);
+    },
+    async inspect({ tree, changes }) {
+      const { titles, evidence } =
+        changes.length > 0 ? await failuresOf(job, tree, command) : { titles: [], evidence: [] };
+      const stands = titles.some((title) => title === issue.title || title === wholeTitle(command));
+      return stands ? { reason: 'still-red', why: `${round.title} is not fixed`, feedback: true, evidence } : undefined;
+    },
+  };
+}
+
+async function failuresOf({ run }: FeatureJob, tree: string, command: string): Promise<Failures> {
+  const entry = await sampleTree(run, 'real-dependencies', tree, command);
+  if (entry.kind === 'unrunnable') {
+    throw new RoundfixError('needs-person', `tdd.verify_real_deps cannot run: ${entry.why}`, {
+      hint: 'Install what it needs, then run the same command again.',
+    });
+  }
+  if (entry.kind !== 'red') return { titles: [], evidence: [], flaky: entry.kind === 'flaky' };
+  const named = entry.census?.loaded ? entry.census.names.failed.map((name) => oneLine(name, 200)) : [];
+  const titles = named.length > 0 ? [...new Set(named)] : [wholeTitle(command)];
+  return { titles, evidence: [{ command, exitCode: entry.exitCode, log: entry.log }], flaky: false };
+}
+
+function wholeTitle(command: string): string {
+  return `${oneLine(command, 50)} fails`;
+}
+
+/** The entry is committed, and a check against real services may print their credentials. */
+function describe({ run, feature }: FeatureJob, { evidence }: Failures): string {
+  const entries = evidence.map(({ command, exitCode, log }) => {
+    const output = redactSecrets(stripControls(readLog(log, 64 * 1024).text), run.setup.invocation.env);
+    const end = output
+      .trimEnd()
+      .split('\n')
+      .slice(-OUTPUT_LINES)
+      .map((line) => line.slice(0, 300));
+    const found = `Found on ${localDate()}, after ${codeSpan(feature.docPath)}: ${codeSpan(oneLine(command))} exited ${exitCode}.`;
+    return output.trim() ? `${found} Its output ends:\n\n${fence(end.join('\n'))}` : found;
+  });
+  return entries.join('\n\n');
+}
+
+function deferralIn(answer: string): string | undefined {
+  const last = answer.trimEnd().split('\n').at(-1) ?? '';
+  return oneLine(/^[*_`]{0,2}DEFER(?:RED)?[*_`]{0,2}:[*_`]{0,2}(.*)/.exec(last.trim())?.[1] ?? '') || undefined;
+}

@@ -1,0 +1,72 @@
+import { treeSource } from '../../documents/file-source.ts';
+import { type Plan, readPlan } from '../../documents/tdd/plan.ts';
+import { attempt } from '../../engine/attempt.ts';
+import { Halt } from '../../engine/halt.ts';
+import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
+import type { TreeEdits } from '../../git/trees.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { renderPrompt } from '../../system/templates.ts';
+import { listCriteria } from './brief.ts';
+import type { FeatureJob } from './feature.ts';
+import { readPaper } from './papers.ts';
+import { required } from './stop.ts';
+
+/** Has an agent write the plan, and lands it alone. A plan that drops a criterion goes back to it once. */
+export async function draftPlan(job: FeatureJob): Promise<Plan> {
+  const { run, feature, check } = job;
+  const { name, docPath, planPath, criteria } = feature;
+  const open = listCriteria(criteria.filter(({ done }) => !done));
+  const item: WorkItem = {
+    id: 'round-0',
+    key: 'plan',
+    title: `Plan ${name}`,
+    kind: 'plan',
+    role: 'plan',
+    category: 'general',
+    files: [planPath],
+    prompt: () => renderPrompt('tdd-plan', run.project.stateDir, { docPath, planPath, criteria: open }),
+    checks: { repository: check },
+    policy: { tampering: 'standard', allowNoChange: true },
+    bookkeeping: [planPath],
+    frozen: ({ path }) => path !== planPath,
+    keepBooks: (proposal, merged) => planFromAnswer(job, proposal, merged),
+    screen: ({ tree }) => objectionToPlan(job, tree),
+    commit: () => ({ subject: `docs: plan the rounds of ${name}` }),
+  };
+  const settlement = await attempt(run, item);
+  if (settlement.status === 'failed' && settlement.objection.reason === 'not-allowed') {
+    throw new Halt('Unresolved', `the agent's plan is refused: ${settlement.objection.why}`, {
+      hint: `Write ${planPath} yourself, or run the same command again.`,
+    });
+  }
+  required('planning', settlement);
+  return readPlan(await readPaper(job, planPath), planPath, criteria);
+}
+
+/** An agent may give the plan as its answer, instead of writing the file. */
+async function planFromAnswer({ run, feature }: FeatureJob, { answer }: Proposal, merged: string): Promise<TreeEdits> {
+  const start = answer.search(/^---\r?\n(?:rounds|adrs):/m);
+  if (start < 0 || (await run.project.repository.objects.find(`${merged}:${feature.planPath}`))) return new Map();
+  return new Map([
+    [
+      feature.planPath,
+      `${answer
+        .slice(start)
+        .trimEnd()
+        .replace(/\n```$/, '')}\n`,
+    ],
+  ]);
+}
+
+async function objectionToPlan({ run, feature }: FeatureJob, tree: string): Promise<Objection | undefined> {
+  const { planPath, criteria } = feature;
+  try {
+    const file = await treeSource(run.project.repository.objects, tree).read(planPath);
+    if (!file) return { reason: 'not-allowed', why: `${planPath} was not written`, feedback: true };
+    readPlan(file.text, planPath, criteria);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof RoundfixError) || error.kind !== 'preflight') throw error;
+    return { reason: 'not-allowed', why: `${error.located}. ${error.hint}`, feedback: true };
+  }
+}
