@@ -1,6 +1,7 @@
 import type { GitHubApi } from './api.ts';
 import { type Post, readConversation, readThreadComments, type Thread } from './discussion.ts';
 import { GitHubError } from './failure.ts';
+import { hiddenComments } from './findings/markup.ts';
 import { WRITE_PULLS } from './pull-requests.ts';
 
 /** A comment of ours. Its hidden markers are how a later command knows that it was made. */
@@ -10,14 +11,18 @@ export interface MarkedText {
   markers: readonly [string, ...string[]];
 }
 
+const MARKER_PREFIX = 'roundfix:';
 const LONGEST_TEXT = 60_000;
 const RESOLVE = `mutation Resolve($thread: ID!) {
   resolveReviewThread(input: { threadId: $thread }) { thread { id isResolved } }
 }`;
 
-/** The markers in a comment, each on a line of its own. Anyone can type one: only `viewerDidAuthor` proves it ours. */
+/** The markers in a comment, but not those that it quotes. Anyone can type one: only `viewerDidAuthor` proves it ours. */
 export function markersOf({ body }: Pick<Post, 'body'>): string[] {
-  return [...body.matchAll(/^<!-- roundfix:([^<>\r\n]*) -->\r?$/gm)].map(([, marker = '']) => marker);
+  if (!body.includes(MARKER_PREFIX)) return [];
+  return hiddenComments(body).flatMap((text) =>
+    text.startsWith(MARKER_PREFIX) ? text.slice(MARKER_PREFIX.length) : [],
+  );
 }
 
 /** The newest post of ours whose marker holds `key`. */
@@ -68,5 +73,5 @@ export async function editComment(api: GitHubApi, id: string, comment: MarkedTex
 
 function bodyOf({ text, markers }: MarkedText): string {
   const kept = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
-  return [`${kept.trimEnd()}\n`, ...markers.map((marker) => `<!-- roundfix:${marker} -->`)].join('\n');
+  return [`${kept.trimEnd()}\n`, ...markers.map((marker) => `<!-- ${MARKER_PREFIX}${marker} -->`)].join('\n');
 }

@@ -76,7 +76,45 @@ describe('what an agent may claim and change', () => {
   });
 });
 
+describe('the checks', () => {
+  test('refuse the work, before any agent runs, where they cannot run', async () => {
+    const { project, pull, run } = await reviewedProject({ config: { defaults: { verification: 'no-such-runner' } } });
+    pull.thread(finding('Fix a.'));
+    expect(await run('resolve')).toMatchObject({ code: 2, stderr: expect.stringContaining('no-such-runner') });
+    expect(project.notes('turns')).toEqual([]);
+  });
+
+  test('may be red to begin with: an answer needs none, and a fix that mends them is VERIFIED', async () => {
+    const config = { defaults: { verification: 'test -e a.txt' }, resolve: { batch_size: 1 } };
+    const { project, pull, run } = await reviewedProject({ config });
+    const [, fixed] = ['Question.', 'Fix a.'].map((title) => pull.thread(finding(title)));
+    expect((await run('resolve')).code).toBe(0);
+    expect(project.notes('turns')).toEqual(['batch-001 1', 'batch-002 1']);
+    expect(pull.ownComments(fixed)).toEqual([expect.stringContaining('VERIFIED')]);
+  });
+});
+
 describe('the branch', () => {
+  test('gets the fixes that were made before the agent gave out', async () => {
+    const agent = `[ $ROUNDFIX_WORK_ITEM = batch-001 ] || exit 127\n${OBEDIENT}`;
+    const config = { resolve: { batch_size: 1 } };
+    const { pull, run, pushedFiles } = await reviewedProject({ agent, config });
+    const threads = ['Fix a.', 'Fix b.'].map((title) => pull.thread(finding(title)));
+    expect(await run('resolve')).toMatchObject({ code: 1, stdout: expect.stringContaining('issue 002 pending') });
+    expect([pushedFiles(), ...threads.map((thread) => pull.ownComments(thread).length)]).toEqual([['a.txt'], 1, 0]);
+  });
+
+  test('keeps a fix through several failed pushes, though another issue of its Batch failed', async () => {
+    const { project, github, pull, run, pushedFiles } = await reviewedProject();
+    for (const title of ['Fix a.', 'Refuse it.']) pull.thread(finding(title));
+    github.refusePushes();
+    await run('resolve');
+    await run('resolve');
+    github.refusePushes(false);
+    await run('resolve');
+    expect([pushedFiles(), project.notes('turns')]).toEqual([['a.txt'], ['batch-001 1']]);
+  });
+
   test.each([
     ['a fork', ({ pull }) => Object.assign(pull, { fork: 'other/widgets' }), 'the fork other/widgets'],
     ['a protected branch', ({ github }) => github.protectedBranches.add('feature'), 'protected branch'],
@@ -125,7 +163,8 @@ describe('the branch', () => {
     const { project, github, pull, run } = scene;
     const thread = pull.thread(finding('Fix a.'));
     expect((await whileAgentWorks(scene, scene.pushOther)).code).toBe(1);
-    pull.threads.unshift(pull.thread(finding('Fix b.')) && pull.threads.pop());
+    pull.thread(finding('Fix b.'));
+    pull.threads.reverse();
     expect((await run('resolve')).code).toBe(0);
     expect(github.git('log', '-1', '--format=%s', 'feature~2')).toBe('other');
     expect(project.notes('turns')).toEqual(['batch-001 1', 'batch-002 1']);
@@ -235,6 +274,14 @@ describe('Rounds', () => {
     project.write({ [path]: `\ufeff${decided.replaceAll('\n', '\r\n')}` });
     expect((await run('resolve')).code).toBe(0);
     expect([project.notes('turns'), pull.ownComments(thread)]).toEqual([[], [expect.stringContaining('By design.')]]);
+  });
+
+  test('of another source are resolved along with the configured one', async () => {
+    const { pull, run, pushedFiles } = await reviewedProject();
+    pull.thread('Fix a.', { author: MAINTAINER });
+    await run('fetch', '--source', 'humans');
+    pull.thread(finding('Fix b.', '🟠 Major', '```\n<!-- roundfix:summary -->\n```'));
+    expect([(await run('resolve')).code, pushedFiles()]).toEqual([0, ['a.txt', 'b.txt']]);
   });
 
   test('can be taken one at a time', async () => {

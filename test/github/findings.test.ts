@@ -146,6 +146,10 @@ test('any comment can be read, and stored in a Review Issue that reads back the 
   fc.assert(property, { seed: 6, numRuns: 150 });
 });
 
+test('a line of backticks with text after it opens no fence, however long', () => {
+  expect(hiddenComments(`${'`'.repeat(65_000)}x\`\n<!-- a -->`)).toEqual(['a']);
+});
+
 test("an agent's decision is read even where it broke the YAML", () => {
   const text = '---\nstatus: Invalid\nterminal_reason: see a.ts: it is closed\n---\n\n## Triage\n\nLooked.\n';
   expect(readDecision(text)).toEqual({

@@ -10,5 +10,6 @@ const CODES: Partial<Record<Outcome, number>> = {
 };
 
 export function exitCodeOf({ outcome, error }: Ending): number {
+  if (error?.kind === 'preflight') return 2;
   return error?.kind === 'interrupted' ? 130 : (CODES[outcome] ?? 1);
 }

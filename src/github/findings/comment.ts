@@ -12,7 +12,8 @@ export interface Remark {
 }
 
 const WORKING_NOTES = /analysis chain|static analysis|learnings (added|used)|prompt to fix with ai/i;
-const BUTTON = /<a\s[^<>]*href="https:\/\/(?:www\.)?(?:cursor\.com|app\.greptile\.com)\/[^<>]*>.{0,2000}?<\/a>/gis;
+const BUTTON =
+  /<a\s[^<>]{0,200}href="https:\/\/(?:www\.)?(?:cursor\.com|app\.greptile\.com)\/[^<>]*>.{0,2000}?<\/a>/gis;
 const FOOTER = /^(✅ Addressed in commits? |Useful\? React with |\[\/\/\]: #).*$/gm;
 const PICTURE = /<\/?(?:picture|source|img)\b[^<>]*>|!\[[^[\]]*\]\([^()]*\)/gi;
 const LONGEST_TEXT = 20_000;

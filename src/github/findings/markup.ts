@@ -12,10 +12,10 @@ export interface Details {
   end: number;
 }
 
-const OPENER = /^[ \t>]*(?<fence>`{3,}(?![^\n]*`)|~{3,})|(?<ticks>`+)|<!--/gm;
+const OPENER = /^[ \t>]*(?<fence>`{3,}(?=[^\n`]*$)|~{3,})|(?<ticks>`+)|<!--/gm;
 const DETAILS_TAG = /<(\/?)details\b[^<>]*>/gi;
 /** Stands for each character of masked text. */
-export const MASK = '\ufffc';
+const MASK = '\ufffc';
 
 /** Splits a comment into pieces that join up to it again. */
 export function segmentsOf(text: string): Segment[] {

@@ -32,13 +32,13 @@ export async function awaitReview(job: Job, plan: ResolvePlan): Promise<Sighting
     }
     job.noteOnce(`${head.slice(0, 12)}: ${evidence.why}`);
 
-    const activity = activityOf(seen);
-    if (activity !== quiet.activity) quiet = { activity, since: Date.now() };
-    const timeoutIn = wait.since + watch.review_timeout - Date.now();
+    const [now, activity] = [Date.now(), activityOf(seen)];
+    if (activity !== quiet.activity) quiet = { activity, since: now };
+    const timeoutIn = wait.since + watch.review_timeout - now;
     const isRipe = isReviewed || (open.length > 0 && evidence.state !== 'reviewing');
     const left = isRipe
-      ? Math.min(quiet.since + watch.quiet_period - Date.now(), timeoutIn + watch.quiet_period)
-      : Math.min(wait.since + patienceFor(evidence, job, wait.asked) - Date.now(), timeoutIn);
+      ? Math.min(quiet.since + watch.quiet_period - now, timeoutIn + watch.quiet_period)
+      : Math.min(wait.since + patienceFor(evidence, job, wait.asked) - now, timeoutIn);
     if (left <= 0) return seen;
     await job.run.pause(Math.min(left, watch.poll_interval));
   }
@@ -76,7 +76,9 @@ function activityOf({ head, evidence, findings }: Sighting): string {
 
 /** One bad poll does not end a watch; only an outage as long as the review timeout does. */
 function outlast(job: Job, error: unknown, waited: number): undefined {
-  if (!hasFault(error, 'unavailable', 'rate-limited') || waited >= job.run.config.watch.review_timeout) throw error;
+  const isOutage = error instanceof RoundfixError && error.kind === 'infrastructure';
+  const willLast = hasFault(error, 'bad-token', 'forbidden', 'not-found', 'refused');
+  if (!isOutage || willLast || waited >= job.run.config.watch.review_timeout) throw error;
   job.noteOnce(`${error.message}; trying again`);
   return undefined;
 }

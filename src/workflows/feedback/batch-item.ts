@@ -5,11 +5,11 @@ import type { Checks } from '../../gate/case.ts';
 import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { oneLine, someOf, threeDigits } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
-import type { Batch } from './batches.ts';
+import type { Batch, BatchRules } from './batches.ts';
 import type { Job } from './job.ts';
 
 /** Who fixes a Run's Review Issues, what they are told, and what judges them. Fixed before the first turn. */
-export interface Fixer {
+export interface Fixer extends Pick<BatchRules, 'rides'> {
   category: string;
   agent?: string;
   checks: Checks;
@@ -31,10 +31,11 @@ export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number):
   ]);
   const values = { batch: id, files: files.map((file) => `- \`${file}\``).join('\n'), guidance: fixer.guidance ?? '' };
   const template = readTemplate('prompts/review-batch.md', job.target.project.stateDir);
+  let onlyAnswers = false;
   return {
     id,
     key: batch.key,
-    title: `Review Issue(s) ${issues.map((issue) => threeDigits(issue.number)).join(', ')}`,
+    title: `Batch ${threeDigits(number)}: issue(s) ${issues.map((issue) => threeDigits(issue.number)).join(', ')}`,
     kind: 'batch',
     role: 'resolve',
     category: fixer.category,
@@ -42,10 +43,16 @@ export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number):
     files,
     handouts: Object.fromEntries(handouts),
     prompt: () => fillTemplate(template, values),
-    checks: fixer.checks,
+    // Answers alone land nothing, so a branch that is red already must not cost them a feedback turn.
+    get checks() {
+      return onlyAnswers ? {} : fixer.checks;
+    },
     policy: { tampering: 'standard', permitted: issues.map(({ file }) => file).filter(Boolean), allowNoChange: true },
     frozen: ({ path }) => path === PROJECT_CONFIG,
-    screen: async (candidate) => objectTo(candidate, [...decisionsOf(fixer, batch, candidate.proposal).values()]),
+    async screen(candidate) {
+      onlyAnswers = candidate.changes.length === 0;
+      return objectTo(candidate, [...decisionsOf(fixer, batch, candidate.proposal).values()]);
+    },
     commit: ({ proposal }) => commitMessage(number, batch, decisionsOf(fixer, batch, proposal)),
   };
 }

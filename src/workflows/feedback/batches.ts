@@ -15,12 +15,12 @@ export interface BatchRules {
   progress(key: string): Progress;
   /** The keys of the Batches whose work an earlier Run kept. */
   kept: ReadonlySet<string>;
-  /** A finding that speaks of the others, such as the text of their review. It joins the first new Batch. */
-  rider?: Assigned;
+  /** Picks findings that join the first new Batch, whatever its size. */
+  rides?(one: Assigned): boolean;
 }
 
 /** Issues that have kept work stay together under its key, so that it is not bought twice. The rest are cut to size. */
-export function planBatches(assigned: readonly Assigned[], { size, progress, kept, rider }: BatchRules): Batch[] {
+export function planBatches(assigned: readonly Assigned[], { size, progress, kept, rides }: BatchRules): Batch[] {
   const continued = new Map<string, Batch['issues']>();
   const fresh: Assigned[] = [];
   for (const one of assigned) {
@@ -29,11 +29,12 @@ export function planBatches(assigned: readonly Assigned[], { size, progress, kep
       continued.set(batch, (continued.get(batch) ?? new Map()).set(handout, one));
     else fresh.push(one);
   }
-  const others = fresh.filter((one) => one !== rider);
+  const riders = fresh.filter((one) => rides?.(one));
+  const others = fresh.filter((one) => !rides?.(one));
   const groups = Array.from({ length: Math.ceil(others.length / size) }, (_, n) =>
     others.slice(n * size, (n + 1) * size),
   );
-  if (rider && fresh.includes(rider)) groups[0] = [...(groups[0] ?? []), rider];
+  if (riders.length > 0) groups[0] = [...(groups[0] ?? []), ...riders];
   return [...[...continued].map(([key, issues]) => ({ key, issues })), ...groups.map(newBatch)];
 }
 

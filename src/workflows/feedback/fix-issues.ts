@@ -1,59 +1,53 @@
 import { PROJECT_CONFIG } from '../../config/load.ts';
 import { type Decision, isTerminal } from '../../documents/review-issue.ts';
 import { attempt } from '../../engine/attempt.ts';
+import { Halt } from '../../engine/halt.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import type { Proposal, Settlement } from '../../engine/work-item.ts';
-import { isAncestor } from '../../git/branches.ts';
-import { resolveCommit } from '../../git/commits.ts';
+import { RoundfixError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import { batchItem, decisionsOf, type Fixer, isUndecided } from './batch-item.ts';
 import { type Batch, planBatches } from './batches.ts';
 import type { Assigned, Job } from './job.ts';
+import { resumeFixes } from './kept-fixes.ts';
 
-/** Takes the issues through the engine, Batch by Batch. One that gets a fix stays `valid` until that is pushed. */
-export async function fixIssues(
-  job: Job,
-  fixer: Fixer,
-  assigned: readonly Assigned[],
-  rider?: Assigned,
-): Promise<void> {
+/**
+ * Takes the issues through the engine, Batch by Batch. One that gets a fix stays `valid` until that is pushed.
+ * Where a budget or the agent gives out, that is returned and not thrown, so that the fixes so far can be pushed first.
+ */
+export async function fixIssues(job: Job, fixer: Fixer, assigned: readonly Assigned[]): Promise<Halt | undefined> {
   const { run, ledger } = job;
   for (const one of assigned) job.handle(one);
-  const waiting = await resumeFixes(
-    job,
-    assigned.filter(({ issue }) => !isTerminal(issue)),
-  );
-  const rules = { size: run.config.resolve.batch_size, kept: new Set(run.kept.items), rider };
-  for (const batch of planBatches(waiting, { ...rules, progress: (key) => ledger.get(key) })) {
-    for (const [handout, { key }] of batch.issues) ledger.update(key, { batch: batch.key, handout, fix: undefined });
-    const settlement = await attempt(run, batchItem(job, fixer, batch, ++job.batches));
-    await settleBatch(job, fixer, batch, settlement);
-    if (settlement.status === 'completed' && !settlement.commit) await releaseWork(run, [batch.key]);
+  const open = assigned.filter(({ issue }) => !isTerminal(issue));
+  const rules = { size: run.config.resolve.batch_size, kept: new Set(run.kept.items), rides: fixer.rides };
+  const batches = planBatches(await resumeFixes(job, open), { ...rules, progress: (key) => ledger.get(key) });
+  const unpushed = new Set(open.flatMap(({ key, issue }) => (issue.status === 'valid' && ledger.get(key).batch) || []));
+  try {
+    if (batches.length > 0) await assertChecksRun(job, fixer);
+    for (const batch of batches) {
+      for (const [handout, { key }] of batch.issues) ledger.update(key, { batch: batch.key, handout, fix: undefined });
+      const settlement = await attempt(run, batchItem(job, fixer, batch, ++job.batches));
+      await settleBatch(job, fixer, batch, settlement);
+      const isSpent = settlement.status === 'completed' && !settlement.commit && !unpushed.has(batch.key);
+      if (isSpent) await releaseWork(run, [batch.key]);
+    }
+    return undefined;
+  } catch (error) {
+    if (error instanceof Halt && error.outcome !== 'Stopped') return error;
+    throw error;
   }
 }
 
-/** Whether `tip` holds a commit, which may be long gone from this clone. */
-export async function holds(job: Job, tip: string, commit: string): Promise<boolean> {
-  const { repository } = job.target.project;
-  return (await resolveCommit(repository.objects, commit)) !== undefined && isAncestor(repository, commit, tip);
-}
-
-/** Goes on from the fixes that an earlier Run judged, as far as they follow the head. Returns the issues without one. */
-async function resumeFixes(job: Job, assigned: readonly Assigned[]): Promise<Assigned[]> {
-  const { landing } = job.run;
-  landing.startAt(job.head);
-  await landing.adoptEarlierCommits();
-  const fixOf = ({ key }: Assigned): string => job.ledger.get(key).fix?.commit ?? '';
-  const usable = new Set<string>();
-  let start = job.head;
-  for (const commit of new Set(assigned.map(fixOf).filter(Boolean))) {
-    if (!(await holds(job, landing.tip, commit))) continue;
-    usable.add(commit);
-    if (await holds(job, commit, start)) start = commit;
+/** A red check may be just what the reviewer found, but one that cannot run would reject any fix. */
+async function assertChecksRun({ run }: Job, { checks: { repository, others = [] } }: Fixer): Promise<void> {
+  const subject = { item: 'repository', batch: 0, attempt: 0 };
+  for (const check of [...(repository ? [{ commands: [repository] }] : []), ...others]) {
+    const entry = await run.gate.enter({ subject, base: run.landing.tip, check, confirm: 'never' });
+    if (entry.kind !== 'unrunnable') continue;
+    throw new RoundfixError('preflight', `a check cannot run: ${entry.why}`, {
+      hint: 'Install what it needs, or set defaults.verification or worktree.bootstrap in .roundfixrc.yml.',
+    });
   }
-  landing.startAt(start);
-  for (const one of assigned) if (usable.has(fixOf(one))) job.store.decide(one.issue, { status: 'valid' });
-  return assigned.filter((one) => !usable.has(fixOf(one)));
 }
 
 async function settleBatch(job: Job, fixer: Fixer, batch: Batch, settlement: Settlement): Promise<void> {

@@ -15,7 +15,6 @@ const Progress = v.object({
 const Line = v.object({ finding: v.string(), progress: Progress });
 
 export type Progress = v.InferOutput<typeof Progress>;
-export type Fix = NonNullable<Progress['fix']>;
 
 /**
  * How far each finding of a pull request has come, from Run to Run. It is kept apart from the Review Issue files,

@@ -27,6 +27,7 @@ export function outcomeText(job: Job, { key, issue }: Assigned): string {
     return `Fixed in ${fix.commit}. ${fix.label}: ${EVIDENCE[fix.label] ?? publicText(job, fix.why)}`;
   }
   if (issue.status === 'invalid') return `No change was made: ${reason ?? 'the agent found that this does not apply.'}`;
+  if (issue.status !== 'failed') return 'This was not reached, and stays open.';
   return `Roundfix could not settle this, and it stays open${reason ? `: ${reason}` : '.'}`;
 }
 

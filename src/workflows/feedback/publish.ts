@@ -1,13 +1,14 @@
 import { postComment, replyInThread, resolveThread } from '../../github/comments.ts';
-import { readDiscussion, type Thread } from '../../github/discussion.ts';
+import { type Discussion, readDiscussion, type Thread } from '../../github/discussion.ts';
 import { GitHubError } from '../../github/failure.ts';
 import { isLive } from '../../github/findings/collect.ts';
-import { holds } from './fix-issues.ts';
 import type { Assigned, Job, Tracked } from './job.ts';
+import { holds } from './kept-fixes.ts';
 import { type Outcome, OutcomeMarkers, outcomeMarker } from './outcome-markers.ts';
 import { outcomeItem, outcomeText } from './outcome-text.ts';
 
-type Told = Assigned & { outcome: Outcome };
+type News = Assigned & { outcome: Outcome };
+type Step = 'reply' | 'resolve' | 'comment';
 
 const FINDINGS_PER_COMMENT = 40;
 
@@ -18,86 +19,100 @@ const FINDINGS_PER_COMMENT = 40;
  */
 export async function publish(job: Job, tracked: readonly Tracked[]): Promise<void> {
   if (tracked.length === 0) return;
-  const { api, pull } = job.target;
-  const discussion = await readDiscussion(api, pull.number);
-  const markers = new OutcomeMarkers(discussion);
-  const threads = new Map(discussion.threads.map((thread) => [thread.id, thread]));
-  const hasDraft = discussion.reviews.some(({ state, viewerDidAuthor }) => state === 'PENDING' && viewerDidAuthor);
-  const untold = new Map((await outcomesOf(job, tracked, markers)).map((told) => [told.key, told]));
-  for (const told of untold.values()) job.handle(told);
-
-  const barred = new Set<string>();
-  const tryTo = async (step: string, work: () => Promise<void>): Promise<boolean> =>
-    !barred.has(step) &&
-    work().then(
-      () => true,
-      (error: unknown) => giveUp(job, error, () => barred.add(step)),
-    );
-
-  for (const { key, finding } of tracked) {
-    const [thread, told] = [threads.get(finding.thread?.id ?? ''), untold.get(key)];
-    if (!thread || !finding.thread) continue;
-    if (told && hasDraft) {
-      job.problem(
-        'you have a draft review on this pull request, and a reply would be hidden in it',
-        'Submit or discard that review, then run the same command again.',
-      );
-      continue;
-    }
-    const replied = told && (await tryTo('reply', () => reply(job, thread, told)));
-    const isDone = told ? replied && told.outcome.action !== 'failed' : markers.closes(key);
-    if (!isDone || thread.isResolved || hasNews(finding.thread, thread)) continue;
-    if (await tryTo('resolve', () => resolveThread(api, thread))) job.ledger.update(key, { closed: true });
+  const publisher = new Publisher(job, await readDiscussion(job.target.api, job.target.pull.number));
+  const threadless: News[] = [];
+  for (const one of tracked) {
+    const news = await publisher.newsOf(one);
+    if (news) job.handle(news);
+    if (one.finding.thread) await publisher.tellThread(one.key, one.finding.thread, news);
+    else if (news) threadless.push(news);
   }
-  const threadless = [...untold.values()].filter(({ finding }) => !finding.thread);
-  while (threadless.length > 0) {
-    const some = threadless.splice(0, FINDINGS_PER_COMMENT);
-    await tryTo('comment', () => comment(job, some));
-  }
+  while (threadless.length > 0) await publisher.comment(threadless.splice(0, FINDINGS_PER_COMMENT));
 }
 
-/** The outcomes that are still to be told. A fix counts only while its commit is on the branch. */
-async function outcomesOf(job: Job, tracked: readonly Tracked[], markers: OutcomeMarkers): Promise<Told[]> {
-  const untold: Told[] = [];
-  const onBranch = new Map<string, boolean>();
-  for (const { issue, ...rest } of tracked) {
+class Publisher {
+  private readonly markers: OutcomeMarkers;
+  private readonly threads: Map<string, Thread>;
+  private readonly hasDraft: boolean;
+  private readonly onBranch = new Map<string, boolean>();
+  /** Steps that failed for a reason which the next thread would meet too. */
+  private readonly barred = new Set<Step>();
+
+  constructor(
+    private readonly job: Job,
+    discussion: Discussion,
+  ) {
+    this.markers = new OutcomeMarkers(discussion);
+    this.threads = new Map(discussion.threads.map((thread) => [thread.id, thread]));
+    this.hasDraft = discussion.reviews.some(({ state, viewerDidAuthor }) => state === 'PENDING' && viewerDidAuthor);
+  }
+
+  /** The finding's outcome, if that is still to be told. A fix counts only while its commit is on the branch. */
+  async newsOf({ key, finding, issue }: Tracked): Promise<News | undefined> {
+    const { job, markers } = this;
     const action = issue?.status;
-    if (!issue || (action !== 'resolved' && action !== 'invalid' && action !== 'failed')) continue;
-    const commit = action === 'resolved' ? job.ledger.get(rest.key).fix?.commit : undefined;
-    const told = { ...rest, issue, outcome: { key: rest.key, action, commit } };
-    if (markers.has(told.outcome) || markers.closes(rest.key) || (action === 'resolved' && !commit)) continue;
-    if (commit && !onBranch.has(commit)) onBranch.set(commit, await holds(job, job.head, commit));
-    if (!commit || onBranch.get(commit)) untold.push(told);
-    else {
-      job.decide(told, { status: 'pending' });
-      job.problem(`the fix ${commit.slice(0, 12)} is no longer on the branch`, 'Run the same command again.');
+    if (!issue || (action !== 'resolved' && action !== 'invalid' && action !== 'failed')) return undefined;
+    const commit = action === 'resolved' ? job.ledger.get(key).fix?.commit : undefined;
+    const news = { key, finding, issue, outcome: { key, action, commit } };
+    if (markers.has(news.outcome) || markers.closes(key) || (action === 'resolved' && !commit)) return undefined;
+    if (!commit || (await this.isOnBranch(commit))) return news;
+    job.decide(news, { status: 'pending' });
+    job.problem(`the fix ${commit.slice(0, 12)} is no longer on the branch`, 'Run the same command again.');
+    return undefined;
+  }
+
+  /** `seen` is the thread as it was before the work. */
+  async tellThread(key: string, seen: Thread, news: News | undefined): Promise<void> {
+    const { job } = this;
+    const thread = this.threads.get(seen.id);
+    if (!thread || (news && !(await this.reply(thread, news)))) return;
+    const isDone = news ? news.outcome.action !== 'failed' : this.markers.closes(key);
+    if (!isDone || thread.isResolved || wasSpokenIn(seen, thread)) return;
+    if (await this.take('resolve', () => resolveThread(job.target.api, thread)))
+      job.ledger.update(key, { closed: true });
+  }
+
+  async comment(some: readonly News[]): Promise<void> {
+    const { job } = this;
+    const [first = '', ...more] = some.map(({ outcome }) => outcomeMarker(job.run.id, outcome));
+    const text = `On the findings that have no thread:\n\n${some.map((news) => outcomeItem(job, news)).join('\n')}`;
+    const { api, pull } = job.target;
+    await this.take('comment', () => postComment(api, pull.number, { text, markers: [first, ...more] }));
+  }
+
+  private async reply(thread: Thread, news: News): Promise<boolean> {
+    const { job } = this;
+    if (this.hasDraft) {
+      const why = 'you have a draft review on this pull request, and a reply would be hidden in it';
+      job.problem(why, 'Submit or discard that review, then run the same command again.');
+      return false;
+    }
+    const reply = { text: outcomeText(job, news), markers: [outcomeMarker(job.run.id, news.outcome)] } as const;
+    return this.take('reply', () => replyInThread(job.target.api, job.target.pull.number, thread, reply));
+  }
+
+  private async take(step: Step, work: () => Promise<unknown>): Promise<boolean> {
+    if (this.barred.has(step)) return false;
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      if (!(error instanceof GitHubError)) throw error;
+      this.job.problem(error.message, error.hint);
+      if (['forbidden', 'bad-token', 'rate-limited'].includes(error.fault)) this.barred.add(step);
+      return false;
     }
   }
-  return untold;
-}
 
-function reply(job: Job, thread: Thread, told: Told): Promise<void> {
-  const { api, pull } = job.target;
-  const markers = [outcomeMarker(job.run.id, told.outcome)] as const;
-  return replyInThread(api, pull.number, thread, { text: outcomeText(job, told), markers });
-}
-
-async function comment(job: Job, some: readonly Told[]): Promise<void> {
-  const [first = '', ...more] = some.map(({ outcome }) => outcomeMarker(job.run.id, outcome));
-  const text = `On the findings that have no thread:\n\n${some.map((told) => outcomeItem(job, told)).join('\n')}`;
-  await postComment(job.target.api, job.target.pull.number, { text, markers: [first, ...more] });
+  private async isOnBranch(commit: string): Promise<boolean> {
+    const found = this.onBranch.get(commit) ?? (await holds(this.job, this.job.head, commit));
+    this.onBranch.set(commit, found);
+    return found;
+  }
 }
 
 /** Resolving a thread would bury what a person wrote in it while the agent worked. */
-function hasNews(seen: Thread, now: Thread): boolean {
+function wasSpokenIn(seen: Thread, now: Thread): boolean {
   const known = new Set(seen.comments.map(({ id }) => id));
   return now.comments.some((post) => !known.has(post.id) && post.author?.__typename === 'User' && isLive(post));
-}
-
-/** Only a fault that belongs to one thread leaves the same step worth trying in the next. */
-function giveUp(job: Job, error: unknown, barStep: () => void): false {
-  if (!(error instanceof GitHubError)) throw error;
-  job.problem(error.message, error.hint);
-  if (['forbidden', 'bad-token', 'rate-limited'].includes(error.fault)) barStep();
-  return false;
 }

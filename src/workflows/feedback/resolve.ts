@@ -10,7 +10,7 @@ import { publish } from './publish.ts';
 import type { Ending } from './report.ts';
 import { planResolve, type ResolvePlan, type ResolveRequest } from './resolve-plan.ts';
 import { requestReview } from './review-request.ts';
-import { RoundStore } from './round-store.ts';
+import { RoundStore, sourcesOf } from './round-store.ts';
 import { recordRound, survey } from './survey.ts';
 import { findSource } from './target.ts';
 
@@ -33,7 +33,7 @@ export async function resolveFeedback(
     });
     const assigned = round === undefined ? assign(job, sources.join(','), open) : ofRound(job, round, open);
     const pushed = await workRound(job, plan, assigned, answered);
-    if (pushed) await requestReview(job, sources[0] ?? plan.source, discussion.comments);
+    if (pushed) await requestReview(job, plan.source, discussion.comments);
     return endingOfRound(job);
   });
 }
@@ -46,10 +46,11 @@ export async function workRound(
   answered: readonly Tracked[],
 ): Promise<boolean> {
   if (assigned.length > 0) job.rounds++;
-  await fixIssues(job, fixer, assigned);
+  const halt = await fixIssues(job, fixer, assigned);
   if (hold) await holdFixes(job, assigned);
   const pushed = !hold && (await pushFixes(job, branch, assigned));
   if (!hold) await publish(job, [...answered, ...assigned]);
+  if (halt) throw halt;
   return pushed;
 }
 
@@ -66,11 +67,11 @@ export function assign(job: Job, source: string, open: readonly Tracked[]): Assi
   return open.length === 0 ? [] : recordRound(job, source, open).assigned;
 }
 
-/** What was fetched is what gets resolved: the sources of the newest Round, and of any that is still open. */
+/** The configured source, and those of what was fetched: the newest Round, and any that is still open. */
 function sourcesInUse({ store }: Job, configured: Source): Source[] {
   const inUse = store.rounds.filter((round) => round === store.rounds.at(-1) || !round.issues.every(isTerminal));
-  const sources = inUse.flatMap(({ source }) => source.split(',')).flatMap((name) => findSource(name) ?? []);
-  return sources.length > 0 ? [...new Set(sources)] : [configured];
+  const sources = inUse.flatMap(sourcesOf).flatMap((name) => findSource(name) ?? []);
+  return [...new Set([configured, ...sources])];
 }
 
 function ofRound({ store }: Job, number: number, open: readonly Tracked[]): Assigned[] {

@@ -45,7 +45,12 @@ export class RoundStore {
   /** The newest Round, if what is still open in it is exactly `drafts`. */
   matching(source: string, headSha: string, drafts: readonly IssueDraft[]): Round | undefined {
     const round = this.rounds.at(-1);
-    if (round?.source !== source || round.headSha !== headSha || round.folder !== this.folderOf(round.round))
+    if (
+      !round ||
+      !sourcesOf(round).every((one) => sourcesOf({ source }).includes(one)) ||
+      round.headSha !== headSha ||
+      round.folder !== this.folderOf(round.round)
+    )
       return undefined;
     const open = new Map(round.issues.filter((issue) => !isTerminal(issue)).map((issue) => [issue.sourceRef, issue]));
     const isHeld = ({ sourceRef, revision, reviewHash, comment }: IssueDraft): boolean => {
@@ -113,4 +118,9 @@ export function reviewRoots(target: Target, config: Config, cwd: string): [strin
     ...['reviews', '_reviews'].map((folder) => resolve(root, shelf.specsRoot, folder, name)),
     ...activeSpecs(shelf).map(({ folder }) => resolve(root, folder, 'reviews')),
   ];
+}
+
+/** A Round that `resolve` fetched from several sources lists them all. */
+export function sourcesOf({ source }: Pick<Round, 'source'>): string[] {
+  return source.split(',');
 }

@@ -7,7 +7,7 @@ import { unfinished } from '../conduct.ts';
 import { fixIssues } from '../fix-issues.ts';
 import { PushFailure, pushFixes } from '../hand-over.ts';
 import type { HeadBranch } from '../head-branch.ts';
-import type { Assigned, Job } from '../job.ts';
+import type { Assigned, Job, Tracked } from '../job.ts';
 import { outcomeItem, publicText } from '../outcome-text.ts';
 import { publish } from '../publish.ts';
 import type { Ending } from '../report.ts';
@@ -33,6 +33,8 @@ const CI_UNKNOWN: Partial<Record<CiVerdict['state'], string>> = {
   unreadable: 'CI could not be read',
 };
 
+const inThread = ({ finding }: Tracked): boolean => finding.thread !== undefined;
+
 /** One answer to a trigger: fix, push, reply, watch CI, and follow up once. The summary tells each step. */
 export class AddressRound {
   ci: CiVerdict['state'] | undefined;
@@ -50,10 +52,12 @@ export class AddressRound {
     try {
       return await this.work();
     } catch (thrown) {
-      const why = publicText(this.job, thrown instanceof PushFailure ? thrown.why : toRoundfixError(thrown).message);
+      const { job } = this;
+      const why = publicText(job, thrown instanceof PushFailure ? thrown.why : toRoundfixError(thrown).message);
+      const what = thrown instanceof PushFailure ? 'the push failed' : 'the work was cut short';
       const lead =
-        thrown instanceof PushFailure ? 'the push failed, and the branch is unchanged' : 'the work was cut short';
-      if (!this.job.run.setup.invocation.signal.aborted) await this.say(`${lead}: ${why}`);
+        job.pushed.length > 0 ? `pushed ${job.head}, and then ${what}` : `${what}, and the branch is unchanged`;
+      if (!job.run.setup.invocation.signal.aborted) await this.say(`${lead}: ${why}`);
       throw thrown;
     }
   }
@@ -66,19 +70,13 @@ export class AddressRound {
     const assigned = assign(job, 'humans', open);
     this.ignored = left.outsiders + left.rejected;
     if (assigned.length > 0) job.rounds++;
-    await fixIssues(
-      job,
-      fixer,
-      assigned,
-      assigned.find(({ finding }) => !finding.thread),
-    );
+    // The trigger's own words mostly speak of the threads, so they go to the agent together.
+    const halt = await fixIssues(job, { ...fixer, rides: (one) => !inThread(one) }, assigned);
     const pushed = await pushFixes(job, branch, assigned);
     if (pushed) summary.rounds++;
     this.assigned = assigned;
-    await publish(
-      job,
-      [...answered, ...assigned].filter(({ finding }) => finding.thread),
-    );
+    await publish(job, [...answered, ...assigned].filter(inThread));
+    if (halt) throw halt;
     this.told = job.problems.size === 0;
     if (pushed) return this.seeThroughCi();
 
@@ -88,15 +86,9 @@ export class AddressRound {
   }
 
   private async seeThroughCi(): Promise<Ending> {
-    const { job, plan } = this;
-    let ci = await this.watchCi();
-    let aside = '';
-    if (ci.state === 'failed') {
-      await this.say(`pushed ${job.head}. CI failed (${publicText(job, ci.why)}), and a follow-up is under way.`);
-      const none = await followUp(job, plan.fixer, plan.branch, ci);
-      if (none === undefined) ci = await this.watchCi();
-      aside = none === undefined ? ', after one follow-up' : `; no follow-up: ${none}`;
-    }
+    const { job } = this;
+    const first = await this.watchCi();
+    const { ci, aside } = first.state === 'failed' ? await this.followUp(first) : { ci: first, aside: '' };
     this.ci = ci.state;
     const reason = `${CI_UNKNOWN[ci.state] ?? `CI ${ci.state}`} on ${job.head.slice(0, 12)} (${ci.why})${aside}`;
     await this.say(`pushed ${job.head}. ${publicText(job, reason)}.`);
@@ -110,6 +102,16 @@ export class AddressRound {
       reason,
       next: 'See that CI runs on this commit before you merge. A push made with GITHUB_TOKEN does not start it.',
     };
+  }
+
+  private async followUp(failure: CiVerdict): Promise<{ ci: CiVerdict; aside: string }> {
+    const { job, plan } = this;
+    await this.say(`pushed ${job.head}. CI failed (${publicText(job, failure.why)}), and a follow-up is under way.`);
+    const result = await followUp(job, plan.fixer, plan.branch, failure);
+    if ('none' in result) return { ci: failure, aside: `; no follow-up: ${result.none}` };
+    const ci = await this.watchCi();
+    if (ci.state === 'failed') job.decide(result.pushed, { status: 'failed', terminalReason: 'CI failed again' });
+    return { ci, aside: ', after one follow-up' };
   }
 
   private async watchCi(): Promise<CiVerdict> {
