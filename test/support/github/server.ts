@@ -121,10 +121,10 @@ class GitHub {
   }
 }
 
-async function listen(handle) {
+async function listen(onClose, handle) {
   const server = createServer(handle).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onClose(() => void server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
 }
 
@@ -132,10 +132,10 @@ async function listen(handle) {
  * Starts GitHub for the length of the current test. The scratch repository's branches are pushed to it as `origin`,
  * and the scratch environment is pointed at it. `enterprise` serves the API under Enterprise Server's paths.
  */
-export async function startGitHub(scratch, { enterprise = false } = {}) {
+export async function startGitHub(scratch, { enterprise = false, onClose = onTestFinished } = {}) {
   const github = new GitHub(scratch);
   const prefix = enterprise ? '/api/v3' : '';
-  github.url = await listen(async (incoming, response) => {
+  github.url = await listen(onClose, async (incoming, response) => {
     const answer = await github.answer(incoming, prefix).catch((error) => problem(400, error.stack));
     if (answer.drop) return incoming.socket.destroy();
     const content = answer.text ?? JSON.stringify(answer.body ?? {});
@@ -145,7 +145,7 @@ export async function startGitHub(scratch, { enterprise = false } = {}) {
       .writeHead(answer.status ?? 200, { 'content-type': 'application/json', etag, ...answer.headers })
       .end(content);
   });
-  github.logsUrl = await listen((incoming, response) => {
+  github.logsUrl = await listen(onClose, (incoming, response) => {
     github.logAuthorizations.push(incoming.headers.authorization);
     const check = [...github.knownChecks.values()].find(({ id }) => incoming.url === `/${id}`);
     response.writeHead(200, { 'content-type': 'text/plain' }).end(check?.log ?? '');
