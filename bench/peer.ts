@@ -49,7 +49,7 @@ export function ralphTui(count) {
       '../bin/claude': AGENT,
     });
     const seconds = await timeCommand(project, [...offline, bun, cli, 'run', ...flags]);
-    const written = project.git('ls-files', '*.txt').split('\n').length;
+    const written = new Set(project.git('log', '--all', '--format=', '--name-only', '--', '*.txt').split(/\n+/)).size;
     if (written !== count) throw new Error(`ralph-tui committed ${written} of ${count} files`);
     return seconds;
   };
