@@ -105,6 +105,14 @@ describe('setup', () => {
     });
   });
 
+  test('restores a skill that is missing', async () => {
+    const project = repository().agent('');
+    await project.roundfix('skills', 'install');
+    project.sh('rm "$(ls .agents/skills/*/SKILL.md | head -1)"');
+    const report = await project.roundfix('setup', '--yes');
+    expect([report.code, statuses(report).skills]).toEqual([0, 'installed']);
+  });
+
   test('pins the versions that the real clients are tested at', () => {
     const pinned = [...BUILT_IN_AGENTS.values()].flatMap(({ npm }) => npm ?? []);
     expect(Object.values(CLIENTS).map(({ npm }) => npm)).toEqual(expect.arrayContaining(pinned));
