@@ -37,13 +37,15 @@ export class RunsShowCommand extends ReportingCommand {
 
   private async writePage(report: RunReport, invocation: Invocation): Promise<void> {
     const { diffsOf } = await import('../../workflows/runs/item-diffs.ts');
-    const { runPage } = await import('../../views/run-page/page.ts');
+    const { PAGE_MARK, runPage } = await import('../../views/run-page/page.ts');
     const { writeAtomic } = await import('../../system/files.ts');
+    const { requireReplaceable } = await import('../../system/replaceable.ts');
     const { projectOf } = await import('../../workflows/runs/find-runs.ts');
     const { repository } = await projectOf(report.run, invocation);
     const page = runPage(report, await diffsOf(repository, report.items, 'text'));
     if (this.file === '-') return this.print(page);
     const path = resolve(invocation.cwd, this.file ?? join(report.folder, 'report.html'));
+    requireReplaceable(path, PAGE_MARK);
     writeAtomic(path, page);
     this.report({ schema: 'roundfix/runs-page/v1', runId: report.run.id, path }, () => path);
   }

@@ -9,6 +9,9 @@ import { timeline } from './timeline.ts';
 
 const DIFF_LINES = 2000;
 
+/** By which an earlier page is told from a file of the user's. */
+export const PAGE_MARK = '<meta name="generator" content="Roundfix">';
+
 /** One page that needs no other file, runs no script and may fetch nothing. `diffs` holds a patch by item. */
 export function runPage(report: RunReport, diffs: ReadonlyMap<string, Buffer>): string {
   const { run, items, total } = report;
@@ -22,7 +25,7 @@ export function runPage(report: RunReport, diffs: ReadonlyMap<string, Buffer>): 
     ...spent,
   ];
   return html`<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">${new Markup(PAGE_MARK)}
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${kind} ${target}: ${stateOf(run)}</title><style>${new Markup(readTemplate('run-page.css'))}</style></head><body>
 <h1>${kind} ${target} <span class="badge ${stateOf(run) === 'Clean' ? 'completed' : 'interrupted'}">${stateOf(run)}</span></h1>

@@ -10,6 +10,7 @@ import { currentBranch } from '../../git/branches.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { ifExists } from '../../system/files.ts';
+import { requireReplaceable } from '../../system/replaceable.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
 import { refusePlaceholders } from '../specs/runnable.ts';
@@ -24,7 +25,7 @@ import {
 } from './plan.ts';
 import { qaItem } from './qa-item.ts';
 import { findStartingPoint } from './starting-point.ts';
-import { writeTaskBundle } from './task-bundle.ts';
+import { PROPOSAL_REFS, writeTaskBundle } from './task-bundle.ts';
 import { taskItem } from './task-item.ts';
 import { reportOf } from './task-report.ts';
 import { recallChangedFiles } from './work-tasks.ts';
@@ -116,5 +117,6 @@ function requireWritable(file: string): string {
     });
   }
   accessSync(folder, constants.W_OK);
+  requireReplaceable(file, PROPOSAL_REFS);
   return file;
 }

@@ -5,6 +5,8 @@ import { toRefComponent } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
 import { oneLine } from '../../system/text.ts';
 
+export const PROPOSAL_REFS = 'refs/heads/roundfix/proposal/';
+
 /** One Task's proposal, as it travels between machines: a git bundle of one commit on the base that it was made on. */
 export interface TaskBundle {
   spec: string;
@@ -38,12 +40,7 @@ export async function writeTaskBundle(
     [proposal.base],
     `Proposal for ${task}\n\n${trailers.join('\n')}`,
   );
-  await writeBundle(
-    repository,
-    file,
-    `refs/heads/roundfix/proposal/${toRefComponent(spec)}/${toRefComponent(task)}`,
-    commit,
-  );
+  await writeBundle(repository, file, `${PROPOSAL_REFS}${toRefComponent(spec)}/${toRefComponent(task)}`, commit);
   return true;
 }
 
