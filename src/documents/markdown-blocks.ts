@@ -20,6 +20,7 @@ export type Block = Content & { line: number; depth: number };
 export type BlockOf<Kind extends Block['kind']> = Block & { kind: Kind };
 
 const MAX_NESTING = 64;
+const MAX_ITEM_LENGTH = 64 * 1024;
 
 /** The blocks of Markdown that starts on `firstLine` of `file`, as one flat list. */
 export function readBlocks(markdown: string, file: string, firstLine = 1): Block[] {
@@ -59,15 +60,20 @@ class BlockTokenizer extends Tokenizer {
   }
 
   override list(source: string): Tokens.List | undefined {
-    if (++this.nesting > MAX_NESTING) {
-      throw new RoundfixError('preflight', `lists are nested deeper than the limit of ${MAX_NESTING}`, {
-        file: this.file,
-        hint: 'Flatten the list, then try again.',
-      });
-    }
-    const list = super.list(source);
+    if (++this.nesting > MAX_NESTING) this.refuse(`lists are nested deeper than the limit of ${MAX_NESTING}`);
+    // Marked takes quadratic time over one long item, so a list is read a window at a time.
+    const window =
+      source.length > MAX_ITEM_LENGTH ? source.slice(0, source.lastIndexOf('\n', MAX_ITEM_LENGTH) + 1) : source;
+    const list = super.list(window || source);
     this.nesting--;
-    return list;
+    if (!list || window === source || /\S/.test(window.slice(list.raw.length))) return list;
+    const items = list.items.slice(0, -1);
+    if (items.length === 0) this.refuse('a list item is longer than the limit of 64 KiB');
+    return { ...list, items, raw: items.map(({ raw }) => raw).join('') };
+  }
+
+  private refuse(message: string): never {
+    throw new RoundfixError('preflight', message, { file: this.file, hint: 'Break the list up, then try again.' });
   }
 }
 

@@ -81,6 +81,13 @@ test('links are rewritten there and back, and no other byte moves', () => {
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
-test('lists nested past the limit are refused', () => {
+test('a long list keeps every item, with its depth and line', () => {
+  const items = parseMarkdown(`- ${'outer '.repeat(9)}\n  - inner\n\n`.repeat(2500), 'a.md');
+  expect(items).toHaveLength(5000);
+  expect(items.every(({ depth, line }, at) => depth === at % 2 && line === 1 + 3 * (at >> 1) + depth)).toBe(true);
+});
+
+test('lists past the limits are refused', () => {
+  expect(() => parseMarkdown(`- ${'a long line of words\n'.repeat(4000)}`, 'a.md')).toThrow('limit of 64 KiB');
   expect(() => parseMarkdown(`${'- '.repeat(5000)}x`, 'a.md')).toThrow('limit of 64');
 });

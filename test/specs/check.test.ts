@@ -54,7 +54,7 @@ test('every finding comes at once, each with its place', async () => {
       { a: { needs: ['b'] }, b: { needs: ['a', 'z'] }, c: { type: 'magic' }, d: { verify: [] } },
       { slug: 'graph' },
     ),
-    ...specFiles({ a: {} }, { slug: 'sound' }),
+    ...specFiles({ a: { verify: ['node a.js > /tmp/a.log', 'grep -q ok /tmp/a.log'] } }, { slug: 'sound' }),
   });
   const { code, stdout } = await project.roundfix('spec', 'check', '--json');
   const [demo, graph, sound] = stdout

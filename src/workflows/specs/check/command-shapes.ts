@@ -12,11 +12,19 @@ export interface Flaw {
 
 const PROVIDED = /^(?:PATH|PWD|OLDPWD|IFS|TMPDIR|SHELL|USER|LANG|PPID|RANDOM|ROUNDFIX_\w+)$/;
 const ELSEWHERE = /^(?:~\/|\/(?:home|Users|root|tmp|var|etc|opt|mnt|srv|private|Volumes)\/)/;
+const WRITES = /(?:>|\btee(?: -a)?|\s-o|\bmkdir(?: -p)?) ?["']?([^\s"';&|)]+)/g;
 const EXPECTS_NOTHING =
   /expect\w*:? (?:no (?:match|output|hit|result|line|occurrence)|nothing|empty|exit (?:code )?1\b)/i;
 
-export function flawsOf(written: WrittenCommand): Flaw[] {
-  return [truncated, vacuous, invertedExit, nonHermetic].flatMap((detect) => detect(written) ?? []);
+/** `ownFiles` are those that the Task's commands write. */
+export function flawsOf(written: WrittenCommand, ownFiles = filesWrittenBy([written.command])): Flaw[] {
+  const flaws = [truncated(written), vacuous(written), invertedExit(written), nonHermetic(written, ownFiles)];
+  return flaws.filter((flaw) => flaw !== undefined);
+}
+
+export function filesWrittenBy(commands: readonly string[]): Set<string> {
+  const writes = commands.flatMap((command) => [...command.matchAll(WRITES)]);
+  return new Set(writes.map(([, path = '']) => path));
 }
 
 /** Whether all that a command asserts is that the working tree has no edits. */
@@ -75,9 +83,9 @@ function invertedExit({ command, remark = '' }: WrittenCommand): Flaw | undefine
     : undefined;
 }
 
-function nonHermetic({ command }: WrittenCommand): Flaw | undefined {
+function nonHermetic({ command }: WrittenCommand, ownFiles: Set<string>): Flaw | undefined {
   const variable = undeclaredVariable(command);
-  const path = outsidePath(command);
+  const path = outsidePath(command, ownFiles);
   if (!variable && !path) return undefined;
   return {
     code: 'SC-VERIFY-NON-HERMETIC',
@@ -96,11 +104,8 @@ function undeclaredVariable(command: string): string | undefined {
   return used.find(([, name = '', fallback]) => !fallback && !declared.has(name) && !PROVIDED.test(name))?.[1];
 }
 
-/** A file that the command itself writes is no dependency, and neither is a pattern that it searches for. */
-function outsidePath(command: string): string | undefined {
-  const written = new Set(
-    [...command.matchAll(/(?:>|\btee(?: -a)?|\s-o|\bmkdir(?: -p)?) ?["']?([^\s"';&|)]+)/g)].map(([, path]) => path),
-  );
+/** A file that the Task's commands write is no dependency, and neither is a pattern that it searches for. */
+function outsidePath(command: string, ownFiles: Set<string>): string | undefined {
   const commands = simpleCommands(command);
   const staysAtTop = commands.every(({ words }) => words[0] !== 'cd');
   const operands = commands.flatMap(({ words }) => {
@@ -109,5 +114,5 @@ function outsidePath(command: string): string | undefined {
   });
   const leaves = (word: string): boolean =>
     ELSEWHERE.test(word) || (staysAtTop && posix.normalize(word).startsWith('../'));
-  return operands.find((word) => leaves(word) && !written.has(word));
+  return operands.find((word) => leaves(word) && !ownFiles.has(word));
 }

@@ -3,7 +3,7 @@ import { syntaxError } from '../../../gate/runnable.ts';
 import { Semaphore } from '../../../system/semaphore.ts';
 import { oneLine } from '../../../system/text.ts';
 import { isPlaceholder } from '../runnable.ts';
-import { assertsCleanTree, flawsOf } from './command-shapes.ts';
+import { assertsCleanTree, filesWrittenBy, flawsOf } from './command-shapes.ts';
 import type { Finding } from './finding.ts';
 
 const WHOLE_BUILD = /^(?:make verify|go (?:test|build|vet)(?: -(?!run\b)\S+)* \.\/\.\.\.)$/;
@@ -22,6 +22,7 @@ export async function checkVerification(
 }
 
 function commandFindings({ id, path, written }: Task, syntax: ReadonlyMap<string, string | undefined>): Finding[] {
+  const ownFiles = filesWrittenBy(written.map(({ command }) => command));
   return written.flatMap((entry): Finding[] => {
     const where = [{ path, line: entry.line }];
     if (isPlaceholder(entry.command)) {
@@ -36,7 +37,7 @@ function commandFindings({ id, path, written }: Task, syntax: ReadonlyMap<string
         },
       ];
     }
-    const flaws = flawsOf(entry);
+    const flaws = flawsOf(entry, ownFiles);
     const error = syntax.get(entry.command);
     if (error)
       flaws.push({
