@@ -77,7 +77,7 @@ export const configSchema = mapping({
     repository_at_settlement: key(flag, true, "Run the repository check for every Task, after the Task's own."),
     network: key(flag, true, 'Let checks reach the network. `false` needs a `sandbox`.'),
     tools: key(list(word), [], 'Programs that `doctor` must find on PATH.'),
-    format: key(text, '', 'A formatter to run over a QA Report before it is committed.'),
+    format: key(text, '', 'A formatter for new QA files, which it is given as arguments before they are committed.'),
   }),
   worktree: section({
     concurrency: key(count(1), 2, 'How many Tasks are worked on at once.'),

@@ -1,4 +1,5 @@
 import type { Case, Check, Subject } from '../gate/case.ts';
+import { enforce } from '../gate/label.ts';
 import type { Acceptance } from '../gate/verdict.ts';
 import { writeSnapshot } from '../git/commits.ts';
 import { assemble, candidateOf } from './candidate.ts';
@@ -42,7 +43,7 @@ export class Hearing {
     const doubts = await this.item.doubts?.();
     const verdict = await this.run.gate.judge({ ...this.caseOf(candidate, subject), doubts });
     const inspected = await this.item.inspect?.(candidate, subject);
-    if (verdict.kind === 'accepted') return inspected ?? verdict;
+    if (verdict.kind === 'accepted') return inspected ?? this.doubted(candidate, verdict);
     if (!inspected) return verdict;
     const evidence = [...verdict.evidence, ...(inspected.evidence ?? [])];
     return {
@@ -51,6 +52,11 @@ export class Hearing {
       feedback: verdict.feedback && inspected.feedback,
       evidence,
     };
+  }
+
+  private async doubted(candidate: Candidate, verdict: Acceptance): Promise<Acceptance | Objection> {
+    const why = await this.item.doubt?.(candidate);
+    return why ? enforce({ ...verdict, label: 'UNVERIFIED', why }, this.run.config.verification.require) : verdict;
   }
 
   private async land(judged: Candidate, accepted: Acceptance, subject: Subject): Promise<Completed | Objection> {

@@ -95,6 +95,8 @@ export interface WorkItem extends Assignment {
   inspect?(candidate: Candidate, subject: Subject): Promise<Objection | undefined>;
   /** Reasons that lower the label of accepted work to `UNVERIFIED`. */
   doubts?(): Promise<string[]>;
+  /** Why a person should look at work that is otherwise accepted. It lowers the label to UNVERIFIED. */
+  doubt?(candidate: Candidate): Promise<string | undefined>;
   /** Why work that was accepted, and has landed, still fails the item: a QA Report that says `fail`. */
   shortfall?(candidate: Candidate): Promise<Objection | undefined>;
   /** Rewrites the engine's feedback prompt. */

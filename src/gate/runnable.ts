@@ -46,12 +46,7 @@ function pick({ command, log }: CommandRun): { command: string; log: string } {
 
 /** What `sh -n` says against a command line, if anything. */
 export async function syntaxError(command: string): Promise<string | undefined> {
-  if (
-    /^[\w@%+=:,./ -]+$/.test(command) &&
-    !/^(if|then|else|elif|fi|for|while|until|do|done|case|esac)\b/.test(command)
-  ) {
-    return undefined;
-  }
+  if (isPlainlyValid(command)) return undefined;
   const args = ['-n', '-c', command];
   const { code, stderr } = await runProcess({
     program: '/bin/sh',
@@ -62,6 +57,16 @@ export async function syntaxError(command: string): Promise<string | undefined> 
     supervision: 'plumbing',
   });
   return code === 0 ? undefined : oneLine(stderr.toString().replace(/^\/bin\/sh: (-c: )?((line )?\d+: )?/, ''));
+}
+
+/** Words and simple quotes, joined by `&&`, `||` or `|`. Most commands are, and need no shell to be started. */
+function isPlainlyValid(command: string): boolean {
+  const parts = command
+    .replace(/^! /, '')
+    .replace(/'[^']*'|"[^"$`\\]*"/g, 'x')
+    .split(/ (?:&&|\|\|?) /);
+  const keyword = /^(?:if|then|else|elif|fi|for|in|while|until|do|done|case|esac|function|select|coproc|time)\b/;
+  return parts.every((part) => /^[\w./][\w@%+=:,./* -]*$/.test(part) && !keyword.test(part));
 }
 
 function reportedMissing({ command, exitCode, log }: CommandRun): string | undefined {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { startGitHub } from '../support/github/server.ts';
 import { implement, projectWith } from '../support/implementing.ts';
 
 const audit = async (project) => {
@@ -49,4 +50,14 @@ test('work that is only on the local default branch is not delivered, and an unk
   const { survivors, undelivered } = await audit(project);
   expect(undelivered).toEqual([{ artifact: 'Task a', heldBy: ['feat/demo', 'origin/feat/demo', 'main'] }]);
   expect(survivors[1]).toMatchObject({ kind: 'pending', evidence: expect.stringContaining('pull request is unknown') });
+});
+
+test('a branch with an open pull request is told from one without', async () => {
+  const project = projectWith({ a: {} });
+  await implement(project);
+  const github = await startGitHub(project);
+  project.sh('git push -q origin feat/demo; git fetch -q origin');
+  expect((await audit(project)).kinds).toEqual(['pending branch', 'pending branch']);
+  github.openPullRequest({ head: 'feat/demo' });
+  expect((await audit(project)).kinds).toEqual(['pull-request branch', 'pull-request branch']);
 });

@@ -1,4 +1,7 @@
+import { spawnSync } from 'node:child_process';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { syntaxError } from '../../src/gate/runnable.ts';
 import { flawsOf } from '../../src/workflows/specs/check/command-shapes.ts';
 import { gatedSpec } from '../support/qa-files.ts';
 import { repository } from '../support/scratch.ts';
@@ -94,4 +97,30 @@ test('--run-verification gives each command a verdict, away from the checkout', 
   expect(code).toBe(1);
   expect(stdout.match(/^ {2}a \w+/gm)).toEqual(['  a honest', '  a vacuous', '  a unknown', '  a malformed']);
   expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('a command that is passed without a shell is one that sh parses', async () => {
+  const word = fc.constantFrom(
+    'a',
+    'x=1',
+    '"b c"',
+    "'d'",
+    '"',
+    "'",
+    '!',
+    '&&',
+    '||',
+    '|',
+    'if',
+    'in',
+    'done',
+    '*',
+    '\\',
+    '#',
+  );
+  const property = fc.asyncProperty(fc.array(word, { minLength: 1, maxLength: 4 }), async (words) => {
+    const command = `a ${words.join(' ')}`;
+    expect((await syntaxError(command)) === undefined).toBe(spawnSync('/bin/sh', ['-n', '-c', command]).status === 0);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });

@@ -103,3 +103,25 @@ test('so does a finished Task that the report never saw', async () => {
   expect((await project.roundfix('reopen', '--spec', 'demo')).code).toBe(0);
   expect(project.read('specs/demo/gate.md')).toContain('- Dependencies added after the QA Report: `late`');
 });
+
+test('a pass that may rest on edits to the code is UNVERIFIED, and the edits do not land', async () => {
+  const project = gatedProject({
+    tasks: BUILT,
+    files: { 'app.js': 'bug' },
+    scripts: { gate: `${FILES_REPORT}; echo mended > app.js` },
+  });
+  expect((await implement(project)).stdout).toContain('note: UNVERIFIED: QA edited app.js');
+  expect(project.read('app.js')).toBe('bug');
+});
+
+test('the formatter gets the new QA files, and its other edits are dropped', async () => {
+  const files = {
+    '.roundfixrc.yml': 'verification: { format: ./tidy }',
+    tidy: '#!/bin/sh\nfor file; do echo tidied >> "$file"; done; touch litter',
+    [REPORT]: qaReport('fail'),
+  };
+  const project = gatedProject({ tasks: BUILT, report: `${qaReport('pass')}\n`, files });
+  expect((await implement(project)).code).toBe(0);
+  expect(project.git('grep', '-l', '^tidied')).toMatch(/^specs\/demo\/qa\/qa-report-[\d-]+\.md$/);
+  expect([project.read(REPORT), project.exists('litter')]).toEqual([qaReport('fail'), false]);
+});

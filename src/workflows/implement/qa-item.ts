@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
+import { PROJECT_CONFIG } from '../../config/load.ts';
 import { type FileSource, treeSource } from '../../documents/file-source.ts';
 import { judgeQaReport, type QaJudgement } from '../../documents/qa-eligibility.ts';
 import { newestReportName, nextReportName } from '../../documents/qa-report.ts';
 import type { Task } from '../../documents/spec.ts';
+import { formatChanges } from '../../engine/formatter.ts';
 import type { Candidate, Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { diffTrees, editTree, listTree, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
@@ -14,7 +16,7 @@ import { taskPrompt } from './task-prompt.ts';
 
 /** The report that a proposal wrote, and what must be moved for it to be the Spec's newest. */
 interface Filing {
-  judgement: QaJudgement;
+  path?: string;
   edits: Map<string, TreeEntry | undefined>;
 }
 
@@ -25,8 +27,7 @@ interface Filing {
 export function qaItem(job: SpecJob, task: Task): WorkItem {
   const { slug } = job.plan.spec;
   const qaFolder = qaFolderOf(job);
-  const judge = async ({ proposal, onto }: Candidate): Promise<QaJudgement> =>
-    (await file(job, proposal, onto)).judgement;
+  const judge = ({ tree }: Candidate): Promise<QaJudgement> => judgeAt(job, tree, job.qa?.path);
   return {
     id: task.id,
     title: task.title,
@@ -47,10 +48,14 @@ export function qaItem(job: SpecJob, task: Task): WorkItem {
     bookkeeping: [task.path, `${qaFolder}/`],
     setting: (earlier) => taskFile(job, task, 'in_progress', earlier),
     async keepBooks(proposal, merged): Promise<TreeEdits> {
-      const { judgement, edits } = await file(job, proposal, merged);
-      job.qa = judgement;
-      return new Map([...edits, ...(await taskFile(job, task, judgement.refusal ? 'failed' : 'completed', proposal))]);
+      const { objects } = job.run.project.repository;
+      const { path, edits } = await file(job, proposal, merged);
+      const tree = await formatChanges(job.run, await editTree(objects, merged, edits), task.id);
+      job.qa = await judgeAt(job, tree, path);
+      const filed = (await diffTrees(objects, merged, tree)).map((change) => [change.path, change.after] as const);
+      return new Map([...filed, ...(await taskFile(job, task, job.qa.refusal ? 'failed' : 'completed', proposal))]);
     },
+    doubt: ({ proposal }) => editedSubject(job, proposal),
     screen: async (candidate) => objectionTo(job, candidate, await judge(candidate)),
     commit: async (candidate) => ({
       subject: `docs: qa report for ${slug} (${(await judge(candidate)).outcome})`,
@@ -78,7 +83,6 @@ export async function nextReportPath(job: SpecJob, treeish: string): Promise<str
 async function file(job: SpecJob, proposal: Proposal, onto: string): Promise<Filing> {
   const { objects } = job.run.project.repository;
   const qaFolder = qaFolderOf(job);
-  const rules = sourceAt(job, job.plan.start.commit);
   const changes = await diffTrees(objects, proposal.base, proposal.tree);
   const written = changes.filter(({ path, after }) => after && posix.dirname(path) === qaFolder);
   // A new file is the report, even if an old one was edited too.
@@ -87,13 +91,25 @@ async function file(job: SpecJob, proposal: Proposal, onto: string): Promise<Fil
     (some) => newestReportName(some.map(({ path }) => posix.basename(path))) ?? [],
   );
   const change = written.find(({ path }) => posix.basename(path) === name);
-  if (!name || !change) return { judgement: await judgeQaReport(rules, undefined), edits: new Map() };
+  if (!name || !change) return { edits: new Map() };
 
   const isNewest = newestReportName([name, ...(await listTree(objects, onto, qaFolder)).keys()]) === name;
   const path = isNewest ? change.path : await nextReportPath(job, onto);
-  const edits: Filing['edits'] = new Map([[change.path, change.before]]).set(path, change.after);
-  const filed = sourceAt(job, await editTree(objects, proposal.tree, edits));
-  return { judgement: await judgeQaReport(filed, path, rules), edits };
+  return { path, edits: new Map([[change.path, change.before]]).set(path, change.after) };
+}
+
+function judgeAt(job: SpecJob, tree: string, report: string | undefined): Promise<QaJudgement> {
+  return judgeQaReport(sourceAt(job, tree), report, sourceAt(job, job.plan.start.commit));
+}
+
+/** An agent that mended what it was testing reports on a tree that does not land. */
+async function editedSubject({ run, plan }: SpecJob, { base, tree }: Proposal): Promise<string | undefined> {
+  const changes = await diffTrees(run.project.repository.objects, base, tree);
+  const edited = changes.filter(
+    ({ path, before }) => before && path !== PROJECT_CONFIG && !path.startsWith(`${plan.spec.folder}/`),
+  );
+  if (edited.length === 0) return undefined;
+  return `QA edited ${someOf(edited.map(({ path }) => path))}, and its report may rest on those edits, which did not land`;
 }
 
 /** A report's shape earns a feedback turn. Its findings never do: nobody is to be talked out of a `fail`. */
