@@ -67,7 +67,14 @@ runs:
             ...findingItems.map(({ open, severity, text, file, line }) =>
               annotate(open ? 'error' : 'notice', `[${severity}] ${text}`, { file, line })),
           ],
-          verify: () => [],
+          verify: ({ outcome, commits, label, reason, why }) => [
+            annotate(outcome === 'verified' ? 'notice' : 'error', commits ? outcome : `${label ?? reason}: ${why}`),
+            ...(commits ?? []).map(({ commit, subject, status, rerun }) => {
+              const text = `${commit.slice(0, 7)} ${status}: ${subject}${rerun ? ` (${rerun.label ?? rerun.reason}: ${rerun.why})` : ''}`;
+              if (status === 'altered' || rerun?.reason) return annotate('error', text);
+              return status === 'rebased' ? annotate('warning', text) : text;
+            }),
+          ],
         }[COMMAND];
         if (!describe) {
           annotate('error', 'command must be repair, review or verify');
