@@ -3,7 +3,7 @@ import { configSchema } from './schema.ts';
 import { type Shape, shapeOfKey, unwrap } from './shape.ts';
 
 export interface KeyInfo {
-  /** Dotted. `<name>` stands for a name that the user chooses, and `[]` for each item of a list. */
+  /** Dotted. `<name>` stands for a name that the user chooses. */
   key: string;
   description: string;
   /** As it would be written. */
@@ -18,8 +18,7 @@ export function describeKeys(shape: Shape = configSchema, prefix = ''): KeyInfo[
     const key = prefix + name;
     const description = v.getDescription(inner);
     const own = description ? [{ key, description, fallback: v.getDefault(entry), choices: inner.options ?? [] }] : [];
-    const step = inner.value ? '.<name>.' : inner.item ? '[].' : '.';
-    return [...own, ...describeKeys(inner.value ?? inner.item ?? inner, key + step)];
+    return [...own, ...describeKeys(inner.value ?? inner, inner.value ? `${key}.<name>.` : `${key}.`)];
   });
 }
 

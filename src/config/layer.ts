@@ -18,8 +18,10 @@ export interface ConfigFile {
 interface Reading extends ConfigFile {
   yaml: ParsedYaml;
   warn(message: string): void;
+  unknownKeys: number;
 }
 
+const MAX_UNKNOWN_KEYS = 20;
 const REPLACED_BY = new Map([
   ['resolve.concurrent', 'worktree.concurrency'],
   ['defaults.model', 'profiles.<category>.preferred.model'],
@@ -37,8 +39,11 @@ export function isMapping(value: unknown): value is Settings {
 
 /** The keys that one file sets, proven valid and otherwise as written. */
 export function readLayer(source: ConfigFile, warn: (message: string) => void): Settings {
-  const reading = { ...source, yaml: parseYaml(source.text, source.file), warn };
+  const reading = { ...source, yaml: parseYaml(source.text, source.file), warn, unknownKeys: 0 };
   const settings = conform(reading.yaml.value ?? {}, configSchema, [], reading);
+  if (reading.unknownKeys > MAX_UNKNOWN_KEYS) {
+    warn(`config: ${reading.unknownKeys - MAX_UNKNOWN_KEYS} more unknown keys are ignored (${source.file})`);
+  }
   const [issue] = v.safeParse(configSchema, settings, { abortEarly: true }).issues ?? [];
   if (issue) throw badValue(issue.path?.map(({ key }) => pathStep(key)) ?? [], issue, reading);
   return isMapping(settings) ? settings : {};
@@ -78,6 +83,7 @@ function conformKeys(mapping: Settings, shape: Shape, parent: YamlPath, reading:
       reading.warn(`config: ${key} is deprecated and ignored; use ${REPLACED_BY.get(key)}`);
       return [];
     }
+    if (!inner && ++reading.unknownKeys > MAX_UNKNOWN_KEYS) return [];
     if (!inner) return warn(`unknown key ${key} is ignored${suggestion(name, shape, parent)}`);
     if (key === 'runs.max_active' && reading.scope === 'project') {
       return warn(`${key} is ignored in a project; set it in ~/.roundfix/config.yml`);

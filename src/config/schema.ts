@@ -49,10 +49,6 @@ const customAgent = mapping({
     '`command` reads its prompt on stdin, once a turn; `acp` speaks ACP.',
   ),
 });
-const derivedPaths = mapping({
-  paths: described(list(word), 'Globs of generated files.'),
-  regenerate: described(word, 'The command that writes them.'),
-});
 
 export const configSchema = mapping({
   defaults: section({
@@ -149,7 +145,6 @@ export const configSchema = mapping({
   }),
   delivery: section({
     merge_unverified: key(flag, false, 'Let `deliver` merge a pull request with an UNVERIFIED or FLAKY commit.'),
-    derived_paths: key(list(derivedPaths), [], 'Generated files, which are made again instead of merged.'),
   }),
   runs: section({
     max_active: key(count(0), 3, 'The most Runs at once on this machine; 0 for no limit. User config only.'),

@@ -8,8 +8,10 @@ import {
   isSeq,
   Lexer,
   LineCounter,
+  type Pair,
   Parser,
   visit,
+  type YAMLMap,
 } from 'yaml';
 import { RoundfixError } from './errors.ts';
 
@@ -30,6 +32,8 @@ type Refuse = (message: string, offset?: number) => never;
 
 const MAX_DEPTH = 64;
 const MAX_ALIASES = 100;
+
+const pairIndex = new WeakMap<YAMLMap, Map<string, Pair>>();
 
 /** Parses one YAML document within our limits. `firstLine` is the line of `file` on which `text` starts. */
 export function parseYaml(text: string, file: string, firstLine = 1): ParsedYaml {
@@ -57,9 +61,9 @@ export function parseYaml(text: string, file: string, firstLine = 1): ParsedYaml
   return {
     value: toData(document, refuse),
     document,
-    lineOf: (path) => lineAt(offsetOf(document, path)),
+    lineOf: (path) => lineAt(follow(document, path).offset),
     sourceOf(path) {
-      const node = document.getIn(path, true);
+      const { node } = follow(document, path);
       return isScalar(node) ? node.source : undefined;
     },
   };
@@ -110,15 +114,24 @@ function toData(document: Document.Parsed, refuse: Refuse): unknown {
   }
 }
 
-function offsetOf(document: Document.Parsed, path: YamlPath): number {
+/** The node at `path`, if it is written, and the offset of the last key or item on the way there that is. */
+function follow(document: Document.Parsed, path: YamlPath): { node?: unknown; offset: number } {
   let node: unknown = document.contents;
   let offset = 0;
   for (const step of path) {
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+    const pair = isMap(node) ? pairsOf(node).get(String(step)) : undefined;
     const written = isSeq(node) ? node.items[Number(step)] : pair?.key;
-    if (!isNode(written)) break;
+    if (!isNode(written)) return { offset };
     offset = written.range?.[0] ?? offset;
     node = pair ? pair.value : written;
   }
-  return offset;
+  return { node, offset };
+}
+
+/** By key. Without it, looking up each key of a long mapping would take quadratic time. */
+function pairsOf(map: YAMLMap): Map<string, Pair> {
+  const pairs =
+    pairIndex.get(map) ?? new Map(map.items.map((pair) => [String(isScalar(pair.key) && pair.key.value), pair]));
+  pairIndex.set(map, pairs);
+  return pairs;
 }

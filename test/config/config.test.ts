@@ -135,6 +135,11 @@ test.each(['utf8-bom', 'utf16le', 'utf16be', 'latin1'])('%s with CRLF reads like
   expect(load(encodeText(text.replaceAll('\n', '\r\n'), encoding)).config.notify).toEqual(load(text).config.notify);
 });
 
+test('a flood of unknown keys is counted, not listed', () => {
+  const { notes } = load(Array.from({ length: 500 }, (_, index) => `k${index}: 1`).join('\n'));
+  expect([notes.length, notes.at(-1)]).toEqual([21, 'config: 480 more unknown keys are ignored (.roundfixrc.yml)']);
+});
+
 test('each limit is named, and what is just within it is read', () => {
   const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
   const aliases = (count) => `a: &a 1\nb: [${'*a,'.repeat(count)}]`;

@@ -61,7 +61,7 @@ function keyRow({ key, description, fallback, choices }) {
 
 export function configPage() {
   // Every profile has the keys that are shown for `general`.
-  const keys = describeKeys().filter(({ key }) => !/^profiles\.(?!general\.(preferred|fallbacks$))\w+\./.test(key));
+  const keys = describeKeys().filter(({ key }) => !/^profiles\.(?!general\.)\w+\./.test(key));
   return page(
     '# Config',
     `No config is needed. \`roundfix init\` writes a short one, and \`roundfix doctor\` checks it.
