@@ -23,7 +23,7 @@ const OTHER_FORGES = /(^|\.)(gitlab\.com|bitbucket\.org|codeberg\.org|azure\.com
 export const isEnterpriseServer = (host: string): boolean => host !== 'github.com' && !host.endsWith('.ghe.com');
 
 /** Reads `https://host/owner/name.git`, `ssh://git@host/owner/name` and `git@host:owner/name`. */
-export function parseRemoteUrl(text: string): RemoteAddress | undefined {
+function parseRemoteUrl(text: string): RemoteAddress | undefined {
   const spelled = text.includes('://') ? text : text.replace(/^([^/:]+):\/?/, 'ssh://$1/');
   if (!URL.canParse(spelled)) return undefined;
   const url = new URL(spelled);

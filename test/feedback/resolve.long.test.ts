@@ -265,6 +265,14 @@ describe('Rounds', () => {
     expect(pushedFiles()).toEqual(['a.txt']);
   });
 
+  test('that were committed earlier can be mended like any other file', async () => {
+    const path = 'specs/_reviews/pr-9/round-001/issue_001.md';
+    const agent = `echo mended >> ${path}\n${OBEDIENT}`;
+    const { pull, run, pushedFiles } = await reviewedProject({ agent, branch: { [path]: '# Issue 001\n' } });
+    pull.thread(finding('Claim it.'), { path });
+    expect([(await run('resolve')).code, pushedFiles()]).toEqual([0, [path]]);
+  });
+
   test("in an old place are read, with a person's own decision, however the file was saved", async () => {
     const { project, pull, run } = await reviewedProject();
     const thread = pull.thread('Fix a.', { author: MAINTAINER });

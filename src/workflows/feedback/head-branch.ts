@@ -10,8 +10,6 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import type { Target } from './target.ts';
 
-const BY_HAND = 'Pass --hold to get the fixes as a patch instead.';
-
 /** The branch that a pull request comes from, and the rules for pushing to it. */
 export class HeadBranch {
   private constructor(
@@ -54,15 +52,16 @@ export class HeadBranch {
   /** Refuses, before an agent is paid, a branch that its work could not be pushed to. */
   async assertPushable(tip: string): Promise<void> {
     const { project, pull } = this.target;
+    const hint = `Get the fixes as a patch instead, with \`roundfix resolve --pr ${pull.number} --hold\`.`;
     const barred = await this.bar(pull);
-    if (barred) throw refusal(`cannot push to ${this.name}: ${barred}`, BY_HAND);
+    if (barred) throw refusal(`cannot push to ${this.name}: ${barred}`, hint);
     const trial = await pushFastForward(project.repository, {
       ...this.place,
       commit: tip,
       dryRun: true,
       signal: this.signal,
     });
-    if (trial.kind === 'failed') throw refusal(`cannot push to ${this.name}: ${trial.why}`, BY_HAND);
+    if (trial.kind === 'failed') throw refusal(`cannot push to ${this.name}: ${trial.why}`, hint);
   }
 
   /** Fast-forwards the branch from `from` to `commit`, if all is still as it must be. Returns why not. */
