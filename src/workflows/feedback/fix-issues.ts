@@ -42,7 +42,7 @@ export async function fixIssues(job: Job, fixer: Fixer, assigned: readonly Assig
 async function assertChecksRun({ run }: Job, { checks: { repository, others = [] } }: Fixer): Promise<void> {
   const subject = { item: 'repository', batch: 0, attempt: 0 };
   for (const check of [...(repository ? [{ commands: [repository] }] : []), ...others]) {
-    const entry = await run.gate.enter({ subject, base: run.landing.tip, check, confirm: 'never' });
+    const entry = await run.gate.enter({ subject, base: run.landing.tip, check, confirm: 'none' });
     if (entry.kind !== 'unrunnable') continue;
     throw new RoundfixError('preflight', `a check cannot run: ${entry.why}`, {
       hint: 'Install what it needs, or set defaults.verification or worktree.bootstrap in .roundfixrc.yml.',
