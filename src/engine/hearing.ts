@@ -77,6 +77,8 @@ export class Hearing {
     const rewritten = draft.tree !== judged.tree;
     if (rewritten) run.note('a commit hook rewrote the tree, which is judged again', subject.item);
     const candidate = rewritten ? await candidateOf(repository, judged.proposal, judged.onto, draft.tree) : judged;
+    const undone = rewritten ? undoneBookkeeping(item, judged, candidate) : undefined;
+    if (undone) return undone;
     const verdict = rewritten ? await this.judge(candidate, subject) : accepted;
     if ('reason' in verdict) return verdict;
 
@@ -109,4 +111,16 @@ export class Hearing {
     const others = [...new Set([...(checks.others ?? []), ...meanwhile, ...ahead])];
     return { subject, entry: this.entry, onto, tree, bookkeeping, checks: { ...checks, others }, policy };
   }
+}
+
+/** A commit that lost its status would be reported as done, and then be given to an agent again by every later Run. */
+function undoneBookkeeping(
+  { bookkeeping = [] }: WorkItem,
+  judged: Candidate,
+  rewritten: Candidate,
+): Objection | undefined {
+  const touches = ({ changes }: Candidate, path: string): boolean => changes.some((change) => change.path === path);
+  const path = bookkeeping.find((kept) => touches(judged, kept) && !touches(rewritten, kept));
+  if (path === undefined) return undefined;
+  return { reason: 'hook-refused', why: `a commit hook undid Roundfix's own edit to ${path}`, feedback: false };
 }

@@ -1,10 +1,9 @@
 import { currentBranch, isAncestor, worktreeOf } from '../git/branches.ts';
 import { resolveCommit } from '../git/commits.ts';
 import { fastForward } from '../git/fast-forward.ts';
-import { updateRefs } from '../git/refs.ts';
 import { readRunState } from '../journal/run-state.ts';
 import { oneLine, shellQuote } from '../system/text.ts';
-import { listPins, runBranch } from './pins.ts';
+import { deleteOwnRefs, listPins, runBranch } from './pins.ts';
 import type { Project } from './project.ts';
 import type { Run } from './run.ts';
 
@@ -56,5 +55,5 @@ export async function dropPins(
     spent.map(async (branch) => ((await worktreeOf(repository, branch)) ? [] : `refs/heads/${branch}`)),
   );
   const refs = [...free.flat(), ...dropped.map(({ ref }) => ref)];
-  await updateRefs(repository, new Map(refs.map((ref) => [ref, undefined])));
+  await deleteOwnRefs(repository, refs);
 }

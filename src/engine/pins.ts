@@ -23,10 +23,19 @@ export async function pinTree(
   const { scope, item, run, base, tree } = work;
   const snapshot = await writeSnapshot(repository.objects, tree, [base], `Work on ${item}\n\nRoundfix-Run: ${run}`);
   const ref = [PINS, toRefComponent(scope), toRefComponent(item), run].join('/');
-  // Only the holder of the Run's lock writes this ref, so a lock on it was left by a crash.
-  rmSync(join(repository.commonDir, `${ref}.lock`), { force: true });
-  await updateRefs(repository, new Map([[ref, snapshot]]));
+  await updateOwnRefs(repository, new Map([[ref, snapshot]]));
   return { type: 'pinned', item, ref, snapshot };
+}
+
+/** Deletes pins and Run Branches. */
+export function deleteOwnRefs(repository: Repository, refs: Iterable<string>): Promise<void> {
+  return updateOwnRefs(repository, new Map([...refs].map((ref) => [ref, undefined])));
+}
+
+/** Only the holder of a scope's lock writes its refs, so a git lock on one was left by a crash. */
+function updateOwnRefs(repository: Repository, updates: ReadonlyMap<string, string | undefined>): Promise<void> {
+  for (const ref of updates.keys()) rmSync(join(repository.commonDir, `${ref}.lock`), { force: true });
+  return updateRefs(repository, updates);
 }
 
 /** The pins of one scope, or of all. Those of one item come oldest first. */

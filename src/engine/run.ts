@@ -9,6 +9,7 @@ import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
 import type { Invocation } from '../system/invocation.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
+import { AgentLog } from './agent-log.ts';
 import { addUsage, Budget } from './budget.ts';
 import { Halt } from './halt.ts';
 import type { KeptWork } from './kept-work.ts';
@@ -69,6 +70,7 @@ export class Run {
   private readonly observer: RunObserver | undefined;
   private readonly expiry = new AbortController();
   private readonly background: Promise<unknown>[] = [];
+  private readonly agentLog: AgentLog | undefined;
   private batches = 0;
 
   constructor(
@@ -86,6 +88,7 @@ export class Run {
     mkdirSync(files.folder, { recursive: true });
     this.journal = new JournalWriter(files.journal);
     this.observer = invocation.watch?.(id, files);
+    this.agentLog = config.logs.agent ? new AgentLog(files.folder) : undefined;
     this.gate = new Gate({
       objects: project.repository.objects,
       workspaces,
@@ -103,6 +106,7 @@ export class Run {
     if (event.type === 'item-settled') this.budget.renew();
     if (event.type === 'run-ended') this.journal.flush();
     this.observer?.observe(record);
+    this.agentLog?.observe(event);
   }
 
   note(text: string, item?: string): void {

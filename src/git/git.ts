@@ -55,7 +55,7 @@ export function gitProcess(place: GitPlace, args: readonly string[], env?: Envir
 }
 
 export function gitError(args: readonly string[], message: string): RoundfixError {
-  const hint = /no space left|quota exceeded/i.test(message)
+  const hint = /no space left|out of diskspace|quota exceeded/i.test(message)
     ? 'Free some disk space (`roundfix gc` reclaims ours), then run the same command again.'
     : 'Mend what git reports, then run the same command again.';
   return new RoundfixError('infrastructure', `git ${args[0]} failed: ${message}`, { hint });

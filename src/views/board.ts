@@ -9,6 +9,8 @@ interface Row {
   since: number;
   phase: string;
   activity?: string;
+  /** Checks may sample the unchanged tree meanwhile, but the turn is what the row tells of. */
+  inTurn?: boolean;
 }
 
 export interface Screen {
@@ -25,6 +27,8 @@ export class Board {
   private readonly active = new Map<string, Row>();
   private readonly statuses = new Map<string, ItemSettled['status'] | 'pending'>();
   private since: number | undefined;
+  /** A check that belongs to no item is under way, as the repository's is before any work. */
+  private isCheckingEntry = false;
   private tokens = 0;
   private costUsd = 0;
 
@@ -63,7 +67,8 @@ export class Board {
       this.tokens += record.usage.estimated ? 0 : (record.usage.tokens ?? 0);
       this.costUsd += record.usage.costUsd ?? 0;
     }
-    if (row) Object.assign(row, doing(record));
+    if (row && !(row.inTurn && record.type === 'check')) Object.assign(row, doing(record));
+    if (record.type === 'check' && !this.statuses.has(record.item)) this.isCheckingEntry = record.phase === 'started';
   }
 
   private lastingLine(record: JournalRecord): string | undefined {
@@ -108,6 +113,7 @@ export class Board {
       chalk.red('━'.repeat(cells(done + lost) - cells(done))) +
       chalk.dim('─'.repeat(BAR_WIDTH - cells(done + lost)));
     const facts = [
+      this.isCheckingEntry && 'checking the repository',
       all.length > 0 && `${bar()} ${done}/${all.length}`,
       count('failed') > 0 && chalk.red(`${count('failed')} failed`),
       this.tokens > 0 && `${this.tokens.toLocaleString('en-US')} tokens`,
@@ -120,7 +126,7 @@ export class Board {
 
 /** What a record changes in its item's row. */
 function doing(record: JournalRecord): Partial<Row> {
-  const now = (phase: string): Partial<Row> => ({ phase, activity: undefined });
+  const now = (phase: string): Partial<Row> => ({ phase, activity: undefined, inTurn: record.type === 'turn-started' });
   switch (record.type) {
     case 'activity':
       return { activity: record.summary };
@@ -130,7 +136,7 @@ function doing(record: JournalRecord): Partial<Row> {
       return now('judging');
     case 'check':
       if (record.phase === 'waiting') return now('waiting for its turn to be checked');
-      return record.phase === 'started' ? now(`checking${CORNERS[record.corner]} · ${record.command ?? ''}`) : {};
+      return record.phase === 'started' ? now(`checking${CORNERS[record.corner]}`) : {};
     case 'verdict':
       return now(record.label ? 'landing' : 'rejected');
     default:

@@ -70,9 +70,9 @@ function turnEnding({ agent, ending, message, usage }: TurnEnded): string {
 }
 
 function checkResult({ phase, corner, command, exitCode, timedOut, durationMs }: Checked): string | undefined {
+  if (phase === 'started') return `checking${CORNERS[corner]}`;
   if (phase === 'waiting' || command === undefined) return undefined;
   const what = `\`${oneLine(command, 120)}\`${CORNERS[corner]}`;
-  if (phase === 'started') return `running ${what}`;
   const result = phase === 'command-passed' ? 'passed' : timedOut ? 'timed out' : `exited ${exitCode}`;
   return `${what} ${result}${durationMs === undefined ? '' : ` in ${formatDuration(durationMs)}`}`;
 }

@@ -70,7 +70,7 @@ test('a Verification is mended in the checkout, never in the opened folder', asy
 
 test('the mended work must pass the Verification of what landed while it lay failed', async () => {
   const project = projectWith({ one: {}, two: {} }, { agent: DRAFTS });
-  await implement(project);
+  for (const task of ['one', 'two']) await implement(project, '--task', task);
   const folder = await open(project, 'one');
   project.write({ [`${folder}/one.txt`]: '', [`${folder}/two.txt`]: null });
   expect((await settle(project, 'one')).stdout).toContain('verify test -f two.txt — failed');

@@ -226,7 +226,7 @@ describe('a disk that cannot be written', () => {
       const [code, ...rest] = stdout.split('\n');
       expectClearError(
         { code: Number(code), stdout: project.read('../out'), stderr: project.read('../err') },
-        /no space left on device/i,
+        /free some.* space/i,
       );
       expect(rest).toEqual(['0', 'feat: build one', '']);
     },

@@ -43,7 +43,11 @@ test("an agent's reads and edits are one line each, unless --no-agent-console", 
     const { stderr } = await project.roundfix('implement', '--spec', 'demo', '--agent', 'claude', ...args);
     return stderr + project.read(`.roundfix/runs/${runIds(project).at(-1)}/console.log`);
   };
+  project.write({ '.roundfixrc.yml': 'logs: { agent: true }' });
   const loud = await shown('--task', 'one');
+  expect(project.sh('cat .roundfix/runs/*/agent/batch-001.log')).toMatch(
+    /^== claude, work turn\nread notes.*\nDone\.$/,
+  );
   expect(loud.match(/one: read notes.*\.md/g)).toHaveLength(2);
   expect(loud).not.toContain('the body');
   expect(loud).not.toContain('\u001b');

@@ -83,7 +83,7 @@ describe('a finished Run', async () => {
 
   test('gives its kept work as a patch that applies, byte for byte', () => {
     project.sh(`node "${BINARY}" runs diff --spec demo --task bad > ../kept.patch`);
-    project.sh('git apply --include=draft.txt ../kept.patch');
+    project.sh('git apply ../kept.patch');
     expect(project.sh('od -An -tx1 -N4 draft.txt; rm draft.txt').split(/\s+/).join('')).toBe('636166e9');
   });
 

@@ -1,8 +1,7 @@
-import { runBranch } from '../../engine/pins.ts';
+import { deleteOwnRefs, runBranch } from '../../engine/pins.ts';
 import type { Project } from '../../engine/project.ts';
 import { lockSubjects } from '../../engine/run-locks.ts';
 import { fastForward } from '../../git/fast-forward.ts';
-import { updateRefs } from '../../git/refs.ts';
 import type { JournalEvent } from '../../journal/events.ts';
 import { runFiles } from '../../journal/run-folder.ts';
 import { JournalWriter } from '../../journal/writer.ts';
@@ -69,7 +68,7 @@ async function release(project: Project, step: Step): Promise<void> {
   const events: JournalEvent[] = [{ type: 'note', text: `reconcile: ${action} ${names.join(', ')}` }];
   if (classification === 'safe' && run?.ended?.outcome === 'IntegrationPending') events.push(clean(step));
   amend(step, events);
-  await updateRefs(project.repository, new Map([...refs.keys()].map((ref) => [ref, undefined])));
+  await deleteOwnRefs(project.repository, refs.keys());
   for (const { folder } of unsaved) writeUnsaved(folder, undefined);
 }
 
