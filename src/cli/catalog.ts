@@ -58,7 +58,10 @@ export function describeCommand(command: Commands[number]): CommandInfo {
     flags: [],
   };
   const declarations = recordInto(info);
-  for (const [key, field] of Object.entries(new command())) {
+  // Its own options come before those that it shares with other commands.
+  const shared = new Set(Object.keys(new (Object.getPrototypeOf(command))()));
+  const fields = Object.entries(new command()).sort(([a], [b]) => Number(shared.has(a)) - Number(shared.has(b)));
+  for (const [key, field] of fields) {
     if (isOption(field)) field.definition(declarations, key);
   }
   return info;

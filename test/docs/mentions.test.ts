@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { describeCommands } from '../../src/cli/catalog.ts';
@@ -44,7 +44,18 @@ test('every command and flag in the docs, skills and prompts exists', () => {
   expect(faults).toEqual([]);
 });
 
-test('so does every one in the CI templates, and in the hints of error messages', () => {
+test('every link between the pages leads to a file', () => {
+  const broken = located(['README.md', ...filesIn('docs', '.md')], (text, path) => {
+    const targets = [];
+    marked.walkTokens(marked.lexer(text), ({ href }) => {
+      if (href && !/^(\w+:|#)/.test(href)) targets.push(href.split('#')[0]);
+    });
+    return targets.filter((target) => !existsSync(join(PACKAGE, dirname(path), target)));
+  });
+  expect(broken).toEqual([]);
+});
+
+test('every command and flag in the CI templates and in the hints of errors exists', () => {
   const hints = (source) => [...source.matchAll(/`(roundfix [^`\\\n]*)\\?`/g)].flatMap(([, line]) => faultsIn(line));
   expect([...located(filesIn('templates', '.yml'), faultsIn), ...located(filesIn('src', '.ts'), hints)]).toEqual([]);
 });

@@ -33,7 +33,7 @@ export function commandsPage() {
   const jobs = byJob(describeCommands(commands));
   return page(
     '# Commands',
-    'The report goes to stdout, and progress and errors to stderr. Any folder of the repository will do.',
+    'The report goes to stdout, and progress and errors to stderr. Any folder of the repository will do. A switch that is on by default is turned off with `no-` before its name, as in `--no-agent-console`.',
     table(
       ['Exit', 'Meaning, unless a command says otherwise'],
       [
