@@ -71,3 +71,14 @@ test('--list, --show and --discard manage patches, and a rejected proposal is ne
   expect((await repair(project, '--apply')).code).toBe(3);
   expect(project.git('status', '--porcelain')).toBe('');
 });
+
+test.skipIf(process.getuid() === 0)('--apply puts everything back when a write fails half way', async () => {
+  const project = broken(`${FIX}; echo new > z/new.txt`, { 'z/old.txt': 'old\n' });
+  await repair(project);
+  project.sh('chmod 555 z');
+  const before = fingerprint(project);
+  expect((await project.roundfix('repair', '--apply')).code).toBe(2);
+  expect(fingerprint(project)).toBe(before);
+  project.sh('chmod 755 z');
+  expect((await project.roundfix('repair', '--apply')).code).toBe(0);
+});
