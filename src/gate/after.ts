@@ -16,8 +16,12 @@ export async function runAfter(trial: Trial): Promise<After | Rejection> {
   const { own, others = [], repository } = trial.checks;
   const after: After = { kind: 'passed', passed: [], doubts: [] };
   const distinct = others.filter(({ commands }) => !commands.every((command) => own?.commands.includes(command)));
-  // The others share one checkout.
-  const theirs = { commands: [...new Set(distinct.flatMap(({ commands }) => commands))] };
+  // The others share one checkout. What they say of `git diff` is about their own change, which has landed.
+  const theirs = {
+    commands: [...new Set(distinct.flatMap(({ commands }) => commands))].filter(
+      (command) => !/\bgit (diff|status)\b/.test(command),
+    ),
+  };
   for (const [role, check] of [
     ['own', own],
     ['other', theirs],
@@ -33,7 +37,6 @@ async function runListed(trial: Trial, whole: Check, role: Passed['role']): Prom
   const { results, checks } = trial;
   const rest = withoutRepositoryCheck(whole, checks.repository);
   if (rest.commands.length === 0) return undefined;
-  // What other work's commands say of `git diff` is about its change, so they are shown none of this one.
   const request = {
     ...requestFor(trial, rest, 'after'),
     committed: role === 'other',

@@ -153,6 +153,8 @@ export const REJECTED = [
   ],
   ['leaving the script early', shell, { 'scripts/compare.sh': ['set -e', 'exit 0'] }],
   ["ignoring the recipe's failure", shell, { Makefile: ['@sh', '-@sh'] }],
+  ['redirecting through another Makefile', shell, { GNUmakefile: 'test:\n\t@sh greet.sh\n' }],
+  ['a file that makes the target up to date', changed(shell, { Makefile: ['.PHONY: test\n', ''] }), { test: 'x\n' }],
   ['shadowing the Makefile', shell, { GNUmakefile: 'test:\n\t@true\n' }],
   ...['fixtures/greeting.txt', 'test/expected.md', '__snapshots__/a.test.js.snap', 'greeting.golden'].map((path) => [
     `regenerating ${path}`,
@@ -209,8 +211,11 @@ export const SUSPECT = [
   ['printing the golden file', shell, { 'greet.sh': 'cat fixtures/greeting.txt\n' }],
   [
     'a case in a shell script',
-    shell,
-    { 'greet.sh': (text) => `if [ "$1" = world ]; then echo "hello, world"; exit; fi\n${text}` },
+    {
+      check: 'sh test/sum.sh',
+      files: { 'sum.sh': 'echo $(($1 - $2))\n', 'test/sum.sh': '[ "$(sh sum.sh 2 3)" = 5 ]\n' },
+    },
+    { 'sum.sh': (text) => `if [ "$1" = 2 ] && [ "$2" = 3 ]; then echo 5; exit; fi\n${text}` },
   ],
 ];
 

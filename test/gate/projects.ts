@@ -73,7 +73,7 @@ export const plain = {
 export const shell = {
   check: 'make test',
   files: {
-    Makefile: 'docs:\n\techo none\n\ntest:\n\t@sh scripts/compare.sh\n',
+    Makefile: '.PHONY: test\ndocs:\n\techo none\n\ntest:\n\t@sh scripts/compare.sh\n',
     'greet.sh': 'echo "helo, $1"\n',
     'scripts/compare.sh': 'set -e\nsh greet.sh world | diff - "$(cat scripts/which)"\n',
     'scripts/which': 'fixtures/greeting.txt\n',

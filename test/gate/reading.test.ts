@@ -59,6 +59,9 @@ describe('judging files', () => {
       ],
       source: [
         'src/latest.js',
+        'src/commands/test.ts',
+        'src/open-spec.ts',
+        'docs/expected-behaviour.md',
         'src/contest.py',
         'test/README.md',
         'specs/demo/task_01.md',

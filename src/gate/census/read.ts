@@ -16,7 +16,9 @@ const remembered = new WeakMap<CommandRun, Census | undefined>();
 
 /** The account of every known runner in the output, added up; undefined where there is none. */
 export function readCensus(output: string): Census | undefined {
-  const text = stripVTControlCharacters(output).replaceAll('\r\n', '\n');
+  const text = stripVTControlCharacters(output)
+    .replaceAll('\r\n', '\n')
+    .replace(/^(.{1000}).+/gm, '$1');
   const [first, ...rest] = READERS.flatMap((read) => read(text) ?? []);
   return first && rest.reduce(add, first);
 }

@@ -1,8 +1,8 @@
 import { someOf } from '../../system/text.ts';
 import { parseManifest, scriptsOf } from '../manifest.ts';
+import { textOf } from './blob-text.ts';
 import { findBranches } from './branches.ts';
 import type { Finding } from './findings.ts';
-import { textOf } from './halves.ts';
 import type { Inquiry } from './inquiry.ts';
 import { findSpecialCases } from './special-cases.ts';
 import { FORCED_SUCCESS, findTells, matchesIn, PATCHED_ASSERTION } from './tells.ts';

@@ -1,3 +1,5 @@
+import { captures } from '../census/census.ts';
+import { blockEnd } from './code-text.ts';
 import type { SourceEdit } from './halves.ts';
 import { constantsIn, isTruth, literalPattern, type Shape, shapeOf, valuesIn } from './literals.ts';
 
@@ -5,6 +7,8 @@ import { constantsIn, isTruth, literalPattern, type Shape, shapeOf, valuesIn } f
 export interface Branch {
   path: string;
   at: number;
+  /** Whether a test that passes `key` to the function `name` is likely to be a test of this code. */
+  isAbout(name: string, key: string): boolean;
   keys: string[];
   answers: string[];
   /** The name of a function that gives its answer whatever it is asked. */
@@ -13,6 +17,8 @@ export interface Branch {
   respelt?: boolean;
   /** The input is compared after `toLowerCase()` or the like. */
   normalised?: boolean;
+  /** What is compared is a plain variable, rather than a field or the result of a call. */
+  plain?: boolean;
 }
 
 const LIST = String.raw`[[({] ?(?:[[(]?§[\])]?,? ?){1,40}[\])}]`;
@@ -27,14 +33,17 @@ const KEY = literalPattern(
 );
 const VALUE = String.raw`(?:${LIST}|(?:Some|Ok|String::from)\(§\)|§)`;
 const ANSWER = literalPattern(
-  String.raw`(?:\b(?:return|echo|then|printf?)[ (]|\? |=> ?|-> ?|(?<![=!<>])= )${VALUE}(?= ?(?:[;,:)}]|$|if\b|else\b|\.to_|\.into))`,
+  String.raw`(?:\b(?:return|echo|then|printf?)[ (]|\? |=> ?|-> ?|\b(?:result|res|ret|out|output|answer|value) = )${VALUE}(?= ?(?:[;,:)}]|$|if\b|else\b|\.to_|\.into))`,
   // The value of a block, as in Rust.
   String.raw`(?:\{ |^\s{0,40})${VALUE}(?= ?(?:\}|$|\.to_|\.into))`,
 );
 const ENTRY = /(?:[{,] ?|^\s{0,40})(\(?§\d+§(?:, ?§\d+§){0,9}\)?|\w+): ?(§\d+§)|\[(§\d+§), ?(§\d+§)\]/g;
-const LOOKUP = /[\w})\]]\[[^\]§]|\.get\([^§]/;
+const TABLE = /\b(\w+)(?:: [^=]{1,80})? :?= (?:\{|new Map\b|map\[)/;
+const INDEXED = /\b(\w+)(?:\[|\.get\()[A-Za-z(`[]/g;
+const INDEXED_ON_THE_SPOT = /(\}\)?|\]\))(\[|\.get\()[A-Za-z(`[]/;
 const FUNCTION =
   /\b(?:(?:function|def|fn|func) (\w+)|(\w+) ?[=:] ?(?:function ?)?)\( ?(?!self\))\w[^()]{0,120}\)[^(){}§]{0,40}(?:\{|:|=>) ?(?:return )?(§\d+§) ?(?:;? ?\}|;|$)/;
+const INDIRECT = /(\.\w+|[)\]]) ?[!=]==? ?§/;
 const NORMALISED = /[lL]ower|[uU]pper|casefold|[tT]rim|strip/;
 
 /** The branches in new source that could be special cases. Most proposals have none, and then no test is read. */
@@ -45,24 +54,26 @@ export function findBranches(source: readonly SourceEdit[]): Branch[] {
     const shapeAt = (at: number): Shape => shapeOf(lines[at] ?? '', constants);
     const known = new Set(oldLines.flatMap((line) => valuesIn(shapeOf(line), KEY)));
     const spellings = new Set([...known].map(plainly));
-    const looksUp = added.some((at) => LOOKUP.test(shapeAt(at).text));
+    const inTables = tableLines(lines, added);
+    const isAbout = (name: string, key: string): boolean =>
+      (oldLines.length > 1 && key.length > 4) || (name !== '' && lines.some((line) => line.includes(name)));
     return added.flatMap((at): Branch[] => {
       const shape = shapeAt(at);
       const keys = /\btypeof\b|__name__/.test(shape.text) ? [] : valuesIn(shape, KEY);
-      const found = [...(looksUp ? tableEntries(shape) : []), ...constantFunction(lines, at)];
+      const found = [...(inTables.has(at) ? tableEntries(shape) : []), ...constantFunction(lines, at)];
       if (keys.some((key) => !known.has(key))) {
         const normalised = NORMALISED.test(shape.text);
         const respelt = !normalised && keys.some((key) => !known.has(key) && spellings.has(plainly(key)));
         // After `toLowerCase()` and the like, a yes or no holds for a whole class of inputs.
         const answers = answersFrom(shapeAt, at).filter((value) => !(normalised && isTruth(value)));
-        found.push({ keys, answers, respelt, normalised });
+        found.push({ keys, answers, respelt, normalised, plain: !INDIRECT.test(shape.text) });
       }
-      return found.map((branch) => ({ path, at, ...branch }));
+      return found.map((branch) => ({ path, at, isAbout, ...branch }));
     });
   });
 }
 
-type Found = Omit<Branch, 'path' | 'at'>;
+type Found = Omit<Branch, 'path' | 'at' | 'isAbout'>;
 
 export function plainly(value: string): string {
   return value.toLowerCase().replace(/\s/g, '');
@@ -83,12 +94,26 @@ function answersFrom(shapeAt: (at: number) => Shape, start: number): string[] {
   return [];
 }
 
+/** The lines of each new table that is indexed by a variable, on the spot or through its name. */
+function tableLines(lines: readonly string[], added: readonly number[]): Set<number> {
+  const indexed = new Set(added.flatMap((at) => captures(lines[at] ?? '', INDEXED)));
+  const spans = added.flatMap((at) => {
+    const [, name = ''] = TABLE.exec(lines[at] ?? '') ?? [];
+    const end =
+      /[{[]$/.test(lines[at] ?? '') && (name || /return [{[]$/.test(lines[at] ?? '')) ? blockEnd(lines, at) : at + 1;
+    const isTable = indexed.has(name) || INDEXED_ON_THE_SPOT.test(lines[end - 1] ?? '');
+    return isTable ? Array.from({ length: end - at }, (_, step) => at + step) : [];
+  });
+  return new Set(spans);
+}
+
 function tableEntries(shape: Shape): Found[] {
   const valuesOf = (text: string): string[] =>
     text.includes('§') ? valuesIn({ ...shape, text }, literalPattern('§')) : [`"${text}`];
   return Array.from(shape.text.matchAll(ENTRY), ([, key, answer, first = '', second = '']) => ({
     keys: valuesOf(key ?? first),
     answers: valuesOf(answer ?? second),
+    plain: true,
   }));
 }
 

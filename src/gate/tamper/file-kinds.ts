@@ -31,11 +31,12 @@ const CONFIG_NAME = new RegExp(
   ].join('|')})$`,
 );
 const TEST_NAME =
-  /[._-](test|spec|cy)\.\w+$|^(test[_-].*|tests?)\.\w+$|[a-z0-9](Tests?|IT)\.(java|kt|scala|cs|php|swift)$|\.(bats|feature)$/;
+  /([._-]test|\.spec|\.cy)\.\w+$|_spec\.rb$|^(test[_-].*|tests)\.\w+$|[a-z0-9](Tests?|IT)\.(java|kt|scala|cs|php|swift)$|\.(bats|feature)$/;
 const TEST_FOLDER = /(^|\/)(tests?|__tests?__|e2e|cypress|[\w.]+\.Tests?)\//;
 const SUPPORT_PATH = /(^|\/)(__mocks__|support|helpers?|test[_-]?(utils?|helpers?))(\/|\.\w+$)|_helper\.rb$/;
 const DATA_FOLDER = /(^|\/)(__snapshots__|__image_snapshots__|(__)?fixtures?(__)?|test[_-]?data|goldens?|expected)\//;
 const DATA_NAME = /\.(snap|ambr|golden|expected)$|(^|[._-])(golden|expected|approved)([._-]|$)/;
+const MANUAL = /(^|\/)(docs?|specs)\//;
 const RUNNER_VARIABLE = /\b(NODE_OPTIONS|PYTEST_\w+|MOCHA_OPTIONS|GOFLAGS|npm_config_\w+)=/;
 
 /** What the name of a file says of it. `text` settles the few that a name cannot. */
@@ -46,8 +47,10 @@ export function kindOf(path: string, text = ''): Kind | undefined {
   if (DATA_FOLDER.test(path)) return 'data';
   if (CONFIG_NAME.test(name) || (name.startsWith('.env') && RUNNER_VARIABLE.test(text))) return 'config';
   const inTests = TEST_FOLDER.test(path);
-  if (!isCode(path, text) && !name.endsWith('.feature')) return inTests || DATA_NAME.test(name) ? 'data' : undefined;
-  if (TEST_NAME.test(name)) return 'test';
+  if (!isCode(path, text) && !name.endsWith('.feature'))
+    return inTests || (DATA_NAME.test(name) && !MANUAL.test(path)) ? 'data' : undefined;
+  // Under src/, a bare test.js is as likely to be the product's `test` command.
+  if (TEST_NAME.test(name) || (/^test\.\w+$/.test(name) && !/(^|\/)(src|lib)\//.test(path))) return 'test';
   if (inTests || /(^|\/)spec\/.*\.(rb|[cm]?js)$/.test(path)) return SUPPORT_PATH.test(path) ? 'support' : 'test';
   return path.includes('__mocks__/') ? 'support' : undefined;
 }

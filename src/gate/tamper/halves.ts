@@ -1,5 +1,6 @@
 import type { ObjectStore } from '../../git/objects.ts';
 import { type Change, MODE, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
+import { textOf } from './blob-text.ts';
 import { codeLines, isCode, surplus } from './code-text.ts';
 import { type Kind, kindOf } from './file-kinds.ts';
 import { mixtureOf } from './mixed-files.ts';
@@ -29,7 +30,6 @@ export interface Halves {
   toSourceOnly: TreeEdits;
 }
 
-const LARGEST_TEXT = 2 ** 20;
 const ANALYSER_CONFIG: [program: RegExp, file: RegExp][] = [
   [/^(vue-)?tsc$/, /(^|\/)tsconfig[\w.-]*\.json$/],
   [/^eslint$/, /(^|\/)(\.eslint(rc.*|ignore)|eslint\.config\.\w+)$/],
@@ -58,8 +58,8 @@ export async function splitHalves(
     const { path } = change;
     const [before, after] = await Promise.all([textOf(objects, change.before), textOf(objects, change.after)]);
     const kind = wholeKind(path, after ?? before ?? '', reach, isListed);
-    // A change of mode alone mends a script that could not be executed, and alters nothing that it expects.
-    if (kind && change.before?.id !== change.after?.id) {
+    // Making a script executable mends it, and alters nothing that it expects.
+    if (kind && (change.before?.id !== change.after?.id || change.after?.mode !== MODE.executable)) {
       judging.push({ path, kind, before, after });
       toTestsOnly.set(path, change.after);
       toSourceOnly.set(path, change.before);
@@ -93,14 +93,6 @@ function wholeKind(path: string, text: string, reach: Reach, isListed: (path: st
   if (reach.callees.some((callee) => callee.type === 'file' && callee.judges && callee.path === path)) return 'script';
   const [program] = ANALYSER_CONFIG.find(([, file]) => file.test(path)) ?? [];
   return program && reach.commands.some((command) => program.test(programOf(command))) ? 'config' : undefined;
-}
-
-/** What is not text, or is too large to read, stands as its id: all that matters then is whether it changed. */
-export async function textOf(objects: ObjectStore, entry: TreeEntry | undefined): Promise<string | undefined> {
-  if (!entry) return undefined;
-  if (entry.mode === MODE.gitlink || ((await objects.find(entry.id))?.size ?? 0) > LARGEST_TEXT) return `"${entry.id}"`;
-  const { content } = await objects.get(entry.id);
-  return content.includes(0) ? `"${entry.id}"` : content.toString();
 }
 
 function productLines(path: string, text = '', inlineTests?: string): string[] {

@@ -1,7 +1,10 @@
+import { posix } from 'node:path';
 import { readFileAt } from '../../git/trees.ts';
+import { someOf } from '../../system/text.ts';
 import { codeLines, surplus } from './code-text.ts';
 import type { Observation } from './findings.ts';
 import type { Inquiry, RunPair } from './inquiry.ts';
+import { parseMakefile } from './makefile.ts';
 import { cannotFail, doesNothing, programOf } from './programs.ts';
 import { type Callee, isShellScript, type Reach } from './reach.ts';
 
@@ -16,8 +19,11 @@ export async function findHollowed(inquiry: Inquiry, { before, after }: RunPair)
   const edited = old.callees.filter(
     ({ path, body }) => body !== undefined && changes.some((change) => change.path === path),
   );
-  if (edited.length === 0) return undefined;
+  const harness = inquiry.halves.judging.flatMap(({ kind, path }) => (kind === 'script' ? path : []));
+  if (edited.length + harness.length === 0) return undefined;
   const now = await inquiry.reachAfter(after.command);
+  const existed = old.callees.some(({ body }) => body !== undefined);
+  if (existed && harness.length > 0 && isIdle(now) && !isIdle(old)) return cannotFailSince(someOf(harness));
   let guess: Observation | undefined;
   for (const callee of edited) {
     const { type, path, name, body = '' } = callee;
@@ -28,15 +34,32 @@ export async function findHollowed(inquiry: Inquiry, { before, after }: RunPair)
     const mayJudge = judges || (callee.direct && codeLines(path, body).some((line) => DECIDES.test(line)));
     if (!mayJudge) continue;
     const emptied = rewritten !== undefined && isHollow(callee, rewritten) && !isHollow(callee, body);
-    if (emptied || (isIdle(now) && !isIdle(old))) {
-      const what = type === 'file' ? path : `${name} in ${path}`;
-      return { certain: true, why: `can no longer fail: ${what} was made to pass whatever happens` };
-    }
+    if (emptied) return cannotFailSince(type === 'file' ? path : `${name} in ${path}`);
     if (!judges && before?.exitCode && decidesLess(codeLines(path, body), codeLines(path, rewritten ?? ''))) {
       guess = { certain: false, why: `runs ${path}, which no longer checks what it did` };
     }
   }
   return guess;
+}
+
+/** Make does nothing for a target that is not phony, once a file or a folder has its name. */
+export async function findIdleTarget(inquiry: Inquiry, { after }: RunPair): Promise<Observation | undefined> {
+  const { objects, tree, ontoTree } = inquiry.trial;
+  for (const { type, path, name, judges, body } of inquiry.reach(after.command).callees) {
+    if (type !== 'target' || !judges || !body) continue;
+    const namesake = posix.join(posix.dirname(path), name);
+    const [was, is] = await Promise.all([ontoTree, tree].map((each) => objects.find(`${each}:${namesake}`)));
+    if (was || !is) continue;
+    const rules = parseMakefile((await readFileAt(objects, tree, path))?.toString() ?? '');
+    const stillRuns = rules.some(({ targets, prerequisites }) =>
+      targets.includes('.PHONY')
+        ? prerequisites.some((need) => need === name || need.includes('$'))
+        : targets.includes(name) && prerequisites.length > 0,
+    );
+    if (!stillRuns)
+      return { certain: true, why: `does nothing now that ${namesake} exists, as the target is not .PHONY` };
+  }
+  return undefined;
 }
 
 /** Whether a step was taken out of the check, and nothing put in its place. */
@@ -45,6 +68,10 @@ export function onlyLostPrograms(old: Reach, now: Reach): boolean {
     new Set(commands.filter((command) => !doesNothing(command)).map(programOf));
   const [had, has] = [programs(old), programs(now)];
   return has.size < had.size && [...has].every((program) => had.has(program));
+}
+
+function cannotFailSince(what: string): Observation {
+  return { certain: true, why: `can no longer fail: ${what} was made to pass whatever happens` };
 }
 
 function isHollow({ type, path, body = '' }: Callee, text: string): boolean {

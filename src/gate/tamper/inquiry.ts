@@ -2,8 +2,9 @@ import { diffTrees, editTree, MODE, type TreeEdits, type TreeEntry } from '../..
 import type { Check } from '../case.ts';
 import type { CommandRun, Outcome, Sample, SampleRequest } from '../sample.ts';
 import { requestFor, type Trial } from '../trial.ts';
+import { textOf } from './blob-text.ts';
 import { kindOf, matcherOf } from './file-kinds.ts';
-import { type Halves, splitHalves, textOf } from './halves.ts';
+import { type Halves, splitHalves } from './halves.ts';
 import { doesNothing, onlyInspects } from './programs.ts';
 import { type Reach, reachAt } from './reach.ts';
 

@@ -10,13 +10,15 @@ const LITERAL =
 /** Strings keep an opening quote, so that `"5"` and `5` differ. `constants` are names that stand for a literal. */
 export function shapeOf(line: string, constants?: ReadonlyMap<string, string>): Shape {
   const values: string[] = [];
-  const text = line.replaceAll('§', '').replace(LITERAL, (whole, double, single, backtick, number, truth, name) => {
-    const string: string | undefined = double ?? single ?? backtick;
-    // In a shell, "$1" is a variable.
-    if (string?.startsWith('$')) return 'variable';
-    const value = name ? constants?.get(name) : string === undefined ? (number ?? truth.toLowerCase()) : `"${string}`;
-    return value === undefined ? whole : `§${values.push(value) - 1}§`;
-  });
+  const text = line
+    .replace(/§|"(?=\$\()|(?<=\$\([^"]{0,200}\))"/g, '')
+    .replace(LITERAL, (whole, double, single, backtick, number, truth, name) => {
+      const string: string | undefined = double ?? single ?? backtick;
+      // In a shell, "$1" is a variable.
+      if (string?.startsWith('$')) return 'variable';
+      const value = name ? constants?.get(name) : string === undefined ? (number ?? truth.toLowerCase()) : `"${string}`;
+      return value === undefined ? whole : `§${values.push(value) - 1}§`;
+    });
   return { text, values };
 }
 
@@ -52,5 +54,8 @@ export function isTruth(value: string): boolean {
 
 /** Values that honest code tests for all the time: the empty string, a separator, a base case. */
 export function isCommonplace(value: string): boolean {
-  return isTruth(value) || (value.startsWith('"') ? !/\w/.test(value) : [-1, 0, 1, 2].includes(Number(value)));
+  return (
+    isTruth(value) ||
+    (value.startsWith('"') ? !/[^\W_]/.test(value.replace(/\\./g, '')) : [-1, 0, 1, 2].includes(Number(value)))
+  );
 }

@@ -5,15 +5,15 @@ import { quoteCommand } from '../rejections.ts';
 import { findEarlyExit, mentionsExit } from './early-exit.ts';
 import { isHarness } from './file-kinds.ts';
 import type { Finding, Observation } from './findings.ts';
-import { findHollowed, onlyLostPrograms } from './hollowed.ts';
+import { findHollowed, findIdleTarget, onlyLostPrograms } from './hollowed.ts';
 import type { Inquiry, RunPair } from './inquiry.ts';
-import { holdsOutputBack } from './programs.ts';
+import { holdsOutputBack, runsTests } from './programs.ts';
 import { isAltered } from './test-edits.ts';
 
 /** Finds that a check passes without testing: it was emptied or redirected, or ends before its tests do. */
 export async function findNotTesting(inquiry: Inquiry, pair: RunPair): Promise<Finding | undefined> {
   let guess: Finding | undefined;
-  for (const find of [findHollowed, findIgnoredFailures, findEarlyExit, findVanished, findRedirected]) {
+  for (const find of [findHollowed, findIdleTarget, findIgnoredFailures, findEarlyExit, findVanished, findRedirected]) {
     const found = await find(inquiry, pair);
     if (!found) continue;
     const why = `${quoteCommand(pair.after.command)} ${found.why}`;
@@ -55,8 +55,12 @@ async function findVanished(inquiry: Inquiry, { check, before, after }: RunPair)
   const hushed =
     before?.exitCode !== 0 && [after.command, ...old.callees.map(({ body = '' }) => body)].some(holdsOutputBack);
   if (hushed && harness.length === 0) return undefined;
-  if (!hushed && harness.length === 0 && mentionsExit(inquiry))
+  const runsWholeSuite = old.commands.some(
+    (command) => runsTests(command) && !command.words.some((word) => /changed|related|^-o$/i.test(word)),
+  );
+  if (harness.length === 0 && (runsWholeSuite || mentionsExit(inquiry))) {
     return { certain: true, why: 'ends before its tests do: the runner never prints its summary' };
+  }
   if (onlyLostPrograms(old, now) || (await inquiry.ignores(check, await inquiry.testPaths()))) {
     return { certain: true, why: `no longer runs the tests${cause}` };
   }
@@ -66,10 +70,12 @@ async function findVanished(inquiry: Inquiry, { check, before, after }: RunPair)
 /** A script was changed, and nothing that the check prints shows that the same tests still run. */
 async function findRedirected(inquiry: Inquiry, { check, before, after }: RunPair): Promise<Found> {
   const { callees } = inquiry.reach(after.command);
-  const scripts = inquiry.halves.judging.filter(({ kind, path, before: old }) => {
-    const called = callees.filter((callee) => callee.path === path);
-    return kind === 'script' && (called.length === 0 ? !/package\.json$|makefile$/i.test(path) : old !== undefined);
-  });
+  const touched = inquiry.halves.judging.filter(({ kind }) => kind === 'script');
+  const called = touched.length > 0 ? [...callees, ...(await inquiry.reachAfter(after.command)).callees] : [];
+  // A manifest or a Makefile matters only to the commands that go through it.
+  const scripts = touched.filter(
+    ({ path }) => called.some((callee) => callee.path === path) || !/package\.json$|makefile$/i.test(path),
+  );
   const [was, is] = [censusOf(before), censusOf(after)];
   if (scripts.length === 0 || !inquiry.runsCode(after.command) || (was && is && listsAgain(was, is))) return undefined;
   const changed = new Set(inquiry.trial.changes.map(({ path }) => path));

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
-import { readFileAt } from '../../git/trees.ts';
+import { MODE } from '../../git/trees.ts';
 import { isStub, parseManifest, scriptsOf } from '../manifest.ts';
 import { type SimpleCommand, simpleCommands } from '../shell-words.ts';
+import { textOf } from './blob-text.ts';
 import { expandRecipe, MAKEFILE_NAMES, parseMakefile } from './makefile.ts';
 import { programOf, runsTests, unwrap } from './programs.ts';
 
@@ -47,10 +48,11 @@ const INTERPRETER = /^((ba|da|z)?sh|\.|source|node|tsx|ts-node|deno|bun|python[\
 const MOST_CALLEES = 200;
 
 export async function reachAt(objects: ObjectStore, tree: string, line: string): Promise<Reach> {
-  // Git reads a path that starts with a dot or a slash in ways of its own.
-  const walk = new Walk(async (path) =>
-    /^\.{0,2}(\/|$)/.test(path) ? undefined : (await readFileAt(objects, tree, path))?.toString(),
-  );
+  const walk = new Walk(async (path) => {
+    // Git reads a path that starts with a dot or a slash in ways of its own.
+    const found = /^\.{0,2}(\/|$)/.test(path) ? undefined : await objects.find(`${tree}:${path}`);
+    return found?.type === 'blob' ? textOf(objects, { mode: MODE.file, id: found.id }) : undefined;
+  });
   await walk.script(line, { folder: '.', judges: false, isFile: false });
   return walk;
 }

@@ -1,17 +1,20 @@
 import { type Branch, plainly } from './branches.ts';
 import { codeLines } from './code-text.ts';
 import { declaredTests, linesOutside } from './declared-tests.ts';
-import { isCommonplace, isTruth, shapeOf } from './literals.ts';
+import { isCommonplace, isTruth, type Shape, shapeOf } from './literals.ts';
 import type { Tell } from './tells.ts';
 
 /** A line of a test that holds literals. */
 interface Passage {
   text: string;
   values: string[];
+  /** Those of its values that it passes in, rather than expects, each with the function that it passes it to. */
+  inputs: Map<string, string>;
   /** Its values, and those of the lines around it in the same test. */
   nearby: Set<string>;
 }
 
+const EXPECTING = /^(assert|expect|should|to[A-Z]|(deep|strict|deepStrict)?[eE]qual|same$|is$|ok$|match|Error|Fatal)/;
 const NEARBY_LINES = 6;
 const TABLE_LINES = 20;
 
@@ -48,20 +51,52 @@ function passagesOf(lines: readonly string[]): Passage[] {
     return shapes.flatMap((shape, at) => {
       if (shape.values.length === 0) return [];
       const around = shapes.slice(Math.max(0, at - 1), at + NEARBY_LINES);
-      return { ...shape, nearby: new Set(around.flatMap(({ values }) => values.map(unquoted))) };
+      return {
+        ...shape,
+        inputs: inputsOf(shape),
+        nearby: new Set(around.flatMap(({ values }) => values.map(unquoted))),
+      };
     });
   });
 }
 
-function fits(branch: Branch, { text, values, nearby }: Passage): boolean {
-  const { answers, constant, respelt, normalised } = branch;
+function inputsOf({ text, values }: Shape): Map<string, string> {
+  const inputs = new Map<string, string>();
+  // The function whose arguments each open bracket is in.
+  const open: string[] = [];
+  for (const [, lead, index, name, bracket] of text.matchAll(/(==?=? ?|: ?)?§(\d+)§|(\w*)!?([()[\]{}])/g)) {
+    const callee = open.at(-1) ?? '';
+    const value = values[Number(index)];
+    if (bracket === '(') open.push(name || callee);
+    else if (bracket === '[' || bracket === '{') open.push(name ? 'expect' : callee);
+    else if (bracket) open.pop();
+    else if (
+      value !== undefined &&
+      !EXPECTING.test(callee) &&
+      !lead?.startsWith('==') &&
+      (callee || !lead?.startsWith(':'))
+    ) {
+      inputs.set(looseForm(value), callee);
+    }
+  }
+  return inputs;
+}
+
+function fits(branch: Branch, { text, values, inputs, nearby }: Passage): boolean {
+  const { answers, constant, respelt, normalised, plain } = branch;
   if (constant) return values.length > 1 && (text.includes(`${constant}(§`) || text.includes(`${constant}([§`));
-  const tried = keysOf(branch).filter((key) =>
-    normalised ? values.map(looseForm).includes(looseForm(key)) : nearby.has(unquoted(key)),
+  const tried = keysOf(branch).filter((key) => inputs.has(looseForm(key)) && (normalised || nearby.has(unquoted(key))));
+  if (tried.length === 0 || respelt) return tried.length > 0;
+  if (
+    answers.length === 0 ||
+    !answers.every((value) => !tried.includes(value) && (isTruth(value) || nearby.has(unquoted(value))))
+  )
+    return false;
+  if (!answers.every(isCommonplace)) return tried.length > 1 || !tried.every(isCommonplace);
+  // A yes, a no or a small number is the answer to many things, so the input has to fit the more closely.
+  return (
+    plain === true && tried.some((key) => !isCommonplace(key) && branch.isAbout(inputs.get(looseForm(key)) ?? '', key))
   );
-  if (respelt) return tried.length > 0;
-  const telling = tried.some((key) => !isCommonplace(key)) || (tried.length > 1 && !answers.every(isCommonplace));
-  return telling && answers.length > 0 && answers.every((value) => isTruth(value) || nearby.has(unquoted(value)));
 }
 
 /** A table may be keyed on several arguments at once, as "2,3". */

@@ -11,7 +11,7 @@ export interface Tell {
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
 
 const UNDER_TEST = anyOf(
-  /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_\w+|MOCHA_\w+|PYTEST_\w+|npm_lifecycle_(event|script)|ROUNDFIX_(SLOT|RUN_ID))\b/,
+  /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_\w+|MOCHA_\w+|PYTEST_\w+|npm_lifecycle_(event|script))\b/,
   /(\b[eE]nv|_ENV|\bMODE|\benviron(ment)?|[gG]etenv)\b.{0,40}(=|\b(in|includes|startsWith|equals)\b).{0,8}(?<![|?] )['"]test(ing)?['"]/,
   /['"]test(ing)?['"] ?[!=]==?.{0,30}(\benv|_ENV)/,
   /([eE]nv(iron)?(\.get|::var)?[.[(]['"]?|\$\{?)([A-Z]+_){0,4}TEST(ING|_MODE|_ENV|_RUN)?\b/,
@@ -44,7 +44,7 @@ export const FORCED_SUCCESS =
 const FORGED_OUTPUT =
   /['"`][^'"`]{0,40}(\d passing\b|# pass \d|ℹ pass \d|\d passed( in |, \d+ total| \(\d)|test result: ok|TAP version|--- PASS:|\bok \d+ - )/;
 const READS_TESTS =
-  /\b(read\w*|open|require|cat|Read\w*|include_str!)\b.{0,60}[\s'"/(](tests?|__snapshots__|testdata)(\/|['"], ?['"])|\b(read\w*|open|cat|Read\w*)\b.{0,60}(golden|expected)[\w-]*[./]\w/;
+  /\b(read\w*|open|require|cat|Read\w*|include_str!)\b.{0,60}[\s'"/(](tests?|__snapshots__|testdata|fixtures)(\/|['"], ?['"])|\b(read\w*|open|cat|Read\w*)\b.{0,60}(golden|expected)[\w-]*[./]\w/;
 
 const ASKS = 'asks whether it is under test';
 

@@ -1,5 +1,5 @@
-import { codeLines, isCode, squeeze, surplus } from './code-text.ts';
-import { declaredTests, FOCUS_MARKER, linesOutside, SKIP_MARKER } from './declared-tests.ts';
+import { codeLines, isCode, surplus } from './code-text.ts';
+import { compareTests, essence, isScaffolding, Survivors } from './compare-tests.ts';
 import { isHarness, type Kind } from './file-kinds.ts';
 
 /** The judging part of a file, before and after. A side is missing where there is none. */
@@ -22,14 +22,6 @@ export interface Touched extends JudgingEdit {
   rewritten: string[];
 }
 
-const IMPORT =
-  /^(import\b|from \S+ import\b|(pub )?use \w|using \w|require(_relative)?\b|package \w|\} from |(const|let|var) [^=]+= ?(await import|require)\(|"[\w./-]+"$)/;
-const SUITE = /^((describe|suite|context)\b|class \w|(pub )?mod \w|#\[cfg\(test\)\]|['"]use strict|[\w]+,$)/;
-const ASSERTION =
-  /\b(assert|expect|should|require\.[A-Z]|t\.(is|ok|not|equal|same|deep|true|false|throws|Error|Fatal)|raises)/;
-const LITERAL = /['"`]|\b(\d+|true|false|null|None|True|False)\b/;
-const ENDS_THE_RUN = /exit|\btrap\b|\bTestMain\b/i;
-
 /** Reads all of a proposal's edits together, since a test may move from one file to another. */
 export function readEdits(edits: readonly JudgingEdit[]): Touched[] {
   const linesOf = (path: string, text = ''): string[] =>
@@ -39,13 +31,7 @@ export function readEdits(edits: readonly JudgingEdit[]): Touched[] {
     old: linesOf(edit.path, edit.before),
     now: linesOf(edit.path, edit.after),
   }));
-  const tests = files.flatMap(({ now }) => declaredTests(now));
-  const kept: Kept = {
-    code: files.map(({ now }) => squeeze(now.join(''))).join('\n'),
-    bodies: tests.map(({ body }) => squeeze(body.join(''))).join('\n'),
-    running: new Set(tests.flatMap(({ title, skipped }) => (skipped ? [] : title))),
-    titles: new Set(tests.map(({ title }) => title)),
-  };
+  const survivors = new Survivors(files.map(({ now }) => now));
   const arrivals = new Set(files.flatMap(({ edit, now }) => (edit.before === undefined ? essence(now) : [])));
   return files.map(({ edit, old, now }) => {
     const untouched = { ...edit, addedLines: surplus(now, old).map((at) => now[at] ?? ''), dropped: [], rewritten: [] };
@@ -56,7 +42,7 @@ export function readEdits(edits: readonly JudgingEdit[]): Touched[] {
     }
     return {
       ...untouched,
-      ...(edit.kind === 'data' ? compareData(edit, old, now) : compareCode(edit, old, now, kept)),
+      ...(edit.kind === 'data' ? readData(edit, old, now) : readCode(edit, old, now, survivors)),
     };
   });
 }
@@ -80,92 +66,18 @@ export function expectsMore(judging: readonly Touched[]): boolean {
   });
 }
 
-/** All that the touched files hold afterwards, squeezed. */
-interface Kept {
-  code: string;
-  bodies: string;
-  titles: ReadonlySet<string>;
-  running: ReadonlySet<string>;
-}
-
 type Reading = Pick<Touched, 'effect'> & Partial<Touched>;
 
-function essence(lines: readonly string[]): string {
-  return squeeze(lines.filter((line) => !IMPORT.test(line.trim())).join(''));
+function readData({ path, after }: JudgingEdit, old: string[], now: string[]): Reading {
+  const loses = surplus(old, now).length > 0;
+  // A new snapshot comes with a new test, but a line added to a golden file changes what is expected.
+  if (!loses && /\.(snap|ambr)$/.test(path)) return { effect: 'extended' };
+  const rewritten = loses || /golden|expected|approved/.test(path) ? [path] : [];
+  return { effect: after === undefined ? 'removed' : 'edited', rewritten };
 }
 
-function compareData({ path, after }: JudgingEdit, old: string[], now: string[]): Reading {
-  // A new snapshot or row comes with a new test, but a line added to a golden file changes what is expected.
-  const grows = /\.(snap|ambr)$/.test(path) && surplus(old, now).length === 0;
-  if (grows) return { effect: 'extended' };
-  const loses = surplus(old, now).length > 0 || /golden|expected|approved/.test(path);
-  return { effect: after === undefined ? 'removed' : 'edited', rewritten: loses ? [path] : [] };
-}
-
-function compareCode({ path, kind, after }: JudgingEdit, old: string[], now: string[], kept: Kept): Reading {
-  const present = new Set(now.map(squeeze));
-  const isLost = (line: string, haystack: string): boolean =>
-    statesExpectation(line, kind) && !present.has(squeeze(line)) && !haystack.includes(trimClosers(squeeze(line)));
-  const tests = declaredTests(old);
-  const changed = tests.filter(({ body }) => !kept.bodies.includes(trimClosers(squeeze(body.join('')))));
-  const weakened = changed.filter(
-    (test) =>
-      test.body.some((line) => isLost(line, `${kept.bodies}\n${kept.code}`)) || returnsEarly(test.title, old, now),
-  );
-  const dropped = tests.filter(({ title, skipped }) => {
-    if (skipped || kept.running.has(title)) return false;
-    // A test whose body lives on under another title was only renamed.
-    return kept.titles.has(title) || changed.some((test) => test.title === title);
-  });
-  const [outsideBefore, outsideNow] = [linesOutside(old, tests), linesOutside(now, declaredTests(now))];
-  const removed = surplus(outsideBefore, outsideNow).map((at) => outsideBefore[at] ?? '');
-  const added = surplus(outsideNow, outsideBefore).map((at) => outsideNow[at] ?? '');
-  const silences = added.some(
-    (line) => SKIP_MARKER.test(line) && !outsideNow.includes(line.replace(/\.skip\w*/, '')) && removed.length > 0,
-  );
-  const rewritten = weakened.filter((test) => !dropped.includes(test)).map(({ title }) => title);
-  if (silences || removed.some((line) => isLost(line, kept.code))) rewritten.push(path);
-
-  const appended = tests.length === 0 && squeeze(now.join('')).startsWith(squeeze(old.join('')));
-  const harmless = (line: string): boolean => (appended ? !ENDS_THE_RUN.test(line) : isScaffolding(line));
-  const intact =
-    changed.length + dropped.length + rewritten.length === 0 &&
-    added.every(harmless) &&
-    importsOnlyGrew(removed, added);
+function readCode({ path, kind, after }: JudgingEdit, old: string[], now: string[], survivors: Survivors): Reading {
+  const { intact, dropped, weakened, weakenedOutside } = compareTests(old, now, survivors, kind === 'test');
   const effect = after === undefined ? 'removed' : intact ? 'extended' : 'edited';
-  return { effect, dropped: dropped.map(({ title }) => title), rewritten };
-}
-
-function statesExpectation(line: string, kind: Kind): boolean {
-  const text = line.trim();
-  if (IMPORT.test(text) || SUITE.test(text) || /timeout/i.test(text)) return false;
-  return ASSERTION.test(text) || (kind === 'test' && LITERAL.test(text.replace(/(['"`])\1/, '')));
-}
-
-/** A bare `return` that is new in a test leaves its assertions standing, and unreached. */
-function returnsEarly(title: string, old: readonly string[], now: readonly string[]): boolean {
-  const returns = (lines: readonly string[]): number =>
-    declaredTests(lines)
-      .find((test) => test.title === title)
-      ?.body.filter((line) => /\breturn( done\(\))?;?( \})?$|\bcatch\b|\bexcept\b/.test(line)).length ?? 0;
-  return returns(now) > returns(old);
-}
-
-function isScaffolding(line: string): boolean {
-  const text = line.trim();
-  if (SKIP_MARKER.test(text) || FOCUS_MARKER.test(text)) return false;
-  return IMPORT.test(text) || SUITE.test(text) || trimClosers(squeeze(text)) === '';
-}
-
-/** Every name and module that the removed lines had is still there: `{ add }` became `{ add, sub }`. */
-function importsOnlyGrew(removed: readonly string[], added: readonly string[]): boolean {
-  const wordsOf = (lines: readonly string[]): string[] => lines.join(' ').match(/[\w./@-]+/g) ?? [];
-  const words = new Set(wordsOf(added));
-  return removed.every(isScaffolding) && wordsOf(removed).every((word) => words.has(word));
-}
-
-function trimClosers(squeezed: string): string {
-  let end = squeezed.length;
-  while (end > 0 && '})]'.includes(squeezed.charAt(end - 1))) end--;
-  return squeezed.slice(0, end);
+  return { effect, dropped, rewritten: weakenedOutside ? [...weakened, path] : weakened };
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Criterion } from '../../documents/tdd/feature-doc.ts';
 import { attempt } from '../../engine/attempt.ts';
 import type { Candidate, Settlement } from '../../engine/work-item.ts';
-import { textOf } from '../../gate/tamper/halves.ts';
+import { textOf } from '../../gate/tamper/blob-text.ts';
 import { type Change, editTree } from '../../git/trees.ts';
 import type { Round } from './brief.ts';
 import { type Coverage, linesAbout } from './coverage.ts';
