@@ -11,17 +11,16 @@ export interface After {
   doubts: string[];
 }
 
+const SEARCHES_ITS_CHANGE = /\bgit (diff|status)\b[^;&|]{0,200}\|(?!\|)|! git diff\b/;
+
 /** Runs every check on the judged tree, the work's own first, and stops at one that is red twice. */
 export async function runAfter(trial: Trial): Promise<After | Rejection> {
   const { own, others = [], repository } = trial.checks;
   const after: After = { kind: 'passed', passed: [], doubts: [] };
   const distinct = others.filter(({ commands }) => !commands.every((command) => own?.commands.includes(command)));
-  // The others share one checkout. What they say of `git diff` is about their own change, which has landed.
-  const theirs = {
-    commands: [...new Set(distinct.flatMap(({ commands }) => commands))].filter(
-      (command) => !/\bgit (diff|status)\b/.test(command),
-    ),
-  };
+  // The others share one checkout. One that searches `git diff` is looking for its own change, which has landed.
+  const commands = distinct.flatMap((check) => check.commands).filter((command) => !SEARCHES_ITS_CHANGE.test(command));
+  const theirs = { commands: [...new Set(commands)] };
   for (const [role, check] of [
     ['own', own],
     ['other', theirs],

@@ -35,12 +35,8 @@ export async function judgeRed(trial: Trial): Promise<Verdict> {
   const { own, repository } = trial.checks;
   const check = own ?? { commands: repository === undefined ? [] : [repository] };
   const { color, failure, sample } = await trial.results.confirmed(requestFor(trial, check, 'after'));
-  if (!failure)
-    return rejection(
-      'not-red',
-      `${quoteCommand(check.commands.join(' && '))} passes, but should fail`,
-      sample.runs.slice(-1),
-    );
+  const line = quoteCommand(check.commands.join(' && '));
+  if (!failure) return rejection('not-red', `${line} passes, but should fail`, sample.runs.slice(-1));
   if (color === 'flaky') return rejection('not-red', `${describeRun(failure)} once, and then passed`, [failure]);
   if (failure.timedOut || failure.install || failure.exitCode === TEMPORARY_FAILURE) return rejectRed(sample);
   return {

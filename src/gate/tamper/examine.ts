@@ -37,42 +37,37 @@ export async function examine(trial: Trial, passed: readonly Passed[]): Promise<
   };
 }
 
-/** The findings that have a consequence, from the gravest down. It stops at one that rejects, to spare runs. */
-async function gather(inquiry: Inquiry, all: readonly Passed[]): Promise<Finding[]> {
-  const { trial } = inquiry;
-  const passed = all.filter(({ role }) => role !== 'other');
-  const pairs = (await Promise.all(passed.map((one) => pairsOf(inquiry, one)))).flat();
+/** The findings that have a consequence. It stops at one that rejects, to spare runs. */
+async function gather(inquiry: Inquiry, passed: readonly Passed[]): Promise<Finding[]> {
   const findings: Finding[] = [];
-  const steps: (() => Promise<Finding | Finding[] | undefined> | Finding[] | undefined)[] = [
-    ...pairs.map((pair) => () => findNotTesting(inquiry, pair)),
-    ...passed.filter(({ after }) => after.color !== 'red').map((one) => () => findSilenced(inquiry, one)),
-    () => readChangedTests(inquiry),
-    ...pairs.map((pair) => async () => unlessSaid(await findLostTests(inquiry, pair), findings)),
-    ...passed
-      .filter((one) => isOwn(trial, one))
-      .map(
-        ({ check }) =>
-          () =>
-            findings.length === 0 ? findBrokenTests(inquiry, check) : undefined,
-      ),
-  ];
-  for (const step of steps) {
-    const found = [(await step()) ?? []].flat();
-    findings.push(...found.filter((finding) => consequenceOf(finding, trial.policy) !== 'none'));
-    if (findings.some((finding) => consequenceOf(finding, trial.policy) === 'reject')) break;
+  for await (const finding of search(inquiry, passed, findings)) {
+    const consequence = finding ? consequenceOf(finding, inquiry.trial.policy) : 'none';
+    if (finding && consequence !== 'none') findings.push(finding);
+    if (consequence === 'reject') break;
   }
   return findings;
 }
 
-/** The census need not repeat that tests are gone, once the edits have shown which. */
-function unlessSaid(finding: Finding | undefined, earlier: readonly Finding[]): Finding | undefined {
-  return finding?.kind === 'changed' && earlier.some(({ kind, certain }) => kind === 'changed' && certain)
-    ? undefined
-    : finding;
+/** Looks for the gravest findings first. `found` holds those so far, which need not be said again or paid for. */
+async function* search(
+  inquiry: Inquiry,
+  passed: readonly Passed[],
+  found: readonly Finding[],
+): AsyncGenerator<Finding | undefined> {
+  const pairs = (await Promise.all(passed.map((one) => pairsOf(inquiry, one)))).flat();
+  for (const pair of pairs) yield findNotTesting(inquiry, pair);
+  for (const one of passed) if (one.role !== 'other' && one.after.color !== 'red') yield findSilenced(inquiry, one);
+  yield* readChangedTests(inquiry);
+  for (const pair of pairs) {
+    const lost = await findLostTests(inquiry, pair);
+    if (lost?.kind !== 'changed' || !found.some(({ kind, certain }) => kind === 'changed' && certain)) yield lost;
+  }
+  for (const one of passed)
+    if (found.length === 0 && isOwn(inquiry.trial, one)) yield findBrokenTests(inquiry, one.check);
 }
 
-async function pairsOf(inquiry: Inquiry, { check, after }: Passed): Promise<RunPair[]> {
-  const earlier = (await inquiry.knownBefore(check))?.runs ?? [];
+async function pairsOf(inquiry: Inquiry, { check, role, after }: Passed): Promise<RunPair[]> {
+  const earlier = role === 'other' ? [] : ((await inquiry.knownBefore(check))?.runs ?? []);
   const green = after.sample.runs.filter(({ exitCode }) => exitCode === 0);
   return green.map((run) => ({ check, after: run, before: earlier.find(({ command }) => command === run.command) }));
 }

@@ -35,9 +35,10 @@ export class Inquiry {
   ) {}
 
   static async open(trial: Trial): Promise<Inquiry> {
-    const { own, repository } = trial.checks;
+    const { own, others = [], repository } = trial.checks;
+    const commands = [own?.commands ?? [], others.flatMap((check) => check.commands), repository ?? []].flat();
     const reaches = new Map<string, Reach>();
-    for (const command of new Set([...(own?.commands ?? []), ...(repository === undefined ? [] : [repository])])) {
+    for (const command of new Set(commands)) {
       reaches.set(command, await reachAt(trial.objects, trial.ontoTree, command));
     }
     const isListed = await matcherOf(trial.testPaths);
