@@ -8,7 +8,7 @@ export async function preflightLanding(
   { project, config, invocation }: Pick<RunSetup, 'project' | 'config' | 'invocation'>,
   commit: string,
 ): Promise<void> {
-  assertRoomForRun(project.stateDir, config.runs.max_active);
+  assertRoomForRun(project.stateDir, config.runs.max_active, invocation.env);
   await commitRules(project.repository);
   await new WorkspacePool(project.repository, config, invocation).preflight(commit);
 }

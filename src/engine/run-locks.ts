@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { isRunId } from '../journal/run-folder.ts';
+import { knownStateDirs } from '../journal/known-projects.ts';
+import { isRunId, runFiles } from '../journal/run-folder.ts';
+import { isLive } from '../journal/run-summary.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { listFolder } from '../system/files.ts';
-import { claimLock, isAlive, readOwner } from '../system/lock.ts';
+import { claimLock } from '../system/lock.ts';
+import type { Environment } from '../system/process.ts';
 
 /**
  * Takes a lock on each subject, such as `branch feat/x` or `Spec x`, for one Run: all or none.
@@ -42,14 +45,13 @@ export function subjectLockPath(stateDir: string, subject: string): string {
   return join(stateDir, 'locks', `${subject.replace(/\W+/g, '-').slice(0, 60)}-${digest}`);
 }
 
-/** `limit` is `runs.max_active`, where 0 is no limit. */
-export function assertRoomForRun(stateDir: string, limit: number): void {
-  const active = listFolder(join(stateDir, 'locks')).filter((name) => {
-    const owner = isRunId(name) ? readOwner(join(stateDir, 'locks', name)) : undefined;
-    return owner !== undefined && isAlive(owner);
-  });
+/** `limit` is `runs.max_active`, which counts the Runs of every repository; 0 is no limit. */
+export function assertRoomForRun(stateDir: string, limit: number, env: Environment): void {
+  const active = [...new Set([stateDir, ...knownStateDirs(env)])].flatMap((place) =>
+    listFolder(join(place, 'locks')).filter((name) => isRunId(name) && isLive(runFiles(place, name))),
+  );
   if (limit === 0 || active.length < limit) return;
   throw new RoundfixError('preflight', `${active.length} Runs are active, which is all that runs.max_active allows`, {
-    hint: 'Wait for one of those in `roundfix runs list`, or raise runs.max_active in ~/.roundfix/config.yml.',
+    hint: 'Wait for one of those in `roundfix runs list --all`, or raise runs.max_active in ~/.roundfix/config.yml.',
   });
 }

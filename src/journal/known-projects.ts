@@ -18,11 +18,10 @@ export function rememberStateDir(env: Environment, stateDir: string): void {
   }
 }
 
-/** The state folders of the repositories in which this user has started a Run, and that still exist. */
+/** The state folders of the repositories in which this user has started a Run. Some may be gone. */
 export function knownStateDirs(env: Environment): string[] {
   const index = indexOf(env);
   return listFolder(index)
     .filter((name) => !name.endsWith('.tmp'))
-    .map((name) => readIfExists(join(index, name))?.replace(/\n$/, '') ?? '')
-    .filter((stateDir) => existsSync(stateDir));
+    .flatMap((name) => readIfExists(join(index, name))?.replace(/\n$/, '') || []);
 }

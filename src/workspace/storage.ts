@@ -1,10 +1,11 @@
-import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
-import { listFolder } from '../system/files.ts';
+import { lstatSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { isRunId } from '../journal/run-folder.ts';
+import { ifExists, listFolder } from '../system/files.ts';
 import { isAlive, readOwner } from '../system/lock.ts';
 import { INSTALLS_FOLDER } from './dependencies/supplier.ts';
 import { remove } from './removal.ts';
-import { claimIdleSlot, lockOf, poolFolder, readUnsaved } from './slots.ts';
+import { claimIdleSlot, lockOf, poolFolder, readUnsaved, writeUnsaved } from './slots.ts';
 
 /** A folder that Roundfix keeps to be quick next time. */
 export interface KeptFolder {
@@ -32,9 +33,27 @@ export function listKeptFolders(location: string, mainRoot: string): KeptFolder[
 }
 
 function describeSlot(folder: string, kind: KeptFolder['kind']): KeptFolder {
-  const [owner, run] = [readOwner(lockOf(folder)), readUnsaved(folder)?.run];
+  const [owner, run] = [readOwner(lockOf(folder)), readUnsaved(folder)?.run ?? runWithPins(folder)];
   const state = owner && isAlive(owner) ? 'in-use' : run ? 'unsaved' : 'idle';
   return { folder, kind, state, run, lastUsed: modified(folder) };
+}
+
+const pinsOf = (folder: string): string => join(folder, 'store', '.git', 'refs', 'roundfix');
+
+/** A repair pins its work in its copy's own store, until it has a patch to hold. */
+function runWithPins(folder: string): string | undefined {
+  const refs = ifExists(() => readdirSync(pinsOf(folder), { recursive: true, encoding: 'utf8' })) ?? [];
+  return refs
+    .map((ref) => basename(ref))
+    .filter(isRunId)
+    .sort()
+    .at(-1);
+}
+
+/** Makes an unsaved folder idle, so that the work in it will be lost. */
+export function abandonWork({ folder }: KeptFolder): void {
+  writeUnsaved(folder, undefined);
+  remove(pinsOf(folder));
 }
 
 const modified = (path: string): Date => lstatSync(path, { throwIfNoEntry: false })?.mtime ?? new Date(0);

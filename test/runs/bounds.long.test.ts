@@ -1,7 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import { byItem, implement, projectWith, WRITES_ITS_FILE } from '../support/implementing.ts';
 import { until } from '../support/scratch.ts';
-import { expectRefusal, HALF_THEN_REST, IMPLEMENT, json, jsonLines, processesOf, runIds } from './support.ts';
+import {
+  expectRefusal,
+  HALF_THEN_REST,
+  HOLD,
+  IMPLEMENT,
+  json,
+  jsonLines,
+  processesOf,
+  runIds,
+  untilHeld,
+} from './support.ts';
 
 const CHAIN = { one: {}, two: { needs: ['one'] } };
 const FINISHED = {
@@ -99,6 +109,18 @@ describe('a rate limit', () => {
     await project.roundfix('stop', 'last');
     expect(await run.done).toMatchObject({ code: 0, stdout: expect.stringContaining('Stopped: 0 completed') });
   });
+});
+
+test('runs.max_active counts the Runs of other repositories', async () => {
+  const [busy, other] = [projectWith({ one: {} }, { agent: HOLD }), projectWith({ one: {} })];
+  const config = '../home/.roundfix/config.yml';
+  busy.write({ [config]: JSON.stringify({ ...JSON.parse(busy.read(config)), runs: { max_active: 1 } }) });
+  const run = busy.start(...IMPLEMENT);
+  await untilHeld(busy);
+  const second = await implement(other, { env: { HOME: busy.home } });
+  run.child.kill('SIGINT');
+  await run.done;
+  expectRefusal(second, /all that runs.max_active allows/);
 });
 
 test('notify.command hears how a Run ended, and cannot change that', async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { byItem, implement, landedSubjects, leftoverRefs, projectWith } from '../support/implementing.ts';
+import { broken, brokenWithoutGit, FIX } from '../support/repairing.ts';
 import {
   crashWhenHeld,
   expectRefusal,
@@ -147,6 +148,34 @@ describe('gc', () => {
     const [{ totals }] = (await json(project, 'gc', 'sanitize', '--apply')).repositories;
     expect(totals.artifactBytes + totals.workspaceBytes).toBe(bytes.reclaimable);
     expect((await measure()).bytes).toMatchObject({ payloads: 0, reclaimable: 0, journals: bytes.journals });
+  });
+
+  test("spares the copy that holds an interrupted repair's work, until that is discarded", async () => {
+    const project = broken(`${FIX}; ${HOLD}`);
+    const run = project.start('repair', '--agent', 'scripted');
+    await untilHeld(project);
+    await project.roundfix('stop', 'last', '--force');
+    await run.done;
+    expect((await json(project, 'gc')).spared).toMatchObject([
+      { why: expect.stringContaining('it holds unsaved work') },
+    ]);
+    expect(await reconciled(project, 'last', '--discard')).toMatchObject([
+      { classification: 'dirty', action: 'discarded' },
+    ]);
+    expect((await json(project, 'gc')).removals).toMatchObject([{ kind: 'repair-copy' }]);
+  });
+
+  test('reclaims the copy of a folder without git, and the workspaces of a deleted repository', async () => {
+    const plain = brokenWithoutGit();
+    await plain.roundfix('repair', '--agent', 'scripted');
+    expect((await json(plain, 'gc')).removals).toMatchObject([{ kind: 'repair-copy' }]);
+
+    const project = projectWith({ one: {} });
+    await implement(project);
+    const sanitize = () => project.roundfix('gc', 'sanitize', '--apply', { cwd: '..' });
+    project.write({ '.': null });
+    expect((await sanitize()).stdout).toContain('Idle workspaces and copies removed: 2');
+    expect((await sanitize()).stdout).toBe('No repository has Runs.\n');
   });
 
   test('keeps every Run with a retention of 0', async () => {

@@ -75,7 +75,7 @@ async function reviewSubject(
   }
   if (tree === (await treeOf(project.repository.objects, base))) throw nothingToReview(subject);
   const reviewers = chooseReviewers(config, invocation, named);
-  assertRoomForRun(project.stateDir, config.runs.max_active);
+  assertRoomForRun(project.stateDir, config.runs.max_active, invocation.env);
 
   const { report, runId, next } = await conductRun(reviewSetup(setting, subject.branch), async (run) => {
     const panel = new Panel(run, reviewers);

@@ -47,7 +47,7 @@ export async function classify(facts: Case): Promise<Finding> {
   const { repository, state, residue, target } = facts;
   if (!residue) return { classification: 'released', evidence: 'it holds no branch, kept work or workspace' };
   const { head, pins, unsaved } = residue;
-  if (unsaved[0]) return { classification: 'dirty', evidence: `edits not yet saved are in ${unsaved[0].folder}` };
+  if (unsaved[0]) return { classification: 'dirty', evidence: `its only copy of some work is in ${unsaved[0].folder}` };
   if (!target) return { classification: 'unknown', evidence: 'there is no branch to compare its work with' };
 
   const proof = head && (await containsWork(repository, target.head, head));

@@ -1,7 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../config/load.ts';
-import type { Project } from '../../engine/project.ts';
 import { readLines } from '../../journal/reader.ts';
 import { runFiles } from '../../journal/run-folder.ts';
 import { isLive, type RunSummary } from '../../journal/run-summary.ts';
@@ -11,6 +10,7 @@ import { poolFolder } from '../../workspace/slots.ts';
 import { type KeptFolder, listKeptFolders, sizeOf } from '../../workspace/storage.ts';
 import { surveyRuns } from '../runs/find-runs.ts';
 import { awaitsRecovery, findResidue } from './residue.ts';
+import type { Site } from './sites.ts';
 
 export interface Removal {
   kind: 'payloads' | 'run' | 'orphan' | KeptFolder['kind'];
@@ -35,20 +35,20 @@ export interface GcPlan {
 }
 
 /** It changes nothing. */
-export async function planGc(project: Project, invocation: Invocation): Promise<GcPlan> {
-  const { repository, stateDir } = project;
-  const config = loadConfig(repository.root, invocation);
+export async function planGc(site: Site, invocation: Invocation): Promise<GcPlan> {
+  const { root, repository, stateDir } = site;
+  const config = loadConfig(repository?.root ?? root, invocation);
   const retentionMs = config.store.journal_retention;
   const cutoff = retentionMs > 0 ? new Date(Math.max(0, Date.now() - retentionMs)) : undefined;
-  const pool = poolFolder(config.worktree.location, repository.mainRoot);
-  const plan: GcPlan = { repository: repository.mainRoot, pool, retentionMs, cutoff, removals: [], spared: [] };
-  const residue = await findResidue(project, config.worktree.location);
+  const pool = poolFolder(config.worktree.location, root);
+  const plan: GcPlan = { repository: root, pool, retentionMs, cutoff, removals: [], spared: [] };
+  const residue = await findResidue(site, config.worktree.location);
   const { runs, unreadable } = surveyRuns([stateDir]);
 
   for (const run of runs.toReversed()) planRun(plan, run, residue.has(run.id) || awaitsRecovery(stateDir, run.id));
   for (const { id, error } of unreadable) plan.spared.push({ path: runFiles(stateDir, id).folder, why: error.message });
   plan.removals.push(...orphansOf(stateDir));
-  for (const folder of listKeptFolders(config.worktree.location, repository.mainRoot)) planFolder(plan, folder);
+  for (const folder of listKeptFolders(config.worktree.location, root)) planFolder(plan, folder);
   plan.removals.sort((a, b) => Number(b.kind === 'payloads') - Number(a.kind === 'payloads'));
   return plan;
 }

@@ -1,10 +1,9 @@
-import { dirname } from 'node:path';
-import { findProject, openProject, type Project } from '../../engine/project.ts';
+import { existsSync } from 'node:fs';
 import type { Invocation } from '../../system/invocation.ts';
 import { remove } from '../../workspace/removal.ts';
 import { removeKeptFolder } from '../../workspace/storage.ts';
-import { everyStateDir } from '../runs/find-runs.ts';
 import { type GcPlan, planGc, type Removal } from './gc-plan.ts';
+import { everySite, thisSite } from './sites.ts';
 
 /** The plan for this repository, or for each that is known. Once applied, a plan lists what really went. */
 export async function collectGarbage(
@@ -12,21 +11,12 @@ export async function collectGarbage(
   options: { apply: boolean; everywhere: boolean },
 ): Promise<GcPlan[]> {
   const plans: GcPlan[] = [];
-  for (const project of options.everywhere ? await everyProject(invocation) : [await openProject(invocation)]) {
-    const plan = await planGc(project, invocation);
+  for (const site of options.everywhere ? await everySite(invocation) : [await thisSite(invocation)]) {
+    const plan = await planGc(site, invocation);
+    if (!existsSync(site.root) && plan.removals.length + plan.spared.length === 0) continue;
     plans.push(options.apply ? await applyGc(plan, invocation.signal) : plan);
   }
   return plans;
-}
-
-export async function everyProject(invocation: Invocation): Promise<Project[]> {
-  const projects: Project[] = [];
-  const here = await findProject(invocation);
-  for (const stateDir of await everyStateDir(invocation)) {
-    const project = stateDir === here?.stateDir ? here : await findProject({ ...invocation, cwd: dirname(stateDir) });
-    if (project?.stateDir === stateDir) projects.push(project);
-  }
-  return projects;
 }
 
 async function applyGc(plan: GcPlan, signal: AbortSignal): Promise<GcPlan> {

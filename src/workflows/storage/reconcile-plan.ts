@@ -11,6 +11,7 @@ import type { Invocation } from '../../system/invocation.ts';
 import { findRun, findRuns } from '../runs/find-runs.ts';
 import { classify, type Finding, type Target, targetOf } from './classify.ts';
 import { findResidue, type Residue } from './residue.ts';
+import { siteOf } from './sites.ts';
 
 /** A preview is of what `apply` would do. */
 export type ReconcileMode = 'dry-run' | 'apply' | 'discard-superseded' | 'discard' | 'carry-forward';
@@ -42,7 +43,7 @@ export async function planReconcile(
   const { repository, stateDir } = project;
   const config = loadConfig(repository.root, invocation);
   const shelf = openShelf(repository.root, config.specs.root);
-  const residues = await findResidue(project, config.worktree.location);
+  const residues = await findResidue(siteOf(project), config.worktree.location);
   const steps: Step[] = [];
   for (const [runId, run] of await candidates(invocation, project, residues, named)) {
     const residue = residues.get(runId);

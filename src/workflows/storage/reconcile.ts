@@ -10,7 +10,7 @@ import type { Invocation } from '../../system/invocation.ts';
 import { claimLock, releaseLock } from '../../system/lock.ts';
 import { oneLine } from '../../system/text.ts';
 import { ownToken } from '../../system/watchdog.ts';
-import { writeUnsaved } from '../../workspace/slots.ts';
+import { abandonWork } from '../../workspace/storage.ts';
 import { recover } from '../runs/recover.ts';
 import { planReconcile, type ReconcileMode, type ReconcilePlan, type Step } from './reconcile-plan.ts';
 import { awaitsRecovery } from './residue.ts';
@@ -69,7 +69,7 @@ async function release(project: Project, step: Step): Promise<void> {
   if (classification === 'safe' && run?.ended?.outcome === 'IntegrationPending') events.push(clean(step));
   amend(step, events);
   await deleteOwnRefs(project.repository, refs.keys());
-  for (const { folder } of unsaved) writeUnsaved(folder, undefined);
+  for (const folder of unsaved) abandonWork(folder);
 }
 
 async function carryForward({ repository }: Project, step: Step): Promise<void> {

@@ -1,11 +1,11 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../../engine/project.ts';
 import { listRunIds, runFiles } from '../../journal/run-folder.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { sizeOf } from '../../workspace/storage.ts';
 import { surveyRuns } from '../runs/find-runs.ts';
-import { everyProject } from './gc.ts';
 import { planGc } from './gc-plan.ts';
+import { everySite, type Site } from './sites.ts';
 
 export interface RepositoryStorage {
   repository: string;
@@ -26,13 +26,13 @@ export interface RepositoryStorage {
 
 export async function reportStorage(invocation: Invocation): Promise<RepositoryStorage[]> {
   const reports: RepositoryStorage[] = [];
-  for (const project of await everyProject(invocation)) reports.push(await measure(project, invocation));
-  return reports;
+  for (const site of await everySite(invocation)) reports.push(await measure(site, invocation));
+  return reports.filter(({ repository, bytes }) => existsSync(repository) || bytes.reclaimable > 0);
 }
 
-async function measure(project: Project, invocation: Invocation): Promise<RepositoryStorage> {
-  const { stateDir } = project;
-  const { repository, removals, pool } = await planGc(project, invocation);
+async function measure(site: Site, invocation: Invocation): Promise<RepositoryStorage> {
+  const { stateDir } = site;
+  const { repository, removals, pool } = await planGc(site, invocation);
   const { runs, unreadable } = surveyRuns([stateDir]);
   const states: Record<string, number> = {};
   for (const state of [...runs.map(({ ended }) => ended?.outcome ?? 'Active'), ...unreadable.map(() => 'unreadable')]) {
