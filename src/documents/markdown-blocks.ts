@@ -78,7 +78,9 @@ class BlockTokenizer extends Tokenizer {
 }
 
 function lex(text: string, file: string): Token[] {
-  return new Lexer({ gfm: true, tokenizer: new BlockTokenizer(file) }).blockTokens(text.replace(/\r\n?/g, '\n'), []);
+  // Some keyboards, and pasting from a page, put a no-break space after a marker.
+  const plain = text.replace(/\r\n?/g, '\n').replace(/^([ \t]*(?:#{1,6}|[-*+]|\d{1,9}[.)]))\u00a0/gm, '$1 ');
+  return new Lexer({ gfm: true, tokenizer: new BlockTokenizer(file) }).blockTokens(plain, []);
 }
 
 function flatten(tokens: readonly Token[], firstLine: number, depth: number, blocks: Block[], file: string): void {

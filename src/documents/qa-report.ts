@@ -68,7 +68,7 @@ export function parseQaReport(text: string, file: string): QaReport {
   };
 }
 
-export function isReportName(name: string): boolean {
+function isReportName(name: string): boolean {
   return /^qa-report-[^/]*\.md$/i.test(name);
 }
 

@@ -54,6 +54,7 @@ test('letter case in keys, values, headings and labels changes nothing', () => {
 test.each([
   ['* `a` then `b`\n  - `c`\n\n1. `d`\n- [ ] `e`', ['a', 'c', 'd', 'e']],
   ['- Run this:\n  `a`\n- `` echo `b` ``', ['a', 'echo `b`']],
+  ['- `a`\n-\u00a0`b`\n\n##\u00a0Other\n- `c`', ['a', 'b']],
   ['    - `a`\n    - `b`', ['a', 'b']],
   ["- `printf 'a\tb'`", ["printf 'a\tb'"]],
   ['```sh\n# why\na \\\n  b\n\nc &&\n  d\n```', ['a b', 'c && d']],

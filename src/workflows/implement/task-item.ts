@@ -59,13 +59,14 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
   };
 }
 
-/** Any authorization; this Spec's graph and Tasks, and those that any Spec beside it already has. */
+/** Any Spec's authorization; this Spec's graph and Tasks, and those that any Spec beside it already has. */
 function isSpecRule({ plan, tasksByPath }: SpecJob, { path, before }: Change): boolean {
-  if (tasksByPath.has(path) || posix.basename(path) === AUTHORIZATION) return true;
+  if (tasksByPath.has(path)) return true;
   const { folder } = plan.spec;
   const place = posix.dirname(path);
-  const isNeighbour = before !== undefined && posix.dirname(place) === posix.dirname(folder);
-  return (place === folder || isNeighbour) && /^(_tasks|task_\w+)\.md$/.test(posix.basename(path));
+  const isGuarded = before !== undefined || posix.basename(path) === AUTHORIZATION;
+  const isNeighbour = isGuarded && posix.dirname(place) === posix.dirname(folder);
+  return (place === folder || isNeighbour) && /^(_tasks|_authorization|task_\w+)\.md$/.test(posix.basename(path));
 }
 
 function commitMessage({ plan }: SpecJob, { id, type, title }: Task, { agent }: Proposal): CommitMessage {

@@ -6,7 +6,7 @@ import type { Library } from '../library.ts';
 import { findPins } from '../mentions.ts';
 import type { Finding, Place } from './finding.ts';
 
-export const REFERENCE_INDEX = 'references/_index.md';
+const REFERENCE_INDEX = 'references/_index.md';
 
 /** Context paths of unfinished Tasks that neither exist nor are created by a Task. */
 export async function checkContextPaths(source: FileSource, tasks: readonly Task[]): Promise<Finding[]> {
