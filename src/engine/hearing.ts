@@ -1,5 +1,4 @@
 import type { Case, Check, Subject } from '../gate/case.ts';
-import { enforce } from '../gate/label.ts';
 import type { Acceptance } from '../gate/verdict.ts';
 import { writeSnapshot } from '../git/commits.ts';
 import { assemble, candidateOf } from './candidate.ts';
@@ -40,10 +39,10 @@ export class Hearing {
   private async judge(candidate: Candidate, subject: Subject): Promise<Acceptance | Objection> {
     const screened = await this.item.screen?.(candidate);
     if (screened) return screened;
-    const doubts = await this.item.doubts?.();
+    const doubts = await this.item.doubts?.(candidate);
     const verdict = await this.run.gate.judge({ ...this.caseOf(candidate, subject), doubts });
     const inspected = await this.item.inspect?.(candidate, subject);
-    if (verdict.kind === 'accepted') return inspected ?? this.doubted(candidate, verdict);
+    if (verdict.kind === 'accepted') return inspected ?? verdict;
     if (!inspected) return verdict;
     const evidence = [...verdict.evidence, ...(inspected.evidence ?? [])];
     return {
@@ -52,11 +51,6 @@ export class Hearing {
       feedback: verdict.feedback && inspected.feedback,
       evidence,
     };
-  }
-
-  private async doubted(candidate: Candidate, verdict: Acceptance): Promise<Acceptance | Objection> {
-    const why = await this.item.doubt?.(candidate);
-    return why ? enforce({ ...verdict, label: 'UNVERIFIED', why }, this.run.config.verification.require) : verdict;
   }
 
   private async land(judged: Candidate, accepted: Acceptance, subject: Subject): Promise<Completed | Objection> {

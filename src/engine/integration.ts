@@ -1,9 +1,10 @@
 import { currentBranch, isAncestor, worktreeOf } from '../git/branches.ts';
 import { resolveCommit } from '../git/commits.ts';
 import { fastForward } from '../git/fast-forward.ts';
+import { deleteRefs } from '../git/refs.ts';
 import { readRunState } from '../journal/run-state.ts';
 import { oneLine, shellQuote } from '../system/text.ts';
-import { deleteOwnRefs, listPins, runBranch } from './pins.ts';
+import { listPins, runBranch } from './pins.ts';
 import type { Project } from './project.ts';
 import type { Run } from './run.ts';
 
@@ -55,5 +56,5 @@ export async function dropPins(
     spent.map(async (branch) => ((await worktreeOf(repository, branch)) ? [] : `refs/heads/${branch}`)),
   );
   const refs = [...free.flat(), ...dropped.map(({ ref }) => ref)];
-  await deleteOwnRefs(repository, refs);
+  await deleteRefs(repository, refs);
 }

@@ -1,5 +1,3 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { writeSnapshot } from '../git/commits.ts';
 import { fromRefComponent, listRefs, toRefComponent, updateRefs } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
@@ -23,19 +21,8 @@ export async function pinTree(
   const { scope, item, run, base, tree } = work;
   const snapshot = await writeSnapshot(repository.objects, tree, [base], `Work on ${item}\n\nRoundfix-Run: ${run}`);
   const ref = [PINS, toRefComponent(scope), toRefComponent(item), run].join('/');
-  await updateOwnRefs(repository, new Map([[ref, snapshot]]));
+  await updateRefs(repository, new Map([[ref, snapshot]]));
   return { type: 'pinned', item, ref, snapshot };
-}
-
-/** Deletes pins and Run Branches. */
-export function deleteOwnRefs(repository: Repository, refs: Iterable<string>): Promise<void> {
-  return updateOwnRefs(repository, new Map([...refs].map((ref) => [ref, undefined])));
-}
-
-/** Only the holder of a scope's lock writes its refs, so a git lock on one was left by a crash. */
-function updateOwnRefs(repository: Repository, updates: ReadonlyMap<string, string | undefined>): Promise<void> {
-  for (const ref of updates.keys()) rmSync(join(repository.commonDir, `${ref}.lock`), { force: true });
-  return updateRefs(repository, updates);
 }
 
 /** The pins of one scope, or of all. Those of one item come oldest first. */

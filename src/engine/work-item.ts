@@ -94,9 +94,7 @@ export interface WorkItem extends Assignment {
   screen?(candidate: Candidate): Promise<Objection | undefined>;
   inspect?(candidate: Candidate, subject: Subject): Promise<Objection | undefined>;
   /** Reasons that lower the label of accepted work to `UNVERIFIED`. */
-  doubts?(): Promise<string[]>;
-  /** Why a person should look at work that is otherwise accepted. It lowers the label to UNVERIFIED. */
-  doubt?(candidate: Candidate): Promise<string | undefined>;
+  doubts?(candidate: Candidate): Promise<string[]>;
   /** Why work that was accepted, and has landed, still fails the item: a QA Report that says `fail`. */
   shortfall?(candidate: Candidate): Promise<Objection | undefined>;
   /** Rewrites the engine's feedback prompt. */

@@ -1,5 +1,5 @@
 import { type Child, startProcess } from '../system/process.ts';
-import { type GitPlace, gitError, gitProcess } from './git.ts';
+import { type GitOptions, type GitPlace, gitError, gitProcess } from './git.ts';
 
 interface Request {
   /** How many bytes follow the answer's first line. */
@@ -24,6 +24,7 @@ export class GitBatch {
   constructor(
     private readonly place: GitPlace,
     private readonly args: readonly string[],
+    private readonly options: GitOptions = {},
   ) {}
 
   ask(request: string | Buffer, bodyLength: Request['bodyLength'] = () => 0): Promise<Answer> {
@@ -36,7 +37,7 @@ export class GitBatch {
   }
 
   private start(): Child {
-    const child = startProcess(gitProcess(this.place, this.args));
+    const child = startProcess(gitProcess(this.place, this.args, this.options));
     let stderr = '';
     child.stderr.on('data', (chunk: Buffer) => {
       stderr += chunk;

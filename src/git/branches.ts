@@ -1,4 +1,4 @@
-import { type GitPlace, git } from './git.ts';
+import { type GitPlace, git, NO_HOOKS } from './git.ts';
 
 /** Undefined on a detached HEAD. */
 export async function currentBranch(place: GitPlace): Promise<string | undefined> {
@@ -32,7 +32,7 @@ export async function worktreeOf(place: GitPlace, branch: string): Promise<strin
 
 /** Puts the checkout on a branch made at HEAD. No file changes. */
 export async function switchToNewBranch(place: GitPlace, branch: string): Promise<void> {
-  const options = { config: { 'core.hooksPath': '/dev/null' }, supervision: 'atomic' } as const;
+  const options = { config: NO_HOOKS, supervision: 'atomic' } as const;
   await git(place, ['switch', '--quiet', '--no-track', '--force-create', branch], options);
 }
 

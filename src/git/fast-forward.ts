@@ -1,5 +1,5 @@
 import { currentBranch } from './branches.ts';
-import { git } from './git.ts';
+import { git, NO_HOOKS } from './git.ts';
 import type { Repository } from './repository.ts';
 
 export type FastForward = { kind: 'done' } | { kind: 'refused'; message: string };
@@ -17,7 +17,7 @@ export async function fastForward(repository: Repository, branch: string, commit
           '.',
           `${commit}:refs/heads/${branch}`,
         ];
-  const config = { 'core.hooksPath': '/dev/null', 'maintenance.auto': 'false', [`branch.${branch}.mergeOptions`]: '' };
+  const config = { ...NO_HOOKS, 'maintenance.auto': 'false', [`branch.${branch}.mergeOptions`]: '' };
   const { code, stderr } = await git(repository, args, { config, expect: 'any', supervision: 'atomic' });
   return code === 0 ? { kind: 'done' } : { kind: 'refused', message: stderr };
 }

@@ -24,16 +24,17 @@ export interface GitResult {
   stderr: string;
 }
 
+export const NO_HOOKS = { 'core.hooksPath': '/dev/null' };
+
 const TIMEOUT_MS = 10 * 60_000;
 
 /** The one place that runs git. Pass `supervision: 'family'` where it may run hooks or reach a remote. */
 export async function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-  const { expect = [0], config = {}, env, ...rest } = options;
-  const settings = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  const { expect = [0], timeoutMs = TIMEOUT_MS, input } = options;
   const { code, timedOut, stdout, stderr } = await runProcess({
-    timeoutMs: TIMEOUT_MS,
-    ...gitProcess(place, [...settings, ...args], env),
-    ...rest,
+    ...gitProcess(place, args, options),
+    timeoutMs,
+    input,
   });
   const message = stderr.toString().trim();
   if (timedOut) throw gitError(args, 'timed out');
@@ -48,10 +49,19 @@ export async function git(place: GitPlace, args: readonly string[], options: Git
   };
 }
 
-export function gitProcess(place: GitPlace, args: readonly string[], env?: Environment): ProcessSpec {
+export function gitProcess({ cwd, env }: GitPlace, args: readonly string[], options: GitOptions): ProcessSpec {
+  const { config = {}, signal, supervision = 'plumbing' } = options;
+  const settings = Object.entries(config).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   // Without optional locks, a status never rewrites the user's index.
   const quiet = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' };
-  return { program: 'git', args, cwd: place.cwd, env: { ...place.env, ...quiet, ...env }, supervision: 'plumbing' };
+  return {
+    program: 'git',
+    args: [...settings, ...args],
+    cwd,
+    env: { ...env, ...quiet, ...options.env },
+    signal,
+    supervision,
+  };
 }
 
 export function gitError(args: readonly string[], message: string): RoundfixError {

@@ -1,4 +1,8 @@
-import { type GitPlace, git } from './git.ts';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { GitBatch } from './batch.ts';
+import { type GitPlace, git, NO_HOOKS } from './git.ts';
+import type { Repository } from './repository.ts';
 
 /** The refs under a prefix such as `refs/roundfix/`, in name order, with the ids that they point at. */
 export async function listRefs(place: GitPlace, ...prefixes: string[]): Promise<Map<string, string>> {
@@ -7,16 +11,29 @@ export async function listRefs(place: GitPlace, ...prefixes: string[]): Promise<
   return new Map(rows.map((row) => row.split(' ') as [string, string]));
 }
 
+const updaters = new WeakMap<Repository, GitBatch>();
+
 /** Points each ref at its id, or deletes it where that is undefined, all or none. It runs no hook. */
-export async function updateRefs(place: GitPlace, updates: ReadonlyMap<string, string | undefined>): Promise<void> {
+export async function updateRefs(
+  repository: Repository,
+  updates: ReadonlyMap<string, string | undefined>,
+): Promise<void> {
   if (updates.size === 0) return;
-  const input = [...updates].map(([ref, id]) => (id ? `update ${ref} ${id}\n` : `delete ${ref}\n`)).join('');
+  for (const ref of updates.keys()) {
+    // Each ref of ours has one writer, who holds a lock of ours. So git's lock on it was left by a crash.
+    if (/^refs\/(heads\/)?roundfix\//.test(ref)) rmSync(join(repository.commonDir, `${ref}.lock`), { force: true });
+  }
   // Cut short, a deletion would leave packed-refs.lock behind, which is not ours to clear.
-  await git(place, ['update-ref', '--stdin'], {
-    input,
-    config: { 'core.hooksPath': '/dev/null' },
-    supervision: 'atomic',
-  });
+  const updater =
+    updaters.get(repository) ??
+    new GitBatch(repository, ['update-ref', '--stdin'], { config: NO_HOOKS, supervision: 'atomic' });
+  updaters.set(repository, updater);
+  const commands = [...updates].map(([ref, id]) => (id ? `update ${ref} ${id}\n` : `delete ${ref}\n`));
+  await updater.ask(`start\n${commands.join('')}commit\n`, () => 'commit: ok\n'.length);
+}
+
+export function deleteRefs(repository: Repository, refs: Iterable<string>): Promise<void> {
+  return updateRefs(repository, new Map([...refs].map((ref) => [ref, undefined])));
 }
 
 /** Any text as one part of a ref's name. A colon, which names such as `spec:search` hold, reads as `=`. */

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ownToken } from '../system/watchdog.ts';
-import { git, splitNul } from './git.ts';
+import { git, NO_HOOKS, splitNul } from './git.ts';
 import type { Repository } from './repository.ts';
 import { diffTrees, type TreeEntry } from './trees.ts';
 
@@ -56,7 +56,7 @@ export async function restorePaths(
   await git(repository, args, {
     input: paths.join('\0'),
     env: LITERAL,
-    config: { 'core.hooksPath': '/dev/null' },
+    config: NO_HOOKS,
     supervision: 'atomic',
   });
 }

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { worktreeOf } from '../../git/branches.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { fetchBranch, remoteBranches } from '../../git/fetch.ts';
-import { listRefs, toRefComponent, updateRefs } from '../../git/refs.ts';
+import { deleteRefs, listRefs, toRefComponent, updateRefs } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
 import { findPullRequest } from '../../github/pull-requests.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -49,7 +49,7 @@ export async function headOf({ objects }: Repository, branch: string): Promise<s
 export async function removeItemBranch(repository: Repository, branch: string, merged: string): Promise<void> {
   const ref = `refs/heads/${branch}`;
   const isSpent = (await resolveCommit(repository.objects, ref)) === merged && !(await worktreeOf(repository, branch));
-  if (isSpent) await updateRefs(repository, new Map([[ref, undefined]]));
+  if (isSpent) await deleteRefs(repository, [ref]);
 }
 
 async function create(repository: Repository, branch: string, commit: string): Promise<string> {

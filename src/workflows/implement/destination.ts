@@ -35,6 +35,11 @@ export async function chooseDestination(repository: Repository, slug: string, na
     return { branch: current, head, inCheckout: true, isNew: false };
   }
   const branch = `feat/${slug.replace(/[^\p{L}\p{N}_.-]+|\.{2,}|\.lock$|\.$/gu, '-')}`;
+  if (await resolveCommit(repository.objects, 'refs/heads/feat')) {
+    throw new RoundfixError('preflight', `git cannot make the branch ${branch} while there is one named feat`, {
+      hint: 'Switch to a branch of your own first, or name one with --branch.',
+    });
+  }
   const existing = await resolveCommit(repository.objects, `refs/heads/${branch}`);
   if (
     existing &&

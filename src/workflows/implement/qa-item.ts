@@ -55,7 +55,7 @@ export function qaItem(job: SpecJob, task: Task): WorkItem {
       const filed = (await diffTrees(objects, merged, tree)).map((change) => [change.path, change.after] as const);
       return new Map([...filed, ...(await taskFile(job, task, job.qa.refusal ? 'failed' : 'completed', proposal))]);
     },
-    doubt: ({ proposal }) => editedSubject(job, proposal),
+    doubts: ({ proposal }) => editedSubject(job, proposal),
     screen: async (candidate) => objectionTo(job, candidate, await judge(candidate)),
     commit: async (candidate) => ({
       subject: `docs: qa report for ${slug} (${(await judge(candidate)).outcome})`,
@@ -103,13 +103,13 @@ function judgeAt(job: SpecJob, tree: string, report: string | undefined): Promis
 }
 
 /** An agent that mended what it was testing reports on a tree that does not land. */
-async function editedSubject({ run, plan }: SpecJob, { base, tree }: Proposal): Promise<string | undefined> {
+async function editedSubject({ run, plan }: SpecJob, { base, tree }: Proposal): Promise<string[]> {
   const changes = await diffTrees(run.project.repository.objects, base, tree);
   const edited = changes.filter(
     ({ path, before }) => before && path !== PROJECT_CONFIG && !path.startsWith(`${plan.spec.folder}/`),
   );
-  if (edited.length === 0) return undefined;
-  return `QA edited ${someOf(edited.map(({ path }) => path))}, and its report may rest on those edits, which did not land`;
+  const names = someOf(edited.map(({ path }) => path));
+  return names ? [`QA edited ${names}, and its report may rest on those edits, which did not land`] : [];
 }
 
 /** A report's shape earns a feedback turn. Its findings never do: nobody is to be talked out of a `fail`. */

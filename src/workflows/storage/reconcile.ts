@@ -1,7 +1,8 @@
-import { deleteOwnRefs, runBranch } from '../../engine/pins.ts';
+import { runBranch } from '../../engine/pins.ts';
 import type { Project } from '../../engine/project.ts';
 import { lockSubjects } from '../../engine/run-locks.ts';
 import { fastForward } from '../../git/fast-forward.ts';
+import { deleteRefs } from '../../git/refs.ts';
 import type { JournalEvent } from '../../journal/events.ts';
 import { runFiles } from '../../journal/run-folder.ts';
 import { JournalWriter } from '../../journal/writer.ts';
@@ -68,7 +69,7 @@ async function release(project: Project, step: Step): Promise<void> {
   const events: JournalEvent[] = [{ type: 'note', text: `reconcile: ${action} ${names.join(', ')}` }];
   if (classification === 'safe' && run?.ended?.outcome === 'IntegrationPending') events.push(clean(step));
   amend(step, events);
-  await deleteOwnRefs(project.repository, refs.keys());
+  await deleteRefs(project.repository, refs.keys());
   for (const folder of unsaved) abandonWork(folder);
 }
 
