@@ -50,34 +50,38 @@ export class Roster {
   /** Returns when the turn may be tried again, by whichever agent `selection` then names. */
   async overcome(fault: Fault): Promise<void> {
     this.report('failed', fault);
-    if (fault.kind !== 'service') this.run.faults.set(JSON.stringify(this.selection), fault);
-    const fallback = fault.kind === 'disk' ? undefined : this.firstUsable(this.index + 1);
-    if (fallback === undefined) await this.waitOut(fault);
-    else this.index = fallback;
+    if (fault.kind === 'disk') throw new AgentFault(this.selection.agent, fault);
+    if (fault.kind !== 'service') this.run.faults.set(nameOf(this.selection), fault);
+    this.index = this.firstUsable(this.index + 1) ?? (await this.waitForReset(fault));
     this.report('active');
   }
 
   private firstUsable(from: number): number | undefined {
+    const now = Date.now();
     const found = this.profile.selections.findIndex((selection, index) => {
-      const fault = this.run.faults.get(JSON.stringify(selection));
-      return index >= from && (!fault || (fault.resetsAt ?? Number.POSITIVE_INFINITY) <= Date.now());
+      const fault = this.run.faults.get(nameOf(selection));
+      return index >= from && (!fault || (fault.resetsAt ?? Number.POSITIVE_INFINITY) <= now);
     });
     return found < 0 ? undefined : found;
   }
 
-  private async waitOut(fault: Fault): Promise<void> {
-    const { run, selection } = this;
-    const pause = fault.kind === 'rate-limit' ? PAUSES_MS[this.waits] : undefined;
-    const until = fault.resetsAt ?? (pause === undefined ? undefined : Date.now() + pause);
-    if (until === undefined || until > run.budget.deadline || ++this.waits > MOST_WAITS) {
-      throw new AgentFault(selection.agent, fault);
+  /** Waits for whichever agent of the profile has its limit lifted first, and returns that one's index. */
+  private async waitForReset(latest: Fault): Promise<number> {
+    const { run, profile } = this;
+    const pause = PAUSES_MS[this.waits] ?? Number.POSITIVE_INFINITY;
+    const resets = profile.selections.map((selection) => {
+      const fault = run.faults.get(nameOf(selection));
+      return fault?.resetsAt ?? (fault?.kind === 'rate-limit' ? Date.now() + pause : Number.POSITIVE_INFINITY);
+    });
+    const until = Math.min(...resets);
+    const selection = profile.selections[resets.indexOf(until)];
+    if (!selection || until >= run.budget.deadline || ++this.waits > MOST_WAITS) {
+      throw new AgentFault(this.selection.agent, latest);
     }
-    run.note(
-      `${selection.agent} has hit a limit (${fault.kind}); waiting until ${new Date(until).toISOString()}`,
-      this.key,
-    );
+    run.note(`${selection.agent} has hit a limit; waiting until ${new Date(until).toISOString()}`, this.key);
     await run.pause(Math.max(until - Date.now(), SHORTEST_WAIT_MS));
-    run.faults.delete(JSON.stringify(selection));
+    run.faults.delete(nameOf(selection));
+    return resets.indexOf(until);
   }
 
   private get key(): string {
@@ -100,4 +104,8 @@ export class Roster {
       reason: fault && oneLine(fault.message),
     });
   }
+}
+
+function nameOf(selection: Selection): string {
+  return JSON.stringify(selection);
 }

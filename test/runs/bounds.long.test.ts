@@ -102,6 +102,14 @@ describe('a rate limit', () => {
     ]);
   });
 
+  test('is waited out when the fallback cannot work either', async () => {
+    const profiles = { general: { preferred: { runtime: 'scripted' }, fallbacks: [{ runtime: 'spare' }] } };
+    const project = projectWith({ one: {} }, { agent: `${limited('1s')}; ${WRITES_ITS_FILE}`, config: { profiles } });
+    project.agent('echo "Not logged in" >&2; exit 1', 'spare');
+    expect((await project.roundfix('implement', '--spec', 'demo')).code).toBe(0);
+    expect(project.notes('turns')).toEqual(['one 1', 'one 1', 'one 1']);
+  });
+
   test('is not waited for past a stop', async () => {
     const project = projectWith({ one: {} }, { agent: limited('1h') });
     const run = project.start(...IMPLEMENT);
