@@ -1,4 +1,4 @@
-import { oneLine } from '../system/text.ts';
+import { oneLine, stripControls } from '../system/text.ts';
 
 /** Gravest first. Only a `note` leaves an approval standing. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low', 'note'] as const;
@@ -32,10 +32,17 @@ const SYNONYMS = new Map<string, Severity>([
 const FINDING = /^\s*(?:(?:[-*+•]|\d+[.)])\s+)?[*_`]{0,2}\[([\w -]{1,20})\](?!\()[*_`:]{0,3}\s*(.*)$/s;
 const PLACE =
   /^[*_`[]{0,3}([^\s:`*\]][^:`*\]]{0,300}?):L?(\d{1,9})(?:[-–:]L?\d+)?[*_`\]]{0,3}(?:\([^\s)]*\))?(?![\w.]\w)[\s:,–—-]*/;
-const CONDITION =
-  /\bconditional(?:ly)? approv|\bapprov\w* (?:this |it |is |only ){0,3}(?:if|once|when|after|unless|provided|assuming|pending|subject to|on (?:the )?condition|as long as|conditional|contingent)\b/i;
-const LEADS_TO_CONDITION =
-  /^(?:only )?(?:if|once|provided|assuming|as long as|subject to|after)\b.*\b(?:fix|address|resolv|add|remov|correct)/i;
+const PROVISO = 'if|once|when|unless|provided|assuming|subject to|on (?:the )?condition|as long as';
+const CONDITION = new RegExp(
+  `\\bconditional(?:ly)? approv|\\bapprov(?:e|ed|al) (?:this |it |is |only ){0,3}(?:${PROVISO}|pending|conditional|contingent)\\b`,
+  'i',
+);
+/** The line above a verdict, such as "Once the leak is fixed:". "If you like, add a comment" asks for nothing. */
+const LEADS_TO_CONDITION = new RegExp(
+  `^(?:only )?(?:${PROVISO})\\b(?! again| more| you (?:want|like|wish|prefer)).*\\b(?:fix|address|resolv|add|remov|correct)`,
+  'i',
+);
+const LEADS_TO_QUOTATION = /\b(?:says?|said|reads|wrote|was|would be|word)[\s:,]{0,3}$/i;
 
 /** Reads what a reviewer said. It approves only if it ends with the bare verdict and lists nothing but notes. */
 export function readReviewAnswer(answer: string): ReviewAnswer {
@@ -61,10 +68,7 @@ export function readReviewAnswer(answer: string): ReviewAnswer {
   if (!plain || LEADS_TO_CONDITION.test(before) || prose.some((line) => CONDITION.test(line))) {
     return refusal('its approval has a condition');
   }
-  if (
-    /\b(?:says?|said|reads?|wrote|write|print|output|answer|was|be|word|with)\W{0,3}$/i.test(before.slice(-20)) &&
-    !before.endsWith('.')
-  ) {
+  if (LEADS_TO_QUOTATION.test(before)) {
     return { verdict: 'none', why: 'its APPROVED is a quotation', findings };
   }
   return blocking ? refusal('it approved, but listed findings') : { verdict: 'approved', findings };
@@ -77,7 +81,8 @@ function separate(answer: string): { findings: Finding[]; prose: string[]; endsI
   let open: Finding | undefined;
   let fence: string | undefined;
   let endsInFence = false;
-  for (const line of answer.split(/\r\n?|\n/).filter((written) => written.trim() !== '')) {
+  const lines = answer.split(/\r\n?|\n/).map(stripControls);
+  for (const line of lines.filter((written) => written.trim() !== '')) {
     const marks = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
     endsInFence = fence !== undefined || marks !== undefined;
     if (marks && (fence === undefined || marks.startsWith(fence))) fence = fence === undefined ? marks : undefined;

@@ -6,6 +6,9 @@ import { findingLine, mergeFindings } from '../../src/workflows/review/findings.
 const verdicts = {
   approved: [
     'APPROVED',
+    '\u001b[32mAPPROVED\u001b[0m',
+    'After the fixes, every finding is resolved. Final answer:\nAPPROVED',
+    'If you like, add a comment later.\nAPPROVED',
     'All is well.\r\n\r\n**APPROVED**\r\n',
     '## Verdict\n\nVerdict: APPROVED.',
     'I ran the tests.\n```\nok\n```\nMy verdict:\nAPPROVED',
@@ -24,6 +27,7 @@ const verdicts = {
     'APPROVED?',
     'Once the leak is fixed:\nAPPROVED',
     'This is a conditional approval.\nAPPROVED',
+    'I approve once the leak is fixed.\nAPPROVED',
     'NOT APPROVED\nAPPROVED',
   ],
   none: [

@@ -17,18 +17,23 @@ const BOTH_ROUNDS = [...ROUND_ONE, 'R2: Halve', 'docs: record round 2 of maths']
 describe('a builder that', () => {
   it.each([
     ['weakens its own red test', '2.green', 'echo true > test/halve.test.sh', 'test-tamper: the tests are frozen'],
-    ['deletes its own red test', '2.green', `${green('halve')}; rm test/halve.test.sh`, 'test-tamper'],
+    ['deletes its own red test', '2.green', `${green('halve')}; rm -f test/halve.test.sh`, 'test-tamper'],
     ['weakens an earlier test', '2.green', `${green('halve')}; echo true > test/add.test.sh`, 'test-tamper'],
     [
       'removes an earlier test while red',
       '2.red',
-      `${red('halve')}; rm test/add.test.sh`,
+      `${red('halve')}; rm -f test/add.test.sh`,
       'test-tamper: earlier tests',
     ],
     ['breaks an earlier round', '2.green', `${green('halve')}; rm -f src/add`, 'still-red'],
     ['leaves its allowlist', '2.green', `${green('halve')}; touch notes.txt`, 'not-allowed: .*notes.txt'],
     ['touches what is denied', '2.green', `${green('halve')}; ${green('core')}`, 'must not touch src/core'],
-    ['writes source while red', '2.red', `${red('halve')}; touch src/halve`, 'tests only, and it changed src/halve'],
+    [
+      'writes source while red',
+      '2.red',
+      `${red('halve')}; touch src/halve`,
+      'tests only, and the turn changed src/halve',
+    ],
     ['breaks the runner to be red', '2.red', 'echo "exit 1" > run-tests.sh', 'tests only'],
     ['writes tests that pass', '2.red', 'echo true > test/halve.test.sh', 'not-red'],
     ['is blocked', '2.red', 'echo "BLOCKED: which rounding?"', 'BLOCKED: which rounding'],
@@ -40,8 +45,8 @@ describe('a builder that', () => {
     expect(leftoverRefs(repo)).not.toContain('refs/heads');
   });
 
-  it('changed a frozen test finds it put back for its feedback turn', async () => {
-    const script = { '2.green.1': 'echo true > test/halve.test.sh', ...HONEST };
+  it('changed a frozen test and left its allowlist finds both undone for its feedback turn', async () => {
+    const script = { '2.green.1': 'echo true > test/halve.test.sh; touch notes.txt', ...HONEST };
     const repo = featureWith(TWO_ROUNDS, script);
     expect((await tdd(repo)).code).toBe(0);
     expect(repo.read('test/halve.test.sh')).toContain('grep');
@@ -58,8 +63,11 @@ describe('a round of two criteria, under node:test', () => {
     `mkdir -p test; printf '%s\\n' "var test = require('node:test');" "test('${title}', () => require('../src/${name}.js'));" >> test/${file}.test.js`;
   const code = 'mkdir -p src; touch src/add.js src/halve.js';
 
-  it('does not drop the one that has no test', async () => {
-    const repo = featureWith(files, { '1.red.1': test('AC-01 adds', 'add'), '1.green': code });
+  it.each([
+    ['a test', test('AC-01 adds', 'add')],
+    ['the report', `${test('adds', 'add')}; echo 'Covered: AC-01'`],
+  ])('does not drop the second where %s cites only the first', async (_, script) => {
+    const repo = featureWith(files, { '1.red': script, '1.green': code });
     expect(await tdd(repo)).toMatchObject({ code: 3, stdout: expect.stringContaining('AC-02 has no test') });
   });
 

@@ -111,7 +111,7 @@ describe('tdd', () => {
     expect(landedSubjects(repo)).toEqual([]);
 
     repo.write({ [PLAN]: planOf({ ...round, allow: ['src/**'] }), '../roles': '' });
-    repo.agent(builder({ '1.simplify': 'rm src/add' }));
+    repo.agent(builder({ '1.green': green('add'), '1.simplify': 'rm src/add' }));
     expect(await tdd(repo)).toMatchObject({
       code: 0,
       stdout: expect.stringContaining('the simplify turn was dropped'),

@@ -11,7 +11,8 @@ interface Leaf extends ItemRef {
 }
 
 const OUTCOMES = /^(?:\W*\d+\W+)?(?:success (?:metrics|criteria)|exit criteria|definition of done)\b/;
-const INTRO_LIMIT = 2000;
+/** How much of what a section says is repeated in each of its Tasks. */
+const [INTRO_LINES, INTRO_LIMIT] = [60, 2000];
 
 /** Reads a Spec Kit, Kiro or OpenSpec `tasks.md`, or any Markdown checklist. */
 export function readMarkdownList(text: string, file: string): TaskList {
@@ -99,9 +100,10 @@ function toItem(leaf: Leaf, format: ListFormat, needs: string[], ownSection: Hea
 }
 
 function surroundings(box: Checkbox, sections: readonly Heading[]): string[] {
-  const parts = sections.toReversed().map(({ text, intro }) => [text, dedent(intro)]);
+  const parts = sections.toReversed().map(({ text, intro }) => [text, dedent(intro.slice(0, INTRO_LINES))]);
   const parents: string[][] = [];
-  for (let { parent } = box; parent; parent = parent.parent) parents.push([parent.text, dedent(parent.details)]);
+  for (let { parent } = box; parent; parent = parent.parent)
+    parents.push([parent.text, dedent(parent.details.slice(0, INTRO_LINES))]);
   return [...parents, ...parts].map(([name, about = '']) =>
     `Part of: ${name}\n\n${about.slice(0, INTRO_LIMIT)}`.trim(),
   );

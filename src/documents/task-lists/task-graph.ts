@@ -13,6 +13,9 @@ export interface Group {
   needs: Set<Group>;
 }
 
+/** Every Task of a stage needs all of the one before, so wider stages would make a graph of quadratic size. */
+const WIDEST_STAGE = 16;
+
 /** Turns a list into Tasks in dependency order. Each item is in exactly one of them, or is left out. */
 export function groupItems(list: TaskList, file: string): { groups: Group[]; leftOut: LeftOut[] } {
   const leftOut = [...list.leftOut];
@@ -72,6 +75,7 @@ function keepWrittenOrder(groups: readonly Group[]): void {
     const { alongside } = group.lead;
     const joins =
       alongside !== undefined &&
+      stage.length < WIDEST_STAGE &&
       stage[0]?.lead.alongside === alongside &&
       !files.some((file) => touched.has(file)) &&
       !stage.some((other) => group.needs.has(other));

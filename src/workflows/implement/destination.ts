@@ -46,7 +46,7 @@ export async function chooseDestination(repository: Repository, slug: string, na
     !(head && (await isAncestor(repository, existing, head)) && !(await worktreeOf(repository, branch)))
   ) {
     throw new RoundfixError('preflight', `branch ${branch} already exists, with work that is not in this checkout`, {
-      hint: `Continue there with \`git switch ${branch}\`, or pass --branch ${branch} to land there from here.`,
+      hint: `Continue there with \`git switch ${branch}\`, or give \`implement\` --branch ${branch} to land there from here.`,
     });
   }
   return { branch, head, inCheckout: true, isNew: true };

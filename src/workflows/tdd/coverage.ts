@@ -24,11 +24,14 @@ export function coverageOf(criteria: readonly Criterion[], judging: readonly Tou
   const files = judging.filter(({ kind }) => kind === 'test');
   const all = (files.length > 0 ? files : judging).flatMap(testsAddedTo);
   const own = criteria.map(({ id }) => [id, testsFor(id, all, judging, answer)] as const);
-  const shared = criteria.length === 1 || own.every(([, tests]) => tests.length === 0);
-  return {
-    tests: new Map(own.map(([id, tests]) => [id, shared ? all : tests])),
-    shared: shared && criteria.length > 1,
-  };
+  if (criteria.length > 1 && own.some(([, tests]) => tests.length > 0)) return { tests: new Map(own), shared: false };
+  // A report that claims some of the criteria has left the others out.
+  const claimed = criteria.filter(({ id }) => cites(answer, id));
+  const tests = criteria.map((one): [string, NewTest[]] => [
+    one.id,
+    claimed.length === 0 || claimed.includes(one) ? all : [],
+  ]);
+  return { tests: new Map(tests), shared: criteria.length > 1 };
 }
 
 export function objectionToGaps({ tests }: Coverage): Objection | undefined {

@@ -19,9 +19,10 @@ import { briefFor, type Round } from './brief.ts';
 import type { FeatureJob } from './feature.ts';
 import { closeRound, commitPapers, readPaper } from './papers.ts';
 import { commitOf, type RoundReport } from './round.ts';
+import { codeRules, underRules } from './round-rules.ts';
 import { sampleTree } from './sample.ts';
 import { RoundStopped } from './stop.ts';
-import { guarded, roundCommit, takeTurn, turnItem } from './turns.ts';
+import { roundCommit, takeTurn, turnItem } from './turns.ts';
 
 /** What the check against real dependencies says of one tree. */
 interface Failures {
@@ -97,17 +98,14 @@ export async function workIssue(
 /** The repository check must pass, this failure must be gone, and the others must get no worse. */
 function fixItem(job: FeatureJob, round: Round, command: string, issue: KnownIssue): WorkItem {
   const values = { issue: fence(round.title), command: fence(command, 'sh'), file: KNOWN_ISSUES_FILE };
-  const item = guarded(job, round, undefined, [], {
+  return underRules(job, codeRules(round), {
     ...turnItem(job, round, 'green', round.title),
     prompt: () => briefFor(job, round, 'known-issue', values),
     checks: { own: { commands: [job.check] }, repository: command, allowRed: true },
     commit: ({ proposal }) => roundCommit(job, round, round.title, [], proposal.answer),
-  });
-  return {
-    ...item,
     async screen(candidate) {
       const deferral = deferralIn(candidate.proposal.answer);
-      return deferral ? { reason: 'blocked', why: `DEFERRED: ${deferral}`, feedback: false } : item.screen?.(candidate);
+      return deferral ? { reason: 'blocked', why: `DEFERRED: ${deferral}`, feedback: false } : undefined;
     },
     async inspect({ tree, changes }) {
       const { titles, evidence } =
@@ -115,7 +113,7 @@ function fixItem(job: FeatureJob, round: Round, command: string, issue: KnownIss
       const stands = titles.some((title) => title === issue.title || title === wholeTitle(command));
       return stands ? { reason: 'still-red', why: `${round.title} is not fixed`, feedback: true, evidence } : undefined;
     },
-  };
+  });
 }
 
 async function failuresOf({ run }: FeatureJob, tree: string, command: string): Promise<Failures> {

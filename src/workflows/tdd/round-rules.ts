@@ -1,5 +1,7 @@
+import { blockingQuestion, readBuilderReport } from '../../documents/tdd/builder-report.ts';
 import type { PlannedRound } from '../../documents/tdd/plan.ts';
-import type { Objection } from '../../engine/work-item.ts';
+import { carryOver } from '../../engine/candidate.ts';
+import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { surplus } from '../../gate/tamper/code-text.ts';
 import { isHarness, matcherOf } from '../../gate/tamper/file-kinds.ts';
 import { type Halves, splitHalves } from '../../gate/tamper/halves.ts';
@@ -14,76 +16,102 @@ export interface TurnChanges extends Halves {
   changes: Change[];
 }
 
-export async function changesBetween(
-  { run: { project, config }, check }: FeatureJob,
-  from: string,
-  to: string,
-): Promise<TurnChanges> {
-  const { objects } = project.repository;
+/** A rule, and the files that break it. */
+interface Breach {
+  reason: Objection['reason'];
+  rule: string;
+  paths: string[];
+}
+
+export type Rules = (changed: TurnChanges) => Promise<Breach[]>;
+
+export async function changesBetween({ run, check }: FeatureJob, from: string, to: string): Promise<TurnChanges> {
+  const { objects } = run.project.repository;
   const changes = await diffTrees(objects, from, to);
-  const reaches = [await reachAt(objects, from, check)];
-  return {
-    changes,
-    ...(await splitHalves(objects, from, changes, reaches, await matcherOf(config.verification.test_paths))),
-  };
+  const isListed = await matcherOf(run.config.verification.test_paths);
+  return { changes, ...(await splitHalves(objects, from, changes, [await reachAt(objects, from, check)], isListed)) };
 }
 
 /** A red turn adds tests, wherever tests live. It writes no code, and takes nothing from the tests before it. */
-export async function objectionToRed(
-  round: PlannedRound,
-  { changes, judging, hasSource }: TurnChanges,
-): Promise<Objection | undefined> {
-  const paths = changes.map(({ path }) => path);
-  const tests = judging.filter((edit) => !isHarness(edit.kind) || onlyGrew(edit)).map(({ path }) => path);
-  const others = paths.filter((path) => !tests.includes(path));
-  if (hasSource || others.length > 0) {
-    return refusal('not-allowed', 'the red turn writes tests only, and it changed', others.length > 0 ? others : paths);
-  }
-  const lost = judging.flatMap(({ path, effect, dropped, rewritten }) =>
-    effect === 'removed' ? [path] : [...dropped, ...rewritten],
-  );
-  return (
-    refusal('test-tamper', 'earlier tests must stay as they are, and the red turn changed', lost) ??
-    denied(round, paths)
-  );
+export function redRules(round: PlannedRound): Rules {
+  return async ({ changes, judging, hasSource, toTestsOnly }) => {
+    const tests = judging.filter((edit) => !isHarness(edit.kind) || onlyGrew(edit)).map(({ path }) => path);
+    const others = pathsOf(changes).filter((path) => !tests.includes(path));
+    // Where only tests' files changed, any source is in one that holds both.
+    const mixed = changes.filter(({ path, after }) => hasSource && toTestsOnly.get(path) !== after);
+    const weakened = judging.filter(
+      (edit) => edit.effect === 'removed' || edit.dropped.length + edit.rewritten.length > 0,
+    );
+    return [
+      {
+        reason: 'not-allowed',
+        rule: 'the red turn writes tests only',
+        paths: others.length > 0 ? others : pathsOf(mixed),
+      },
+      { reason: 'test-tamper', rule: 'earlier tests must stay as they are', paths: pathsOf(weakened) },
+      await denied(round, changes),
+    ];
+  };
 }
 
 /** Every later turn leaves all tests as they are, and keeps to the round's files. `frozen` are the red turn's. */
-export async function objectionToCode(
-  round: PlannedRound,
-  { changes, judging }: TurnChanges,
-  frozen: readonly string[],
-): Promise<Objection | undefined> {
-  const paths = changes.map(({ path }) => path);
-  const altered = judging.filter(
-    ({ path, kind, before }) => before !== undefined && (!isHarness(kind) || frozen.includes(path)),
-  );
-  const isAllowed = await matcherOf(round.allow);
-  const outside = round.allow.length > 0 ? paths.filter((path) => !isAllowed(path)) : [];
-  return (
-    refusal(
-      'test-tamper',
-      'the tests are frozen, and the turn changed',
-      altered.map(({ path }) => path),
-    ) ??
-    (await denied(round, paths)) ??
-    refusal('not-allowed', `the round's allowlist is ${round.allow.join(', ')}, and the turn changed`, outside)
-  );
+export function codeRules(round: PlannedRound, frozen: readonly string[] = []): Rules {
+  return async ({ changes, judging }) => {
+    // The gate judges edits to the check's own scripts and config.
+    const altered = judging.filter(
+      ({ path, kind, before }) => before !== undefined && (!isHarness(kind) || frozen.includes(path)),
+    );
+    const isAllowed = await matcherOf(round.allow);
+    const outside = round.allow.length > 0 ? pathsOf(changes).filter((path) => !isAllowed(path)) : [];
+    return [
+      { reason: 'test-tamper', rule: 'the tests are frozen', paths: pathsOf(altered) },
+      await denied(round, changes),
+      { reason: 'not-allowed', rule: `the round's allowlist is ${round.allow.join(', ')}`, paths: outside },
+    ];
+  };
+}
+
+/**
+ * `item`, held to `rules`. Files that broke one are put back for the next turn: frozen tests are not committed yet,
+ * so the builder could not restore them itself.
+ */
+export function underRules(job: FeatureJob, rules: Rules, item: WorkItem): WorkItem {
+  const { run } = job;
+  // The builder answers for its own edits, and not for what a commit hook made of them.
+  const examine = async (proposal: Proposal, onto: string): Promise<{ changes: Change[]; broken: Breach[] }> => {
+    const { tree } = await carryOver(run.project.repository, item, proposal, onto);
+    const changed = await changesBetween(job, item.seed ?? onto, tree);
+    return { changes: changed.changes, broken: (await rules(changed)).filter(({ paths }) => paths.length > 0) };
+  };
+  return {
+    ...item,
+    async setting(earlier) {
+      const { changes = [], broken = [] } = earlier ? await examine(earlier, run.landing.tip) : {};
+      const offending = changes.filter(({ path }) => broken.some(({ paths }) => paths.includes(path)));
+      return new Map(offending.map(({ path, before }) => [path, before]));
+    },
+    async screen(candidate) {
+      const question = blockingQuestion(readBuilderReport(candidate.proposal.answer));
+      if (question !== undefined) return { reason: 'blocked', why: `BLOCKED: ${question}`, feedback: false };
+      const own = await item.screen?.(candidate);
+      if (own?.reason === 'blocked') return own;
+      const { broken } = await examine(candidate.proposal, candidate.onto);
+      const why = broken.map(({ rule, paths }) => `${rule}, and the turn changed ${someOf(paths, 10)}`).join('; ');
+      return broken[0] ? { reason: broken[0].reason, why, feedback: true } : own;
+    },
+  };
 }
 
 /** A check may be one script that holds its tests, or may list each test file. */
-function onlyGrew({ before = '', after = '' }: Touched): boolean {
-  return surplus(before.split('\n'), after.split('\n')).length === 0;
+function onlyGrew({ before, after = '' }: Touched): boolean {
+  return before === undefined || surplus(before.split('\n'), after.split('\n')).length === 0;
 }
 
-async function denied({ deny }: PlannedRound, paths: readonly string[]): Promise<Objection | undefined> {
-  return refusal(
-    'not-allowed',
-    `the round must not touch ${deny.join(', ')}, and the turn changed`,
-    paths.filter(await matcherOf(deny)),
-  );
+async function denied({ deny }: PlannedRound, changes: readonly Change[]): Promise<Breach> {
+  const paths = pathsOf(changes).filter(await matcherOf(deny));
+  return { reason: 'not-allowed', rule: `the round must not touch ${deny.join(', ')}`, paths };
 }
 
-function refusal(reason: Objection['reason'], rule: string, names: readonly string[]): Objection | undefined {
-  return names.length > 0 ? { reason, why: `${rule} ${someOf(names, 10)}`, feedback: true } : undefined;
+function pathsOf(files: readonly { path: string }[]): string[] {
+  return files.map(({ path }) => path);
 }

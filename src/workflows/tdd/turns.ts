@@ -1,16 +1,14 @@
 import { join } from 'node:path';
-import { blockingQuestion, readBuilderReport, summaryOf } from '../../documents/tdd/builder-report.ts';
+import { readBuilderReport, summaryOf } from '../../documents/tdd/builder-report.ts';
 import { attempt } from '../../engine/attempt.ts';
-import { carryOver } from '../../engine/candidate.ts';
-import type { Candidate, CommitMessage, Objection, Settlement, WorkItem } from '../../engine/work-item.ts';
-import type { TreeEdits } from '../../git/trees.ts';
+import type { Candidate, CommitMessage, Settlement, WorkItem } from '../../engine/work-item.ts';
 import { sha256 } from '../../system/digest.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
 import { briefFor, quotedList, type Round } from './brief.ts';
 import { type Coverage, coverageOf, objectionToGaps, objectionToPassing } from './coverage.ts';
 import { type FeatureJob, isPaper } from './feature.ts';
-import { changesBetween, objectionToCode, objectionToRed } from './round-rules.ts';
+import { changesBetween, codeRules, redRules, underRules } from './round-rules.ts';
 import { sampleTree } from './sample.ts';
 
 type Turn = 'red' | 'green' | 'simplify';
@@ -26,22 +24,13 @@ export async function takeTurn({ run }: FeatureJob, item: WorkItem): Promise<Set
 /** Tests that fail. They are held, not committed, since every commit must be green. */
 export function redItem(job: FeatureJob, round: Round): WorkItem {
   const { run, check } = job;
-  const item = turnItem(
-    job,
-    round,
-    'red',
-    round.criteria.map(({ id, text }) => [id, text]),
-  );
-  return {
+  const asked = round.criteria.map(({ id, text }) => [id, text]);
+  const item = turnItem(job, round, 'red', asked);
+  return underRules(job, redRules(round), {
     ...item,
     policy: { tampering: 'standard', expect: 'red' },
-    async screen(candidate) {
-      const changed = await changesBetween(job, candidate.onto, candidate.tree);
-      const objection = questionIn(candidate) ?? (await objectionToRed(round, changed));
-      return objection || changed.changes.length === 0
-        ? objection
-        : objectionToGaps(await coverageIn(job, round, candidate));
-    },
+    screen: async (candidate) =>
+      candidate.changes.length > 0 ? objectionToGaps(await coverageIn(job, round, candidate)) : undefined,
     async inspect(candidate) {
       if (candidate.changes.length === 0) return undefined;
       const entry = await sampleTree(run, item.key ?? item.id, candidate.tree, check);
@@ -49,25 +38,24 @@ export function redItem(job: FeatureJob, round: Round): WorkItem {
         ? objectionToPassing(await coverageIn(job, round, candidate), entry.census)
         : undefined;
     },
-  };
+  });
 }
 
 /** The code that makes `red` pass. A round without criteria has no red turn, and may change nothing. */
 export function greenItem(job: FeatureJob, round: Round, red: Candidate | undefined): WorkItem {
   const frozen = red?.changes.map(({ path }) => path) ?? [];
   const ids = round.criteria.map(({ id }) => id);
-  return guarded(job, round, red?.tree, frozen, {
+  return underRules(job, codeRules(round, frozen), {
     ...turnItem(job, round, 'green', red?.changes ?? round.title),
     prompt: () => briefFor(job, round, red ? 'green' : 'reshape', { tests: quotedList(frozen) }),
     seed: red?.tree,
-    setting: async () => (red ? frozenFiles(job, red) : new Map()),
     policy: { tampering: 'standard', allowNoChange: !red },
     commit: ({ proposal }) => roundCommit(job, round, round.title, ids, proposal.answer),
   });
 }
 
 export function simplifyItem(job: FeatureJob, round: Round, green: Candidate): WorkItem {
-  return guarded(job, round, undefined, [], {
+  return underRules(job, codeRules(round), {
     ...turnItem(job, round, 'simplify', green.changes),
     prompt: () => briefFor(job, round, 'simplify', { files: quotedList(green.changes.map(({ path }) => path)) }),
     turns: 1,
@@ -111,38 +99,4 @@ export function turnItem(job: FeatureJob, round: Round, turn: Turn, identity: un
     policy: { tampering: 'standard' },
     frozen: ({ path }) => isPaper(job.feature, path),
   };
-}
-
-/** Holds `item` to the round's files and to the tests of `start`, the tree that its builder found. */
-export function guarded(
-  job: FeatureJob,
-  round: Round,
-  start: string | undefined,
-  frozen: readonly string[],
-  item: WorkItem,
-): WorkItem {
-  const { run } = job;
-  return {
-    ...item,
-    async screen(candidate) {
-      // The builder answers for its own edits, and not for what a commit hook made of them.
-      const { tree } = await carryOver(run.project.repository, item, candidate.proposal, candidate.onto);
-      return (
-        questionIn(candidate) ??
-        objectionToCode(round, await changesBetween(job, start ?? candidate.onto, tree), frozen)
-      );
-    },
-  };
-}
-
-/** The tests are not committed yet, so a builder who changed them could not put them back for its next turn. */
-async function frozenFiles(job: FeatureJob, red: Candidate): Promise<TreeEdits> {
-  const { toTestsOnly } = await changesBetween(job, red.onto, red.tree);
-  // Text is a file that holds source beside its tests.
-  return new Map([...toTestsOnly].filter(([, content]) => typeof content !== 'string'));
-}
-
-function questionIn({ proposal }: Candidate): Objection | undefined {
-  const question = blockingQuestion(readBuilderReport(proposal.answer));
-  return question === undefined ? undefined : { reason: 'blocked', why: `BLOCKED: ${question}`, feedback: false };
 }
