@@ -120,11 +120,11 @@ export class Run {
 
   /** Returns the item's batch number. */
   startItem(
-    { id, key = id, title, kind }: Pick<Assignment, 'id' | 'key' | 'title' | 'kind'>,
+    { id, key = id, name, title, kind }: Pick<Assignment, 'id' | 'key' | 'name' | 'title' | 'kind'>,
     continues?: string,
   ): number {
     const batch = ++this.batches;
-    this.record({ type: 'item-started', item: key, title, batch, kind, continues });
+    this.record({ type: 'item-started', item: key, name, title, batch, kind, continues });
     return batch;
   }
 

@@ -10,6 +10,8 @@ export interface Assignment {
   id: string;
   /** Files its kept work and names it in the journal, where `id` is not unique or not stable across reruns. */
   key?: string;
+  /** What progress, events and reports call it in place of `key`. No two items of a Run share one. */
+  name?: string;
   title: string;
   /** `task`, `qa`, `batch`, `review` and so on. */
   kind: string;

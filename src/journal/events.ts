@@ -54,6 +54,8 @@ export interface Planned {
 export interface ItemStarted {
   type: 'item-started';
   item: string;
+  /** What people are shown in place of `item`, where that is a digest. */
+  name?: string;
   title: string;
   /** Its position among the items that the Run has started, which names its logs. */
   batch: number;

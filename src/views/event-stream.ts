@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { AgentSelected, Checked, JournalRecord, Judged, RunEnded, TurnEnded } from '../journal/events.ts';
+import { itemNamer } from '../journal/item-names.ts';
 import type { RunFiles } from '../journal/run-folder.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { threeDigits } from '../system/text.ts';
@@ -28,6 +29,7 @@ export function parseFilter(filter: string | undefined): ReadonlySet<string> {
 /** Turns one Run's journal into `roundfix-events/v1`: a line for each record at most, so that cursors only rise. */
 export class EventStream {
   private readonly open = new Map<string, Scope>();
+  private readonly named = itemNamer();
 
   constructor(
     private readonly runId: string,
@@ -37,7 +39,7 @@ export class EventStream {
 
   /** The record's line with its end, or nothing. */
   line(record: JournalRecord): string {
-    const event = this.project(record);
+    const event = this.project(this.named(record));
     if (!event || !this.wanted.has(event[0])) return '';
     const [category, fields, summary] = event;
     const { time, seq: cursor } = record;

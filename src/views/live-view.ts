@@ -1,6 +1,7 @@
 import type { Writable } from 'node:stream';
 import { Chalk } from 'chalk';
 import { createLogUpdate } from 'log-update';
+import { itemNamer } from '../journal/item-names.ts';
 import { stripControls } from '../system/text.ts';
 import { Board } from './board.ts';
 import type { Progress } from './progress.ts';
@@ -10,6 +11,7 @@ const FRAME_MS = 100;
 /** Redraws the work in hand at the foot of a terminal. Whatever is settled scrolls away above it. */
 export function showLiveView(stream: Writable & { columns?: number; rows?: number }, color: boolean): Progress {
   const board = new Board(new Chalk({ level: color ? 1 : 0 }));
+  const named = itemNamer();
   // A hidden cursor would stay hidden after `kill -9`.
   const region = createLogUpdate(stream, { showCursor: true });
   let drawn = '';
@@ -30,7 +32,7 @@ export function showLiveView(stream: Writable & { columns?: number; rows?: numbe
   };
   const timer = setInterval(redraw, FRAME_MS).unref();
   return {
-    observe: (record) => keep(board.observe(record)),
+    observe: (record) => keep(board.observe(named(record))),
     note: (text) => keep(stripControls(text)),
     erase,
     close() {

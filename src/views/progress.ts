@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import type { JournalRecord } from '../journal/events.ts';
+import { itemNamer } from '../journal/item-names.ts';
 import type { Environment } from '../system/process.ts';
 import { stripControls } from '../system/text.ts';
 import { isTerminal, wantsColor } from './color.ts';
@@ -20,9 +21,10 @@ export async function showProgress(stream: Writable, env: Environment): Promise<
 }
 
 export function plainProgress(write: (text: string) => void): Progress {
+  const named = itemNamer();
   return {
     observe(record) {
-      const line = progressLine(record);
+      const line = progressLine(named(record));
       if (line !== undefined) write(stamped(record.time, line));
     },
     note: (text) => write(`${stripControls(text)}\n`),

@@ -35,6 +35,7 @@ export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number):
   return {
     id,
     key: batch.key,
+    name: id,
     title: `Batch ${threeDigits(number)}: issue(s) ${issues.map((issue) => threeDigits(issue.number)).join(', ')}`,
     kind: 'batch',
     role: 'resolve',

@@ -85,7 +85,7 @@ function reportItem(
   const unsettled = item ? (run.ended ? 'interrupted' : 'running') : planned?.done ? 'completed' : 'pending';
   const logs = [...checks, ...verdicts.flatMap(({ evidence = [] }) => evidence)].flatMap(({ log }) => log ?? []);
   return {
-    id,
+    id: item?.started.name ?? id,
     title: item?.started.title ?? planned?.title ?? '',
     needs: planned?.needs ?? [],
     status: settled?.status ?? unsettled,
