@@ -1,5 +1,5 @@
 import type { Case, Check, Subject } from '../gate/case.ts';
-import type { Acceptance } from '../gate/verdict.ts';
+import type { Acceptance, Verdict } from '../gate/verdict.ts';
 import { writeSnapshot } from '../git/commits.ts';
 import { assemble, candidateOf } from './candidate.ts';
 import { commitDraft, formatMessage, passHooks, sealDraft } from './committer.ts';
@@ -40,7 +40,7 @@ export class Hearing {
     const screened = await this.item.screen?.(candidate);
     if (screened) return screened;
     const doubts = await this.item.doubts?.(candidate);
-    const verdict = await this.run.gate.judge({ ...this.caseOf(candidate, subject), doubts });
+    const verdict = await this.askGate({ ...this.caseOf(candidate, subject), doubts });
     const inspected = await this.item.inspect?.(candidate, subject);
     if (verdict.kind === 'accepted') return inspected ?? verdict;
     if (!inspected) return verdict;
@@ -51,6 +51,16 @@ export class Hearing {
       feedback: verdict.feedback && inspected.feedback,
       evidence,
     };
+  }
+
+  /** From the tip, seeded tests look like the agent's own. So the work is first judged as a repair of the seed. */
+  private async askGate(judged: Case): Promise<Verdict> {
+    const { gate, project } = this.run;
+    const { seed } = this.item;
+    if (seed === undefined) return gate.judge(judged);
+    const onto = await writeSnapshot(project.repository.objects, seed, [judged.onto], 'seed');
+    const verdict = await gate.judge({ ...judged, entry: onto, onto, policy: { tampering: 'repair' } });
+    return verdict.kind === 'accepted' && verdict.label === 'VERIFIED' ? gate.judge(judged) : verdict;
   }
 
   private async land(judged: Candidate, accepted: Acceptance, subject: Subject): Promise<Completed | Objection> {

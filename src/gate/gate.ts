@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { type Change, diffTrees, treeOf } from '../git/trees.ts';
 import { interrupted } from '../system/errors.ts';
 import type { Case, Check, Entry, EntryCase } from './case.ts';
+import type { Census } from './census/census.ts';
 import { judgeGreen, judgeRed } from './judge.ts';
 import { enforce } from './label.ts';
 import { rejection } from './rejections.ts';
@@ -51,6 +52,13 @@ export class Gate {
   /** One sample of any tree, for a search. It is no verdict, but `judge` reuses it. */
   async passes(target: Omit<Target, 'corner'>, check: Check): Promise<boolean> {
     return (await this.results.once({ ...target, corner: 'after', check, committed: true })).failures.length === 0;
+  }
+
+  /** What `command` has said of a tree in this Run, with the runner's account. It runs nothing. */
+  async recall(treeish: string, command: string): Promise<(Entry & { census?: Census }) | undefined> {
+    const outcome = await this.results.known(await treeOf(this.setting.objects, treeish), { commands: [command] });
+    const { censusOf } = await import('./census/read.ts');
+    return outcome && { ...entryFrom(outcome), census: censusOf(outcome.failure ?? outcome.sample.runs.at(-1)) };
   }
 
   async judge(judged: Case): Promise<Verdict> {
