@@ -68,7 +68,16 @@ class Loop {
     const { kept, item } = this;
     const paidFor = kept && awaitsVerdict(kept) ? kept.turn?.ended : undefined;
     const refusal = await this.enter();
-    if (refusal) return { status: 'failed', objection: refusal, proposal: kept?.proposal, keptAt: kept?.ref };
+    if (refusal) {
+      this.run.record({
+        type: 'verdict',
+        item: this.subject.item,
+        attempt: 0,
+        reason: refusal.reason,
+        why: refusal.why,
+      });
+      return { status: 'failed', objection: refusal, proposal: kept?.proposal, keptAt: kept?.ref };
+    }
 
     let work = kept && paidFor ? await this.adopt(kept.proposal, paidFor) : await this.takeTurn(openingTurn(kept));
     let conflicted = kept?.conflicted === true && kept.settled === undefined;

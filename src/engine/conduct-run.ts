@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
+import { version } from '../../package.json';
 import { rememberStateDir } from '../journal/known-projects.ts';
 import { newRunId, runFiles } from '../journal/run-folder.ts';
 import { claimLock, ownRecord } from '../system/lock.ts';
@@ -81,6 +82,7 @@ function announce(run: Run, recovered: string[]): void {
   run.record({
     type: 'run-started',
     run: run.id,
+    roundfix: version,
     kind,
     target,
     checkout,

@@ -1,11 +1,9 @@
-import { join } from 'node:path';
 import type { RunEnded } from '../journal/events.ts';
+import { awaitsRecovery, listLockedRuns, OWNER_DIED } from '../journal/liveness.ts';
 import { readJournal } from '../journal/reader.ts';
-import { isRunId, runFiles } from '../journal/run-folder.ts';
+import { runFiles } from '../journal/run-folder.ts';
 import { type RunState, readRunState } from '../journal/run-state.ts';
-import { OWNER_DIED } from '../journal/run-summary.ts';
 import { JournalWriter } from '../journal/writer.ts';
-import { listFolder } from '../system/files.ts';
 import { claimLock } from '../system/lock.ts';
 import { reap } from '../system/reap.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
@@ -15,8 +13,9 @@ import type { Project } from './project.ts';
 /** Closes the Runs of one scope whose owners died, so that their work can be continued. Returns their ids. */
 export async function recoverScope(project: Project, workspaces: Workspaces, scope: string): Promise<string[]> {
   const recovered: string[] = [];
-  for (const runId of listFolder(join(project.stateDir, 'locks')).filter(isRunId)) {
-    const [first] = readJournal(runFiles(project.stateDir, runId).journal);
+  for (const runId of listLockedRuns(project.stateDir)) {
+    const files = runFiles(project.stateDir, runId);
+    const [first] = awaitsRecovery(files) ? readJournal(files.journal) : [];
     const isOurs = first?.type === 'run-started' && first.scope === scope;
     if (isOurs && (await recoverRun(project, workspaces, runId))) recovered.push(runId);
   }
@@ -56,7 +55,7 @@ export async function endDeadRun(
   const journal = new JournalWriter(files.journal);
   try {
     await rescue?.(state, journal);
-    if (!state.ended) journal.append(ending);
+    if (!state.ended) journal.append({ ...ending, endedAt: state.updated });
   } finally {
     journal.close();
   }

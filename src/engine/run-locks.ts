@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { knownStateDirs } from '../journal/known-projects.ts';
+import { isLive, listLockedRuns } from '../journal/liveness.ts';
 import { isRunId, runFiles } from '../journal/run-folder.ts';
-import { isLive } from '../journal/run-summary.ts';
+import { sha256 } from '../system/digest.ts';
 import { RoundfixError } from '../system/errors.ts';
-import { listFolder } from '../system/files.ts';
-import { claimLock } from '../system/lock.ts';
+import { claimLock, type Owner } from '../system/lock.ts';
 import type { Environment } from '../system/process.ts';
 
 /**
@@ -21,16 +21,7 @@ export function lockSubjects(stateDir: string, subjects: readonly string[], runI
     // In one order, so that of two rivals one always gets them all.
     for (const subject of [...new Set(subjects)].sort()) {
       const claim = claimLock(subjectLockPath(stateDir, subject), runId);
-      if (claim.kind === 'busy') {
-        const { purpose, pid, host } = claim.owner;
-        throw new RoundfixError(
-          'preflight',
-          `another Run is active on ${subject}: ${purpose} (pid ${pid} on ${host})`,
-          {
-            hint: `Watch it with \`roundfix attach ${purpose}\`, or end it with \`roundfix stop ${purpose}\`.`,
-          },
-        );
-      }
+      if (claim.kind === 'busy') throw refusal(subject, claim.owner);
       held.push(claim.release);
     }
   } catch (error) {
@@ -40,15 +31,26 @@ export function lockSubjects(stateDir: string, subjects: readonly string[], runI
   return release;
 }
 
-export function subjectLockPath(stateDir: string, subject: string): string {
-  const digest = createHash('sha256').update(subject).digest('hex').slice(0, 8);
-  return join(stateDir, 'locks', `${subject.replace(/\W+/g, '-').slice(0, 60)}-${digest}`);
+function subjectLockPath(stateDir: string, subject: string): string {
+  return join(stateDir, 'locks', `${subject.replace(/\W+/g, '-').slice(0, 60)}-${sha256(subject).slice(0, 8)}`);
+}
+
+function refusal(subject: string, { purpose, pid, host }: Owner): RoundfixError {
+  const owner = `${purpose} (pid ${pid} on ${host})`;
+  if (!isRunId(purpose)) {
+    return new RoundfixError('preflight', `${subject} is held for ${owner}`, { hint: 'Try again once that is over.' });
+  }
+  const hint =
+    host === hostname()
+      ? `Watch it with \`roundfix attach ${purpose}\`, or end it with \`roundfix stop ${purpose}\`.`
+      : `This host is ${hostname()}. If that Run is gone, say so with \`roundfix stop ${purpose} --force --owner-identity-unreadable\`.`;
+  return new RoundfixError('preflight', `another Run is active on ${subject}: ${owner}`, { hint });
 }
 
 /** `limit` is `runs.max_active`, which counts the Runs of every repository; 0 is no limit. */
 export function assertRoomForRun(stateDir: string, limit: number, env: Environment): void {
   const active = [...new Set([stateDir, ...knownStateDirs(env)])].flatMap((place) =>
-    listFolder(join(place, 'locks')).filter((name) => isRunId(name) && isLive(runFiles(place, name))),
+    listLockedRuns(place).filter((id) => isLive(runFiles(place, id))),
   );
   if (limit === 0 || active.length < limit) return;
   throw new RoundfixError('preflight', `${active.length} Runs are active, which is all that runs.max_active allows`, {

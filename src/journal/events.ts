@@ -19,6 +19,8 @@ export type Outcome =
 export interface RunStarted {
   type: 'run-started';
   run: string;
+  /** The version of Roundfix that wrote it. */
+  roundfix: string;
   /** The command, such as `implement`. */
   kind: string;
   /** What it works on, such as `spec:<slug>` or `pr:<n>`. */
@@ -41,8 +43,17 @@ export interface RunEnded {
   next?: string;
   /** Its owner died, and a later command wrote this. */
   abandoned?: boolean;
+  /** When the Run ended, where that was before this was written. */
+  endedAt?: string;
   /** Further fields for the event stream's `outcome` record, in its own spelling. */
   details?: Record<string, string | boolean>;
+}
+
+/** A command that failed. `log` is absolute here, and relative to the Run's folder on disk. */
+export interface LoggedFailure {
+  command: string;
+  exitCode: number;
+  log: string;
 }
 
 /** The work that a Run sets out to do, for views to draw. */
@@ -92,7 +103,7 @@ export interface TurnStarted {
   /** The commit that the workspace was at. */
   base: string;
   /** What the turn is to mend, so that an interrupted one can be asked again. */
-  feedback?: { why: string; evidence: { command: string; exitCode: number; log: string }[] };
+  feedback?: { why: string; evidence: LoggedFailure[] };
 }
 
 export interface TurnEnded {
@@ -164,8 +175,7 @@ export interface Judged {
   label?: string;
   reason?: string;
   why: string;
-  /** Here `log` is an absolute path. */
-  evidence?: { command: string; exitCode: number; log: string }[];
+  evidence?: LoggedFailure[];
 }
 
 export interface ItemSettled {
@@ -176,7 +186,7 @@ export interface ItemSettled {
   commit?: string;
   reason?: string;
   why?: string;
-  evidence?: { command: string; exitCode: number; log: string }[];
+  evidence?: LoggedFailure[];
 }
 
 /** The Run's commits are on `branch`. */

@@ -2,9 +2,9 @@ import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promis
 import type { Invocation } from '../system/invocation.ts';
 import type { JournalRecord } from './events.ts';
 import { decodeLine } from './line.ts';
+import { isLive, OWNER_DIED } from './liveness.ts';
 import { readLines } from './reader.ts';
 import type { RunFiles } from './run-folder.ts';
-import { isLive, OWNER_DIED } from './run-summary.ts';
 
 const POLL_MS = 100;
 const PAGE = 500;

@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { RoundfixError } from '../system/errors.ts';
 import type { JournalRecord } from './events.ts';
+import { withResolvedLogs } from './log-paths.ts';
+import { isRecord } from './shapes.ts';
 
 export const JOURNAL_VERSION = 1;
 
@@ -25,7 +27,7 @@ export function followsFrom(line: string, previousHash: string): boolean {
 
 /** Undefined for a line that is no record. One in a later format is refused, never guessed at. */
 export function decodeLine(line: string, file: string): JournalRecord | undefined {
-  let parsed: (JournalRecord & { v?: unknown }) | null;
+  let parsed: { v?: unknown; type?: unknown } | null;
   try {
     parsed = JSON.parse(line);
   } catch {
@@ -35,7 +37,7 @@ export function decodeLine(line: string, file: string): JournalRecord | undefine
     const message = `this journal has format version ${parsed.v}, which is newer than the ${JOURNAL_VERSION} that this Roundfix reads`;
     throw new RoundfixError('preflight', message, { file, hint: 'Run `roundfix upgrade`.' });
   }
-  return parsed?.v === JOURNAL_VERSION && typeof parsed.type === 'string' ? parsed : undefined;
+  return parsed?.v === JOURNAL_VERSION && isRecord(parsed) ? withResolvedLogs(parsed, file) : undefined;
 }
 
 function seal(open: string, previousHash: string): string {

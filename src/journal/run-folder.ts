@@ -15,15 +15,16 @@ export interface RunFiles {
   lock: string;
 }
 
+/** `join` is avoided: over a thousand Runs it costs as much as reading them. */
 export function runFiles(stateDir: string, runId: string): RunFiles {
-  const folder = join(stateDir, 'runs', runId);
+  const folder = `${stateDir}/runs/${runId}`;
   return {
     folder,
-    journal: join(folder, 'journal.jsonl'),
-    payloads: join(folder, 'agent.jsonl'),
-    console: join(folder, 'console.log'),
-    stopRequest: join(folder, 'stop'),
-    lock: join(stateDir, 'locks', runId),
+    journal: `${folder}/journal.jsonl`,
+    payloads: `${folder}/agent.jsonl`,
+    console: `${folder}/console.log`,
+    stopRequest: `${folder}/stop`,
+    lock: `${stateDir}/locks/${runId}`,
   };
 }
 

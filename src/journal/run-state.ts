@@ -57,8 +57,9 @@ export function applyRecord(state: RunState, record: JournalRecord): RunState {
       state.started = record;
       break;
     case 'run-ended':
-      if (!state.ended || (state.ended.outcome === 'IntegrationPending' && record.outcome === 'Clean'))
-        state.ended = record;
+      if (!state.ended || (state.ended.outcome === 'IntegrationPending' && record.outcome === 'Clean')) {
+        state.ended = { ...record, time: record.endedAt ?? record.time };
+      }
       break;
     case 'planned':
       state.planned = record.items;
@@ -90,13 +91,9 @@ export function applyRecord(state: RunState, record: JournalRecord): RunState {
   return state;
 }
 
-export function foldRun(records: Iterable<JournalRecord>): RunState {
-  const state = emptyRunState();
-  for (const record of records) applyRecord(state, record);
-  return state;
-}
-
 /** The state of a Run whose journal is missing or empty has no `started`. */
 export function readRunState(stateDir: string, runId: string): RunState {
-  return foldRun(readJournal(runFiles(stateDir, runId).journal));
+  const state = emptyRunState();
+  for (const record of readJournal(runFiles(stateDir, runId).journal)) applyRecord(state, record);
+  return state;
 }

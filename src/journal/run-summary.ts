@@ -1,65 +1,78 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { RoundfixError } from '../system/errors.ts';
 import { ifExists } from '../system/files.ts';
-import { isAlive, readOwner } from '../system/lock.ts';
 import type { JournalRecord, RunEnded, RunStarted } from './events.ts';
 import { decodeLine } from './line.ts';
-import { readJournal } from './reader.ts';
+import { isLive, OWNER_DIED } from './liveness.ts';
+import { readJournal, readLines } from './reader.ts';
 import { type RunFiles, runFiles } from './run-folder.ts';
-import { foldRun } from './run-state.ts';
+import { applyRecord, emptyRunState } from './run-state.ts';
 
-/** How a Run began and ended. Only one whose owner is alive has no `ended`. */
+/** How a Run began and ended. */
 export interface RunSummary {
   id: string;
   stateDir: string;
   started: RunStarted & { time: string };
+  /** The one that was named or, where a profile chose, the one that took the first turn. */
+  agent?: string;
+  /** Only a Run whose owner is alive has none. */
   ended?: RunEnded & { time: string };
+  /** Its owner died, and no command has written its ending yet. */
+  isUnclosed?: boolean;
 }
+
+type Edges = Pick<RunSummary, 'started' | 'ended' | 'isUnclosed'>;
 
 const edge = Buffer.allocUnsafe(2048);
 
-export function isLive(files: RunFiles): boolean {
-  const owner = readOwner(files.lock);
-  return owner !== undefined && isAlive(owner);
-}
-
-/** The ending of a Run whose owner died before it could write one. */
-export const OWNER_DIED: RunEnded = {
-  type: 'run-ended',
-  outcome: 'Failed',
-  reason: 'its owner died',
-  next: 'Run the same command again to continue.',
-  abandoned: true,
-};
-
-/** Usually reads the journal's first and last lines alone. Undefined where it records no Run. */
+/** Usually reads the journal's first and last lines alone. Undefined where no line was ever written. */
 export function readRunSummary(stateDir: string, id: string): RunSummary | undefined {
   const files = runFiles(stateDir, id);
-  const [first, last] = readEdges(files.journal);
-  const opening = first?.type === 'run-started' ? first : undefined;
-  if (opening && last?.type === 'run-ended') return { id, stateDir, started: opening, ended: last };
-
-  // The lock is read first: an owner that ends in between has by then written its own ending.
-  const live = isLive(files);
-  const { started, ended, updated } = foldRun(readJournal(files.journal));
-  if (!started) return undefined;
-  return {
-    id,
-    stateDir,
-    started,
-    ended: ended ?? (live ? undefined : { ...OWNER_DIED, time: updated ?? started.time }),
-  };
+  const edges = readEdges(files.journal) ?? searchForEdges(files);
+  return edges && { id, stateDir, agent: edges.started.agent ?? firstAgent(files.journal), ...edges };
 }
 
-function readEdges(path: string): (JournalRecord | undefined)[] {
+function firstAgent(journal: string): string | undefined {
+  for (const { text } of readLines(journal)) {
+    const record = text.includes('"turn-started"') ? decodeLine(text, journal) : undefined;
+    if (record?.type === 'turn-started') return record.agent;
+  }
+  return undefined;
+}
+
+function readEdges(path: string): Edges | undefined {
   const file = ifExists(() => openSync(path, 'r'));
-  if (file === undefined) return [];
+  if (file === undefined) return undefined;
+  const read = (from: number): Buffer => edge.subarray(0, readSync(file, edge, 0, edge.length, from));
+  const decode = (line: Buffer): JournalRecord | undefined =>
+    line.at(-1) === 0x0a ? decodeLine(line.toString(), path) : undefined;
   try {
-    const read = (from: number): string => edge.toString('utf8', 0, readSync(file, edge, 0, edge.length, from));
     const head = read(0);
+    const started = decode(head.subarray(0, head.indexOf(0x0a) + 1));
     const tail = read(Math.max(0, fstatSync(file).size - edge.length));
-    const last = tail.endsWith('\n') ? tail.slice(tail.lastIndexOf('\n', tail.length - 2) + 1) : '';
-    return [head.slice(0, head.indexOf('\n') + 1), last].map((line) => decodeLine(line, path));
+    const ended = decode(tail.subarray(tail.lastIndexOf(0x0a, -2) + 1));
+    if (started?.type !== 'run-started' || ended?.type !== 'run-ended') return undefined;
+    return { started, ended: { ...ended, time: ended.endedAt ?? ended.time } };
   } finally {
     closeSync(file);
   }
+}
+
+function searchForEdges(files: RunFiles): Edges | undefined {
+  // The lock is read first: an owner that ends in between has by then written its own ending.
+  const live = isLive(files);
+  const state = emptyRunState();
+  for (const record of readJournal(files.journal)) {
+    // Items are left out, so that memory does not grow with the journal.
+    if (record.type.startsWith('run-')) applyRecord(state, record);
+    else state.updated = record.time;
+  }
+  const { started, ended, updated = '' } = state;
+  if (started && (ended || live)) return { started, ended };
+  if (started) return { started, ended: { ...OWNER_DIED, time: updated }, isUnclosed: true };
+
+  const [firstLine] = readLines(files.journal);
+  if (!firstLine || live) return undefined;
+  const place = { file: files.journal, line: 1, hint: 'Run `roundfix storage verify`.' };
+  throw new RoundfixError('failed', 'this journal does not begin with the start of a Run', place);
 }

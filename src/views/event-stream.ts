@@ -65,8 +65,8 @@ export class EventStream {
         if (!isTask(scope)) return phase(record.item, scope, record.status === 'failed' ? 'failed' : 'settled');
         return phase(record.item, scope, record.status === 'skipped' ? 'skipped' : 'settled', record.status);
       case 'check':
-        // A red on the unchanged tree is hoped for, and a supervisor would take it for the work's failure.
-        return record.corner === 'after' ? this.check(record) : undefined;
+        // A Task's red on the unchanged tree is hoped for, and a supervisor would take it for the work's failure.
+        return record.corner === 'after' || isRedOnEntry(record) ? this.check(record) : undefined;
       case 'verdict':
         return verdict(record, scope);
       case 'agent-selected':
@@ -81,6 +81,7 @@ export class EventStream {
   private check(check: Checked): StreamEvent {
     const { batch, attempt, retry, item, phase, command, log } = check;
     const [failed, temporary] = [phase === 'failed', check.exitCode === TEMPORARY_EXIT];
+    const [classification, reason] = causeOf(check);
     const fields = {
       batch,
       attempt,
@@ -88,11 +89,11 @@ export class EventStream {
       work_item: item,
       phase,
       mode: check.exclusive ? 'exclusive' : 'shared',
-      classification: temporary ? 'temporary' : undefined,
+      classification,
       command,
       diagnostic_path: failed && log ? resolve(this.files.folder, log) : undefined,
       retry_available: temporary ? !check.exclusive : undefined,
-      reason: temporary ? 'temporary_verification_failure' : check.timedOut ? 'timeout' : undefined,
+      reason,
     };
     return ['verification', fields, `Verification attempt ${attempt} phase ${phase}.`];
   }
@@ -105,6 +106,17 @@ export class EventStream {
 
 const isTask = ({ kind }: Scope): boolean => kind === 'task' || kind === 'qa';
 
+/** The second red in a row of the repository's check, before any work. */
+function isRedOnEntry({ item, phase, retry, timedOut }: Checked): boolean {
+  return item === 'repository' && phase === 'failed' && Boolean(retry || timedOut);
+}
+
+function causeOf(check: Checked): [classification?: string, reason?: string] {
+  if (check.exitCode === TEMPORARY_EXIT) return ['temporary', 'temporary_verification_failure'];
+  if (isRedOnEntry(check)) return ['precondition', 'repository_not_green_on_entry'];
+  return [undefined, check.timedOut ? 'timeout' : undefined];
+}
+
 function phase(item: string, scope: Scope, phase: string, status?: string): StreamEvent {
   const { batch } = scope;
   if (!isTask(scope)) return ['batch', { batch, phase }, `Batch ${threeDigits(batch ?? 0)} phase ${phase}.`];
@@ -114,7 +126,8 @@ function phase(item: string, scope: Scope, phase: string, status?: string): Stre
 function verdict({ item, attempt, label, reason, evidence }: Judged, { batch }: Scope): StreamEvent {
   const verdict = label ? 'passed' : 'failed';
   const proof = { command: evidence?.[0]?.command, diagnostic_path: evidence?.[0]?.log };
-  const fields = { batch, attempt, work_item: item, phase: 'verdict', ...proof, verdict, reason };
+  const classification = reason === 'unrunnable' ? 'verification_unknown' : undefined;
+  const fields = { batch, attempt, work_item: item, phase: 'verdict', classification, ...proof, verdict, reason };
   return ['verification', fields, `Verification attempt ${attempt} verdict: ${verdict}.`];
 }
 

@@ -6,15 +6,14 @@ import type { Reconciled, Reconciliation } from '../workflows/storage/reconcile.
 const DONE = { release: 'released', discard: 'discarded', 'carry-forward': 'carried forward' };
 
 export function reconcileView(result: Reconciliation): string {
-  const { mode, project, steps } = result;
+  const { project, steps } = result;
   const { total, ...counts } = summaryOf(result);
+  const tally = Object.entries(counts).map(([name, count]) => `${name} ${count}`);
   const shown = steps.filter(({ action }) => action !== 'none' || steps.length === 1);
   return [
-    `Reconcile ${mode}: ${project.repository.mainRoot}`,
+    `Reconcile ${modeOf(result)}: ${project.repository.mainRoot}`,
     ...shown.flatMap(stepLines),
-    `Summary: ${total} Run(s); ${Object.entries(counts)
-      .map(([name, count]) => `${name} ${count}`)
-      .join(', ')}`,
+    `Summary: ${total} Run(s); ${tally.join(', ')}`,
     ...(applyCommand(result) ? [`Nothing was changed. Apply with: ${applyCommand(result)}`] : []),
   ].join('\n');
 }
@@ -48,10 +47,11 @@ function nextFor({ runId, classification }: Reconciled): string {
   return `${keep ? `${keep}; ` : ''}\`roundfix reconcile ${runId} --discard\` drops it.`;
 }
 
-function applyCommand({ mode, steps }: Reconciliation): string {
-  const [only] = steps.length === 1 ? steps : [];
-  const isDue = mode === 'dry-run' && steps.some(({ action }) => action === 'release');
-  return isDue ? `roundfix reconcile ${only ? `${only.runId} ` : ''}--apply` : '';
+const modeOf = ({ mode, isPreview }: Reconciliation): string => (isPreview ? 'dry-run' : mode);
+
+function applyCommand({ mode, isPreview, named, steps }: Reconciliation): string {
+  const isDue = isPreview && steps.some(({ action }) => action in DONE);
+  return isDue ? `roundfix reconcile ${named ? `${steps[0]?.runId} ` : ''}--${mode}` : '';
 }
 
 function summaryOf({ steps }: Reconciliation): Record<string, number> {
@@ -87,12 +87,16 @@ export function reconcileDocument(result: Reconciliation): object {
   return {
     schema: 'roundfix-reconcile/v1',
     schemaVersion: 'roundfix-reconcile/v1',
-    mode: result.mode,
+    mode: modeOf(result),
     repository: result.project.repository.mainRoot,
     applyCommand: applyCommand(result),
     results,
     runs: results,
     summary: summaryOf(result),
+    // The Go program lists here what it finds outside its Runs. Here every process and Run Branch belongs to one.
+    processCandidates: [],
+    runBranchCandidates: [],
+    debrisSummary: {},
     preservedCandidates: idsOf('preserve'),
     carryForwards: idsOf(DONE['carry-forward']),
   };

@@ -16,9 +16,9 @@ export function runListView({ runs }: RunList, withRepository: boolean): string 
 }
 
 function runRow(run: RunSummary, withRepository: boolean): string {
-  const { kind, target, agent, time, branch } = run.started;
+  const { kind, target, time, branch } = run.started;
   const duration = `${run.ended ? '' : 'running '}${formatDuration(elapsedMs(run))}`;
-  const cells = [run.id, stateOf(run), kind, target, agent, `${time.slice(0, 19)}Z`, duration, branch];
+  const cells = [run.id, stateOf(run), kind, target, run.agent, `${time.slice(0, 19)}Z`, duration, branch];
   if (withRepository) cells.push(dirname(run.stateDir));
   return cells.map((cell) => (cell ? oneLine(cell) : '-')).join('  ');
 }
@@ -45,7 +45,7 @@ export function runDocument(run: RunSummary): object {
     state: stateOf(run),
     kind: started.kind,
     target: started.target,
-    agent: started.agent ?? null,
+    agent: run.agent ?? null,
     branch: started.branch ?? null,
     repository: dirname(run.stateDir),
     startedAt: started.time,

@@ -70,7 +70,8 @@ export async function claimFreeSlot(pool: string, kind: string, root: string): P
 }
 
 export async function claimIdleSlot(folder: string, root: string): Promise<Slot | undefined> {
-  const slot = await claimSlot(folder, root);
+  // Even a moment's hold on unsaved work could make its rescue pass it by.
+  const slot = readUnsaved(folder) ? undefined : await claimSlot(folder, root);
   if (!slot || !readUnsaved(folder)) return slot;
   slot.release();
   return undefined;

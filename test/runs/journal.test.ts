@@ -4,13 +4,18 @@ import { expect, test } from 'vitest';
 import { tellingLines } from '../../src/engine/failure-signature.ts';
 import { checkChain } from '../../src/journal/chain.ts';
 import { readJournal } from '../../src/journal/reader.ts';
+import { runFiles } from '../../src/journal/run-folder.ts';
 import { readRunState } from '../../src/journal/run-state.ts';
 import { readRunSummary } from '../../src/journal/run-summary.ts';
 import { JournalWriter } from '../../src/journal/writer.ts';
+import { EventStream, parseFilter } from '../../src/views/event-stream.ts';
+import { progressLine } from '../../src/views/progress-lines.ts';
+import { runListView } from '../../src/views/run-list.ts';
 import { runPage } from '../../src/views/run-page/page.ts';
+import { runShowView } from '../../src/views/run-show.ts';
 import { readRunReport } from '../../src/workflows/runs/run-report.ts';
 import { byItem, implement, projectWith } from '../support/implementing.ts';
-import { journalOf, runIds } from './support.ts';
+import { journalOf, jsonLines, runIds } from './support.ts';
 
 const project = projectWith(
   { a: { title: 'Naïve 🧪' }, b: {}, c: { needs: ['b'] } },
@@ -24,6 +29,21 @@ const whole = readFileSync(path);
 
 const anyByte = () => fc.nat(whole.length - 1);
 const linesIn = (bytes) => bytes.filter((byte) => byte === 0x0a).length;
+
+/** All that the views make of the journal as it stands. */
+function everyView() {
+  const run = readRunSummary(stateDir, id);
+  const [report, records] = [readRunReport(run), [...readJournal(path)]];
+  const stream = new EventStream(id, runFiles(stateDir, id), parseFilter());
+  return [
+    runListView({ runs: [run] }),
+    runShowView(report),
+    runPage(report, new Map()),
+    ...records.flatMap((record) => [stream.line(record), progressLine(record)]),
+  ].join('');
+}
+
+const rewrite = (records) => writeFileSync(path, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
 
 test('any prefix of a journal folds to a valid state, and can be written on from', () => {
   const final = readRunState(stateDir, id);
@@ -42,7 +62,7 @@ test('any prefix of a journal folds to a valid state, and can be written on from
     }
     const run = readRunSummary(stateDir, id);
     expect(run?.ended.abandoned).toBe(linesIn(prefix) > 0 || undefined);
-    if (run) expect(runPage(readRunReport(run), new Map())).not.toMatch(/NaN|undefined/);
+    if (run) expect(everyView()).not.toMatch(/NaN|undefined/);
 
     const writer = new JournalWriter(path);
     writer.append({ type: 'note', text: 'and on' });
@@ -62,6 +82,40 @@ test('a change to any byte breaks the chain at its line, and the reader survives
     expect([...readJournal(path)].length).toBeGreaterThanOrEqual(linesIn(whole) - 2);
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test('a record that has lost a field never breaks a view', () => {
+  const records = jsonLines(whole.toString());
+  const pathsIn = (value) =>
+    Object.entries(typeof value === 'object' ? value : {}).flatMap(([key, inner]) => [
+      [key],
+      ...pathsIn(inner).map((rest) => [key, ...rest]),
+    ]);
+  const fields = pathsIn(records).filter((keys) => keys[0] !== '0');
+  const property = fc.property(fc.noBias(fc.constantFrom(...fields)), (keys) => {
+    const damaged = structuredClone(records);
+    delete keys.slice(0, -1).reduce((value, key) => value[key], damaged)[keys.at(-1)];
+    rewrite(damaged);
+    expect(everyView()).toContain(id);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("a later version's record types and fields change no view", () => {
+  const records = jsonLines(whole.toString());
+  rewrite(records);
+  const before = everyView();
+  const unknown = ({ v, seq, time }) => ({ v, seq, time, type: 'from-the-future', item: 'b', evidence: 7 });
+  rewrite(records.flatMap((record) => [{ ...record, extra: { deep: [1] } }, unknown(record)]));
+  expect(everyView()).toBe(before);
+});
+
+test('every log is named from the folder of its Run, which can therefore be moved', () => {
+  const logs = whole.toString().match(/"log":"[^"]*"/g);
+  expect(logs.filter((log) => !log.startsWith('"log":"verification/'))).toEqual([]);
+  writeFileSync(path, whole);
+  const [{ log }] = readRunState(stateDir, id).items.get('b').settled.evidence;
+  expect(log).toMatch(new RegExp(`^${stateDir}/runs/${id}/verification/`));
 });
 
 test("a failure's signature ignores what differs between two runs, and nothing else", () => {

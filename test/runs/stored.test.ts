@@ -24,6 +24,21 @@ test('runs list shows active Runs by default, newest first, and says what it hid
   expect((await list('--state', 'terminal', '--limit', '1')).stderr).toBe('(1 older Run(s) hidden; use --limit 0)\n');
 });
 
+test('runs list opens only the newest Runs, and those that may be live', async () => {
+  const project = repository();
+  const [oldest, , newest] = [1, 2, 3].map((day) => storeRun(project, `2026-03-0${day}T10:00:00Z`));
+  project.write({ [journalOf(oldest)]: 'damaged\n' });
+  expect(await project.roundfix('runs', 'list', '--state', 'all', '--limit', '1')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(newest),
+    stderr: '(2 older Run(s) hidden; use --limit 0)\n',
+  });
+  expect(await project.roundfix('runs', 'list', '--state', 'all')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${oldest}/journal.jsonl:1: this journal does not begin with the start of a Run`),
+  });
+});
+
 test('a bad id, filter or selector is exit 2', async () => {
   const project = repository();
   const id = storeRun(project, 0);
@@ -75,6 +90,17 @@ describe('a journal', () => {
     expect(code).toBe(1);
     expect(stdout).toContain(`${edited}/journal.jsonl:3: first bad line: it does not match its hash`);
     expect(stdout).toContain(`${cut}/journal.jsonl:2: first bad line: record 3 stands where record 2 should`);
+  });
+
+  test("of the Delivery Queue, or of a pull request's findings, is verified too", async () => {
+    const project = repository();
+    const journal = project.read(journalOf(storeRun(project, 0, [note('one')]))).replace('"one"', '"eno"');
+    project.write({ '.roundfix/deliver/journal.jsonl': journal, '.roundfix/feedback/pr-7.jsonl': journal });
+    const { code, stdout } = await project.roundfix('storage', 'verify');
+    expect([code, stdout]).toEqual([
+      1,
+      expect.stringMatching(/^.*deliver\/journal.jsonl:2: first bad line.*\n.*feedback\/pr-7.jsonl:2: first bad line/),
+    ]);
   });
 });
 

@@ -59,6 +59,7 @@ export function storeRun(project, time, events = [], { outcome = 'Clean', target
   const started = {
     type: 'run-started',
     run: id,
+    roundfix: '0.1.0',
     kind: 'implement',
     target,
     scope: target,

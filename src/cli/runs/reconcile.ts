@@ -25,25 +25,30 @@ export class ReconcileCommand extends ReportingCommand {
   carryForward = Option.Boolean('--carry-forward', false, {
     description: "Fast-forward the named Run's branch to the commits that it landed",
   });
+  dryRun = Option.Boolean('--dry-run', false, { description: 'Only preview what the other flag would do' });
 
   protected async perform(invocation: Invocation): Promise<number> {
     const mode = this.mode();
     const { reconcile } = await import('../../workflows/storage/reconcile.ts');
     const { reconcileDocument, reconcileView } = await import('../../views/reconcile.ts');
-    const result = await reconcile(invocation, mode, this.runId);
+    const result = await reconcile(invocation, {
+      mode: mode ?? 'apply',
+      isPreview: this.dryRun || !mode,
+      named: this.runId,
+    });
     this.report(reconcileDocument(result), () => reconcileView(result));
     const wasAskedFor = mode === 'discard' || mode === 'carry-forward';
     return result.steps.some(({ failure, refusal }) => failure || (refusal && wasAskedFor)) ? 1 : 0;
   }
 
-  private mode(): ReconcileMode {
+  private mode(): ReconcileMode | undefined {
     const flags = [
       this.apply && 'apply',
       this.superseded && 'discard-superseded',
       this.discard && 'discard',
       this.carryForward && 'carry-forward',
     ] as const;
-    const [mode = 'dry-run', other] = flags.filter((flag) => flag !== false);
+    const [mode, other] = flags.filter((flag) => flag !== false);
     const hint = 'roundfix reconcile [run-id] [--apply | --discard-superseded | --discard | --carry-forward]';
     if (other) throw new RoundfixError('usage', `--${mode} and --${other} do not go together`, { hint });
     if (this.runId === undefined && (this.discard || this.carryForward))

@@ -19,32 +19,39 @@ export class RunsShowCommand extends ReportingCommand {
 
   runId = Option.String({ name: 'run-id' });
   file = Option.String({ name: 'file', required: false });
-  html = Option.Boolean('--html', false, { description: 'Write a self-contained page, and print its path' });
+  html = Option.String('--html', false, {
+    tolerateBoolean: true,
+    description: 'Write a self-contained page, and print its path',
+  });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    if (this.file !== undefined && !this.html) {
-      const hint = 'roundfix runs show <run-id> [--json | --html [file]]';
-      throw new RoundfixError('usage', `unexpected argument "${this.file}"`, { hint });
-    }
+    const [runId, file] = this.operands();
     const { findRun } = await import('../../workflows/runs/find-runs.ts');
     const { readRunReport } = await import('../../workflows/runs/run-report.ts');
     const { runShowDocument, runShowView } = await import('../../views/run-show.ts');
-    const report = readRunReport(await findRun(invocation, this.runId));
-    if (this.html) await this.writePage(report, invocation);
+    const report = readRunReport(await findRun(invocation, runId));
+    if (this.html) await this.writePage(report, file, invocation);
     else this.report(runShowDocument(report), () => runShowView(report));
     return 0;
   }
 
-  private async writePage(report: RunReport, invocation: Invocation): Promise<void> {
-    const { diffsOf } = await import('../../workflows/runs/item-diffs.ts');
+  /** The page's file may be joined to `--html`, or stand on either side of the id. */
+  private operands(): [runId: string, file?: string] {
+    const { runId, file, html } = this;
+    if (file === undefined) return [runId, typeof html === 'string' ? html : undefined];
+    if (html === true) return runId.endsWith('.html') ? [file, runId] : [runId, file];
+    const hint = 'roundfix runs show <run-id> [--json | --html [file]]';
+    throw new RoundfixError('usage', `unexpected argument "${file}"`, { hint });
+  }
+
+  private async writePage(report: RunReport, file: string | undefined, invocation: Invocation): Promise<void> {
+    const { diffsOfRun } = await import('../../workflows/runs/item-diffs.ts');
     const { PAGE_MARK, runPage } = await import('../../views/run-page/page.ts');
     const { writeAtomic } = await import('../../system/files.ts');
     const { requireReplaceable } = await import('../../system/replaceable.ts');
-    const { projectOf } = await import('../../workflows/runs/find-runs.ts');
-    const { repository } = await projectOf(report.run, invocation);
-    const page = runPage(report, await diffsOf(repository, report.items, 'text'));
-    if (this.file === '-') return this.print(page);
-    const path = resolve(invocation.cwd, this.file ?? join(report.folder, 'report.html'));
+    const page = runPage(report, await diffsOfRun(invocation, report.run, report.items, 'text'));
+    if (file === '-') return this.print(page);
+    const path = resolve(invocation.cwd, file ?? join(report.folder, 'report.html'));
     requireReplaceable(path, PAGE_MARK);
     writeAtomic(path, page);
     this.report({ schema: 'roundfix/runs-page/v1', runId: report.run.id, path }, () => path);

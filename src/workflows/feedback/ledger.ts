@@ -1,34 +1,22 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import * as v from 'valibot';
-import { readIfExists } from '../../system/files.ts';
+import { ledgerFile, type Progress } from '../../journal/ledger.ts';
+import { readJournal } from '../../journal/reader.ts';
+import { JournalWriter } from '../../journal/writer.ts';
 
-const Progress = v.object({
-  /** The key under which the engine keeps its Batch's work, and the name of its file in that Batch. */
-  batch: v.optional(v.string()),
-  handout: v.optional(v.string()),
-  /** The judged commit that fixes it, pushed or not. */
-  fix: v.optional(v.object({ commit: v.string(), label: v.string(), why: v.string() })),
-  /** Roundfix resolved its thread, so if that is open now, a person reopened it. */
-  closed: v.optional(v.boolean()),
-});
-const Line = v.object({ finding: v.string(), progress: Progress });
-
-export type Progress = v.InferOutput<typeof Progress>;
+export type { Progress };
 
 /**
  * How far each finding of a pull request has come, from Run to Run. It is kept apart from the Review Issue files,
  * which people edit and commit: nothing in those can make Roundfix push a commit or call something fixed.
  */
 export class Ledger {
-  private readonly path: string;
+  private readonly journal: JournalWriter;
   private readonly findings = new Map<string, Progress>();
 
   constructor(stateDir: string, pr: number) {
-    this.path = join(stateDir, 'feedback', `pr-${pr}.jsonl`);
-    for (const text of (readIfExists(this.path) ?? '').split('\n')) {
-      const line = v.safeParse(v.pipe(v.string(), v.parseJson(), Line), text);
-      if (line.success) this.findings.set(line.output.finding, line.output.progress);
+    const path = ledgerFile(stateDir, pr);
+    this.journal = new JournalWriter(path);
+    for (const record of readJournal(path)) {
+      if (record.type === 'finding-progress') this.findings.set(record.finding, record.progress);
     }
   }
 
@@ -38,9 +26,8 @@ export class Ledger {
 
   update(finding: string, change: Progress): void {
     const progress = { ...this.get(finding), ...change };
-    mkdirSync(dirname(this.path), { recursive: true });
-    // The line end comes first, so that a line torn by a crash spoils no other.
-    appendFileSync(this.path, `\n${JSON.stringify({ finding, progress })}`);
+    this.journal.append({ type: 'finding-progress', finding, progress });
+    this.journal.close();
     this.findings.set(finding, progress);
   }
 }

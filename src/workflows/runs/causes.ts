@@ -3,6 +3,7 @@ import { readRunState } from '../../journal/run-state.ts';
 import type { RunSummary } from '../../journal/run-summary.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
+import { isCalendarDate } from '../../system/time.ts';
 import { CLASSES, classify, type FailureClass } from './failure-class.ts';
 import { findRuns } from './find-runs.ts';
 
@@ -86,8 +87,7 @@ function causesOf({ id: runId, stateDir, started }: RunSummary): Cause[] {
 
 function parseDay(flag: string, day: string | undefined): number | undefined {
   if (day === undefined) return undefined;
-  const time = Date.parse(`${day}T00:00:00Z`);
-  if (!Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === day) return time;
+  if (isCalendarDate(day)) return Date.parse(day);
   throw usage(`${flag} takes a date as YYYY-MM-DD, not "${day}"`);
 }
 

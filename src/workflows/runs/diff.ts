@@ -1,11 +1,12 @@
+import { basename } from 'node:path';
 import { listPins } from '../../engine/pins.ts';
 import { openProject } from '../../engine/project.ts';
 import type { PatchForm } from '../../git/patch.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { someOf } from '../../system/text.ts';
-import { findRun, projectOf } from './find-runs.ts';
-import { diffsOf } from './item-diffs.ts';
+import { findRun } from './find-runs.ts';
+import { diffsOf, diffsOfRun } from './item-diffs.ts';
 import { readRunReport } from './run-report.ts';
 
 export interface DiffRequest {
@@ -34,12 +35,12 @@ async function runDiffs(
   const wanted = items.filter(({ id, commit }) => (task === undefined ? commit === undefined : id === task));
   if (task !== undefined && wanted.length === 0)
     throw usage(`Run ${run.id} has no "${task}", only ${someOf(items.map(({ id }) => id))}`);
-  return diffsOf((await projectOf(run, invocation)).repository, wanted, form);
+  return diffsOfRun(invocation, run, wanted, form);
 }
 
 async function keptDiffs(invocation: Invocation, { spec, task, form }: DiffRequest): Promise<Map<string, Buffer>> {
   const { repository } = await openProject(invocation);
-  const pins = await listPins(repository, spec === undefined ? undefined : `spec:${spec}`);
+  const pins = await listPins(repository, spec === undefined ? undefined : `spec:${basename(spec)}`);
   const named = pins
     .filter(({ item }) => task === undefined || item === task)
     .map(({ scope, item, snapshot }) => ({ id: spec === undefined ? `${scope} ${item}` : item, snapshot }));

@@ -1,14 +1,29 @@
 import { type PatchForm, patchBetween } from '../../git/patch.ts';
 import type { Repository } from '../../git/repository.ts';
 import { diffTrees, editTree } from '../../git/trees.ts';
+import type { RunSummary } from '../../journal/run-summary.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { projectOf } from './find-runs.ts';
 import type { ItemReport } from './run-report.ts';
 
 const STATUS_LINE = /^status:.*$/m;
 
+type Work = Pick<ItemReport, 'id' | 'commit' | 'snapshot'>;
+
+export async function diffsOfRun(
+  invocation: Invocation,
+  run: RunSummary,
+  items: readonly Work[],
+  form: PatchForm,
+): Promise<Map<string, Buffer>> {
+  const project = await projectOf(run, invocation);
+  return project ? diffsOf(project.repository, items, form) : new Map();
+}
+
 /** Each item's commit or, failing that, its agent's last work. One that git no longer has is left out. */
 export async function diffsOf(
   repository: Repository,
-  items: readonly Pick<ItemReport, 'id' | 'commit' | 'snapshot'>[],
+  items: readonly Work[],
   form: PatchForm,
 ): Promise<Map<string, Buffer>> {
   const diffs = new Map<string, Buffer>();

@@ -25,16 +25,17 @@ export async function listRuns(invocation: Invocation, { state, limit, all }: Li
   if (!/^\d+$/.test(limit))
     throw new RoundfixError('usage', `--limit takes a whole number, or 0 for all, not "${limit}"`, { hint: USAGE });
 
-  const { runs, unreadable } = await findRuns(invocation, all);
+  const enough = Number(limit) || undefined;
+  const { runs, unreadable, unread } = await findRuns(invocation, { everywhere: all, enough });
   const matching = runs.filter(({ ended }) => state === 'all' || state === (ended ? 'terminal' : 'active'));
-  const shown = matching.slice(0, Number(limit) || undefined);
+  const shown = matching.slice(0, enough);
   const others = runs.length - matching.length;
   return {
     runs: shown,
     hidden: {
       active: state === 'terminal' ? others : 0,
-      terminal: state === 'active' ? others : 0,
-      older: matching.length - shown.length,
+      terminal: state === 'active' ? others + unread : 0,
+      older: matching.length - shown.length + (state === 'active' ? 0 : unread),
     },
     complete: unreadable.length === 0,
   };

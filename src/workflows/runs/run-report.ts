@@ -49,7 +49,9 @@ export function readRunReport(run: RunSummary): RunReport {
   const checks = new Map<string, FinishedCheck[]>();
   for (const record of readJournal(files.journal)) {
     applyRecord(state, record);
-    if (isFinishedCheck(record)) checks.set(record.item, [...(checks.get(record.item) ?? []), record]);
+    if (!isFinishedCheck(record)) continue;
+    if (!checks.has(record.item)) checks.set(record.item, []);
+    checks.get(record.item)?.push(record);
   }
   const planned = new Map(state.planned.map((entry) => [entry.item, entry]));
   const ids = new Set([...planned.keys(), ...state.items.keys(), ...state.skipped.keys()]);

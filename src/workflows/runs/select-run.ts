@@ -1,4 +1,4 @@
-import { readRunState } from '../../journal/run-state.ts';
+import { basename } from 'node:path';
 import type { RunSummary } from '../../journal/run-summary.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
@@ -19,15 +19,15 @@ export async function selectRun(invocation: Invocation, selector: RunSelector): 
   const given = [...ids, spec, pr, headBranch].filter((value) => value !== undefined);
   if (given.length !== 1) throw usage(given.length === 0 ? 'no Run was named' : 'name the Run in one way only');
   if (headRepo !== undefined && headBranch === undefined) throw usage('--head-repo needs --head-branch');
-  if (pr !== undefined && !/^[1-9]\d*$/.test(pr)) throw usage(`--pr takes a number, not "${pr}"`);
+  if (pr !== undefined && !/^#?[1-9]\d*$/.test(pr)) throw usage(`--pr takes a number, not "${pr}"`);
   const id = ids.find((value) => value !== undefined);
   if (id !== undefined) return findRun(invocation, id);
 
-  const target = spec === undefined ? pr && `pr:${pr}` : `spec:${spec}`;
-  const { runs } = await findRuns(invocation);
+  const target = spec === undefined ? pr && `pr:${pr.replace('#', '')}` : `spec:${basename(spec)}`;
+  const { runs } = await findRuns(invocation, { enough: 1 });
   const run = runs
     .filter(({ started }) => (target ? started.target === target : started.branch === headBranch))
-    .find(({ id, stateDir, ended }) => !ended || (ended.abandoned && !readRunState(stateDir, id).ended));
+    .find(({ ended, isUnclosed }) => !ended || isUnclosed);
   if (run) return run;
   throw new RoundfixError('preflight', `no Active Run on ${target ?? `branch ${headBranch}`}`, {
     hint: '`roundfix runs list` shows the Runs that are active.',

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { createStateDir, findProject } from '../../engine/project.ts';
 import { knownStateDirs, rememberStateDir } from '../../journal/known-projects.ts';
 import { sha256 } from '../../system/digest.ts';
@@ -8,14 +9,10 @@ import type { Invocation } from '../../system/invocation.ts';
 import { shellQuote } from '../../system/text.ts';
 import type { Checkout, Workspace, Workspaces } from '../../workspace/workspace.ts';
 
-/** What `settle --open` handed to a person. */
-interface Opening {
-  folder: string;
-  /** The checkout that it was opened from. */
-  checkout: string;
-  base: string;
-  tree: string;
-}
+/** What `settle --open` handed to a person, and the checkout that it was opened from. */
+const OPENING = v.object({ folder: v.string(), checkout: v.string(), base: v.string(), tree: v.string() });
+
+type Opening = v.InferOutput<typeof OPENING>;
 
 /** A workspace lent to a person for one Task. It is marked unsaved, so no Run and no `gc` touches it. */
 export class OpenedFolder {
@@ -90,7 +87,8 @@ export async function fromItsCheckout<Caller extends Invocation>(invocation: Cal
   return opening ? { ...invocation, cwd: opening.checkout } : invocation;
 }
 
+/** A record that is damaged counts as none, since this reads those of other repositories too. */
 function readOpening(record: string): Opening | undefined {
-  const text = record.endsWith('.json') ? readIfExists(record) : undefined;
-  return text ? JSON.parse(text) : undefined;
+  const read = v.safeParse(v.pipe(v.string(), v.parseJson(), OPENING), readIfExists(record));
+  return read.success ? read.output : undefined;
 }

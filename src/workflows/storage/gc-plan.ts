@@ -1,15 +1,16 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../config/load.ts';
+import { awaitsRecovery, isLive } from '../../journal/liveness.ts';
 import { readLines } from '../../journal/reader.ts';
 import { runFiles } from '../../journal/run-folder.ts';
-import { isLive, type RunSummary } from '../../journal/run-summary.ts';
+import type { RunSummary } from '../../journal/run-summary.ts';
 import { listFolder } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { poolFolder } from '../../workspace/slots.ts';
 import { type KeptFolder, listKeptFolders, sizeOf } from '../../workspace/storage.ts';
 import { surveyRuns } from '../runs/find-runs.ts';
-import { awaitsRecovery, findResidue } from './residue.ts';
+import { findResidue } from './residue.ts';
 import type { Site } from './sites.ts';
 
 export interface Removal {
@@ -45,7 +46,7 @@ export async function planGc(site: Site, invocation: Invocation): Promise<GcPlan
   const residue = await findResidue(site, config.worktree.location);
   const { runs, unreadable } = surveyRuns([stateDir]);
 
-  for (const run of runs.toReversed()) planRun(plan, run, residue.has(run.id) || awaitsRecovery(stateDir, run.id));
+  for (const run of runs.toReversed()) planRun(plan, run, residue.has(run.id));
   for (const { id, error } of unreadable) plan.spared.push({ path: runFiles(stateDir, id).folder, why: error.message });
   plan.removals.push(...orphansOf(stateDir));
   for (const folder of listKeptFolders(config.worktree.location, root)) planFolder(plan, folder);
@@ -54,9 +55,10 @@ export async function planGc(site: Site, invocation: Invocation): Promise<GcPlan
 }
 
 /** A Run that holds work keeps its journal, which tells how far that work got, and for a while its payloads. */
-function planRun({ cutoff, removals, spared }: GcPlan, { id, stateDir, ended }: RunSummary, holdsWork: boolean): void {
+function planRun({ cutoff, removals, spared }: GcPlan, { id, stateDir, ended }: RunSummary, hasResidue: boolean): void {
   const files = runFiles(stateDir, id);
   if (!cutoff || !ended || isLive(files)) return;
+  const holdsWork = hasResidue || awaitsRecovery(files);
   const hasExpired = Date.parse(ended.time) < cutoff.getTime();
   const payloads = sizeOf(files.payloads);
   if (payloads > 0 && (hasExpired || !holdsWork))

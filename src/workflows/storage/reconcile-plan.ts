@@ -1,11 +1,13 @@
+import { dirname } from 'node:path';
 import { loadConfig } from '../../config/load.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import { runBranch } from '../../engine/pins.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import { isAncestor, worktreeOf } from '../../git/branches.ts';
+import { isLive } from '../../journal/liveness.ts';
 import { runFiles } from '../../journal/run-folder.ts';
 import { emptyRunState, readRunState } from '../../journal/run-state.ts';
-import { isLive, type RunSummary } from '../../journal/run-summary.ts';
+import type { RunSummary } from '../../journal/run-summary.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { findRun, findRuns } from '../runs/find-runs.ts';
@@ -13,8 +15,7 @@ import { classify, type Finding, type Target, targetOf } from './classify.ts';
 import { findResidue, type Residue } from './residue.ts';
 import { siteOf } from './sites.ts';
 
-/** A preview is of what `apply` would do. */
-export type ReconcileMode = 'dry-run' | 'apply' | 'discard-superseded' | 'discard' | 'carry-forward';
+export type ReconcileMode = 'apply' | 'discard-superseded' | 'discard' | 'carry-forward';
 
 export interface Step extends Finding {
   runId: string;
@@ -64,7 +65,9 @@ async function candidates(
   named: string | undefined,
 ): Promise<Map<string, RunSummary | undefined>> {
   const { runs, unreadable } = await findRuns(invocation);
-  const known = new Set([...runs, ...unreadable].map(({ id }) => id));
+  // A damaged journal is as good as none, but a newer Roundfix's Run is not ours to judge.
+  const newer = unreadable.filter(({ error }) => error.kind === 'preflight');
+  const known = new Set([...runs, ...newer].map(({ id }) => id));
   const strays = [...residues.keys()].filter((id) => !known.has(id) && !isLive(runFiles(stateDir, id)));
   if (named === undefined) {
     const wanted = runs.filter(({ id, started, ended }) => ended && (residues.has(id) || started.kind === 'implement'));
@@ -75,7 +78,7 @@ async function candidates(
   if (run.ended && run.stateDir === stateDir) return new Map([[run.id, run]]);
   throw new RoundfixError('preflight', `Run ${run.id} ${run.ended ? 'belongs to another repository' : 'is active'}`, {
     hint: run.ended
-      ? `Run this in ${run.started.checkout}.`
+      ? `Run this in ${dirname(run.stateDir)}.`
       : `Wait for it, or end it with \`roundfix stop ${run.id}\`.`,
   });
 }

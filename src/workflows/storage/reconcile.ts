@@ -4,6 +4,7 @@ import { lockSubjects } from '../../engine/run-locks.ts';
 import { fastForward } from '../../git/fast-forward.ts';
 import { deleteRefs } from '../../git/refs.ts';
 import type { JournalEvent } from '../../journal/events.ts';
+import { awaitsRecovery } from '../../journal/liveness.ts';
 import { runFiles } from '../../journal/run-folder.ts';
 import { JournalWriter } from '../../journal/writer.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
@@ -13,8 +14,7 @@ import { oneLine } from '../../system/text.ts';
 import { ownToken } from '../../system/watchdog.ts';
 import { abandonWork } from '../../workspace/storage.ts';
 import { recover } from '../runs/recover.ts';
-import { planReconcile, type ReconcileMode, type ReconcilePlan, type Step } from './reconcile-plan.ts';
-import { awaitsRecovery } from './residue.ts';
+import { planReconcile, type ReconcilePlan, type Step } from './reconcile-plan.ts';
 
 export interface Reconciled extends Step {
   applied: boolean;
@@ -23,18 +23,25 @@ export interface Reconciled extends Step {
 }
 
 export interface Reconciliation extends ReconcilePlan {
+  isPreview: boolean;
+  /** The Run that was named, if one was. */
+  named?: string;
   steps: Reconciled[];
 }
 
-export async function reconcile(invocation: Invocation, mode: ReconcileMode, named?: string): Promise<Reconciliation> {
+export async function reconcile(
+  invocation: Invocation,
+  request: Pick<Reconciliation, 'mode' | 'isPreview' | 'named'>,
+): Promise<Reconciliation> {
+  const { mode, isPreview, named } = request;
   const plan = await planReconcile(invocation, mode, named);
   const steps: Reconciled[] = [];
   for (const step of plan.steps) {
     const isIdle = step.action === 'none' || step.action === 'preserve';
-    const hasWork = mode !== 'dry-run' && (!isIdle || awaitsRecovery(plan.project.stateDir, step.runId));
+    const hasWork = !isPreview && (!isIdle || awaitsRecovery(runFiles(plan.project.stateDir, step.runId)));
     steps.push(hasWork ? await applyStep(invocation, plan, step) : { ...step, applied: false });
   }
-  return { ...plan, steps };
+  return { ...plan, ...request, steps };
 }
 
 /** With the Run's subject locked, it looks again: a later Run may have begun to build on what was left. */
@@ -46,7 +53,8 @@ async function applyStep(invocation: Invocation, { project, mode }: ReconcilePla
   let unlock: (() => void) | undefined;
   try {
     unlock = lockSubjects(project.stateDir, scopes, 'reconcile');
-    if (run && (residue?.unsaved.length || awaitsRecovery(project.stateDir, runId))) await recover(run, invocation);
+    if (run && (residue?.unsaved.length || awaitsRecovery(runFiles(project.stateDir, runId))))
+      await recover(run, invocation);
     const [step = planned] = (await planReconcile({ ...invocation, note() {} }, mode, runId)).steps;
     if (step.action === 'none' || step.action === 'preserve') return { ...step, applied: false };
     await (step.action === 'carry-forward' ? carryForward(project, step) : release(project, step));
@@ -81,8 +89,9 @@ async function carryForward({ repository }: Project, step: Step): Promise<void> 
   amend(step, [{ type: 'integrated', branch, commit }, ...(isPending ? [clean(step)] : [])]);
 }
 
-function clean({ target }: Step): JournalEvent {
-  return { type: 'run-ended', outcome: 'Clean', reason: `reconcile found its commits on ${target?.branch}` };
+function clean({ run, target }: Step): JournalEvent {
+  const reason = `reconcile found its commits on ${target?.branch}`;
+  return { type: 'run-ended', outcome: 'Clean', reason, endedAt: run?.ended?.time };
 }
 
 /** Adds to a finished Run's journal, as its one writer. */

@@ -1,8 +1,5 @@
-import { existsSync } from 'node:fs';
 import { listPins, type Pin, runBranch } from '../../engine/pins.ts';
 import { listRefs } from '../../git/refs.ts';
-import { runFiles } from '../../journal/run-folder.ts';
-import { isLive } from '../../journal/run-summary.ts';
 import { type KeptFolder, listKeptFolders } from '../../workspace/storage.ts';
 import type { Site } from './sites.ts';
 
@@ -32,10 +29,4 @@ export async function findResidue({ root, repository }: Site, location: string):
     if (kept.run?.startsWith('run_')) of(kept.run).unsaved.push(kept);
   }
   return found;
-}
-
-/** Its owner died, and nobody has looked yet for the edits that it left. */
-export function awaitsRecovery(stateDir: string, runId: string): boolean {
-  const files = runFiles(stateDir, runId);
-  return existsSync(files.lock) && !isLive(files);
 }
