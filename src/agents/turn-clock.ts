@@ -1,6 +1,5 @@
+import { countDown } from '../system/countdown.ts';
 import type { SessionOptions, Turn, TurnEnding } from './session.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Decides when a turn must stop: on silence, on its deadline, on Ctrl-C, or when its output cannot be kept. */
 export class TurnClock {
@@ -8,8 +7,8 @@ export class TurnClock {
   ending: TurnEnding | undefined;
   private readonly stopping = new AbortController();
   private readonly openTools = new Set<string>();
-  private readonly deadline: NodeJS.Timeout | undefined;
-  private silence: NodeJS.Timeout | undefined;
+  private readonly cancelDeadline: (() => void) | undefined;
+  private cancelSilence: (() => void) | undefined;
   private failure: { error: unknown } | undefined;
   private isPaused = false;
 
@@ -19,7 +18,7 @@ export class TurnClock {
   ) {
     turn.signal.throwIfAborted();
     turn.signal.addEventListener('abort', this.onAbort);
-    this.deadline = this.expireAfter(turn.timeoutMs, 'timeout');
+    this.cancelDeadline = this.expireAfter(turn.timeoutMs, 'timeout');
     this.heard();
   }
 
@@ -29,10 +28,10 @@ export class TurnClock {
 
   heard(): void {
     const { idleTimeoutMs, toolTimeoutMs } = this.limits;
-    clearTimeout(this.silence);
+    this.cancelSilence?.();
     if (this.isPaused) return;
     const patience = idleTimeoutMs && this.openTools.size > 0 ? Math.max(idleTimeoutMs, toolTimeoutMs) : idleTimeoutMs;
-    this.silence = this.expireAfter(patience, 'idle');
+    this.cancelSilence = this.expireAfter(patience, 'idle');
   }
 
   tool(id: string, isOpen: boolean): void {
@@ -67,16 +66,15 @@ export class TurnClock {
   /** Throws whatever was given to `fail`. */
   end(): void {
     this.isPaused = true;
-    clearTimeout(this.silence);
-    clearTimeout(this.deadline);
+    this.cancelSilence?.();
+    this.cancelDeadline?.();
     this.turn.signal.removeEventListener('abort', this.onAbort);
     if (this.failure) throw this.failure.error;
   }
 
   private readonly onAbort = (): void => this.fail(this.turn.signal.reason);
 
-  private expireAfter(ms: number | undefined, kind: 'idle' | 'timeout'): NodeJS.Timeout | undefined {
-    if (!ms) return undefined;
-    return setTimeout(() => this.stop({ kind }), Math.min(ms, LONGEST_TIMER_MS));
+  private expireAfter(ms: number | undefined, kind: 'idle' | 'timeout'): (() => void) | undefined {
+    return ms ? countDown(ms, () => this.stop({ kind })) : undefined;
   }
 }
