@@ -1,5 +1,6 @@
 import { RoundfixError } from '../system/errors.ts';
 import { type Environment, type ProcessSpec, runProcess } from '../system/process.ts';
+import { launch } from './launcher.ts';
 
 /** Where git runs, and with what environment. */
 export interface GitPlace {
@@ -31,11 +32,8 @@ const TIMEOUT_MS = 10 * 60_000;
 /** The one place that runs git. Pass `supervision: 'family'` where it may run hooks or reach a remote. */
 export async function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   const { expect = [0], timeoutMs = TIMEOUT_MS, input } = options;
-  const { code, timedOut, stdout, stderr } = await runProcess({
-    ...gitProcess(place, args, options),
-    timeoutMs,
-    input,
-  });
+  const spec = { ...gitProcess(place, args, options), timeoutMs, input };
+  const { code, timedOut, stdout, stderr } = await (spec.supervision === 'plumbing' ? launch(spec) : runProcess(spec));
   const message = stderr.toString().trim();
   if (timedOut) throw gitError(args, 'timed out');
   if (expect !== 'any' && !expect.includes(code)) throw gitError(args, message || `exit ${code}`);

@@ -10,17 +10,32 @@ export interface ProcessEntry {
 
 const hasProcfs = existsSync('/proc/self/stat');
 
-/** Live processes. `since` may leave out those older than that pid, which keeps the common scan short. */
-export function listProcesses(since = 0): ProcessEntry[] {
+/** A process as it was just after its start. */
+export interface Birth {
+  pid: number;
+  /** As `performance.now()` tells it. */
+  time: number;
+}
+
+/** Too short a time for pids to go all the way round, and few enough of them to try one by one. */
+const RECENT = { ms: 1000, pids: 500 };
+
+/** Live processes. Those older than `since` may be left out, which keeps the scan after a brief child short. */
+export function listProcesses(since?: Birth): ProcessEntry[] {
   if (!hasProcfs) return listWithPs();
-  const newest = Number(readProc('loadavg').trim().split(' ').at(-1));
-  const first = newest >= since ? since : 0;
-  return readdirSync('/proc').flatMap((name) => {
-    const pid = Number(name);
-    const stat = pid >= first ? statFields(pid) : undefined;
+  const pids = (since && pidsSince(since)) ?? readdirSync('/proc').map(Number).filter(Number.isInteger);
+  return pids.flatMap((pid) => {
+    const stat = statFields(pid);
     if (!stat) return [];
     return { pid, parent: Number(stat[1]), group: Number(stat[2]), environment: readProc(`${pid}/environ`) };
   });
+}
+
+function pidsSince({ pid, time }: Birth): number[] | undefined {
+  const length = Number(readProc('loadavg').split(' ').at(-1)) - pid + 1;
+  const isRecent = length > 0 && length <= RECENT.pids && performance.now() - time < RECENT.ms;
+  if (!isRecent) return undefined;
+  return Array.from({ length }, (_, index) => pid + index).filter((candidate) => existsSync(`/proc/${candidate}`));
 }
 
 /** What tells a process from a later one with the same pid; undefined when none is alive. */
@@ -41,7 +56,7 @@ function statFields(pid: number): string[] | undefined {
 
 function readProc(path: string): string {
   try {
-    return readFileSync(`/proc/${path}`, 'latin1');
+    return readFileSync(`/proc/${path}`, 'utf8');
   } catch {
     // The process has ended, or is someone else's.
     return '';

@@ -69,10 +69,11 @@ export function startProcess(spec: ProcessSpec): Child {
   child.stdin.on('error', () => {});
 
   const { pid } = child;
+  const time = performance.now();
   const unwatch = pid !== undefined && supervision === 'family' ? watchGroup(pid) : undefined;
   let reaping: Promise<unknown> | undefined;
   const endFamily = (): Promise<unknown> => {
-    reaping ??= pid === undefined ? Promise.resolve() : reap({ tag, groups: [pid], since: pid });
+    reaping ??= pid === undefined ? Promise.resolve() : reap({ tag, groups: [pid], since: { pid, time } });
     return reaping;
   };
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listProcesses } from './process-table.ts';
+import { type Birth, listProcesses } from './process-table.ts';
 
 /** Every child carries a tag in this variable, by which it is found even after it has left its process group. */
 export const TAG_VARIABLE = 'ROUNDFIX_PROCESS_TAG';
@@ -8,8 +8,8 @@ export interface Family {
   /** The start of the tag that its members inherit. */
   tag: string;
   groups?: readonly number[];
-  /** No member is older than this pid. */
-  since?: number;
+  /** No member is older than this. */
+  since?: Birth;
 }
 
 const POLL_MS = 25;
