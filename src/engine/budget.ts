@@ -8,13 +8,17 @@ export interface Spend {
   unreported: number;
   tokens: number;
   costUsd?: number;
+  /** Turns whose cost is in `costUsd`. */
+  priced?: number;
 }
 
 export function addUsage(spend: Spend, { tokens, costUsd, estimated }: TurnEnded['usage']): void {
   spend.turns++;
   if (tokens === undefined || estimated) spend.unreported++;
   else spend.tokens += tokens;
-  if (costUsd !== undefined) spend.costUsd = (spend.costUsd ?? 0) + costUsd;
+  if (costUsd === undefined) return;
+  spend.costUsd = (spend.costUsd ?? 0) + costUsd;
+  spend.priced = (spend.priced ?? 0) + 1;
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

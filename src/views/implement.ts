@@ -50,10 +50,14 @@ export function previewView(preview: Preview): string {
   return stripControls(lines.join('\n'));
 }
 
-export function tokensLine({ turns, unreported, tokens, costUsd }: Spend): string {
-  if (turns > 0 && unreported === turns) return 'Tokens: not reported';
-  const cost = costUsd === undefined ? '' : `, $${costUsd.toFixed(costUsd < 0.1 ? 4 : 2)}`;
-  return `Tokens: ${tokens}${cost}${unreported > 0 ? ` (${unreported} of ${turns} turns not reported)` : ''}`;
+/** Each figure says how many of the prompts it covers, so that a partial sum never reads as the whole. */
+export function tokensLine({ turns, unreported, tokens, costUsd, priced = turns }: Spend): string {
+  if (turns === 0) return 'Tokens: no prompts recorded';
+  const from = (counted: number): string => `from ${counted} of ${turns} prompt(s)`;
+  const used = unreported === turns ? `none reported by ${turns} prompt(s)` : `${tokens} ${from(turns - unreported)}`;
+  const cost =
+    costUsd === undefined ? 'not reported' : `${costUsd.toFixed(costUsd < 0.01 ? 4 : 2)} USD ${from(priced)}`;
+  return `Tokens: ${used}; cost ${cost}`;
 }
 
 function taskLines(task: TaskReport): string[] {

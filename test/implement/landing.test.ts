@@ -23,7 +23,7 @@ describe('implement lands judged work', () => {
     const { code, stdout, stderr } = await implement(project);
 
     expect(stdout, stderr).toBe(
-      'a completed — Add the parser\nb completed — Build b\nClean: all 2 Task(s) completed.\nTokens: not reported\n',
+      'a completed — Add the parser\nb completed — Build b\nClean: all 2 Task(s) completed.\nTokens: none reported by 2 prompt(s); cost not reported\n',
     );
     expect(code).toBe(0);
     expect(stderr).toContain('created and switched to branch feat/demo');
