@@ -2,7 +2,7 @@ import type { ChalkInstance } from 'chalk';
 import type { ItemSettled, JournalRecord } from '../journal/events.ts';
 import { oneLine } from '../system/text.ts';
 import { formatStopwatch } from '../system/time.ts';
-import { CORNERS, progressLine } from './progress-lines.ts';
+import { CORNERS, progressLine, progressOfTurn } from './progress-lines.ts';
 
 interface Row {
   title: string;
@@ -11,9 +11,11 @@ interface Row {
   activity?: string;
   /** Checks may sample the unchanged tree meanwhile, but the turn is what the row tells of. */
   inTurn?: boolean;
+  /** Held back until a further turn follows. Without one, the failure that settles the row says the same. */
+  rejection?: string;
 }
 
-export interface Screen {
+interface Screen {
   columns: number;
   rows: number;
   now: number;
@@ -21,6 +23,8 @@ export interface Screen {
 
 const SPINNER = [...'⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'];
 const BAR_WIDTH = 20;
+/** The rows of a screen that are not for work in hand: the cursor's, the tally, and a few of the scrollback. */
+const RESERVED_ROWS = 5;
 
 /** What the live view knows of a Run: the work in hand, and a tally of the rest. */
 export class Board {
@@ -41,12 +45,17 @@ export class Board {
     return line;
   }
 
-  draw(screen: Screen): string {
-    if (this.since === undefined) return '';
-    const rows = [...this.active].map(([item, row]) => this.drawRow(item, row, screen));
-    const room = Math.max(1, Math.floor((screen.rows - 4) / 2));
-    const hidden = rows.length > room ? [this.chalk.dim(`  and ${rows.length - room} more`)] : [];
-    return ['', ...rows.slice(0, room), ...hidden, this.drawTally(screen.now - this.since)].join('\n');
+  /** Two lines for each row where they all fit, and one where they do not. */
+  draw(screen: Screen): string[] {
+    if (this.since === undefined) return [];
+    const rows = [...this.active];
+    const room = Math.max(1, screen.rows - RESERVED_ROWS);
+    const isRoomy = 2 * rows.length <= room;
+    return [
+      ...rows.slice(0, room).flatMap(([item, row]) => this.drawRow(item, row, screen, isRoomy)),
+      ...(rows.length > room ? [this.chalk.dim(`  and ${rows.length - room} more`)] : []),
+      this.drawTally(screen.now - this.since, screen.columns),
+    ];
   }
 
   private track(record: JournalRecord): void {
@@ -77,7 +86,8 @@ export class Board {
     if (line === undefined) return undefined;
     if (record.type === 'run-started') return chalk.bold(line);
     if (record.type === 'item-settled') return this.settledLine(record);
-    if (record.type === 'verdict' || record.type === 'agent-selected') return `${chalk.yellow('!')} ${line}`;
+    const warning = record.type === 'turn-started' ? this.active.get(record.item)?.rejection : undefined;
+    if (warning || record.type === 'agent-selected') return `${chalk.yellow('!')} ${warning ?? line}`;
     return ['note', 'integrated', 'pushed', 'run-ended'].includes(record.type) ? chalk.dim(line) : undefined;
   }
 
@@ -93,25 +103,27 @@ export class Board {
     return `${tint('✓')} ${name}  ${label ? `${tint(oneLine(label))} ` : ''}${facts}`;
   }
 
-  private drawRow(item: string, { title, since, phase, activity }: Row, { columns, now }: Screen): string {
+  private drawRow(item: string, row: Row, { columns, now }: Screen, isRoomy: boolean): string[] {
     const { chalk } = this;
-    const spinner = chalk.cyan(SPINNER[Math.floor(now / 100) % SPINNER.length]);
-    const [name, clock] = [oneLine(item, 40), formatStopwatch(now - since)];
-    const heading = oneLine(title, Math.max(10, columns - name.length - clock.length - 7));
-    const detail = oneLine(activity ? `${phase} · ${activity}` : phase, Math.max(10, columns - 3));
-    return `${spinner} ${chalk.bold(name)}  ${heading}  ${chalk.dim(clock)}\n  ${chalk.dim(detail)}`;
+    const name = oneLine(item, 40);
+    const lead = `${chalk.cyan(SPINNER[Math.floor(now / 100) % SPINNER.length])} ${chalk.bold(name)}  `;
+    const besideName = Math.max(10, columns - name.length - 5);
+    const detail = [formatStopwatch(now - row.since), row.phase, row.activity].filter(Boolean).join(' · ');
+    if (!isRoomy) return [lead + chalk.dim(oneLine(detail, besideName))];
+    return [lead + oneLine(row.title, besideName), `  ${chalk.dim(oneLine(detail, Math.max(10, columns - 3)))}`];
   }
 
-  private drawTally(elapsed: number): string {
+  private drawTally(elapsed: number, columns: number): string {
     const { chalk } = this;
+    const width = Math.min(BAR_WIDTH, Math.floor(columns / 4));
     const all = [...this.statuses.values()];
     const count = (wanted: string): number => all.filter((status) => status === wanted).length;
-    const cells = (items: number): number => Math.round((items / all.length) * BAR_WIDTH);
+    const cells = (items: number): number => Math.round((items / all.length) * width);
     const [done, lost] = [count('completed'), count('failed') + count('skipped')];
     const bar = (): string =>
       chalk.green('━'.repeat(cells(done))) +
       chalk.red('━'.repeat(cells(done + lost) - cells(done))) +
-      chalk.dim('─'.repeat(BAR_WIDTH - cells(done + lost)));
+      chalk.dim('─'.repeat(width - cells(done + lost)));
     const facts = [
       this.isCheckingEntry && 'checking the repository',
       all.length > 0 && `${bar()} ${done}/${all.length}`,
@@ -126,19 +138,23 @@ export class Board {
 
 /** What a record changes in its item's row. */
 function doing(record: JournalRecord): Partial<Row> {
-  const now = (phase: string): Partial<Row> => ({ phase, activity: undefined, inTurn: record.type === 'turn-started' });
+  const now = (phase: string): Partial<Row> => ({
+    phase,
+    activity: undefined,
+    inTurn: record.type === 'turn-started',
+  });
   switch (record.type) {
     case 'activity':
       return { activity: record.summary };
     case 'turn-started':
-      return now(record.purpose === 'work' ? record.agent : `${record.agent}, ${record.purpose} turn`);
+      return { ...now(progressOfTurn(record)), rejection: undefined };
     case 'turn-ended':
       return now('judging');
     case 'check':
       if (record.phase === 'waiting') return now('waiting for its turn to be checked');
       return record.phase === 'started' ? now(`checking${CORNERS[record.corner]}`) : {};
     case 'verdict':
-      return now(record.label ? 'landing' : 'rejected');
+      return record.label ? now('landing') : { ...now('rejected'), rejection: progressLine(record) };
     default:
       return {};
   }

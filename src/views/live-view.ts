@@ -1,29 +1,26 @@
 import type { Writable } from 'node:stream';
 import { Chalk } from 'chalk';
-import { createLogUpdate } from 'log-update';
-import { itemNamer } from '../journal/item-names.ts';
 import { stripControls } from '../system/text.ts';
 import { Board } from './board.ts';
 import type { Progress } from './progress.ts';
 
 const FRAME_MS = 100;
+const ERASE_BELOW = '\r\x1b[J';
+const ERASE_RIGHT = '\x1b[K';
 
 /** Redraws the work in hand at the foot of a terminal. Whatever is settled scrolls away above it. */
 export function showLiveView(stream: Writable & { columns?: number; rows?: number }, color: boolean): Progress {
   const board = new Board(new Chalk({ level: color ? 1 : 0 }));
-  const named = itemNamer();
-  // A hidden cursor would stay hidden after `kill -9`.
-  const region = createLogUpdate(stream, { showCursor: true });
-  let drawn = '';
+  let isDrawn = false;
   const erase = (): void => {
-    if (drawn !== '') region.clear();
-    drawn = '';
+    if (isDrawn) stream.write(ERASE_BELOW);
+    isDrawn = false;
   };
   const redraw = (): void => {
-    const frame = board.draw({ columns: stream.columns || 80, rows: stream.rows || 24, now: Date.now() });
-    if (frame === '') erase();
-    else if (frame !== drawn) region(frame);
-    drawn = frame;
+    const lines = board.draw({ columns: stream.columns || 80, rows: stream.rows || 24, now: Date.now() });
+    if (lines.length > 0) stream.write(frameOf(lines));
+    else erase();
+    isDrawn = lines.length > 0;
   };
   const keep = (line: string | undefined): void => {
     if (line === undefined) return;
@@ -32,7 +29,7 @@ export function showLiveView(stream: Writable & { columns?: number; rows?: numbe
   };
   const timer = setInterval(redraw, FRAME_MS).unref();
   return {
-    observe: (record) => keep(board.observe(named(record))),
+    observe: (record) => keep(board.observe(record)),
     note: (text) => keep(stripControls(text)),
     erase,
     close() {
@@ -40,4 +37,13 @@ export function showLiveView(stream: Writable & { columns?: number; rows?: numbe
       erase();
     },
   };
+}
+
+/**
+ * The terminal clips each line, since only it knows how wide a character is. The cursor then rests on an empty line
+ * above the frame, so neither a key that is pressed nor a resized window makes us lose count of what to erase.
+ */
+function frameOf(lines: readonly string[]): string {
+  const [noWrap, wrap, backUp] = ['\x1b[?7l', '\x1b[?7h', `\r\x1b[${lines.length}A`];
+  return `${noWrap}\r${['', ...lines].join(`${ERASE_RIGHT}\n`)}\x1b[J${backUp}${wrap}`;
 }

@@ -1,4 +1,4 @@
-import type { AgentSelected, Checked, ItemSettled, JournalRecord, TurnEnded } from '../journal/events.ts';
+import type { AgentSelected, Checked, ItemSettled, JournalRecord, TurnEnded, TurnStarted } from '../journal/events.ts';
 import { oneLine } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 
@@ -36,7 +36,7 @@ function describe(record: JournalRecord): string | undefined {
     case 'agent-selected':
       return selection(record);
     case 'turn-started':
-      return `${record.agent} ${TURNS[record.purpose]}`;
+      return progressOfTurn(record);
     case 'turn-ended':
       return turnEnding(record);
     case 'activity':
@@ -58,6 +58,10 @@ function describe(record: JournalRecord): string | undefined {
   }
 }
 
+export function progressOfTurn({ agent, purpose }: TurnStarted): string {
+  return `${agent} ${TURNS[purpose]}`;
+}
+
 function selection({ status, index, agent, fault, reason }: AgentSelected): string | undefined {
   if (status === 'failed') return `${agent} is unavailable${fault ? ` (${fault})` : ''}${reason ? `: ${reason}` : ''}`;
   return index > 0 ? `falling back to ${agent}` : undefined;
@@ -69,12 +73,12 @@ function turnEnding({ agent, ending, message, usage }: TurnEnded): string {
   return `${agent} ${how}${spent}${message ? `: ${message}` : ''}`;
 }
 
-function checkResult({ phase, corner, command, exitCode, timedOut, durationMs }: Checked): string | undefined {
+function checkResult({ phase, corner, command, exitCode, timedOut, durationMs = 0 }: Checked): string | undefined {
   if (phase === 'started') return `checking${CORNERS[corner]}`;
   if (phase === 'waiting' || command === undefined) return undefined;
   const what = `\`${oneLine(command, 120)}\`${CORNERS[corner]}`;
   const result = phase === 'command-passed' ? 'passed' : timedOut ? 'timed out' : `exited ${exitCode}`;
-  return `${what} ${result}${durationMs === undefined ? '' : ` in ${formatDuration(durationMs)}`}`;
+  return `${what} ${result}${durationMs < 1000 ? '' : ` in ${formatDuration(durationMs)}`}`;
 }
 
 function settlement({ status, label, commit, why }: ItemSettled): string {
