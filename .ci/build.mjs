@@ -1,7 +1,7 @@
 // Bundles the CLI into dist/, first installing the build's own dependencies where they are missing,
 // so that `npm test`, `npm run demo` and an install from a git URL each work on a fresh clone.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { findSource, SOURCE_FILE } from './source.mjs';
 
@@ -11,23 +11,48 @@ if (!existsSync('node_modules/esbuild')) {
   const flags = ['--global=false', '--prefix=.', '--include=dev', '--ignore-scripts', '--loglevel=error'];
   execFileSync('npm', ['ci', ...flags], { stdio: ['ignore', 2, 2] });
 }
+const { build, transform } = await import('esbuild');
 
-const { build } = await import('esbuild');
+// gray-matter only splits frontmatter for us, so its own YAML engine need never load.
+const withoutJsYaml = {
+  name: 'without-js-yaml',
+  setup(bundler) {
+    const contents = 'exports.safeLoad = exports.safeDump = () => { throw new Error("js-yaml is not bundled") }';
+    bundler.onLoad({ filter: /node_modules\/js-yaml\/index\.js$/ }, () => ({ contents }));
+  },
+};
+
+/** Node's ES module loader would add a quarter to every start, but esbuild splits only ES modules into chunks. */
+async function writeAsCommonJs({ path, text }) {
+  const { code } = await transform(text, {
+    format: 'cjs',
+    target: 'node20',
+    platform: 'node',
+    minify: true,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.dirname': '__dirname' },
+    logLevel: 'warning',
+  });
+  const strict = code.replace(/^(#!.*\n)?/, '$1"use strict";');
+  writeFileSync(path, strict, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+}
+
 const source = findSource();
-rmSync('dist', { recursive: true, force: true });
-await build({
+const { outputFiles } = await build({
   entryPoints: { roundfix: 'src/cli/roundfix.ts', reaper: 'src/cli/reaper.ts' },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
-  minify: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  // Bundled CommonJS packages call require() for Node's own modules.
-  banner: { js: 'import{createRequire as __r}from"node:module";const require=__r(import.meta.url);' },
+  plugins: [withoutJsYaml],
+  write: false,
   logLevel: 'warning',
 });
-chmodSync('dist/roundfix.js', 0o755);
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist/chunks', { recursive: true });
+await Promise.all(outputFiles.map(writeAsCommonJs));
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 writeFileSync(SOURCE_FILE, JSON.stringify(source));

@@ -12,12 +12,13 @@ await build({
   outdir,
   bundle: true,
   splitting: true,
+  outExtension: { '.js': '.mjs' },
   format: 'esm',
   platform: 'node',
   packages: 'external',
 });
 try {
-  await import(`${outdir}/main.js`);
+  await import(`${outdir}/main.mjs`);
 } finally {
   rmSync(outdir, { recursive: true });
 }

@@ -2,4 +2,4 @@
 import { reap } from '../system/reap.ts';
 
 const [token, ...groups] = process.argv.slice(2);
-if (token) await reap({ tag: token, groups: groups.map(Number) });
+if (token) void reap({ tag: token, groups: groups.map(Number) });

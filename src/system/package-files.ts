@@ -1,14 +1,7 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-
-let root: string | undefined;
+import { join } from 'node:path';
 
 /** The path of a file that ships with Roundfix, such as `templates/prompts/task.md`. */
 export function packagePath(...parts: string[]): string {
-  if (root === undefined) {
-    root = dirname(fileURLToPath(import.meta.url));
-    while (!existsSync(join(root, 'package.json')) && root !== dirname(root)) root = dirname(root);
-  }
-  return join(root, ...parts);
+  // This code lies two folders down, both as source and as a chunk of the bundle.
+  return join(import.meta.dirname, '..', '..', ...parts);
 }
