@@ -15,3 +15,10 @@ export async function listRemotes(place: GitPlace): Promise<Remote[]> {
   });
   return remotes.sort((a, b) => Number(b.name === 'origin') - Number(a.name === 'origin'));
 }
+
+/** The remote that `branch` follows, or else the first. */
+export async function remoteOf(place: GitPlace, branch: string): Promise<string | undefined> {
+  const names = (await listRemotes(place)).map(({ name }) => name);
+  const { text: followed } = await git(place, ['config', `branch.${branch}.remote`], { expect: [0, 1] });
+  return names.includes(followed) ? followed : names[0];
+}

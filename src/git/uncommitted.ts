@@ -7,23 +7,22 @@ import { diffTrees, type TreeEntry } from './trees.ts';
 
 const LITERAL = { GIT_LITERAL_PATHSPECS: '1' };
 
+/** What is not as HEAD has it, at or under `paths` or else anywhere. A path that ends in `/` is a whole folder. */
+export async function uncommittedPaths(
+  repository: Repository,
+  untracked: 'all' | 'normal',
+  paths: readonly string[] = [],
+): Promise<string[]> {
+  const args = ['status', '--porcelain', '-z', `--untracked-files=${untracked}`, '--no-renames', '--ignore-submodules'];
+  return splitNul((await git(repository, [...args, '--', ...paths], { env: LITERAL })).text).map((row) => row.slice(3));
+}
+
 /** The files at or under `paths` that are not as HEAD has them, each as a commit would store it; undefined if deleted. */
 export async function uncommittedFiles(
   repository: Repository,
   paths: readonly string[],
 ): Promise<Map<string, TreeEntry | undefined>> {
-  const args = [
-    'status',
-    '--porcelain',
-    '-z',
-    '--untracked-files=all',
-    '--no-renames',
-    '--ignore-submodules',
-    '--',
-    ...paths,
-  ];
-  const rows = splitNul((await git(repository, args, { env: LITERAL })).text);
-  const dirty = rows.map((row) => row.slice(3)).filter((path) => !path.endsWith('/'));
+  const dirty = (await uncommittedPaths(repository, 'all', paths)).filter((path) => !path.endsWith('/'));
   if (dirty.length === 0) return new Map();
 
   const env = { GIT_INDEX_FILE: join(repository.commonDir, 'objects', `tmp_roundfix_${ownToken}_index`) };

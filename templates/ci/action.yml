@@ -15,10 +15,10 @@ inputs:
     required: true
   arguments:
     description: Further arguments, quoted as in a shell. Nothing in them is expanded.
-    default: ''
+    default: ""
   source:
     description: The git URL or tarball to install Roundfix from. Leave it out where Roundfix is installed already.
-    default: ''
+    default: ""
 
 outputs:
   exit-code:

@@ -33,7 +33,7 @@ test('every command and flag in the docs, skills and prompts exists', () => {
   const pages = ['README.md', ...filesIn('docs', '.md'), ...filesIn('templates', '.md')];
   const faults = located(pages, (text, path) => {
     const found = [];
-    marked.walkTokens(marked.lexer(text), ({ type, text: code }) => {
+    void marked.walkTokens(marked.lexer(text), ({ type, text: code }) => {
       if (type === 'code' || type === 'codespan') found.push(...faultsIn(code));
       // That page has to name what the other program has and we lack.
       if (type !== 'codespan' || FOREIGN_FLAGS.includes(code) || path === 'docs/from-go-roundfix.md') return;
@@ -47,7 +47,7 @@ test('every command and flag in the docs, skills and prompts exists', () => {
 test('every link between the pages leads to a file', () => {
   const broken = located(['README.md', ...filesIn('docs', '.md')], (text, path) => {
     const targets = [];
-    marked.walkTokens(marked.lexer(text), ({ href }) => {
+    void marked.walkTokens(marked.lexer(text), ({ href }) => {
       if (href && !/^(\w+:|#)/.test(href)) targets.push(href.split('#')[0]);
     });
     return targets.filter((target) => !existsSync(join(PACKAGE, dirname(path), target)));

@@ -22,6 +22,7 @@ describe("the user's checkout is theirs", () => {
     const { code, stderr } = await implement(project);
 
     expect(code, stderr).toBe(0);
+    expect(stderr).toContain('will not see your uncommitted changes to edited.txt, staged.txt, loose.txt\n');
     expect(landedSubjects(project)).toEqual(['docs: add spec demo', 'feat: build a']);
     expect(project.git('show', '--name-only', '--format=', 'HEAD^')).toBe('specs/demo/_tasks.md\nspecs/demo/a.md');
     expect(project.git('status', '--short')).toBe(' M edited.txt\nM  staged.txt\n?? loose.txt');
@@ -125,10 +126,11 @@ describe("the user's checkout is theirs", () => {
     expect(landedSubjects(project, 'feat/demo')).toEqual(['docs: add spec demo', 'feat: build a']);
   });
 
-  test('implement.auto_push pushes a Clean Run', async () => {
+  test('implement.auto_push pushes a Clean Run to the remote that its branch follows', async () => {
     const project = projectWith({ a: {} }, { config: { implement: { auto_push: true } } });
-    project.sh('git init -q --bare ../remote.git; git remote add origin ../remote.git');
-    expect((await implement(project)).stdout).toMatch(/\npushed origin\/feat\/demo\n$/);
+    project.sh(`git init -q --bare ../remote.git; git remote add origin ../theirs.git; git remote add fork ../remote.git
+      git switch -qc feat/demo; git push -qu fork feat/demo`);
+    expect((await implement(project)).stdout).toMatch(/\npushed fork\/feat\/demo\n$/);
     expect(project.git('-C', '../remote.git', 'rev-parse', 'feat/demo')).toBe(project.git('rev-parse', 'HEAD'));
   });
 });

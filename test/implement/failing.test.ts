@@ -51,6 +51,7 @@ describe('work that is not done is never called done', () => {
     expect(JSON.parse(first.stdout)).toMatchObject({
       schema: 'roundfix/implement/v1',
       outcome: 'Unresolved',
+      next: expect.stringContaining('`roundfix implement --spec demo --agent scripted --note '),
       tasks: [
         { id: 'a', status: 'failed', reason: 'still-red' },
         { id: 'b', status: 'skipped', why: 'needs a, which failed' },
@@ -103,6 +104,15 @@ describe('the Task contract', () => {
       `${before.replace('pending', 'completed')}\n## Result\n\nParsed 3 files.\n`,
     );
     expect(stderr).toMatch(/edits to .*specs\/demo\/_tasks.md.* are left out/);
+  });
+
+  test('a Task with a Context records the other files that it changed, but for Governed Paths', async () => {
+    const project = projectWith(
+      { a: { context: ['creates: a.txt', 'interface: lib', 'instruction: notes.md'] } },
+      { agent: 'mkdir lib; touch a.txt lib/x notes.md "z y" .nvmrc; echo >> specs/demo/_tasks.md' },
+    );
+    expect((await implement(project)).code).toBe(0);
+    expect(project.read('specs/demo/a.md')).toMatch(/a.txt`\n\n## Recorded paths\n\n.+\n\n- `notes.md`\n- `z y`\n$/);
   });
 
   test('the prompt holds one Task and at most 200 paths, with the stable part first', async () => {

@@ -28,6 +28,7 @@ describe('implement refuses before anything is created', () => {
       [],
       /git config --global user.name/,
     ],
+    ['a project that was never committed', { Makefile: 'test:\n' }, [], /not committed \(Makefile\)/],
     ['a merge in progress', { '.git/MERGE_HEAD': '' }, [], /git merge --continue/],
     ['a Run inside a Run', {}, [{ env: { ROUNDFIX_RUN_ID: 'run_1' } }], /may not start agents/],
   ])('%s', async (_name, files, args, message) => {

@@ -3,7 +3,7 @@ import { type Integration, integrate, releaseWork } from '../../engine/integrati
 import type { Run } from '../../engine/run.ts';
 import { currentBranch } from '../../git/branches.ts';
 import { pushFastForward } from '../../git/push.ts';
-import { listRemotes } from '../../git/remotes.ts';
+import { remoteOf } from '../../git/remotes.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { markFailed, unmark } from './checkout-statuses.ts';
 import { type ImplementPlan, isUnfinished } from './plan.ts';
@@ -36,18 +36,21 @@ export async function handOver(
   return integration;
 }
 
-/** Returns where it went, as `<remote>/<branch>`. */
-export async function pushBranch(run: Run, branch: string): Promise<string> {
+/** Pushes to the remote that the branch follows, or else the first. Returns where it went, as `<remote>/<branch>`. */
+export async function pushBranch(run: Run, branch: string): Promise<string | undefined> {
   const { repository } = run.project;
-  const remote = run.config.watch.push_remote || (await listRemotes(repository))[0]?.name;
+  const remote = run.config.watch.push_remote || (await remoteOf(repository, branch));
+  if (!remote) {
+    run.note('implement.auto_push is on, but there is no remote to push to');
+    return undefined;
+  }
   const commit = run.landing.tip;
-  const failure = (why: string): RoundfixError =>
-    new RoundfixError('failed', `implement.auto_push could not push ${branch}: ${why}`, {
+  const push = await pushFastForward(repository, { remote, branch, commit, signal: run.signal });
+  if (push.kind !== 'pushed') {
+    throw new RoundfixError('failed', `implement.auto_push could not push ${branch}: ${push.why}`, {
       hint: 'The commits are on your branch; push it yourself with `git push`.',
     });
-  if (!remote) throw failure('there is no remote');
-  const push = await pushFastForward(repository, { remote, branch, commit, signal: run.signal });
-  if (push.kind !== 'pushed') throw failure(push.why);
+  }
   run.record({ type: 'pushed', remote, branch, commit });
   return `${remote}/${branch}`;
 }

@@ -15,6 +15,7 @@ import { RepositoryCheck } from './repository-check.ts';
 import { takeStartingPoint } from './starting-point.ts';
 import type { SpecJob } from './task-item.ts';
 import { completeReports, type TaskReport } from './task-report.ts';
+import { unseenWork } from './uncommitted-work.ts';
 import { workTasks } from './work-tasks.ts';
 
 export interface ImplementResult extends RunEnding {
@@ -81,7 +82,11 @@ async function preflight(plan: ImplementPlan, invocation: RunInvocation): Promis
   const unasked = [...staffPlan(plan, invocation).values()].find(({ source }) => source === 'installed');
   refusePlaceholders(plan.tasks.filter(isUnfinished));
   assertWindowOpen(project.stateDir);
-  await preflightLanding({ project, config, invocation }, plan.start.commit);
+  const [unseen] = await Promise.all([
+    unseenWork(plan),
+    preflightLanding({ project, config, invocation }, plan.start.commit),
+  ]);
+  if (unseen) invocation.note(unseen);
   if (unasked)
     invocation.note(`Using ${unasked.selections[0]?.agent}, the first installed agent; --agent names another.`);
 }
@@ -100,7 +105,7 @@ export async function implementIn(run: Run, plan: ImplementPlan, work: typeof wo
   const integration = await handOver(run, plan, settled);
 
   const integrateWith = integration.kind === 'pending' ? integration.command : undefined;
-  const ending = error ? endingOf(error) : endingFor(plan, tasks, integration);
+  const ending = error ? endingOf(error) : endingFor(job, tasks, integration);
   const qa = job.qa && { verdict: job.qa.outcome, report: job.qa.path };
   const result = { ...ending, spec: plan.spec.slug, branch, tasks, qa, spend: run.budget.spend, integrateWith, error };
   if (ending.outcome !== 'Clean' || !run.config.implement.auto_push) return result;
@@ -110,12 +115,22 @@ export async function implementIn(run: Run, plan: ImplementPlan, work: typeof wo
   );
 }
 
-function endingFor({ spec }: ImplementPlan, tasks: readonly TaskReport[], integration: Integration): RunEnding {
+function endingFor(job: SpecJob, tasks: readonly TaskReport[], integration: Integration): RunEnding {
   if (integration.kind === 'pending')
     return { outcome: 'IntegrationPending', reason: integration.why, next: integration.command };
   const failed = tasks.filter(({ status }) => status === 'failed').map(({ id }) => id);
-  if (failed.length === 0) return { outcome: 'Clean' };
-  const slug = shellQuote(spec.slug);
-  const next = `Try again from the kept work with \`roundfix implement --spec ${slug} --note "<guidance>"\`, or mend it yourself with \`roundfix settle --spec ${slug} --task ${shellQuote(failed[0] ?? '')} --open\`.`;
+  if (failed[0] === undefined) return { outcome: 'Clean' };
+  const retry = `${sameCommand(job)} --note "<guidance>"`;
+  const settle = `roundfix settle --spec ${shellQuote(job.plan.spec.slug)} --task ${shellQuote(failed[0])} --open`;
+  const next = `Try again from the kept work with \`${retry}\`, or mend it yourself with \`${settle}\`.`;
   return { outcome: 'Unresolved', reason: `${someOf(failed)} failed`, next };
+}
+
+/** With the flags that decide what is done, where and by whom. */
+function sameCommand({ run, plan: { spec, request } }: SpecJob): string {
+  const { agent, model, effort, command } = run.setup.invocation.choice ?? {};
+  const { task, branch, allowRed } = request;
+  const values = { spec: spec.slug, task, branch, agent, model, 'reasoning-effort': effort, 'agent-command': command };
+  const flags = Object.entries(values).flatMap(([flag, value]) => (value ? `--${flag} ${shellQuote(value)}` : []));
+  return ['roundfix implement', ...flags, ...(allowRed ? ['--allow-red'] : [])].join(' ');
 }

@@ -3,13 +3,13 @@ import type { Run } from '../../engine/run.ts';
 import type { Checks, Entry } from '../../gate/case.ts';
 import { inferRepositoryCheck } from '../../gate/infer-check.ts';
 import type { Repository } from '../../git/repository.ts';
-import { listTree } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
+import { holdsOnlyPapers } from './uncommitted-work.ts';
 
 const PROJECT_TOOL = /^(npm|pnpm|yarn|bun|make|cargo|go|mvn|gradle|pytest|uv|poetry|bundle|composer|dotnet)\s/;
 
-export interface CheckRequest {
+interface CheckRequest {
   command: string | undefined;
   allowRed?: boolean;
   /** The work that may start on a red repository, and must then turn it green. */
@@ -91,12 +91,8 @@ export class RepositoryCheck {
     return this.run.gate.enter({ subject, base, check: { commands: [command] }, confirm: 'red' });
   }
 
-  /** Where there is nothing yet but the Spec and papers, a project's check cannot pass until a Task creates the project. */
+  /** A project's check cannot pass until a Task creates the project. */
   private async awaitsProject(command: string, base: string): Promise<boolean> {
-    const specsTop = this.request.papers?.split('/')[0];
-    const names = [...(await listTree(this.run.project.repository.objects, base)).keys()];
-    return (
-      PROJECT_TOOL.test(`${command} `) && names.every((name) => name === specsTop || /^\.|\.md$|^LICENSE/i.test(name))
-    );
+    return PROJECT_TOOL.test(`${command} `) && holdsOnlyPapers(this.run.project.repository, base, this.request.papers);
   }
 }

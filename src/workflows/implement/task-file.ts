@@ -1,4 +1,5 @@
 import { treeSource } from '../../documents/file-source.ts';
+import { withRecordedPaths } from '../../documents/recorded-paths.ts';
 import type { Task } from '../../documents/spec.ts';
 import { resultSection, type TaskStatus, withResult, withStatus } from '../../documents/task.ts';
 import type { Proposal } from '../../engine/work-item.ts';
@@ -7,12 +8,13 @@ import { encodeText } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { SpecJob } from './task-item.ts';
 
-/** The Task's file as it was frozen, with a status of Roundfix's and the Result that the agent wrote. */
+/** The Task's file as it was frozen, with a status of Roundfix's, the agent's Result, and what of `changed` to record. */
 export async function taskFile(
   { run }: SpecJob,
   task: Task,
   status: TaskStatus,
   proposal: Proposal | undefined,
+  changed: readonly string[] = [],
 ): Promise<TreeEdits> {
   const { path, encoding } = task;
   let text = withStatus(task.text, status, path);
@@ -24,5 +26,5 @@ export async function taskFile(
     if (!(error instanceof RoundfixError) || error.kind !== 'preflight') throw error;
     run.note(`its Result could not be read, and is left out: ${error.message}`, task.id);
   }
-  return new Map([[path, encodeText(text, encoding)]]);
+  return new Map([[path, encodeText(withRecordedPaths(text, task, changed), encoding)]]);
 }

@@ -6,7 +6,7 @@ import type { Task } from '../../documents/spec.ts';
 import { listsToTick, sourceTicks } from '../../documents/task-lists/source-ticks.ts';
 import type { Run } from '../../engine/run.ts';
 import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
-import type { Change } from '../../git/trees.ts';
+import { type Change, diffTrees } from '../../git/trees.ts';
 import type { ImplementPlan } from './plan.ts';
 import { qaItem } from './qa-item.ts';
 import type { RepositoryCheck } from './repository-check.ts';
@@ -33,6 +33,8 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
   if (task.type === 'qa') return qaItem(job, task);
   const own = verificationOf(task);
   const lists = listsToTick(task);
+  const { objects } = job.run.project.repository;
+  const frozen = (change: Change): boolean => isSpecRule(job, change) || lists.includes(change.path);
   return {
     id: task.id,
     title: task.title,
@@ -46,14 +48,18 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
       return { own, others: landedSince.map(verificationOf), ...job.repositoryCheck.checks };
     },
     policy: policyOf(task, job.plan.request.acceptTestChanges),
-    frozen: (change) => isSpecRule(job, change) || lists.includes(change.path),
+    frozen,
     bookkeeping: [task.path, ...lists],
     setting: (earlier) => taskFile(job, task, 'in_progress', earlier),
-    keepBooks: async (proposal, merged) =>
-      new Map([
-        ...(await sourceTicks(task, treeSource(job.run.project.repository.objects, merged))),
-        ...(await taskFile(job, task, 'completed', proposal)),
-      ]),
+    async keepBooks(proposal, merged) {
+      // A Task with no Context has declared no scope to stray from.
+      const changes = task.context.length === 0 ? [] : await diffTrees(objects, proposal.base, proposal.tree);
+      const changed = changes.filter((change) => !frozen(change)).map(({ path }) => path);
+      return new Map([
+        ...(await sourceTicks(task, treeSource(objects, merged))),
+        ...(await taskFile(job, task, 'completed', proposal, changed)),
+      ]);
+    },
     inspect: (candidate, subject) => settlementChecks(job, task, candidate, subject),
     commit: ({ proposal }) => commitMessage(job, task, proposal),
   };

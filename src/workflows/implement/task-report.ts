@@ -1,3 +1,4 @@
+import { isAtOrUnder } from '../../documents/relative-path.ts';
 import type { Task } from '../../documents/spec.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 
@@ -26,8 +27,7 @@ export function reportOf({ id, title, context }: Task, settlement: Settlement): 
     return { id, title, status: 'failed', reason, why, log: evidence?.[0]?.log, keptAt, commit };
   }
   const { verdict, candidate, commit } = settlement;
-  const isTouched = (named: string): boolean =>
-    candidate.changes.some(({ path }) => `${path}/`.startsWith(`${named}/`));
+  const isTouched = (named: string): boolean => candidate.changes.some(({ path }) => isAtOrUnder(named, path));
   const promised = context.filter(({ kind }) => kind === 'creates' || kind === 'deletes').map(({ path }) => path);
   const untouched = promised.filter((path) => !isTouched(path));
   return {
@@ -44,21 +44,16 @@ export function reportOf({ id, title, context }: Task, settlement: Settlement): 
 /** One report for each Task, given those that were settled. */
 export function completeReports(tasks: readonly Task[], settled: ReadonlyMap<string, TaskReport>): TaskReport[] {
   const reports = new Map<string, TaskReport>();
-  for (const { id, title, status, needs } of tasks) {
-    const blocker = needs
-      .map((need) => reports.get(need))
-      .find((need) => need?.status === 'failed' || need?.status === 'skipped');
-    const unsettled: TaskReport =
-      status !== 'completed' && blocker
-        ? {
-            id,
-            title,
-            status: 'skipped',
-            reason: 'need-failed',
-            why: `needs ${blocker.id}, which ${blocker.status === 'failed' ? 'failed' : 'was skipped'}`,
-          }
-        : { id, title, status: status === 'completed' ? status : 'pending' };
-    reports.set(id, settled.get(id) ?? unsettled);
-  }
+  for (const task of tasks) reports.set(task.id, settled.get(task.id) ?? unsettledReport(task, reports));
   return [...reports.values()];
+}
+
+function unsettledReport({ id, title, status, needs }: Task, earlier: ReadonlyMap<string, TaskReport>): TaskReport {
+  if (status === 'completed') return { id, title, status };
+  const blocker = needs
+    .map((need) => earlier.get(need))
+    .find((need) => need?.status === 'failed' || need?.status === 'skipped');
+  if (!blocker) return { id, title, status: 'pending' };
+  const why = `needs ${blocker.id}, which ${blocker.status === 'failed' ? 'failed' : 'was skipped'}`;
+  return { id, title, status: 'skipped', reason: 'need-failed', why };
 }

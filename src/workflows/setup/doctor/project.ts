@@ -1,10 +1,12 @@
 import { inferCheckOnDisk } from '../../../gate/infer-check.ts';
+import { resolveCommit } from '../../../git/commits.ts';
 import { listRemotes } from '../../../git/remotes.ts';
 import { connectGitHub } from '../../../github/connect.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { findProgram } from '../../../system/programs.ts';
 import { requireUsableWorkspaces } from '../../../workspace/preflight.ts';
 import { requireSandbox } from '../../../workspace/sandbox.ts';
+import { COMMIT_THE_PROJECT, holdsOnlyPapers } from '../../implement/uncommitted-work.ts';
 import { checkSkills as inspectSkills } from '../../skills/check.ts';
 import { whyUnstartable } from '../missing-program.ts';
 import { failed, type Outcome, ok, type Patient, skipped } from './finding.ts';
@@ -18,14 +20,18 @@ export async function checkRepositoryCheck({ invocation: { env }, project, confi
   const tools = config.verification.tools.filter((tool) => !findProgram(tool, env, root));
   if (tools.length > 0) return failed(`not on PATH: ${tools.join(', ')}`, 'Install what verification.tools names.');
 
-  const command = config.defaults.verification ?? (await inferCheckOnDisk(root));
-  const setIt = 'set defaults.verification in .roundfixrc.yml to the command that tests this project.';
-  if (!command) return skipped('none is set, and none could be inferred', setIt);
+  const onDisk = await inferCheckOnDisk(root);
+  const command = config.defaults.verification ?? onDisk;
+  const setIt = 'defaults.verification in .roundfixrc.yml to the command that tests this project.';
+  if (!command) return skipped('none is set, and none could be inferred', `Set ${setIt}`);
   const problem = await whyUnstartable(command, root, env);
   // A bootstrap may be what creates the program, as it does a virtualenv.
   if (problem && !(config.worktree.bootstrap && /^[^/\s]\S*\//.test(problem))) {
-    return failed(`${command}: ${problem}`, `Install it, or ${setIt}`);
+    return failed(`${command}: ${problem}`, `Install it, or set ${setIt}`);
   }
+  const head = await resolveCommit(project.repository.objects, 'HEAD');
+  const isEmpty = head === undefined || (await holdsOnlyPapers(project.repository, head, config.specs.root));
+  if (isEmpty && onDisk) return skipped(`${command}: the project is not committed`, COMMIT_THE_PROJECT);
   return ok(`${command}${config.defaults.verification ? '' : ', inferred'}`);
 }
 

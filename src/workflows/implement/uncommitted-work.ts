@@ -1,0 +1,43 @@
+import { PROJECT_CONFIG } from '../../config/load.ts';
+import { isAtOrUnder } from '../../documents/relative-path.ts';
+import { inferCheckOnDisk } from '../../gate/infer-check.ts';
+import type { Repository } from '../../git/repository.ts';
+import { listTree } from '../../git/trees.ts';
+import { uncommittedPaths } from '../../git/uncommitted.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { someOf } from '../../system/text.ts';
+import type { ImplementPlan } from './plan.ts';
+
+export const COMMIT_THE_PROJECT = 'Commit it first: `git add -A && git commit`.';
+
+/** Whether `commit` has nothing but dot files, Markdown, a licence and the Specs in `specs`. */
+export async function holdsOnlyPapers({ objects }: Repository, commit: string, specs = ''): Promise<boolean> {
+  const names = [...(await listTree(objects, commit)).keys()];
+  return names.every((name) => name === specs.split('/')[0] || /^\.|\.md$|^LICENSE/i.test(name));
+}
+
+/**
+ * Agents and checks see only what is committed. Returns a note on what they will miss, and refuses a Run that would
+ * miss the whole project.
+ */
+export async function unseenWork({
+  project,
+  location,
+  destination,
+  start,
+}: ImplementPlan): Promise<string | undefined> {
+  if (!destination.inCheckout) return undefined;
+  const { repository } = project;
+  const isSeen = (path: string): boolean =>
+    path === PROJECT_CONFIG ||
+    isAtOrUnder(location.folder, path) ||
+    start.uncommitted.some((committed) => committed === path || (path.endsWith('/') && committed.startsWith(path)));
+  const unseen = (await uncommittedPaths(repository, 'normal')).filter((path) => !isSeen(path));
+  if (unseen.length === 0) return undefined;
+
+  if ((await holdsOnlyPapers(repository, start.commit, location.folder)) && (await inferCheckOnDisk(repository.root))) {
+    const message = `the project is not committed (${someOf(unseen)}), so no agent or check would see it`;
+    throw new RoundfixError('preflight', message, { hint: COMMIT_THE_PROJECT });
+  }
+  return `note: agents and checks will not see your uncommitted changes to ${someOf(unseen)}`;
+}
