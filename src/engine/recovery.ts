@@ -1,10 +1,11 @@
 import type { RunEnded } from '../journal/events.ts';
 import { awaitsRecovery, listLockedRuns, OWNER_DIED } from '../journal/liveness.ts';
 import { readJournal } from '../journal/reader.ts';
-import { runFiles } from '../journal/run-folder.ts';
+import { listRunIds, runFiles } from '../journal/run-folder.ts';
 import { type RunState, readRunState } from '../journal/run-state.ts';
+import { readRunSummary } from '../journal/run-summary.ts';
 import { JournalWriter } from '../journal/writer.ts';
-import { claimLock } from '../system/lock.ts';
+import { claimLock, isAlive } from '../system/lock.ts';
 import { reap } from '../system/reap.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
 import { pinTree } from './pins.ts';
@@ -13,13 +14,31 @@ import type { Project } from './project.ts';
 /** Closes the Runs of one scope whose owners died, so that their work can be continued. Returns their ids. */
 export async function recoverScope(project: Project, workspaces: Workspaces, scope: string): Promise<string[]> {
   const recovered: string[] = [];
-  for (const runId of listLockedRuns(project.stateDir)) {
-    const files = runFiles(project.stateDir, runId);
-    const [first] = awaitsRecovery(files) ? readJournal(files.journal) : [];
+  for (const runId of listDeadRuns(project.stateDir)) {
+    const [first] = readJournal(runFiles(project.stateDir, runId).journal);
     const isOurs = first?.type === 'run-started' && first.scope === scope;
     if (isOurs && (await recoverRun(project, workspaces, runId))) recovered.push(runId);
   }
   return recovered;
+}
+
+/** A lock marks each. People delete locks after a crash, so the newest Run is looked at without one too. */
+function listDeadRuns(stateDir: string): string[] {
+  const marked = listLockedRuns(stateDir).filter((id) => awaitsRecovery(runFiles(stateDir, id)));
+  const unmarked = listRunIds(stateDir)
+    .slice(-1)
+    .filter((id) => !marked.includes(id) && diedUnclosed(stateDir, id));
+  return [...marked, ...unmarked];
+}
+
+function diedUnclosed(stateDir: string, runId: string): boolean {
+  try {
+    const run = readRunSummary(stateDir, runId);
+    return run?.isUnclosed === true && !isAlive(run.started.owner);
+  } catch {
+    // A journal that cannot be read is no reason to refuse work that does not need it.
+    return false;
+  }
 }
 
 /** Ends what a dead owner left running, pins the edits in its workspaces, and ends its journal. False if it lives. */
@@ -51,7 +70,7 @@ export async function endDeadRun(
   if (claim.kind === 'busy') return undefined;
   const state = readRunState(stateDir, runId);
   if (!state.started) return claim.release;
-  await reap({ tag: state.started.owner.token }, 0);
+  await reap({ tag: `${state.started.owner.token}.` }, 0);
   const journal = new JournalWriter(files.journal);
   try {
     await rescue?.(state, journal);

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import { countDown } from './countdown.ts';
 import { errorCode, RoundfixError } from './errors.ts';
 import { reap, TAG_VARIABLE } from './reap.ts';
 import { ownToken, startWatchdog, watchGroup } from './watchdog.ts';
@@ -82,7 +83,7 @@ export function startProcess(spec: ProcessSpec): Child {
     timedOut = true;
     void endFamily();
   };
-  const timer = spec.timeoutMs === undefined ? undefined : setTimeout(timeOut, Math.min(spec.timeoutMs, 2 ** 31 - 1));
+  const cancelTimeout = spec.timeoutMs === undefined ? undefined : countDown(spec.timeoutMs, timeOut);
   signal?.addEventListener('abort', endFamily);
 
   const closed = new Promise((resolve) => child.once('close', resolve));
@@ -90,13 +91,13 @@ export function startProcess(spec: ProcessSpec): Child {
     child.once('error', (error) => reject(spawnError(spec, error)));
     child.once('exit', (code, killer) => resolve(code ?? 128 + (SIGNAL_NUMBERS[killer ?? ''] ?? 15)));
   })
-    .finally(() => clearTimeout(timer))
+    .finally(cancelTimeout)
     .then(async (code) => {
       await (supervision === 'family' ? endFamily() : reaping);
       // A stray that we could not find may hold the pipes open for ever.
-      const giveUp = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS);
+      const cancel = countDown(DRAIN_MS, () => [child.stdout, child.stderr].map((stream) => stream.destroy()));
       await closed;
-      clearTimeout(giveUp);
+      cancel();
       return { code, timedOut };
     })
     .finally(() => {

@@ -100,6 +100,7 @@ describe('a rate limit', () => {
       { runtime: 'spare', status: 'active', selection_role: 'fallback', fallback_index: 1 },
       { runtime: 'spare', scope_id: 'two' },
     ]);
+    expect((await json(project, 'runs', 'show', 'last')).agent).toBe('scripted');
   });
 
   test('is waited out when the fallback cannot work either', async () => {

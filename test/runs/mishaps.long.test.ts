@@ -72,6 +72,18 @@ test('every command gets a verdict of its own, before the work and after it', as
   );
 });
 
+test('the event stream tells a check that cannot run, and a repository that is red on entry, from failed work', async () => {
+  const project = projectWith({ one: { verify: 'no-such-program' } });
+  const classified = async () => {
+    await implement(project);
+    const events = jsonLines((await project.roundfix('events', 'last', '--filter', 'verification')).stdout);
+    return events.map(({ classification, reason }) => `${classification} ${reason}`);
+  };
+  expect(await classified()).toEqual(['verification_unknown unrunnable']);
+  project.write({ '.roundfixrc.yml': 'defaults: { verification: "false" }' });
+  expect(await classified()).toEqual(['precondition repository_not_green_on_entry']);
+});
+
 test('preflight checks what the Run needs, and not a fallback that it may never use', async () => {
   const profiles = {
     general: { preferred: { runtime: 'scripted' }, fallbacks: [{ runtime: 'broken' }, { runtime: 'codex' }] },

@@ -46,6 +46,7 @@ test('a conflict is shown in the opened folder, whose edits survive a failure an
 
   const folder = await open(project, 'one');
   expect(project.read(`${folder}/draft.txt`)).toMatch(/^<{7}.*theirs.*kept/s);
+  expect((await project.roundfix('runs', 'diff', 'last', { cwd: folder })).stdout).toContain('+kept');
   project.write({ [`${folder}/one.txt`]: '' });
   expect((await settle(project, 'one')).stdout).toContain('unsafe-change');
   expect(await open(project, 'one')).toBe(folder);

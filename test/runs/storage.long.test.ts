@@ -97,6 +97,9 @@ describe('reconcile', () => {
     const task = 'specs/demo/one.md';
     project.commit('by hand', { 'one.txt': '', [task]: project.read(task).replace('failed', 'completed') });
     expect(await reconciled(project, '--apply')).toMatchObject([{ classification: 'superseded', action: 'preserve' }]);
+    expect((await project.roundfix('reconcile', '--discard-superseded', '--dry-run')).stdout).toMatch(
+      /would discard\n.*Apply with: roundfix reconcile --discard-superseded\n$/s,
+    );
     expect(await reconciled(project, '--discard-superseded')).toMatchObject([{ action: 'discarded' }]);
     expect(leftoverRefs(project)).toBe('');
     expect(project.read(journalOf(runIds(project)[0]))).toMatch(new RegExp(`reconcile: discard \\S+ at ${snapshot}`));
@@ -168,6 +171,9 @@ describe('gc', () => {
   test('reclaims the copy of a folder without git, and the workspaces of a deleted repository', async () => {
     const plain = brokenWithoutGit();
     await plain.roundfix('repair', '--agent', 'scripted');
+    for (const args of ['runs list', 'runs show last --html', 'events last', 'storage verify']) {
+      expect(await plain.roundfix(...args.split(' ')), args).toMatchObject({ code: 0 });
+    }
     expect((await json(plain, 'gc')).removals).toMatchObject([{ kind: 'repair-copy' }]);
 
     const project = projectWith({ one: {} });

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseCutoff } from '../../src/workflows/runs/window.ts';
 import { implement, projectWith } from '../support/implementing.ts';
@@ -146,5 +147,18 @@ describe('the Run Window', () => {
     for (const bad of ['', '24:00', '7pm', '2027-02-30T10:00', '2027-13-01T10:00', '2026-12-31T21:59']) {
       expect(() => parseCutoff(bad, now), bad).toThrow(/is not a (time|date)|in the past/);
     }
+  });
+
+  test('reads any text as a moment to come, or refuses it', () => {
+    const now = new Date(2026, 11, 31, 22, 0);
+    const written = fc.oneof(fc.string(), fc.stringMatching(/^(\d{4}-[01]\d-[0-3]\d[T ])?[0-2]?\d:\d\d$/));
+    const property = fc.property(written, (text) => {
+      try {
+        return parseCutoff(text, now) > now;
+      } catch (error) {
+        return error.kind === 'usage';
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });

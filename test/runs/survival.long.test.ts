@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { implement, landedSubjects, leftoverRefs, projectWith } from '../support/implementing.ts';
+import { byItem, implement, landedSubjects, leftoverRefs, projectWith } from '../support/implementing.ts';
 import { BINARY, isRunning, until } from '../support/scratch.ts';
 import {
   crashWhenHeld,
@@ -71,6 +72,20 @@ describe('nothing outlives its Run', () => {
   });
 });
 
+test('a Run that was suspended for longer than its timeouts blames neither its agent nor its check', async () => {
+  const config = { agent: { idle_timeout: '15s' }, verification: { timeout: '15s' } };
+  const files = { 'check.sh': `test -f checked.txt || exit 1; ${HOLD}` };
+  const agent = byItem({ working: `${HOLD}; touch working.txt` });
+  const project = projectWith({ working: {}, checked: { verify: 'sh check.sh' } }, { agent, config, files });
+  const run = project.start(...IMPLEMENT);
+  await untilHeld(project, 2);
+  run.child.kill('SIGSTOP');
+  release(project);
+  await sleep(16_000);
+  run.child.kill('SIGCONT');
+  expect(await run.done).toMatchObject({ code: 0, stderr: expect.not.stringMatching(/timed out|fell silent/) });
+});
+
 describe('a dead Run', () => {
   const crashed = async () => {
     const project = projectWith({ one: {} }, { agent: HALF_THEN_REST });
@@ -127,6 +142,19 @@ describe('a dead Run', () => {
     await expectRerunWorks(project);
   });
 
+  test('whose locks someone deleted is continued from its edits all the same', async () => {
+    const [project] = await crashed();
+    await expectRerunWorks(release(project).write({ '.roundfix/locks': null }));
+    expect(project.read('one.txt')).toBe('half\nrest\n');
+  });
+
+  test('lasted until its last record, however much later it is closed', async () => {
+    const [project, id] = await crashed();
+    const { endedAt } = await json(project, 'runs', 'show', id);
+    await expectRerunWorks(project);
+    expect(await json(project, 'runs', 'show', id)).toMatchObject({ state: 'Failed', abandoned: true, endedAt });
+  });
+
   test('is recovered from git locks on its pins and its Run Branch', async () => {
     const project = projectWith({ one: {} });
     await project.roundfix(...IMPLEMENT, dyingAt('item-settled:after'));
@@ -150,16 +178,19 @@ describe('a dead Run', () => {
 
   test('on another host keeps its locks until the user vouches that it is gone', async () => {
     const [project, id] = await crashed();
-    for (const path of project.sh(`ls .roundfix/locks/* ${journalOf(id)}`).split('\n')) {
+    for (const path of project
+      .sh(`ls .roundfix/locks/* "$HOME"/.roundfix/worktrees/*/*.lock ${journalOf(id)}`)
+      .split('\n')) {
       project.write({ [path]: project.read(path).replace(/"host":"[^"]*"/, '"host":"elsewhere"') });
     }
-    expectRefusal(await implement(project), /on elsewhere/);
+    expectRefusal(await implement(project), /on elsewhere.*--owner-identity-unreadable/s);
     expect(await project.roundfix('stop', id, '--force')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('could not be proven'),
     });
     expect((await project.roundfix('stop', id, '--force', '--owner-identity-unreadable')).code).toBe(0);
-    expect((await implement(project)).code).toBe(0);
+    expect((await implement(release(project))).code).toBe(0);
+    expect(project.read('one.txt')).toBe('half\nrest\n');
   });
 });
 

@@ -5,6 +5,7 @@ import type { PatchForm } from '../../git/patch.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { someOf } from '../../system/text.ts';
+import { fromItsCheckout } from '../settle/opening.ts';
 import { findRun } from './find-runs.ts';
 import { diffsOf, diffsOfRun } from './item-diffs.ts';
 import { readRunReport } from './run-report.ts';
@@ -39,7 +40,7 @@ async function runDiffs(
 }
 
 async function keptDiffs(invocation: Invocation, { spec, task, form }: DiffRequest): Promise<Map<string, Buffer>> {
-  const { repository } = await openProject(invocation);
+  const { repository } = await openProject(await fromItsCheckout(invocation));
   const pins = await listPins(repository, spec === undefined ? undefined : `spec:${basename(spec)}`);
   const named = pins
     .filter(({ item }) => task === undefined || item === task)

@@ -8,6 +8,7 @@ import { type RunSummary, readRunSummary } from '../../journal/run-summary.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { oneLine } from '../../system/text.ts';
+import { fromItsCheckout } from '../settle/opening.ts';
 
 export interface Survey {
   /** Newest first. */
@@ -20,7 +21,7 @@ export interface Survey {
 
 /** The state folder of this repository or, outside git, of the folder above us that `repair` has worked on. */
 export async function findStateDir(invocation: Invocation): Promise<string | undefined> {
-  const project = await findProject(invocation);
+  const project = await findProject(await fromItsCheckout(invocation));
   if (project) return project.stateDir;
   for (let folder = invocation.cwd; folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, '.roundfix', 'runs'))) return join(folder, '.roundfix');

@@ -8,7 +8,8 @@ import { WorkspacePool } from '../../workspace/pool.ts';
 import { isOnlyMarked } from '../implement/checkout-statuses.ts';
 import { runSetupFor } from '../implement/implement.ts';
 import { type ImplementPlan, type ImplementRequest, isUnfinished, planImplementation } from '../implement/plan.ts';
-import { fromItsCheckout, OpenedFolder } from './opened-folder.ts';
+import { OpenedFolder } from './opened-folder.ts';
+import { fromItsCheckout } from './opening.ts';
 
 export interface SettleRequest extends ImplementRequest {
   task: string;

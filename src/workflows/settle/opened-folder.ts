@@ -1,18 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import * as v from 'valibot';
-import { createStateDir, findProject } from '../../engine/project.ts';
-import { knownStateDirs, rememberStateDir } from '../../journal/known-projects.ts';
+import { createStateDir } from '../../engine/project.ts';
+import { rememberStateDir } from '../../journal/known-projects.ts';
 import { sha256 } from '../../system/digest.ts';
-import { listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
-import type { Invocation } from '../../system/invocation.ts';
+import { writeAtomic } from '../../system/files.ts';
 import { shellQuote } from '../../system/text.ts';
 import type { Checkout, Workspace, Workspaces } from '../../workspace/workspace.ts';
-
-/** What `settle --open` handed to a person, and the checkout that it was opened from. */
-const OPENING = v.object({ folder: v.string(), checkout: v.string(), base: v.string(), tree: v.string() });
-
-type Opening = v.InferOutput<typeof OPENING>;
+import { type Opening, openingsOf, readOpening } from './opening.ts';
 
 /** A workspace lent to a person for one Task. It is marked unsaved, so no Run and no `gc` touches it. */
 export class OpenedFolder {
@@ -27,7 +21,7 @@ export class OpenedFolder {
     task: string,
   ) {
     this.command = `roundfix settle --spec ${shellQuote(slug)} --task ${shellQuote(task)}`;
-    this.record = join(stateDir, 'settle', `${sha256(this.command).slice(0, 16)}.json`);
+    this.record = join(openingsOf(stateDir), `${sha256(this.command).slice(0, 16)}.json`);
   }
 
   async open(checkout: string, contents: Required<Pick<Checkout, 'base' | 'tree'>>): Promise<string> {
@@ -74,21 +68,4 @@ export class OpenedFolder {
     const workspace = opening && (await this.workspaces.rescue(opening.folder, this.command));
     return workspace && use(workspace, opening).finally(() => workspace.release());
   }
-}
-
-/** Typed inside an opened folder, which is a repository of its own, a command means the checkout that opened it. */
-export async function fromItsCheckout<Caller extends Invocation>(invocation: Caller): Promise<Caller> {
-  const here = (await findProject(invocation))?.repository.root;
-  const opening = knownStateDirs(invocation.env)
-    .flatMap((stateDir) =>
-      listFolder(join(stateDir, 'settle')).map((name) => readOpening(join(stateDir, 'settle', name))),
-    )
-    .find((candidate) => candidate !== undefined && candidate.folder === here);
-  return opening ? { ...invocation, cwd: opening.checkout } : invocation;
-}
-
-/** A record that is damaged counts as none, since this reads those of other repositories too. */
-function readOpening(record: string): Opening | undefined {
-  const read = v.safeParse(v.pipe(v.string(), v.parseJson(), OPENING), readIfExists(record));
-  return read.success ? read.output : undefined;
 }

@@ -75,7 +75,8 @@ async function settleIn(run: Run, { plan, task, kept, folder }: FailedTask, surf
   const result = { surface: surface.place, task: report, checks: checksOf(run), paths };
 
   if (settlement.status === 'failed') {
-    const next = `Mend it in the folder that \`${folder.command} --open\` prints, then settle it again.`;
+    const mend = `Mend it in the folder that \`${folder.command} --open\` prints, then settle it again.`;
+    const next = surface.kind === 'kept' ? `${mend} If you mended it in your checkout, add --checkout.` : mend;
     return { ...result, outcome: 'Unresolved', reason: `${task.id} failed`, next };
   }
   await closeIfSpent(folder, surface);

@@ -1,9 +1,9 @@
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../config/load.ts';
 import { awaitsRecovery, isLive } from '../../journal/liveness.ts';
 import { readLines } from '../../journal/reader.ts';
-import { runFiles } from '../../journal/run-folder.ts';
+import { isRunId, runFiles } from '../../journal/run-folder.ts';
 import type { RunSummary } from '../../journal/run-summary.ts';
 import { listFolder } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
@@ -49,7 +49,7 @@ export async function planGc(site: Site, invocation: Invocation): Promise<GcPlan
   for (const run of runs.toReversed()) planRun(plan, run, residue.has(run.id));
   for (const { id, error } of unreadable) plan.spared.push({ path: runFiles(stateDir, id).folder, why: error.message });
   plan.removals.push(...orphansOf(stateDir));
-  for (const folder of listKeptFolders(config.worktree.location, root)) planFolder(plan, folder);
+  for (const folder of listKeptFolders(config.worktree.location, root)) planFolder(plan, folder, existsSync(root));
   plan.removals.sort((a, b) => Number(b.kind === 'payloads') - Number(a.kind === 'payloads'));
   return plan;
 }
@@ -74,13 +74,18 @@ function planRun({ cutoff, removals, spared }: GcPlan, { id, stateDir, ended }: 
     });
 }
 
-function planFolder({ removals, spared }: GcPlan, folder: KeptFolder): void {
-  const { kind, state, run = '', folder: path } = folder;
+function planFolder({ removals, spared }: GcPlan, folder: KeptFolder, hasProject: boolean): void {
+  const { kind, state, folder: path } = folder;
   if (state === 'idle') removals.push({ kind, path, bytes: sizeOf(path), folder });
-  else if (state === 'in-use') spared.push({ path, why: 'it is in use' });
-  else if (run.startsWith('run_'))
-    spared.push({ path, why: `it holds unsaved work; see \`roundfix reconcile ${run}\`` });
-  else spared.push({ path, why: `it is open for \`${run}\`; add --discard to give it up` });
+  else spared.push({ path, why: whySpared(folder, hasProject) });
+}
+
+function whySpared({ state, run = '' }: KeptFolder, hasProject: boolean): string {
+  if (state === 'in-use') return 'it is in use';
+  if (!hasProject) return 'it holds unsaved work, and its repository is gone; take what you want, then delete it';
+  return isRunId(run)
+    ? `it holds unsaved work; see \`roundfix reconcile ${run}\``
+    : `it is open for \`${run}\`; add --discard to give it up`;
 }
 
 /** Folders in which no journal was ever begun. A Run takes its lock before it makes its folder. */

@@ -1,5 +1,6 @@
 import { listPins, type Pin, runBranch } from '../../engine/pins.ts';
 import { listRefs } from '../../git/refs.ts';
+import { isRunId } from '../../journal/run-folder.ts';
 import { type KeptFolder, listKeptFolders } from '../../workspace/storage.ts';
 import type { Site } from './sites.ts';
 
@@ -26,7 +27,7 @@ export async function findResidue({ root, repository }: Site, location: string):
     for (const pin of await listPins(repository)) of(pin.run).pins.push(pin);
   }
   for (const kept of listKeptFolders(location, root)) {
-    if (kept.run?.startsWith('run_')) of(kept.run).unsaved.push(kept);
+    if (kept.run && isRunId(kept.run)) of(kept.run).unsaved.push(kept);
   }
   return found;
 }
