@@ -5,7 +5,6 @@ import {
   edited,
   go,
   jest,
-  mended,
   mocha,
   node,
   plain,
