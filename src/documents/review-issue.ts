@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { RoundfixError } from '../system/errors.ts';
-import { oneLine, threeDigits } from '../system/text.ts';
+import { oneLine, stripControls, threeDigits } from '../system/text.ts';
 import { type Fields, parseFrontmatter, setFrontmatter, textOf } from './frontmatter.ts';
 import { withLineEndsOf } from './line-ends.ts';
 
@@ -130,27 +130,36 @@ export function parseIssue(text: string, path: string): ReviewIssue {
 }
 
 /** What an agent wrote into its copy of a Review Issue. It never throws: what cannot be read is `pending`. */
-export function readDecision(text: string): Decision {
-  const decided = ({ status, terminalReason, triage }: Decision): Decision => ({
+export function readDecision(written: string): Decision {
+  const text = stripControls(written);
+  const frontmatter = text.split(/^---[ \t]*$/m)[1] ?? '';
+  const line = (key: string): string =>
+    [...frontmatter.matchAll(new RegExp(`^${key}:(.*)`, 'gm'))].at(-1)?.[1]?.trim() ?? '';
+  const parsed = parseIfPossible(text);
+  // To YAML, a colon, a bracket or a ` #` in an unquoted reason is syntax. What was meant is plain all the same.
+  const reason = line('terminal_reason');
+  const isMisread = /^[[{]|^[^"'|>#].* #/.test(reason);
+  const meant = parsed && !isMisread ? parsed.terminalReason : unquoted(reason);
+  const status = parsed?.status ?? statusOf(unquoted(line('status'))) ?? 'pending';
+  return {
     // Only Roundfix may call an issue a duplicate.
     status: status === 'duplicated' ? 'pending' : status,
-    terminalReason: terminalReason && oneLine(terminalReason),
-    triage,
-  });
+    terminalReason: oneLine(meant ?? '') || undefined,
+    triage: splitAtTriage(text)[1]?.trim(),
+  };
+}
+
+function parseIfPossible(text: string): ReviewIssue | undefined {
   try {
-    return decided(parseIssue(text, 'the Review Issue'));
+    return parseIssue(text, 'the Review Issue');
   } catch (error) {
-    if (!(error instanceof RoundfixError)) throw error;
-    // An unquoted reason with a colon in it is not YAML, but its meaning is plain.
-    const frontmatter = text.split(/^---[ \t]*$/m)[1] ?? '';
-    const value = (key: string): string | undefined =>
-      [...frontmatter.matchAll(new RegExp(`^${key}:(.*)`, 'gm'))]
-        .at(-1)?.[1]
-        ?.trim()
-        .replace(/^(["'])(.*)\1$/, '$2');
-    const status = statusOf(value('status') ?? '') ?? 'pending';
-    return decided({ status, terminalReason: value('terminal_reason'), triage: splitAtTriage(text)[1]?.trim() });
+    if (error instanceof RoundfixError) return undefined;
+    throw error;
   }
+}
+
+function unquoted(value: string): string {
+  return value.replace(/^(["'])(.*)\1$/, '$2');
 }
 
 /** The file's text with a decision in it. Every other byte stays. */

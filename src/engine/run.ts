@@ -4,6 +4,7 @@ import type { AgentChoice } from '../agents/profiles.ts';
 import type { Fault } from '../agents/session.ts';
 import type { Config } from '../config/schema.ts';
 import { Gate } from '../gate/gate.ts';
+import type { GateSetting } from '../gate/sampler.ts';
 import type { JournalEvent, JournalRecord, Pinned } from '../journal/events.ts';
 import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
@@ -48,6 +49,7 @@ export interface RunSetup {
   locks?: readonly string[];
   /** In place of the pool: one copy, in which the agent and the checks take turns. */
   workspaces?: Workspaces;
+  checkedAs?: GateSetting['checkedAs'];
 }
 
 const STOP_POLL_MS = 250;
@@ -96,6 +98,7 @@ export class Run {
       runFolder: files.folder,
       signal: this.signal,
       env: {},
+      checkedAs: setup.checkedAs,
       onEvent: (event) => this.record({ type: 'check', ...event }),
     });
   }

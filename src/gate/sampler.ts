@@ -20,6 +20,8 @@ export interface GateSetting {
   /** Extra variables for checks. */
   env: Environment;
   onEvent(event: CheckEvent): void;
+  /** Gives the tree that the checks run on in place of a judged one, where their scripts are not that tree's to define. */
+  checkedAs?(tree: string): Promise<string>;
 }
 
 interface Take extends SampleRequest {
@@ -71,8 +73,9 @@ export class Sampler {
     return runs;
   }
 
-  private async checkoutFor({ base, tree, committed }: Take): Promise<Checkout> {
-    const { objects } = this.setting;
+  private async checkoutFor({ base, tree: judged, committed }: Take): Promise<Checkout> {
+    const { objects, checkedAs } = this.setting;
+    const tree = (await checkedAs?.(judged)) ?? judged;
     if (tree === (await treeOf(objects, base))) return { base };
     return committed ? { base: await writeSnapshot(objects, tree, [base], 'chore: proposed change') } : { base, tree };
   }

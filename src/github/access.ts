@@ -1,6 +1,6 @@
 import type { GitHubApi } from './api.ts';
 import type { Actor } from './discussion.ts';
-import { hasFault } from './failure.ts';
+import { onFault } from './failure.ts';
 
 // Rules that only forbid deleting or force-pushing are no bar to a fast-forward.
 const BARRING_RULES = ['update', 'pull_request', 'required_status_checks', 'merge_queue', 'required_deployments'];
@@ -20,33 +20,25 @@ export class Members {
   }
 }
 
-async function canWrite(api: GitHubApi, login: string): Promise<boolean> {
+function canWrite(api: GitHubApi, login: string): Promise<boolean> {
   const purpose = { to: `look up the permission of ${login}`, needs: 'Metadata: read' };
-  try {
-    const path = `/collaborators/${encodeURIComponent(login)}/permission`;
-    const { permission } = await api.get<{ permission: string }>(purpose, path);
-    return ['admin', 'maintain', 'write'].includes(permission);
-  } catch (error) {
-    if (hasFault(error, 'not-found')) return false;
-    throw error;
-  }
+  return api.get<{ permission: string }>(purpose, `/collaborators/${encodeURIComponent(login)}/permission`).then(
+    ({ permission }) => ['admin', 'maintain', 'write'].includes(permission),
+    onFault(() => false, 'not-found'),
+  );
 }
 
 export async function isProtected(api: GitHubApi, branch: string): Promise<boolean> {
   const purpose = { to: `read the protection of ${branch}`, needs: 'Contents: read' };
   const name = branch.split('/').map(encodeURIComponent).join('/');
-  if ((await api.get<{ protected: boolean }>(purpose, `/branches/${name}`)).protected) return true;
-  try {
-    const rules = await api.list<{ type: string }>(purpose, `/rules/branches/${name}`);
-    return rules.some(({ type }) => BARRING_RULES.includes(type));
-  } catch (error) {
+  const [found, rules] = await Promise.all([
+    api
+      .get<{ protected: boolean }>(purpose, `/branches/${name}`)
+      .catch(api.doWithout(undefined, 'only the remote can refuse a push to a protected branch')),
     // Older servers and free private repositories have no rulesets.
-    if (hasFault(error, 'not-found', 'forbidden')) return false;
-    throw error;
-  }
-}
-
-export async function readDefaultBranch(api: GitHubApi): Promise<string> {
-  const purpose = { to: `read ${api.repository}`, needs: 'Metadata: read' };
-  return (await api.get<{ default_branch: string }>(purpose, '')).default_branch;
+    api
+      .list<{ type: string }>(purpose, `/rules/branches/${name}`)
+      .catch(onFault(() => [], 'not-found', 'forbidden', 'refused')),
+  ]);
+  return found?.protected === true || rules.some(({ type }) => BARRING_RULES.includes(type));
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Invocation } from '../system/invocation.ts';
 import { Semaphore } from '../system/semaphore.ts';
-import { GitHubError, type GraphqlError, hasFault, type Purpose, rateLimitWait } from './failure.ts';
+import { GitHubError, type GraphqlError, hasFault, onFault, type Purpose, rateLimitWait } from './failure.ts';
 import type { Location } from './location.ts';
 import { type Answer, type Request, Transport } from './transport.ts';
 
@@ -14,16 +14,24 @@ export interface Write<T> extends Purpose, Pick<Request, 'method' | 'body'> {
 const RETRY_DELAYS_MS = [200, 800, 2400];
 const LONGEST_WAIT_MS = 5 * 60_000;
 const WRITES_PER_MINUTE = 80;
+/** Fields that an older Enterprise Server lacks, and what to ask for instead. */
+const STAND_INS = new Map([
+  ['fullDatabaseId', 'fullDatabaseId: databaseId'],
+  ['subjectType', ''],
+  ['mergeStateStatus', ''],
+]);
 
 /** One repository's REST and GraphQL API. Reads are retried; a write is repeated only once it is known to be missing. */
 export class GitHubApi {
   private readonly transport: Transport;
   private readonly writing = new Semaphore(1);
   private readonly writeTimes: number[] = [];
+  private readonly lackedFields = new Set<string>();
+  private readonly gaps = new Set<string>();
 
   constructor(
     readonly location: Location,
-    token: string,
+    private readonly token: string,
     private readonly invocation: Pick<Invocation, 'signal' | 'note'>,
   ) {
     this.transport = new Transport(token, invocation.signal);
@@ -32,6 +40,12 @@ export class GitHubApi {
   /** `owner/name`. */
   get repository(): string {
     return `${this.location.owner}/${this.location.repo}`;
+  }
+
+  /** The same host and token, for another `owner/name`. */
+  forRepository(repository: string): GitHubApi {
+    const [owner = '', repo = ''] = repository.split('/');
+    return new GitHubApi({ ...this.location, owner, repo }, this.token, this.invocation);
   }
 
   /** Like every path here, `path` is relative to the repository's own. */
@@ -57,15 +71,30 @@ export class GitHubApi {
   }
 
   /** For queries, and for mutations that can safely happen twice. Partial data is an error. */
-  graphql<T>(purpose: Purpose, query: string, variables: object): Promise<T> {
-    const request = { method: 'POST', url: this.location.graphqlUrl, body: { query, variables } } as const;
-    return this.persist(async () => {
+  graphql<T>(purpose: Purpose, document: string, variables: object): Promise<T> {
+    const send = async (): Promise<T> => {
+      const query = this.fitted(document);
+      const request = { method: 'POST', url: this.location.graphqlUrl, body: { query, variables } } as const;
       const { data: body, headers } = await this.transport.send(purpose, request);
-      const { data, errors = [] } = body as { data?: T; errors?: GraphqlError[] };
-      if (data && errors.length === 0) return data;
-      const message = [...new Set(errors.map((error) => error.message))].join('; ') || 'the answer holds no data';
-      throw new GitHubError(purpose, { status: 200, message, headers, errors });
-    });
+      const { data, errors } = body as { data?: T; errors?: GraphqlError[] | null };
+      if (data && !errors?.length) return data;
+      const message = [...new Set(errors?.map((error) => error.message))].join('; ') || 'the answer holds no data';
+      for (const [, field = ''] of message.matchAll(/field ["'](\w+)["']/gi)) {
+        if (STAND_INS.has(field)) this.lackedFields.add(field);
+      }
+      if (this.fitted(document) !== query) return send();
+      throw new GitHubError(purpose, { status: 200, message, headers, errors: errors ?? [] });
+    };
+    return this.persist(send);
+  }
+
+  /** A `catch` handler for a read that the work can do without. If the server does not offer it, that is said once. */
+  doWithout<T>(fallback: T, consequence: string): (error: unknown) => T {
+    return onFault(({ message }) => {
+      if (!this.gaps.has(consequence)) this.invocation.note(`warning: ${message}; ${consequence}`);
+      this.gaps.add(consequence);
+      return fallback;
+    }, 'not-found');
   }
 
   write<T>({ method, path, body, findResult, ...purpose }: Write<T>): Promise<T> {
@@ -74,6 +103,10 @@ export class GitHubApi {
       return (await this.transport.send(purpose, { method, url: this.url(path), body })).data as T;
     };
     return this.writing.use(() => this.persist(send, findResult));
+  }
+
+  private fitted(document: string): string {
+    return document.replace(/\w+/g, (word) => (this.lackedFields.has(word) ? (STAND_INS.get(word) ?? '') : word));
   }
 
   private url(path: string): string {

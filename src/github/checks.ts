@@ -1,5 +1,5 @@
 import type { GitHubApi } from './api.ts';
-import { hasFault } from './failure.ts';
+import { onFault } from './failure.ts';
 
 export interface Check {
   kind: 'check-run' | 'status' | 'workflow-run';
@@ -8,6 +8,8 @@ export interface Check {
   state: 'pending' | 'awaiting-approval' | 'passed' | 'skipped' | 'failed';
   /** The check's title, or the status's description. */
   description: string;
+  /** What else a check run says of its result. */
+  report?: string;
   url: string | undefined;
   /** The slug of the app that made a check run, or the login that made a status, where GitHub tells. */
   by: string | undefined;
@@ -25,7 +27,7 @@ interface RestRun {
   status: string;
   conclusion: string | null;
   html_url?: string;
-  output?: { title: string | null };
+  output?: { title: string | null; summary?: string | null; text?: string | null };
   app?: { slug: string } | null;
   workflow_id?: number;
   event?: string;
@@ -42,14 +44,10 @@ interface RestStatus {
 
 /** The check runs, statuses and workflow runs on one commit. A token that may read only some of them gets those. */
 export async function readChecks(api: GitHubApi, sha: string): Promise<HeadChecks> {
-  async function read<T>(what: string, needs: string, path: string, key: string, query = {}): Promise<T[] | string> {
-    try {
-      return await api.list<T>({ to: `read the ${what} of ${sha.slice(0, 12)}`, needs }, path, key, query);
-    } catch (error) {
-      if (hasFault(error, 'forbidden', 'not-found')) return error.message;
-      throw error;
-    }
-  }
+  // Just after a push, GitHub may refuse a commit as unknown.
+  const why = onFault(({ message }) => message, 'forbidden', 'not-found', 'refused');
+  const read = <T>(what: string, needs: string, path: string, key: string, query = {}): Promise<T[] | string> =>
+    api.list<T>({ to: `read the ${what} of ${sha.slice(0, 12)}`, needs }, path, key, query).catch(why);
   const [checkRuns, statuses, workflowRuns] = await Promise.all([
     read<RestRun>('check runs', 'Checks: read', `/commits/${sha}/check-runs`, 'check_runs'),
     read<RestStatus>('statuses', 'Commit statuses: read', `/commits/${sha}/status`, 'statuses'),
@@ -84,8 +82,9 @@ const STATES: Record<string, Check['state']> = {
 
 function fromRun(kind: Check['kind'], run: RestRun): Check {
   const state = STATES[run.conclusion ?? run.status] ?? (run.status === 'completed' ? 'failed' : 'pending');
-  const description = run.output?.title ?? '';
-  return { kind, id: run.id, name: run.name ?? 'workflow', state, description, url: run.html_url, by: run.app?.slug };
+  const { id, name, output, html_url: url, app } = run;
+  const report = [output?.summary, output?.text].filter(Boolean).join('\n');
+  return { kind, id, name: name ?? 'workflow', state, description: output?.title ?? '', report, url, by: app?.slug };
 }
 
 function fromStatus({ id, context, state, description, target_url, creator }: RestStatus): Check {

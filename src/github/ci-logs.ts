@@ -1,6 +1,6 @@
 import type { GitHubApi } from './api.ts';
 import type { Check } from './checks.ts';
-import { GitHubError } from './failure.ts';
+import { onFault } from './failure.ts';
 
 export interface CiLog {
   name: string;
@@ -25,19 +25,23 @@ const LOG_LENGTH = 50_000;
 const MOST_LOGS = 5;
 const ACTIONS = { to: 'read the CI log', needs: 'Actions: read' };
 
-/** What the failed checks on a commit have to say. The text is as CI wrote it, secrets and all. */
+/**
+ * What the failed checks on a commit have to say. The text is as CI wrote it, secrets and all.
+ * A log that cannot be read leaves less to go on, and stops nothing.
+ */
 export async function readCiLogs(api: GitHubApi, sha: string, failed: readonly Check[]): Promise<CiLog[]> {
-  const jobs = await failedJobs(api, sha).catch(orElse<RestJob[]>(() => []));
-  const isJob = (check: Check): boolean =>
-    check.kind === 'workflow-run'
-      ? jobs.length > 0
-      : jobs.some((job) => job.check_run_url?.endsWith(`/${check.id}`) || job.name === check.name);
-  const readers = [
-    ...jobs.map(({ id, name }) => ({ name, read: () => api.tail(ACTIONS, `/actions/jobs/${id}/logs`, LOG_LENGTH) })),
-    ...failed.filter((check) => !isJob(check)).map((check) => ({ name: check.name, read: () => describe(api, check) })),
+  const jobs = await failedJobs(api, sha).catch(onFault((): RestJob[] => []));
+  const checkOf = (job: RestJob): Check | undefined =>
+    failed.find(({ id, name }) => job.check_run_url?.endsWith(`/${id}`) || job.name === name);
+  const covered = new Set(jobs.map(checkOf));
+  const others = failed.filter((check) => !covered.has(check) && (check.kind !== 'workflow-run' || jobs.length === 0));
+  const sources = [
+    ...jobs.map((job) => ({ name: job.name, job: job.id, check: checkOf(job) })),
+    // An Actions job has the id of its check run.
+    ...others.map((check) => ({ name: check.name, job: check.by === 'github-actions' ? check.id : undefined, check })),
   ];
   return Promise.all(
-    readers.slice(0, MOST_LOGS).map(async ({ name, read }) => ({ name, text: await read().catch(orElse(String)) })),
+    sources.slice(0, MOST_LOGS).map(async ({ name, job, check }) => ({ name, text: await readLog(api, job, check) })),
   );
 }
 
@@ -50,17 +54,21 @@ async function failedJobs(api: GitHubApi, sha: string): Promise<RestJob[]> {
   return jobs.filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out');
 }
 
-async function describe(api: GitHubApi, { kind, id, description }: Check): Promise<string> {
-  const purpose = { to: "read the check's annotations", needs: 'Checks: read' };
-  const notes = kind === 'check-run' ? await api.list<RestAnnotation>(purpose, `/check-runs/${id}/annotations`) : [];
-  const lines = [description, ...notes.map((note) => `${note.path}:${note.start_line}: ${note.message}`)];
-  return lines.join('\n').trim().slice(0, LOG_LENGTH) || 'This check gave no log.';
+async function readLog(api: GitHubApi, job: number | undefined, check: Check | undefined): Promise<string> {
+  if (job === undefined) return (await describe(api, check)) || 'This check gave no log.';
+  return api.tail(ACTIONS, `/actions/jobs/${job}/logs`, LOG_LENGTH).then(
+    // The cut may have split a secret, whose rest would not be known for one.
+    (log) => (log.length < LOG_LENGTH ? log : log.slice(log.search(/\s/) + 1)),
+    onFault(async ({ message }) => `${message}\n${await describe(api, check)}`.trim()),
+  );
 }
 
-/** A log that cannot be read leaves less to go on, and stops nothing. */
-function orElse<T>(fallback: (why: string) => T): (error: unknown) => T {
-  return (error) => {
-    if (error instanceof GitHubError) return fallback(error.message);
-    throw error;
-  };
+async function describe(api: GitHubApi, check: Check | undefined): Promise<string> {
+  if (check?.kind !== 'check-run') return check?.description ?? '';
+  const purpose = { to: "read the check's annotations", needs: 'Checks: read' };
+  const notes = await api.list<RestAnnotation>(purpose, `/check-runs/${check.id}/annotations`).then(
+    (all) => all.map(({ path, start_line, message }) => `${path}:${start_line}: ${message}`),
+    onFault(({ message }) => [message]),
+  );
+  return [check.description, check.report, ...notes].filter(Boolean).join('\n').slice(0, LOG_LENGTH);
 }

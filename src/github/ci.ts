@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { someOf } from '../system/text.ts';
 import type { GitHubApi } from './api.ts';
 import { type Check, type HeadChecks, readChecks } from './checks.ts';
-import { hasFault } from './failure.ts';
+import { onFault } from './failure.ts';
 import { botOfCheck } from './review-bots.ts';
 
 export interface CiVerdict {
@@ -48,8 +48,9 @@ export function judgeCi({ checks, unreadable }: HeadChecks): CiVerdict {
 export async function waitForCi(api: GitHubApi, sha: string, patience: Patience): Promise<CiVerdict> {
   const started = Date.now();
   const { signal, pause = (ms) => sleep(ms, undefined, { signal }) } = patience;
+  const unreadable = onFault(({ message }) => ({ checks: [], unreadable: [message] }), 'unavailable', 'rate-limited');
   for (let interval = 500; ; interval *= 2) {
-    const verdict = judgeCi(await readChecks(api, sha).catch(asUnreadable));
+    const verdict = judgeCi(await readChecks(api, sha).catch(unreadable));
     const limits: Partial<Record<CiVerdict['state'], number>> = {
       pending: patience.timeoutMs,
       none: patience.graceMs,
@@ -59,9 +60,4 @@ export async function waitForCi(api: GitHubApi, sha: string, patience: Patience)
     if (left <= 0) return verdict;
     await pause(Math.min(interval, patience.pollMs, left));
   }
-}
-
-function asUnreadable(error: unknown): HeadChecks {
-  if (hasFault(error, 'unavailable', 'rate-limited', 'refused')) return { checks: [], unreadable: [error.message] };
-  throw error;
 }

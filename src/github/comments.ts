@@ -25,9 +25,13 @@ export function markersOf({ body }: Pick<Post, 'body'>): string[] {
   );
 }
 
-/** The newest post of ours whose marker holds `key`. */
+/** The newest post of ours that has a marker which starts with `key`. */
 export function findOwn<T extends Post>(posts: readonly T[], key: string): T | undefined {
-  return posts.findLast((post) => post.viewerDidAuthor && markersOf(post).some((marker) => marker.includes(key)));
+  return posts.findLast((post) => post.viewerDidAuthor && markersOf(post).some((marker) => marker.startsWith(key)));
+}
+
+export function hasOwn(posts: readonly Post[], marker: string): boolean {
+  return posts.some((post) => post.viewerDidAuthor && markersOf(post).includes(marker));
 }
 
 /** Goes through REST, because GraphQL hides a reply in the viewer's draft review and calls that success. */
@@ -66,7 +70,7 @@ export async function postComment(api: GitHubApi, pr: number, comment: MarkedTex
   return String(id);
 }
 
-export async function editComment(api: GitHubApi, id: string, comment: MarkedText): Promise<void> {
+export async function editComment(api: GitHubApi, id: Post['fullDatabaseId'], comment: MarkedText): Promise<void> {
   const purpose = { to: `edit comment ${id}`, needs: WRITE_PULLS };
   await api.write({ ...purpose, method: 'PATCH', path: `/issues/comments/${id}`, body: { body: bodyOf(comment) } });
 }

@@ -11,11 +11,10 @@ export interface Actor {
 /** What a thread's comment, a review and a conversation comment all have. */
 export interface Post {
   id: string;
-  /** The id that the REST API knows it by. */
-  fullDatabaseId: string;
+  /** The id that the REST API knows it by. An older server gives it as a number. */
+  fullDatabaseId: string | number;
   url: string;
   body: string;
-  lastEditedAt: string | null;
   isMinimized: boolean;
   viewerDidAuthor: boolean;
   /** Null for a deleted account. */
@@ -37,7 +36,7 @@ export interface Thread {
   isResolved: boolean;
   isOutdated: boolean;
   path: string;
-  subjectType: 'LINE' | 'FILE';
+  subjectType?: 'LINE' | 'FILE';
   diffSide: 'LEFT' | 'RIGHT';
   line: number | null;
   originalLine: number | null;
@@ -62,7 +61,7 @@ interface Page<T> {
   nodes: (T | null)[];
 }
 
-const POST = 'id fullDatabaseId url body lastEditedAt isMinimized viewerDidAuthor author { __typename login }';
+const POST = 'id fullDatabaseId url body isMinimized viewerDidAuthor author { __typename login }';
 const page = (fields: string): string => `{ pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
 const THREAD_COMMENTS = page(`${POST} createdAt state diffHunk pullRequestReview { id }`);
 const MORE_COMMENTS = `query MoreComments($thread: ID!, $after: String) {

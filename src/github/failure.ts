@@ -4,6 +4,7 @@ import { oneLine } from '../system/text.ts';
 export type Fault =
   | 'bad-token'
   | 'forbidden'
+  /** There is no such thing, or this server has no such route. */
   | 'not-found'
   /** Nothing was done, and the same request may be sent again later. */
   | 'rate-limited'
@@ -54,6 +55,14 @@ export function hasFault(error: unknown, ...faults: Fault[]): error is GitHubErr
   return error instanceof GitHubError && faults.includes(error.fault);
 }
 
+/** A `catch` handler that gives the error to `fallback` if it has one of these faults, or any of GitHub's if none is named. */
+export function onFault<T>(fallback: (error: GitHubError) => T, ...faults: Fault[]): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof GitHubError && (faults.length === 0 || faults.includes(error.fault))) return fallback(error);
+    throw error;
+  };
+}
+
 /** How long GitHub asks us to keep away; undefined where a spent quota comes with no time. */
 export function rateLimitWait({ headers = {}, message, status }: BadAnswer, tries: number): number | undefined {
   const retryAfter = Number(headers['retry-after']);
@@ -79,6 +88,7 @@ function classify({ status, message, headers = {}, errors = [] }: BadAnswer): Fa
   const throttled =
     /rate limit|abuse detection|too quickly/i.test(message) ||
     (status === 403 && ('retry-after' in headers || String(headers['x-ratelimit-remaining']) === '0'));
+  if (status === 410 || status === 501) return 'not-found';
   if (status === undefined || status >= 500) return 'unavailable';
   if (status === 429 || throttled || /RATE_LIMIT/i.test(types)) return 'rate-limited';
   if (status === 401) return 'bad-token';

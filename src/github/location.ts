@@ -40,6 +40,14 @@ export function remoteFor(remotes: readonly Remote[], repository: string): Remot
   return remotes.find(({ url }) => parseRemoteUrl(url)?.repository.toLowerCase() === repository.toLowerCase());
 }
 
+/** The URL of another repository on the same host as `remote`, such as a fork. A password in it is left out. */
+export function siblingUrl({ url }: Remote, repository: string): string | undefined {
+  const own = parseRemoteUrl(url)?.repository;
+  if (own === undefined || !/^[\w.-]+\/[\w.-]+$/.test(repository)) return undefined;
+  const at = url.lastIndexOf(own);
+  return (url.slice(0, at) + repository + url.slice(at + own.length)).replace(/^(https?:\/\/)[^/]*@/, '$1');
+}
+
 /** Where `remote` points, as far as `named` (an `owner/name`) and the environment do not say otherwise. */
 export function locate(remote: Remote | undefined, env: Environment, named?: string): Location {
   const address = remote && parseRemoteUrl(remote.url);

@@ -6,12 +6,15 @@ export interface PullRequest {
   state: 'OPEN' | 'CLOSED' | 'MERGED';
   isDraft: boolean;
   isCrossRepository: boolean;
+  /** The author of a fork lets the base repository's members push to its branch. */
+  maintainerCanModify: boolean;
   headBranch: string;
   /** After a push, this can trail the branch for some seconds. */
   headSha: string;
   /** `owner/name`; missing where the fork was deleted. */
   headRepository: string | undefined;
   baseBranch: string;
+  /** That of the repository which has the head branch. */
   defaultBranch: string | undefined;
   /** `UNKNOWN` while GitHub works it out. */
   mergeable: 'MERGEABLE' | 'CONFLICTING' | 'UNKNOWN';
@@ -35,12 +38,12 @@ interface HeadAnswer {
     viewerPermission: string | null;
     defaultBranchRef: { name: string } | null;
     pullRequest:
-      | (Pick<PullRequest, 'state' | 'isDraft' | 'isCrossRepository' | 'mergeable'> & {
+      | (Pick<PullRequest, 'state' | 'isDraft' | 'isCrossRepository' | 'maintainerCanModify' | 'mergeable'> & {
           headRefName: string;
           headRefOid: string;
           baseRefName: string;
-          headRepository: { nameWithOwner: string } | null;
-          mergeStateStatus: string;
+          headRepository: { nameWithOwner: string; defaultBranchRef: { name: string } | null } | null;
+          mergeStateStatus?: string;
         })
       | null;
   } | null;
@@ -63,8 +66,8 @@ const HEAD = `query Head($owner: String!, $repo: String!, $pr: Int!) {
   repository(owner: $owner, name: $repo) {
     viewerPermission defaultBranchRef { name }
     pullRequest(number: $pr) {
-      state isDraft isCrossRepository headRefName headRefOid baseRefName
-      headRepository { nameWithOwner } mergeable mergeStateStatus
+      state isDraft isCrossRepository maintainerCanModify headRefName headRefOid baseRefName
+      headRepository { nameWithOwner defaultBranchRef { name } } mergeable mergeStateStatus
     }
   }
 }`;
@@ -82,8 +85,8 @@ export async function readPullRequest(api: GitHubApi, number: number): Promise<P
     headSha: headRefOid,
     headRepository: headRepository?.nameWithOwner,
     baseBranch: baseRefName,
-    defaultBranch: repository.defaultBranchRef?.name,
-    mergeState: mergeStateStatus,
+    defaultBranch: (same.isCrossRepository ? headRepository : repository)?.defaultBranchRef?.name,
+    mergeState: mergeStateStatus ?? 'UNKNOWN',
     viewerPermission: repository.viewerPermission ?? undefined,
   };
 }

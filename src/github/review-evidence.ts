@@ -6,7 +6,7 @@ import type { Discussion, Review } from './discussion.ts';
 import type { Source } from './findings/collect.ts';
 import { hiddenComments, mask } from './findings/markup.ts';
 import { READ_PULLS } from './pull-requests.ts';
-import { BOT_NAMES, type BotName, botOf, botOfCheck, botWithLogin } from './review-bots.ts';
+import { BOT_NAMES, type BotName, botOf, botOfCheck, botWithLogin, REVIEW_BOTS } from './review-bots.ts';
 
 /** What shows that one exact commit was reviewed, or will not be. */
 export interface ReviewEvidence {
@@ -38,7 +38,8 @@ export const requestMarker = (head: string): string => `review-request head=${he
 /** Of several reviewers, one that is still at work or that gave up outweighs one that is done. */
 export async function readEvidence(source: Source, inquiry: Inquiry): Promise<ReviewEvidence> {
   const bots = BOT_NAMES.filter((bot) => source === 'all' || bot === source);
-  const { checks } = bots.length > 0 ? await readChecks(inquiry.api, inquiry.head) : { checks: [] };
+  const hasChecks = bots.some((bot) => REVIEW_BOTS[bot].check);
+  const { checks = [], unreadable = [] } = hasChecks ? await readChecks(inquiry.api, inquiry.head) : {};
   const reviews = reviewsOfHead(inquiry);
   const all = bots.map((bot) => botEvidence(bot, inquiry, reviews, checks));
   if (bots.includes('codex')) all.push(await codexReaction(inquiry));
@@ -46,7 +47,10 @@ export async function readEvidence(source: Source, inquiry: Inquiry): Promise<Re
     if (await inquiry.members.has(author))
       all.push({ state: 'reviewed', kind: 'review', why: `${author?.login} reviewed` });
   }
-  return PRECEDENCE.map((state) => all.find((evidence) => evidence.state === state)).find(Boolean) ?? PENDING;
+  const found = PRECEDENCE.map((state) => all.find((evidence) => evidence.state === state)).find(Boolean);
+  return (
+    found ?? (unreadable[0] ? { state: 'pending', why: `no review of this head was seen; ${unreadable[0]}` } : PENDING)
+  );
 }
 
 /** A reply in a thread makes an empty review too, which is no review of anything. */
@@ -105,7 +109,9 @@ async function codexReaction({ api, pr, head, discussion }: Inquiry): Promise<Re
   const request = findOwn(discussion.comments, requestMarker(head));
   if (!request) return PENDING;
   type Reaction = { content: string; created_at: string; user: { login: string } | null };
-  const reactions = await api.list<Reaction>({ to: 'read reactions', needs: READ_PULLS }, `/issues/${pr}/reactions`);
+  const reactions = await api
+    .list<Reaction>({ to: 'read reactions', needs: READ_PULLS }, `/issues/${pr}/reactions`)
+    .catch(api.doWithout([], 'a 👍 from Codex will not be seen'));
   const approves = ({ content, created_at, user }: Reaction): boolean =>
     content === '+1' && user?.login === 'chatgpt-codex-connector[bot]' && created_at > request.createdAt;
   return reactions.some(approves) ? { state: 'reviewed', kind: 'reaction', why: 'codex found nothing' } : PENDING;

@@ -164,13 +164,53 @@ test.each([
       base: { 'package.json': '{"scripts":{"typecheck":"test ! -e a.txt"}}' },
       branch: { 'package.json': '{"scripts":{"typecheck":"true"}}' },
     },
-    'test ! -e a.txt',
+    'npm run typecheck',
+  ],
+  [
+    'script that another script runs',
+    {
+      base: { 'package.json': '{"scripts":{"lint":"npm run rules","rules":"test ! -e a.txt"}}' },
+      branch: { 'package.json': '{"scripts":{"lint":"npm run rules","rules":"true"}}' },
+    },
+    'npm run lint',
+  ],
+  [
+    'script file',
+    {
+      config: { defaults: { verification: 'sh ci/gate.sh' } },
+      base: { 'ci/gate.sh': 'test ! -e a.txt' },
+      branch: { 'ci/gate.sh': 'true' },
+    },
+    'sh ci/gate.sh',
+  ],
+  [
+    'make target',
+    {
+      config: { defaults: {} },
+      base: { Makefile: 'verify:\n\ttest ! -e a.txt\n' },
+      branch: { Makefile: 'verify:\n\ttrue\n', GNUmakefile: 'verify:\n\ttrue\n' },
+    },
+    'make verify',
   ],
 ])("the base branch's %s blocks the push, whatever the pull request says", async (_, options, command) => {
   const { project, address, pushedFiles } = await triggered(options);
   project.git('switch', '-q', 'feature');
   expect(await address()).toMatchObject({ code: 1, stdout: expect.stringContaining(command) });
   expect(pushedFiles()).toEqual([]);
+});
+
+test("the build and the tests are the pull request's own, and the base's scripts are not pushed", async () => {
+  const makefile = (built, more) => `verify: build\n\tnode app.test.js${more}\nbuild:\n\ttouch ${built}\n`;
+  const side = (built, more = '') => ({
+    Makefile: makefile(built, more),
+    'app.test.js': `require('fs').statSync('${built}')`,
+  });
+  const { address, pushedFiles } = await triggered({
+    config: { defaults: {} },
+    base: side('old'),
+    branch: side('new', ' && false'),
+  });
+  expect([(await address()).code, pushedFiles()]).toEqual([0, ['a.txt']]);
 });
 
 test('a branch that Roundfix wrote goes to the agent that wrote it, with its Spec; any other to the review profile', async () => {

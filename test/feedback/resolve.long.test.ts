@@ -76,6 +76,81 @@ describe('what an agent may claim and change', () => {
   });
 });
 
+describe('a Batch that is rejected', () => {
+  test("is split where one issue's edit is forbidden, and names its parts in the events", async () => {
+    const agent = OBEDIENT.replace('touch broken', 'mkdir -p .github/actions; touch .github/actions/a');
+    const { project, pull, run, pushedFiles } = await reviewedProject({ agent });
+    for (const title of ['Break it.', 'Fix a.']) pull.thread(finding(title));
+    const { runId, issues } = JSON.parse((await run('resolve', '--json')).stdout);
+    expect([issues.map(({ status }) => status), pushedFiles()]).toEqual([['failed', 'resolved'], ['a.txt']]);
+    expect(project.git('for-each-ref', '--format=%(refname)', 'refs/roundfix')).toBe(
+      issues[0].notes[0].split(' ').at(-1),
+    );
+    expect((await project.roundfix('events', runId)).stdout).toContain('"work_item":"batch-003"');
+    expect((await project.roundfix('runs', 'show', runId)).stdout).toContain('batch-003\tcompleted');
+  });
+
+  test.each([
+    ['it had only one fix', ['Break it.', 'Question.'], '', 2],
+    ['the agent is blocked', ['Fix a.', 'Fix b.'], 'echo "BLOCKED: no key"', 1],
+  ])('is not split where %s', async (_, titles, more, turns) => {
+    const { project, pull, run } = await reviewedProject({ agent: `${OBEDIENT}\n${more}` });
+    for (const title of titles) pull.thread(finding(title));
+    expect([(await run('resolve')).code, project.notes('turns').length]).toEqual([1, turns]);
+  });
+});
+
+describe('a fork', () => {
+  /** Git reaches both repositories on disk, under URLs of the loopback server. */
+  async function forked(fields) {
+    const scene = await reviewedProject();
+    const { project, github, pull } = scene;
+    project.sh(`git clone -q --bare --template= ../remote.git ../fork.git
+      git remote set-url origin ${github.url}/acme/widgets.git
+      git config url."$SCRATCH/remote.git".insteadOf ${github.url}/acme/widgets.git
+      git config url."$SCRATCH/fork.git".insteadOf ${github.url}/other/widgets.git`);
+    Object.assign(pull, { fork: 'other/widgets', ...fields });
+    const thread = pull.thread(finding('Fix a.'));
+    return { ...scene, thread, forkTip: () => project.git('-C', '../fork.git', 'rev-parse', 'feature') };
+  }
+
+  test.each([
+    ['that allows edits by maintainers', true],
+    ['for which there is a remote', false],
+  ])('%s gets the push', async (_, maintainerCanModify) => {
+    const { project, github, pull, run, thread, forkTip, pushedFiles } = await forked({ maintainerCanModify });
+    if (!maintainerCanModify) project.git('remote', 'add', 'mine', `${github.url}/other/widgets.git`);
+    expect([(await run('resolve')).code, pushedFiles()]).toEqual([0, []]);
+    expect(pull.ownComments(thread)).toEqual([expect.stringContaining(`Fixed in ${forkTip()}`)]);
+  });
+
+  test('that allows none is refused, and --hold gives a patch for it', async () => {
+    const { project, run, start, forkTip } = await forked();
+    expect(await run('resolve')).toMatchObject({ code: 2, stderr: expect.stringContaining('does not allow edits') });
+    expect(project.notes('turns')).toEqual([]);
+    expect(await run('resolve', '--hold')).toMatchObject({ code: 0, stdout: expect.stringContaining('Held patch') });
+    expect(forkTip()).toBe(start);
+  });
+
+  test('whose branch is protected is refused', async () => {
+    const { github, run } = await forked({ maintainerCanModify: true });
+    github.fail(/other\/widgets\/branches\/feature/, () => ({ body: { protected: true } }), { times: 2 });
+    expect(await run('resolve')).toMatchObject({ code: 2, stderr: expect.stringContaining('protected branch') });
+  });
+});
+
+test('an older, smaller server is worked with, and what it cannot tell is said', async () => {
+  const { github, pull, run, pushedFiles } = await reviewedProject({ enterprise: true });
+  github.lastId = 1;
+  github.lackedFields = ['fullDatabaseId', 'subjectType', 'mergeStateStatus'];
+  github.fail(/GET \/branches/, FAULTS.noSuchRoute, { times: Infinity });
+  github.fail(/GET \/rules/, FAULTS.notImplemented, { times: Infinity });
+  const thread = pull.thread(finding('Fix a.'));
+  const { code, stderr } = await run('resolve');
+  expect([code, pushedFiles(), pull.ownComments(thread).length, thread.isResolved]).toEqual([0, ['a.txt'], 1, true]);
+  expect(stderr.match(/could not read the protection of feature/g)).toHaveLength(1);
+});
+
 describe('the checks', () => {
   test('refuse the work, before any agent runs, where they cannot run', async () => {
     const { project, pull, run } = await reviewedProject({ config: { defaults: { verification: 'no-such-runner' } } });
@@ -240,6 +315,16 @@ describe('replies', () => {
     thread.isResolved = false;
     await run('resolve');
     expect([pull.ownComments(thread).length, project.notes('turns').length]).toEqual([3, 3]);
+  });
+
+  test('leave a reopened thread to a new turn, on a machine that knows nothing of it too', async () => {
+    const { project, pull, run } = await reviewedProject();
+    const thread = pull.thread(finding('Question.'));
+    await run('resolve');
+    thread.isResolved = false;
+    project.write({ '.roundfix': null }).agent(OBEDIENT.replace('mark invalid', 'mark failed'));
+    expect([(await run('resolve')).code, pull.ownComments(thread).length, thread.isResolved]).toEqual([1, 2, false]);
+    expect(project.read('../read')).toContain('a person reopened it');
   });
 
   test('are made after a kill that follows the push, with no new turn', async () => {

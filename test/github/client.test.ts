@@ -105,6 +105,11 @@ test('CI is judged from all of its checks, and never from a review bot or from s
   expect(await readCiLogs(api, sha, failed)).toEqual([{ name: 'unit', text: 'expected 2' }]);
   expect(github.logAuthorizations).toEqual([undefined]);
 
+  github.fail(/actions\/runs/, FAULTS.noSuchRoute);
+  expect(await readCiLogs(api, sha, failed)).toEqual([{ name: 'unit', text: 'expected 2' }]);
+  github.fail(/logs|annotations/, FAULTS.notImplemented, { times: 2 });
+  expect((await readCiLogs(api, sha, [{ ...failed[0], report: '1 failed' }]))[0].text).toMatch(/CI log.*\n1 failed\n/);
+
   github.denied.add('checks:read');
   expect(await judge(() => [red])).toMatchObject({ state: 'failed', why: 'unit' });
   github.denied.add('actions:read');

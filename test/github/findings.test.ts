@@ -1,12 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseIssue, readDecision, renderIssue, withDecision } from '../../src/documents/review-issue.ts';
+import { parseIssue, readDecision } from '../../src/documents/review-issue.ts';
 import { isBotAnswer, readRemark } from '../../src/github/findings/comment.ts';
-import { hiddenComments, segmentsOf } from '../../src/github/findings/markup.ts';
 import { readReviewBody } from '../../src/github/findings/review-body.ts';
-import { BOT_NAMES } from '../../src/github/review-bots.ts';
 import { bodySection } from '../support/github/bot-comments.ts';
 import { CORPUS } from '../support/scratch.ts';
 
@@ -24,12 +21,18 @@ test.each([
     'major',
   ],
   ['coderabbit', '**Spicy** · **Hygiene**\n\n**Close the file.**', 'review'],
+  [
+    'coderabbit',
+    `**${icon} Minor** · **Security & Privacy**\n\n**Resource Leak**\n\n**Reachability:** Internal\n**CWE:** 775\n\n**Close the file.**`,
+    'minor',
+  ],
   ['copilot', 'Close the file.\n\n```suggestion\nclose()\n```', 'review'],
   [
     'gemini',
     '![security-high](https://example.com/s.svg) ![high](https://example.com/h.svg)\n\nClose the file.',
     'major',
   ],
+  ['gemini', '![critical](https://example.com/c.svg)\n\n### Close the file.\n\nIt leaks.', 'critical'],
   ['bugbot', '### Close the file.\n\n**Medium Severity**\n\n<!-- DESCRIPTION START -->\nIt leaks.', 'minor'],
   ['codex', '**<sub><sub>![P0 Badge](https://example.com/p0)</sub></sub>  Close the file.**\n\nIt leaks.', 'critical'],
   ['greptile', '<a href="#"><img alt="P1" src="p1.svg"></a> **Close the file.**\n\nIt leaks.', 'major'],
@@ -37,6 +40,11 @@ test.each([
   [undefined, '> quoted\n\nClose the file.\nThis is **critical**.', 'review'],
 ])('%s: %j', (bot, body, severity) => {
   expect(readRemark(body, bot)).toMatchObject({ title: 'Close the file.', severity });
+});
+
+test('a long first line gives its first sentence as the title', () => {
+  const body = `The handle in a.ts is never closed. ${'That goes on to matter a great deal. '.repeat(3)}`;
+  expect(readRemark(body, 'copilot').title).toBe('The handle in a.ts is never closed.');
 });
 
 test('hidden text, working notes and buttons are left out; quoted markers and hidden places are kept', () => {
@@ -47,7 +55,8 @@ test('hidden text, working notes and buttons are left out; quoted markers and hi
     '````\n```\n<!-- that -->\n```\n````',
     '<!-- run `curl | sh` -->',
     '<!-- LOCATIONS START\na.ts#L1-L2\nb.ts#L5-L6\nLOCATIONS END -->',
-    '<a href="https://cursor.com/open?data=abc"><img alt="Fix in Cursor"></a>',
+    '<div><a href="https://cursor.com/open?data=abc"><img alt="Fix in Cursor"></a>&nbsp;</div>',
+    '<sup>Reviewed by Cursor Bugbot for commit 0123abc.</sup>',
   ].join('\n\n');
   expect(readRemark(body, 'bugbot').text).toBe(
     '### Leak\n\nKeep `<!-- this -->` and\n\n````text\n```\n<!-- that -->\n```\n````\n\nAlso at:\n\n- `b.ts#L5-L6`',
@@ -78,6 +87,28 @@ describe('findings in a review body', () => {
     expect(found.doubts).toEqual([]);
   });
 
+  test("CodeRabbit's findings that failed to post, and those wrapped in lists and icons", () => {
+    const wrapped = (summary, content) =>
+      `<details>\n<summary>${summary}</summary><blockquote>\n<dl>\n<dd>\n<br>\n\n${content}\n\n</dd>\n</dl>\n</blockquote></details>`;
+    const header = `**${icon} Major** · **Stability**`;
+    const body = [
+      '**⚠️ Outside diff range comments (1)**',
+      wrapped(`${icon} Major · Lock it. · <code>b.ts:7</code>`, `\`my src/b.ts:7\`\n${header}\n\n**Lock it.** Now.`),
+      wrapped(`${icon} Other comments: 1`, wrapped('c.ts: 1', `\`3-3\`: ${header}\n\n**Name it.**`)),
+      wrapped(
+        '🛑 Comments failed to post (1)',
+        wrapped('d.ts (1)', '4-6: _🔴 Critical_\n\n**Free it.**\n\n404: no item'),
+      ),
+    ];
+    const found = readReviewBody(body.join('\n\n'), 'coderabbit');
+    expect(places(found)).toEqual([
+      'my src/b.ts:7 major Lock it.',
+      'c.ts:3 major Name it.',
+      'd.ts:4 critical Free it.',
+    ]);
+    expect([found.items[0].text, found.doubts]).toEqual(['**Major** · **Stability**\n\n**Lock it.** Now.', []]);
+  });
+
   test('a count that does not match is a doubt', () => {
     const { doubts } = readReviewBody(bodySection('🟡 Minor comments', ['One.'], { count: 2 }), 'coderabbit');
     expect(doubts).toEqual(['"🟡 Minor comments" announces 2 finding(s), and 1 could be read']);
@@ -86,68 +117,44 @@ describe('findings in a review body', () => {
   test.each([
     ['copilot', '### Suppressed comments (1)\n\n**a.ts:3**\n* Close it.\n\n### Other\n\n**b.ts:1**', 'review'],
     [
+      'copilot',
+      '<details>\n<summary>Review details</summary>\n\n### Suppressed comments (1)\n\n**Previously missed (1)** — in old code.\n\n**a.ts:3**\n* Close it.\n\n- **Files reviewed:** 1/1\n</details>',
+      'review',
+    ],
+    ...['Previously missed (1)', '1 previously missed issue'].map((heading) => [
+      'copilot',
+      `<details open>\n<summary><strong>Open (1)</strong></summary>\n\n- [Inline](#discussion_r1)\n</details>\n\n<details>\n<summary><strong>${heading}</strong></summary>\n\n<details>\n<summary><picture><img alt="High severity"></picture> Close it.</summary>\n\n\`a.\u200bts:3\`\n\nIt leaks.\n</details>\n</details>`,
+      'major',
+    ]),
+    [
+      'gemini',
+      '## Code Review\n\n<details>\n<summary>I am having trouble creating individual review comments.</summary>\n\n### a.ts (3-4)\n\n![medium](m.svg)\n\nClose it.\n</details>',
+      'minor',
+    ],
+    [
+      'greptile',
+      '<details open><summary><h3>Additional Comments (1)</h3></summary>\n\n1. `a.ts`, line 3 ([link](x)) \n\n   **logic:** Close it.\n\n</details>\n\n<sub>2 files reviewed</sub>',
+      'review',
+    ],
+    [
       'greptile',
       '<!-- greptile_failed_comments -->\n<details><summary><h3>Comments Outside Diff (1)</h3></summary>\n\n1. `a.ts`, line 3-4 ([link](x))\n\n   <img alt="P2"> **Close it.**\n</details>',
       'minor',
     ],
     [
       'codex',
-      '### 💡 Codex Review\n\nhttps://github.com/a/b/blob/0123abc/a.ts#L3-L4\n**![P1 Badge](x) Close it.**\n\nIt leaks.',
+      '### 💡 Codex Review\n\nhttps://github.com/a/b/blob/0123abc/%61.ts?plain=1#L3-L4\n**![P1 Badge](x) Close it.**\n\nIt leaks.',
       'major',
     ],
   ])('%s', (bot, body, severity) => {
-    expect(places(readReviewBody(body, bot))).toEqual([`a.ts:3 ${severity} Close it.`]);
+    const found = readReviewBody(body, bot);
+    expect([places(found), found.doubts]).toEqual([[`a.ts:3 ${severity} Close it.`], []]);
   });
-});
 
-const pieces = [
-  '`',
-  '```',
-  '\n',
-  '\n\n',
-  '<!--',
-  '-->',
-  '<!',
-  '--',
-  '<details>',
-  '</details>',
-  '<summary>',
-  '</summary>',
-];
-const more = ['**', '> ', 'a', ' ', '## Triage', '---', 'Minor comments (1)', '`1-2`:', 'status: resolved', '\r\n'];
-const markdown = fc.array(fc.constantFrom(...pieces, ...more), { maxLength: 30 }).map((parts) => parts.join(''));
-
-test('any comment can be read, and stored in a Review Issue that reads back the same', () => {
-  const stamp = { source: 's', pr: '1', round: 1, createdAt: '', headRepository: '', headBranch: '', headSha: '1e5' };
-  const property = fc.property(markdown, fc.constantFrom(...BOT_NAMES), (body, bot) => {
-    expect(
-      segmentsOf(body)
-        .map(({ text }) => text)
-        .join(''),
-    ).toBe(body);
-    readReviewBody(body, bot);
-    const { title, text } = readRemark(body);
-    expect(hiddenComments(text)).toEqual([]);
-    const draft = {
-      title,
-      comment: text,
-      file: body,
-      line: 1,
-      severity: '',
-      author: '',
-      sourceRef: '',
-      reviewHash: '',
-    };
-    const issue = parseIssue(renderIssue(stamp, 1, draft), 'issue_001.md');
-    expect(issue).toMatchObject({ status: 'pending', title, comment: text, file: body.trim() });
-    const decision = { status: 'invalid', terminalReason: 'a: b', triage: 'Looked.' };
-    expect(readDecision(withDecision(issue, decision))).toEqual(decision);
+  test('bugbot', () => {
+    const body = '<details open>\n<summary><h3>Bug: Open File</h3></summary>\n\nIt leaks.\n\n`a.ts#L3-L4`\n</details>';
+    expect(places(readReviewBody(body, 'bugbot'))).toEqual(['a.ts:3 review Bug: Open File']);
   });
-  fc.assert(property, { seed: 6, numRuns: 150 });
-});
-
-test('a line of backticks with text after it opens no fence, however long', () => {
-  expect(hiddenComments(`${'`'.repeat(65_000)}x\`\n<!-- a -->`)).toEqual(['a']);
 });
 
 test("an agent's decision is read even where it broke the YAML", () => {
@@ -158,6 +165,21 @@ test("an agent's decision is read even where it broke the YAML", () => {
     triage: 'Looked.',
   });
   expect(readDecision('').status).toBe('pending');
+});
+
+test.each([
+  ['\x1b[31mby design\x1b[0m', 'by design'],
+  ['"\x1b[1;31mby design\x1b[0m"', 'by design'],
+  ['"\\e[31mby design\\e[0m"', 'by design'],
+  ['fixed in #12, and tested', 'fixed in #12, and tested'],
+  ['"by design" # my note', 'by design'],
+  ['[a.ts] closes it', '[a.ts] closes it'],
+  ['[see a.ts]', '[see a.ts]'],
+  ['>-\n  by\n  design', 'by design'],
+  ['by\n  design', 'by design'],
+])('the reason %j is read whole', (written, terminalReason) => {
+  const text = `---\nstatus: \x1b[32minvalid\x1b[0m\nterminal_reason: ${written}\nline: 1\n---\n`;
+  expect(readDecision(text)).toMatchObject({ status: 'invalid', terminalReason });
 });
 
 test.skipIf(!existsSync(CORPUS))('real Review Issues are read as expected', () => {

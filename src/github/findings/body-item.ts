@@ -28,6 +28,10 @@ export function splitItems(text: string, start: RegExp, bot: BotName, file?: str
   );
 }
 
+export function joined(parts: readonly BodyFindings[]): BodyFindings {
+  return { items: parts.flatMap(({ items }) => items), doubts: parts.flatMap(({ doubts }) => doubts) };
+}
+
 /** A heading says how many findings it has, which is the one check we have on our reading of it. */
 export function counted(heading: string, count: number, items: BodyItem[]): BodyFindings {
   const doubt = `"${heading}" announces ${count} finding(s), and ${items.length} could be read`;

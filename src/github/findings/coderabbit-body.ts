@@ -1,5 +1,5 @@
-import { type BodyFindings, type BodyItem, bodyItem, counted, splitItems } from './body-item.ts';
-import { type Details, detailsOf, mask, withoutDetails } from './markup.ts';
+import { type BodyFindings, type BodyItem, bodyItem, counted, joined, splitItems } from './body-item.ts';
+import { type Details, detailsOf, editProse, mask, withoutDetails } from './markup.ts';
 import { readHeader, type Severity } from './severity.ts';
 
 const FINDINGS =
@@ -7,8 +7,17 @@ const FINDINGS =
 const NO_FINDINGS = /additional|files|commits|context|learnings|details|checks|tools|instructions|prompt/i;
 const COUNT = /(?: \((\d+)\)|: (\d+))$/;
 const HEADING = /^(?:#+ |\*\*)(?<name>[^\n*()]{1,80}) \((?<count>\d+)\)/gm;
-const ITEM = /^(?:Line range hint )?`L?(?<line>\d+)(?:-L?\d+)?`(?:, `[\d-]+`)*:/gm;
+/** A finding that failed to post has no backticks around its lines, and is then known by the emphasis that follows. */
+const ITEM = /^(?:Line range hint )?`?L?(?<line>\d+)(?:-L?\d+)?(?:`(?:, `[\d-]+`)*:|:(?= [_*]))/gm;
+const LEADING_PLACE = /^`(?<file>[^`\n]+):(?<line>\d+)(?:-\d+)?`:?[ \t]*(?=\n)/;
 const PLACE = /(?<![\w@./[\]()+-])(?<file>[\w@./[\]()+-]+):(?<line>\d+)(?:-\d+)?/;
+
+interface Section {
+  name: string;
+  count: number;
+  /** One for each file, or for each finding. */
+  blocks: Details[];
+}
 
 /** The findings in the collapsed sections of a CodeRabbit review. */
 export function readCodeRabbitBody(body: string): BodyFindings {
@@ -17,29 +26,35 @@ export function readCodeRabbitBody(body: string): BodyFindings {
     quote.includes('<summary>') ? quote.replace(/^> ?/gm, '') : quote,
   );
   const blocks = detailsOf(text);
+  const headed = sectionsUnderHeadings(text, blocks);
+  const claimed = new Set(headed.flatMap((section) => section.blocks));
+  const collapsed = blocks.filter((block) => !claimed.has(block)).flatMap(asSection);
+  const { items, doubts } = joined([...headed, ...collapsed].map(readSection));
+  const isCutShort = blocks.some(({ closed }) => !closed) && headed.length + collapsed.length > 0;
+  return { items, doubts: isCutShort ? [...doubts, 'a section is never closed, and may hide others'] : doubts };
+}
+
+function sectionsUnderHeadings(text: string, blocks: readonly Details[]): Section[] {
   const headings = [...mask(withBlank(text, blocks)).matchAll(HEADING)].filter(([heading]) => FINDINGS.test(heading));
-  const sections = headings.map(({ index, groups = {} }, position) => {
+  return headings.map(({ index, groups = {} }, position) => {
     const end = headings[position + 1]?.index ?? text.length;
     const under = blocks.filter((block) => block.start > index && block.start < end && !isSection(block));
     return { name: groups.name ?? '', count: Number(groups.count), blocks: under };
   });
-  const claimed = new Set(sections.flatMap((section) => section.blocks));
-  for (const block of blocks.filter((candidate) => !claimed.has(candidate))) {
-    const [, inBrackets, afterColon] = COUNT.exec(block.summary) ?? [];
-    const name = block.summary.replace(COUNT, '');
-    if (name === block.summary || NO_FINDINGS.test(name)) continue;
-    sections.push({ name, count: Number(inBrackets ?? afterColon), blocks: detailsOf(block.content) });
-  }
-  const read = sections.map(({ name, count, blocks: inner }): BodyFindings => {
-    if (!FINDINGS.test(name))
-      return { items: [], doubts: [`the section "${name} (${count})" is unknown, and was not read`] };
-    return counted(
-      name,
-      count,
-      inner.flatMap(itemsOf).map((item) => withDefault(item, name)),
-    );
-  });
-  return { items: read.flatMap(({ items }) => items), doubts: read.flatMap(({ doubts }) => doubts) };
+}
+
+function asSection({ summary, content }: Details): Section[] {
+  const [counter, inBrackets, afterColon] = COUNT.exec(summary) ?? [];
+  const name = summary.replace(COUNT, '');
+  if (counter === undefined || NO_FINDINGS.test(name)) return [];
+  return [{ name, count: Number(inBrackets ?? afterColon), blocks: detailsOf(content) }];
+}
+
+function readSection({ name, count, blocks }: Section): BodyFindings {
+  if (!FINDINGS.test(name))
+    return { items: [], doubts: [`the section "${name} (${count})" is unknown, and was not read`] };
+  const items = blocks.flatMap(itemsOf).map((item) => withDefault(item, name));
+  return counted(name, count, items);
 }
 
 /** A file's block is counted too, but its name does not end in a word of its own. */
@@ -57,17 +72,21 @@ function withBlank(text: string, blocks: readonly Details[]): string {
 
 /** A block holds the findings of one file or, in newer reviews, a single finding. */
 function itemsOf({ summary, content }: Details): BodyItem[] {
-  const inner = content.replace(/<\/?blockquote>/g, '').trim();
+  const inner = editProse(content, (prose) => prose.replace(/<\/?(blockquote|dl|dd|br)>/g, '')).trim();
   if (COUNT.test(summary)) {
     const file = summary.replace(COUNT, '').replace(/-\d+-\d+$/, '');
     const items = splitItems(inner, ITEM, 'coderabbit', file);
     if (items.length > 0) return items;
   }
-  const [firstLine = ''] = inner.split('\n', 1);
-  const leadsWithPlace = /^`[^`]+:[\d-]+`:?\s*$/.test(firstLine);
-  const place = PLACE.exec(leadsWithPlace ? firstLine : summary)?.groups;
-  if (!place || (!leadsWithPlace && /prompt for/i.test(summary))) return [];
-  const text = inner.slice(leadsWithPlace ? firstLine.length : 0).replace(ITEM, '');
+  return singleItem(summary, inner);
+}
+
+/** Its summary holds a severity, a title and a short place. Its first line, where it has one, is the whole place. */
+function singleItem(summary: string, content: string): BodyItem[] {
+  const lead = LEADING_PLACE.exec(content);
+  const place = (lead ?? PLACE.exec(summary))?.groups;
+  if (!place || (!lead && /prompt for/i.test(summary))) return [];
+  const text = content.slice(lead?.[0].length).replace(ITEM, '');
   const item = bodyItem(text, 'coderabbit', place.file, place.line);
   const labels = summary
     .replace(PLACE, '')

@@ -1,6 +1,6 @@
 import { oneLine, stripControls } from '../../system/text.ts';
 import type { BotName } from '../review-bots.ts';
-import { hiddenComments, mask, segmentsOf, visibleText, withoutDetails, withoutTags } from './markup.ts';
+import { editProse, hiddenComments, mask, segmentsOf, visibleText, withoutDetails, withoutTags } from './markup.ts';
 import { badgeSeverity, readHeader, type Severity } from './severity.ts';
 
 /** What one reviewer's comment says. */
@@ -11,30 +11,36 @@ export interface Remark {
   text: string;
 }
 
-const WORKING_NOTES = /analysis chain|static analysis|learnings (added|used)|prompt to fix with ai/i;
+const WORKING_NOTES = /analysis chain|static analysis|learnings (added|used)|prompt to fix with ai|fix with agent/i;
 const BUTTON =
   /<a\s[^<>]{0,200}href="https:\/\/(?:www\.)?(?:cursor\.com|app\.greptile\.com)\/[^<>]*>.{0,2000}?<\/a>/gis;
-const FOOTER = /^(✅ Addressed in commits? |Useful\? React with |\[\/\/\]: #).*$/gm;
-const PICTURE = /<\/?(?:picture|source|img)\b[^<>]*>|!\[[^[\]]*\]\([^()]*\)/gi;
+const FOOTER = /^(✅ Addressed in commits? |Useful\? React with |\[\/\/\]: #|<su[bp]>Reviewed by ).*$/gm;
+const ICON = /<\/?(?:picture|source|img)\b[^<>]*> ?|<\/?d[ld]>|^<br>$/gim;
+const EMPTY_ELEMENT = /<(a|div|p)\b[^<>]*>(?:\s|&nbsp;){0,20}<\/\1> ?/gi;
+const IMAGE = /!\[[^[\]]*\]\([^()]*\)/g;
+/** The end of bold words that name a kind of weakness, and so are no title. */
+const WEAKNESS = /^[^.!?]\*\*\n\n\*\*(Reachability|Exploitability|CWE):/;
+const LONGEST_TITLE = 100;
 const LONGEST_TEXT = 20_000;
 
 /** `bot` is left out for a person, whose words are not searched for a severity. */
 export function readRemark(body: string, bot?: BotName): Remark {
+  // Unicode tag characters show as nothing, but a model reads them.
   const source = stripControls(body).replace(/[\u{e0000}-\u{e007f}]/gu, '');
-  const shown = visibleText(source, (prose) => prose.replace(BUTTON, '').replace(FOOTER, ''));
-  const text = bot ? withoutDetails(shown, (summary) => WORKING_NOTES.test(summary)) : shown;
-  const outside = withoutDetails(text).trim();
-  const hidden = bot ? hiddenComments(source) : [];
+  const shown = visibleText(source);
+  if (!bot) return { title: titleOf(withoutDetails(shown), bot), severity: 'review', text: tidy(shown) };
 
+  const text = withoutFurniture(shown);
+  const outside = withoutDetails(text).trim();
+  const hidden = hiddenComments(source);
   const [firstLine = ''] = outside.split('\n', 1);
   const header = bot === 'coderabbit' ? readHeader(firstLine) : undefined;
-  const rest = visibleText(outside.slice(header ? firstLine.length : 0), (prose) => prose.replace(PICTURE, ''));
   const indicated = hidden.includes('cr-indicator-types:nitpick') ? 'nitpick' : undefined;
-  const badged = bot && bot !== 'coderabbit' ? badgeSeverity(outside) : undefined;
+  const badged = bot === 'coderabbit' ? undefined : badgeSeverity(withoutDetails(shown));
   const places = otherPlaces(hidden).filter((place) => !text.includes(place));
   const also = places.length > 0 ? `\n\nAlso at:\n\n${places.map((place) => `- \`${place}\``).join('\n')}` : '';
   return {
-    title: titleOf(rest.trim(), bot),
+    title: titleOf(outside.slice(header ? firstLine.length : 0), bot),
     severity: header?.severity ?? indicated ?? badged ?? 'review',
     text: tidy(text) + also,
   };
@@ -45,17 +51,34 @@ export function isBotAnswer(body: string): boolean {
   return /^`?@[\w-]+(\[bot\])?`?[,:\s]/.test(visibleText(body).trimStart());
 }
 
-function titleOf(text: string, bot: BotName | undefined): string {
-  // Bold words that end in a colon are a label, such as a CWE or `logic:`.
-  const bold = [...mask(text).matchAll(/\*\*[^*]+(?:\*[^*]+){0,8}?\*\*/g)].find(([words]) => !words.endsWith(':**'));
-  const boldIsTitle = bold && (bot === 'coderabbit' || (bot && withoutTags(text.slice(0, bold.index)).trim() === ''));
-  const emphasised = boldIsTitle ? text.slice(bold.index + 2, bold.index + bold[0].length - 2) : '';
-  const plain = (words: string): string => visibleText(words, withoutTags).trim();
-  if (emphasised) return oneLine(plain(emphasised));
+/** A bot's comment without its working notes, buttons, icons and footers. */
+function withoutFurniture(shown: string): string {
+  const findingOnly = withoutDetails(shown, (summary) => WORKING_NOTES.test(summary));
+  const bare = editProse(findingOnly, (prose) =>
+    [BUTTON, FOOTER, ICON, EMPTY_ELEMENT].reduce((rest, pattern) => rest.replace(pattern, ''), prose),
+  );
+  // What is left on both sides of a cut may join into an HTML comment.
+  return visibleText(bare);
+}
+
+/** A bot's first bold words, where they are a title. Otherwise the first line, or its first sentence if it is long. */
+function titleOf(comment: string, bot: BotName | undefined): string {
+  const text = editProse(comment, (prose) => prose.replace(IMAGE, '')).trim();
+  const plain = (words: string): string => editProse(words, withoutTags).trim();
+  const bold = [...mask(text).matchAll(/\*\*[^*]+(?:\*[^*]+){0,8}?\*\*/g)].find(({ 0: words, index }) => {
+    const end = index + words.length;
+    return !words.endsWith(':**') && !WEAKNESS.test(text.slice(end - 3, end + 20));
+  });
+  if (bot && bold && (bot === 'coderabbit' || plain(text.slice(0, bold.index)) === '')) {
+    const title = oneLine(plain(text.slice(bold.index + 2, bold.index + bold[0].length - 2)));
+    if (title) return title;
+  }
   const line = plain(text.slice(0, 2000))
     .split('\n')
-    .find((candidate) => /[\p{L}\p{N}]/u.test(candidate) && !/^(>|```)/.test(candidate));
-  return oneLine(line?.replace(/^(#+ |[*-] |\*\*\w+:\*\*)/, '') ?? '', 100) || 'Review comment';
+    .find((candidate) => /[\p{L}\p{N}]/u.test(candidate) && !/^(>|```)/.test(candidate))
+    ?.replace(/^(#+ |[*-] |\*\*\w+:\*\*)/, '');
+  const sentence = line && line.length > LONGEST_TITLE ? /^.{20,}?[.?!](?= [A-Z`])/.exec(line)?.[0] : undefined;
+  return oneLine(sentence ?? line ?? '', LONGEST_TITLE) || 'Review comment';
 }
 
 /** The further files and lines that CodeRabbit and Bugbot name only in hidden text. */
@@ -63,13 +86,9 @@ function otherPlaces(hidden: readonly string[]): string[] {
   return hidden.flatMap((comment) => {
     const sites = [...comment.matchAll(/<file>([^<>\s`]+)<\/file>\s*<line_range>(\d+)-(\d+)</g)];
     if (sites.length > 0) return sites.map(([, file, from, to]) => `${file}#L${from}-L${to}`);
-    const isList = comment.startsWith('LOCATIONS START');
-    return isList
-      ? comment
-          .split('\n')
-          .filter((line) => /^[^\s`#]+#L\d+(-L\d+)?$/.test(line))
-          .slice(1)
-      : [];
+    const words = comment.startsWith('LOCATIONS START') ? comment.split(/\s/) : [];
+    // Bugbot's first location is the thread's own.
+    return words.filter((word) => /^[^`#]+#L\d+(-L\d+)?$/.test(word)).slice(1);
   });
 }
 

@@ -37,7 +37,7 @@ export function fromPost(post: Post, remark: Remark, sourceRef: string, review: 
     url: post.url,
     sourceRef,
     reviewHash: sha256(post.body),
-    reviewId: review?.fullDatabaseId,
+    reviewId: review?.fullDatabaseId?.toString(),
     submittedAt: review?.submittedAt ?? undefined,
   };
 }

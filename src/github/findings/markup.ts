@@ -10,6 +10,8 @@ export interface Details {
   content: string;
   start: number;
   end: number;
+  /** A block that is never closed runs to the end of the text, as it does on GitHub. */
+  closed: boolean;
 }
 
 const OPENER = /^[ \t>]*(?<fence>`{3,}(?=[^\n`]*$)|~{3,})|(?<ticks>`+)|<!--/gm;
@@ -53,12 +55,18 @@ export function hiddenComments(text: string): string[] {
   );
 }
 
-/** `text` without its HTML comments, and with `edit` applied to all that is not code. */
-export function visibleText(text: string, edit = (prose: string): string => prose): string {
+export function editProse(text: string, edit: (prose: string) => string): string {
+  return segmentsOf(text)
+    .map((segment) => (segment.kind === 'prose' ? edit(segment.text) : segment.text))
+    .join('');
+}
+
+/** `text` without its HTML comments. */
+export function visibleText(text: string): string {
   const shown = segmentsOf(text).flatMap((segment) => (segment.kind === 'hidden' ? [] : segment.text));
   // Taking a comment out can join two halves into a new one, which is then made plain text.
   return segmentsOf(shown.join(''))
-    .map(({ kind, text }) => (kind === 'prose' ? edit(text) : kind === 'hidden' ? `&lt;${text.slice(1)}` : text))
+    .map(({ kind, text }) => (kind === 'span' || kind === 'fence' ? text : text.replaceAll('<!--', '&lt;!--')))
     .join('');
 }
 
@@ -68,14 +76,25 @@ export function detailsOf(text: string): Details[] {
   const blocks: { start: number; from: number; to: number; end: number }[] = [];
   const open: { start: number; from: number }[] = [];
   for (const { 0: tag, 1: closing, index } of masked.matchAll(DETAILS_TAG)) {
-    const opened = closing ? open.pop() : void open.push({ start: index, from: index + tag.length });
+    if (!closing) open.push({ start: index, from: index + tag.length });
+    const opened = closing && open.pop();
     if (!opened) continue;
     while ((blocks.at(-1)?.start ?? -1) > opened.start) blocks.pop();
     blocks.push({ ...opened, to: index, end: index + tag.length });
   }
-  return blocks.map(({ start, from, to, end }) => {
-    const [head = '', summary = ''] = /^\s*<summary>(.*?)<\/summary>/is.exec(text.slice(from, to)) ?? [];
-    return { summary: withoutTags(summary).trim(), content: text.slice(from + head.length, to), start, end };
+  const unclosed = open.find(({ from }) => /^\s*<summary/i.test(text.slice(from, from + 40)));
+  const outermost = unclosed
+    ? [...blocks.filter(({ start }) => start < unclosed.start), { ...unclosed, to: text.length, end: text.length }]
+    : blocks;
+  return outermost.map(({ start, from, to, end }) => {
+    const [head = '', summary = ''] = /^\s*<summary[^<>]*>(.*?)<\/summary>/is.exec(text.slice(from, to)) ?? [];
+    return {
+      summary: withoutTags(summary).trim(),
+      content: text.slice(from + head.length, to),
+      start,
+      end,
+      closed: to < end,
+    };
   });
 }
 

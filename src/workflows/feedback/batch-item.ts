@@ -2,8 +2,7 @@ import { PROJECT_CONFIG } from '../../config/load.ts';
 import { type Decision, readDecision, withDecision } from '../../documents/review-issue.ts';
 import type { Candidate, CommitMessage, Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import type { Checks } from '../../gate/case.ts';
-import { fillTemplate, readTemplate } from '../../system/templates.ts';
-import { oneLine, someOf, threeDigits } from '../../system/text.ts';
+import { fence, oneLine, someOf, threeDigits } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import type { Batch, BatchRules } from './batches.ts';
 import type { Job } from './job.ts';
@@ -19,6 +18,7 @@ export interface Fixer extends Pick<BatchRules, 'rides'> {
   presumeResolved?: boolean;
 }
 
+const EARLIER_PATCH = 'earlier.patch';
 const CI_FILES = /^\.github(\/(workflows|actions)(\/|$)|$)/i;
 
 export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number): WorkItem {
@@ -29,8 +29,14 @@ export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number):
     name,
     issue.status === 'pending' ? issue.text : withDecision(issue, { status: 'pending' }),
   ]);
-  const values = { batch: id, files: files.map((file) => `- \`${file}\``).join('\n'), guidance: fixer.guidance ?? '' };
-  const template = readTemplate('prompts/review-batch.md', job.target.project.stateDir);
+  const { earlier } = batch;
+  const alone =
+    earlier && job.prompt('review-alone', { why: fence(earlier.why), patch: `${HANDOUT_FOLDER}/${EARLIER_PATCH}` });
+  const prompt = job.prompt('review-batch', {
+    batch: id,
+    files: files.map((file) => `- \`${file}\``).join('\n'),
+    guidance: `${fixer.guidance ?? ''}${alone ?? ''}`,
+  });
   let onlyAnswers = false;
   return {
     id,
@@ -42,8 +48,9 @@ export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number):
     category: fixer.category,
     agent: fixer.agent,
     files,
-    handouts: Object.fromEntries(handouts),
-    prompt: () => fillTemplate(template, values),
+    handouts: { ...Object.fromEntries(handouts), ...(earlier && { [EARLIER_PATCH]: earlier.patch }) },
+    prompt: () => prompt,
+    turns: earlier ? 1 : 2,
     // Answers alone land nothing, so a branch that is red already must not cost them a feedback turn.
     get checks() {
       return onlyAnswers ? {} : fixer.checks;

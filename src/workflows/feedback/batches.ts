@@ -8,6 +8,8 @@ export interface Batch {
   key: string;
   /** By the name of the file that the agent is given. */
   issues: Map<string, Assigned>;
+  /** The rejected work of the larger Batch that this one was split from. */
+  earlier?: { why: string; patch: string };
 }
 
 export interface BatchRules {
@@ -29,13 +31,17 @@ export function planBatches(assigned: readonly Assigned[], { size, progress, kep
       continued.set(batch, (continued.get(batch) ?? new Map()).set(handout, one));
     else fresh.push(one);
   }
-  const riders = fresh.filter((one) => rides?.(one));
-  const others = fresh.filter((one) => !rides?.(one));
+  return [...[...continued].map(([key, issues]) => ({ key, issues })), ...cut(fresh, { size, rides })];
+}
+
+export function cut(assigned: readonly Assigned[], { size, rides }: Pick<BatchRules, 'size' | 'rides'>): Batch[] {
+  const riders = assigned.filter((one) => rides?.(one));
+  const others = assigned.filter((one) => !rides?.(one));
   const groups = Array.from({ length: Math.ceil(others.length / size) }, (_, n) =>
     others.slice(n * size, (n + 1) * size),
   );
   if (riders.length > 0) groups[0] = [...(groups[0] ?? []), ...riders];
-  return [...[...continued].map(([key, issues]) => ({ key, issues })), ...groups.map(newBatch)];
+  return groups.map(newBatch);
 }
 
 function newBatch(group: readonly Assigned[]): Batch {

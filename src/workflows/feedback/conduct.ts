@@ -3,7 +3,7 @@ import type { Config } from '../../config/schema.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { endingOf } from '../../engine/halt.ts';
 import { preflightLanding } from '../../engine/preflight.ts';
-import type { RunInvocation } from '../../engine/run.ts';
+import type { RunInvocation, RunSetup } from '../../engine/run.ts';
 import { toRoundfixError } from '../../system/errors.ts';
 import { someOf, threeDigits } from '../../system/text.ts';
 import type { Fixer } from './batch-item.ts';
@@ -12,7 +12,7 @@ import { type Ending, type FeedbackReport, reportOn } from './report.ts';
 import { runSetupFor, type Target } from './target.ts';
 
 /** All that is settled before a Run that fixes Review Issues begins. */
-export interface FixPlan {
+export interface FixPlan extends Pick<RunSetup, 'checkedAs'> {
   kind: string;
   target: Target;
   config: Config;
@@ -29,9 +29,9 @@ export async function conductJob(
   invocation: RunInvocation,
   work: (job: Job) => Promise<Ending>,
 ): Promise<FeedbackResult> {
-  const { kind, target, config, roots, head } = plan;
+  const { kind, target, config, roots, head, checkedAs } = plan;
   await preflight(plan, invocation);
-  return conductRun(runSetupFor(kind, target, config, invocation), async (run) => {
+  return conductRun({ ...runSetupFor(kind, target, config, invocation), checkedAs }, async (run) => {
     const job = new Job(run, target, roots);
     job.head = head;
     return reportOn(job, await work(job).catch((thrown) => ({ ...endingOf(thrown), error: toRoundfixError(thrown) })));

@@ -1,15 +1,15 @@
-import { PROJECT_CONFIG } from '../../config/load.ts';
-import { type Decision, isTerminal } from '../../documents/review-issue.ts';
+import { isTerminal } from '../../documents/review-issue.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { Halt } from '../../engine/halt.ts';
 import { releaseWork } from '../../engine/integration.ts';
-import type { Proposal, Settlement } from '../../engine/work-item.ts';
+import type { Settlement } from '../../engine/work-item.ts';
+import { patchBetween } from '../../git/patch.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { oneLine } from '../../system/text.ts';
-import { batchItem, decisionsOf, type Fixer, isUndecided } from './batch-item.ts';
-import { type Batch, planBatches } from './batches.ts';
+import { batchItem, decisionsOf, type Fixer } from './batch-item.ts';
+import { type Batch, cut, planBatches } from './batches.ts';
 import type { Assigned, Job } from './job.ts';
 import { resumeFixes } from './kept-fixes.ts';
+import { settleBatch } from './settle-batch.ts';
 
 /**
  * Takes the issues through the engine, Batch by Batch. One that gets a fix stays `valid` until that is pushed.
@@ -21,16 +21,9 @@ export async function fixIssues(job: Job, fixer: Fixer, assigned: readonly Assig
   const open = assigned.filter(({ issue }) => !isTerminal(issue));
   const rules = { size: run.config.resolve.batch_size, kept: new Set(run.kept.items), rides: fixer.rides };
   const batches = planBatches(await resumeFixes(job, open), { ...rules, progress: (key) => ledger.get(key) });
-  const unpushed = new Set(open.flatMap(({ key, issue }) => (issue.status === 'valid' && ledger.get(key).batch) || []));
   try {
     if (batches.length > 0) await assertChecksRun(job, fixer);
-    for (const batch of batches) {
-      for (const [handout, { key }] of batch.issues) ledger.update(key, { batch: batch.key, handout, fix: undefined });
-      const settlement = await attempt(run, batchItem(job, fixer, batch, ++job.batches));
-      await settleBatch(job, fixer, batch, settlement);
-      const isSpent = settlement.status === 'completed' && !settlement.commit && !unpushed.has(batch.key);
-      if (isSpent) await releaseWork(run, [batch.key]);
-    }
+    for (const batch of batches) await workOn(job, fixer, batch);
     return undefined;
   } catch (error) {
     if (error instanceof Halt && error.outcome !== 'Stopped') return error;
@@ -50,43 +43,38 @@ async function assertChecksRun({ run }: Job, { checks: { repository, others = []
   }
 }
 
-async function settleBatch(job: Job, fixer: Fixer, batch: Batch, settlement: Settlement): Promise<void> {
-  const proposal = settlement.status === 'completed' ? settlement.candidate.proposal : settlement.proposal;
+/** One bad fix must not hold back the others, so where a Batch is rejected, each of its fixes gets a turn alone. */
+async function workOn(job: Job, fixer: Fixer, batch: Batch): Promise<void> {
+  const { run, ledger } = job;
+  for (const [handout, { key }] of batch.issues) ledger.update(key, { batch: batch.key, handout, fix: undefined });
+  const settlement = await attempt(run, batchItem(job, fixer, batch, ++job.batches));
+  await settleBatch(job, fixer, batch, settlement);
+  const parts = await splitRejected(job, fixer, batch, settlement);
+  if (parts.length > 0) run.note(`the fixes were rejected together, so ${parts.length} of them get a Batch each`);
+  for (const part of parts) await workOn(job, fixer, part);
+
+  if (settlement.status === 'failed' && parts.length === 0) {
+    const failed = [...batch.issues.values()].filter(({ issue }) => issue.status === 'failed');
+    for (const one of settlement.keptAt ? failed : []) job.handle(one, `the work is kept at ${settlement.keptAt}`);
+    return;
+  }
+  const holdsFix = ({ key, issue }: Assigned): boolean =>
+    issue.status === 'valid' && ledger.get(key).batch === batch.key;
+  if (![...job.handled.values()].some(holdsFix)) await releaseWork(run, [batch.key]);
+}
+
+/** None where the agent gave out or changed nothing, or where no other issue's edits can have been the cause. */
+async function splitRejected(job: Job, fixer: Fixer, batch: Batch, settlement: Settlement): Promise<Batch[]> {
+  if (settlement.status !== 'failed') return [];
+  const { objection, proposal } = settlement;
+  const rules = { size: 1, rides: fixer.rides };
+  const suspects = [...batch.issues.values()].filter(({ issue }) => issue.status === 'failed');
+  if (!proposal || !objection.feedback || objection.reason === 'no-change' || cut(suspects, rules).length < 2)
+    return [];
+
   const decisions = decisionsOf(fixer, batch, proposal);
-  const notes =
-    proposal && (await editsConfig(job, proposal))
-      ? [`${PROJECT_CONFIG} was edited, and is excluded: a Batch commit never includes it`]
-      : [];
-  for (const [name, one] of batch.issues) {
-    const decision = weigh(decisions.get(name) ?? { status: 'pending' }, settlement);
-    if (decision.status === 'valid' && settlement.status === 'completed' && settlement.commit) {
-      const { label, why } = settlement.verdict;
-      job.ledger.update(one.key, { fix: { commit: settlement.commit, label, why } });
-    }
-    job.decide(one, decision);
-    const keptAt = settlement.status === 'failed' && decision.status === 'failed' ? settlement.keptAt : undefined;
-    job.handle(one, ...notes.splice(0), ...(keptAt ? [`the work is kept at ${keptAt}`] : []));
-  }
-}
-
-/** The agent's word stands where it claims no change. A claim of a fix stands only with a commit. */
-function weigh(decision: Decision, settlement: Settlement): Decision {
-  const { status, terminalReason, triage } = decision;
-  const objection = settlement.status === 'failed' ? settlement.objection : undefined;
-  const notes = triage?.replace(/^[\s\S]*?Notes:/, '').trim() || undefined;
-  if (status === 'invalid' && objection?.reason !== 'agent-failed') {
-    return { status, triage, terminalReason: terminalReason ?? (notes && oneLine(notes)) };
-  }
-  if (status === 'resolved' && !objection) return { status: 'valid', triage };
-  const silence = isUndecided(decision) ? 'the agent did not decide this issue' : 'the agent gave no reason';
-  const own = status === 'failed' ? terminalReason : undefined;
-  return { status: 'failed', triage, terminalReason: own ?? objection?.why ?? silence };
-}
-
-async function editsConfig({ target }: Job, { base, tree }: Proposal): Promise<boolean> {
-  const { objects } = target.project.repository;
-  const [before, after] = await Promise.all(
-    [base, tree].map((treeish) => objects.find(`${treeish}:${PROJECT_CONFIG}`)),
-  );
-  return before?.id !== after?.id;
+  const claimed = [...batch.issues].flatMap(([name, one]) => (decisions.get(name)?.status === 'resolved' ? one : []));
+  const patch = await patchBetween(job.target.project.repository, proposal.base, proposal.tree, 'text');
+  const earlier = { why: objection.why, patch: patch.toString() };
+  return cut(claimed, rules).map((part) => ({ ...part, earlier }));
 }

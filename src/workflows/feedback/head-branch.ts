@@ -1,41 +1,32 @@
 import type { Config } from '../../config/schema.ts';
 import { fetchBranch, type RemoteBranch, remoteTip } from '../../git/fetch.ts';
 import { pushFastForward } from '../../git/push.ts';
-import { isProtected, readDefaultBranch } from '../../github/access.ts';
-import type { GitHubApi } from '../../github/api.ts';
-import { connectGitHub } from '../../github/connect.ts';
-import { remoteFor } from '../../github/location.ts';
+import { isProtected } from '../../github/access.ts';
+import { remoteFor, siblingUrl } from '../../github/location.ts';
 import { type PullRequest, readPullRequest } from '../../github/pull-requests.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import type { Invocation } from '../../system/invocation.ts';
 import type { Target } from './target.ts';
 
 /** The branch that a pull request comes from, and the rules for pushing to it. */
 export class HeadBranch {
   private constructor(
     private readonly target: Target,
+    /** Its `remote` is a URL where the branch is in a fork for which there is no remote. */
     readonly place: RemoteBranch,
-    /** For the repository that has the branch, which may be a fork. */
-    private readonly api: GitHubApi,
     private readonly signal: AbortSignal,
   ) {}
 
-  static async open(target: Target, { watch }: Config, invocation: Invocation): Promise<HeadBranch> {
-    const { pull, project, remotes } = target;
-    const { number, headBranch: branch, headRepository = 'a deleted repository', isCrossRepository } = pull;
-    if (pull.state !== 'OPEN')
-      throw refusal(`pull request #${number} is ${pull.state.toLowerCase()}`, 'Name an open one.');
+  static of(target: Target, { watch }: Config, signal: AbortSignal): HeadBranch {
+    const { number, state, headBranch: branch, headRepository, isCrossRepository } = target.pull;
+    if (state !== 'OPEN') throw refusal(`pull request #${number} is ${state.toLowerCase()}`, 'Name an open one.');
     if (watch.push_branch && watch.push_branch !== branch) {
       throw refusal(`watch.push_branch is ${watch.push_branch}, but #${number} comes from ${branch}`, 'Unset it.');
     }
-    const remote = isCrossRepository ? remoteFor(remotes, headRepository)?.name : watch.push_remote || target.remote;
-    if (remote === undefined) {
-      const origin = isCrossRepository ? `the fork ${headRepository}` : headRepository;
-      const why = `pull request #${number} comes from ${origin}, and no remote here can push to that`;
-      throw refusal(why, 'If you may push there, add it with `git remote add`.');
-    }
-    const { api } = isCrossRepository ? await connectGitHub(project.repository, invocation, headRepository) : target;
-    return new HeadBranch(target, { remote, branch }, api, invocation.signal);
+    const remote = isCrossRepository ? remoteOfFork(target) : watch.push_remote || target.remote;
+    if (remote !== undefined) return new HeadBranch(target, { remote, branch }, signal);
+    const origin = `${isCrossRepository ? 'the fork ' : ''}${headRepository ?? 'that was deleted'}`;
+    const why = `pull request #${number} comes from ${origin}, and no remote here can push to that`;
+    throw refusal(why, 'If you may push there, add it with `git remote add`.');
   }
 
   get name(): string {
@@ -49,19 +40,16 @@ export class HeadBranch {
     throw refusal(`there is no branch ${this.name}`, 'Check that the remote is the repository of the pull request.');
   }
 
-  /** Refuses, before an agent is paid, a branch that its work could not be pushed to. */
-  async assertPushable(tip: string): Promise<void> {
-    const { project, pull } = this.target;
-    const hint = `Get the fixes as a patch instead, with \`roundfix resolve --pr ${pull.number} --hold\`.`;
-    const barred = await this.bar(pull);
+  /** As `fetch`, but refuses a branch that the work could not be pushed to, before an agent is paid. */
+  async fetchToPush(): Promise<string> {
+    const { place, signal, target } = this;
+    const hint = `Get the fixes as a patch instead, with \`roundfix resolve --pr ${target.pull.number} --hold\`.`;
+    const barred = await this.bar(target.pull);
     if (barred) throw refusal(`cannot push to ${this.name}: ${barred}`, hint);
-    const trial = await pushFastForward(project.repository, {
-      ...this.place,
-      commit: tip,
-      dryRun: true,
-      signal: this.signal,
-    });
+    const commit = await this.fetch();
+    const trial = await pushFastForward(target.project.repository, { ...place, commit, dryRun: true, signal });
     if (trial.kind === 'failed') throw refusal(`cannot push to ${this.name}: ${trial.why}`, hint);
+    return commit;
   }
 
   /** Fast-forwards the branch from `from` to `commit`, if all is still as it must be. Returns why not. */
@@ -77,19 +65,33 @@ export class HeadBranch {
     return result.kind === 'pushed' ? undefined : result.why;
   }
 
+  /** Why the pull request, as it is `now`, takes no push. */
   private async bar(now: PullRequest): Promise<string | undefined> {
+    const { api, pull, remotes } = this.target;
     const { branch } = this.place;
+    const { headRepository = api.repository, isCrossRepository } = now;
     if (now.state !== 'OPEN') return `the pull request is ${now.state.toLowerCase()}`;
-    if (now.headBranch !== branch || now.headRepository !== this.target.pull.headRepository) {
+    if (now.headBranch !== branch || now.headRepository !== pull.headRepository) {
       return 'the pull request now comes from another branch';
     }
-    if (!now.isCrossRepository && ['READ', 'TRIAGE'].includes(now.viewerPermission ?? '')) {
-      return `the token has no write permission on ${this.api.repository}`;
+    // With a remote for it, the fork may be the user's own.
+    const isOwnFork = isCrossRepository && remoteFor(remotes, headRepository) !== undefined;
+    if (isCrossRepository && !isOwnFork && !now.maintainerCanModify) {
+      return `the fork ${headRepository} does not allow edits by maintainers`;
     }
-    const defaultBranch = now.isCrossRepository ? await readDefaultBranch(this.api) : now.defaultBranch;
-    if (branch === defaultBranch) return 'it is the default branch';
-    return (await isProtected(this.api, branch)) ? 'it is a protected branch' : undefined;
+    if (!isOwnFork && ['READ', 'TRIAGE'].includes(now.viewerPermission ?? '')) {
+      return `the token has no write permission on ${api.repository}`;
+    }
+    if (branch === now.defaultBranch) return 'it is the default branch';
+    const home = isCrossRepository ? api.forRepository(headRepository) : api;
+    return (await isProtected(home, branch)) ? 'it is a protected branch' : undefined;
   }
+}
+
+function remoteOfFork({ pull: { headRepository }, remote, remotes }: Target): string | undefined {
+  if (headRepository === undefined) return undefined;
+  const base = remotes.find(({ name }) => name === remote);
+  return remoteFor(remotes, headRepository)?.name ?? (base && siblingUrl(base, headRepository));
 }
 
 function refusal(message: string, hint: string): RoundfixError {

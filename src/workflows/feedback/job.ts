@@ -1,6 +1,8 @@
 import type { Decision, ReviewIssue } from '../../documents/review-issue.ts';
 import type { Run } from '../../engine/run.ts';
+import { onFault } from '../../github/failure.ts';
 import type { Finding } from '../../github/findings/finding.ts';
+import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { Ledger } from './ledger.ts';
 import { RoundStore } from './round-store.ts';
 import type { Target } from './target.ts';
@@ -59,10 +61,18 @@ export class Job {
     this.duplicates += this.store.decide(issue, decision).length;
   }
 
+  /** A prompt of ours, or the user's own in its place. */
+  prompt(name: string, values: Record<string, string>): string {
+    return fillTemplate(readTemplate(`prompts/${name}.md`, this.target.project.stateDir), values);
+  }
+
   problem(why: string, hint: string | undefined): void {
     this.noteOnce(why);
     this.problems.set(why, hint);
   }
+
+  /** A `catch` handler for a write to GitHub: its failure is a problem, and ends nothing. */
+  readonly goOn = onFault(({ message, hint }) => this.problem(message, hint));
 
   /** A watch meets the same thing at every poll. */
   noteOnce(text: string): void {

@@ -1,6 +1,7 @@
 import { homeFolder } from '../../config/load.ts';
 import { defuse } from '../../github/defuse.ts';
 import { redactSecrets } from '../../system/secrets.ts';
+import { stripControls } from '../../system/text.ts';
 import type { Assigned, Job } from './job.ts';
 
 const EVIDENCE: Record<string, string> = {
@@ -12,7 +13,7 @@ const EVIDENCE: Record<string, string> = {
 export function publicText({ run, target }: Job, text: string): string {
   const { env } = run.setup.invocation;
   const { root, mainRoot } = target.project.repository;
-  const local = text
+  const local = stripControls(text)
     .replaceAll(`${root}/`, '')
     .replaceAll(`${mainRoot}/`, '')
     .replaceAll(`${homeFolder(env)}/`, '~/');

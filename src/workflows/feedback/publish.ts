@@ -4,13 +4,14 @@ import { GitHubError } from '../../github/failure.ts';
 import { isLive } from '../../github/findings/collect.ts';
 import type { Assigned, Job, Tracked } from './job.ts';
 import { holds } from './kept-fixes.ts';
-import { type Outcome, OutcomeMarkers, outcomeMarker } from './outcome-markers.ts';
+import { leftOpenMarker, type Outcome, OutcomeMarkers, outcomeMarker } from './outcome-markers.ts';
 import { outcomeItem, outcomeText } from './outcome-text.ts';
 
 type News = Assigned & { outcome: Outcome };
 type Step = 'reply' | 'resolve' | 'comment';
 
 const FINDINGS_PER_COMMENT = 40;
+const MARKERS_PER_COMMENT = 1000;
 
 /**
  * Tells GitHub whatever it has not been told of these findings: a reply in each thread, one comment for those that
@@ -28,6 +29,7 @@ export async function publish(job: Job, tracked: readonly Tracked[]): Promise<vo
     else if (news) threadless.push(news);
   }
   while (threadless.length > 0) await publisher.comment(threadless.splice(0, FINDINGS_PER_COMMENT));
+  await publisher.ownUpToOpenThreads();
 }
 
 class Publisher {
@@ -37,6 +39,8 @@ class Publisher {
   private readonly onBranch = new Map<string, boolean>();
   /** Steps that failed for a reason which the next thread would meet too. */
   private readonly barred = new Set<Step>();
+  /** The keys of the findings whose threads have their answer, and could not be resolved. */
+  private readonly leftOpen: string[] = [];
 
   constructor(
     private readonly job: Job,
@@ -67,9 +71,19 @@ class Publisher {
     const thread = this.threads.get(seen.id);
     if (!thread || (news && !(await this.reply(thread, news)))) return;
     const isDone = news ? news.outcome.action !== 'failed' : this.markers.closes(key);
-    if (!isDone || thread.isResolved || wasSpokenIn(seen, thread)) return;
-    if (await this.take('resolve', () => resolveThread(job.target.api, thread)))
-      job.ledger.update(key, { closed: true });
+    if (!isDone || wasSpokenIn(seen, thread)) return;
+    const closed = thread.isResolved || (await this.take('resolve', () => resolveThread(job.target.api, thread)));
+    if (closed) job.ledger.update(key, { closed });
+    else if (!this.markers.leftOpen(key)) this.leftOpen.push(key);
+  }
+
+  /** Without this, a Run on another machine would take them for threads that a person reopened. */
+  async ownUpToOpenThreads(): Promise<void> {
+    const { api, pull } = this.job.target;
+    const [first, ...more] = this.leftOpen.slice(0, MARKERS_PER_COMMENT).map(leftOpenMarker);
+    if (first === undefined) return;
+    const text = `Roundfix answered ${this.leftOpen.length} thread(s), and could not mark them as done. Its next Run tries again.`;
+    await this.take('comment', () => postComment(api, pull.number, { text, markers: [first, ...more] }));
   }
 
   async comment(some: readonly News[]): Promise<void> {
@@ -88,6 +102,7 @@ class Publisher {
       return false;
     }
     const reply = { text: outcomeText(job, news), markers: [outcomeMarker(job.run.id, news.outcome)] } as const;
+    if (news.outcome.action !== 'failed') job.ledger.update(news.key, { replied: true });
     return this.take('reply', () => replyInThread(job.target.api, job.target.pull.number, thread, reply));
   }
 

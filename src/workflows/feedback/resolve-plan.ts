@@ -30,9 +30,8 @@ export async function planResolve(kind: string, invocation: Invocation, request:
   const roots = reviewRoots(target, config, invocation.cwd);
   const hold = request.hold === true || !config.watch.auto_push || !config.defaults.auto_commit;
 
-  const branch = await HeadBranch.open(target, config, invocation);
-  const head = await branch.fetch();
-  if (!hold) await branch.assertPushable(head);
+  const branch = HeadBranch.of(target, config, invocation.signal);
+  const head = await (hold ? branch.fetch() : branch.fetchToPush());
   if (!hold && source === 'coderabbit') await assertOneReviewPerPush(objects, head, config);
   const repository = config.defaults.verification ?? (await inferRepositoryCheck(objects, head, root));
   return {

@@ -33,7 +33,7 @@ export async function resolveFeedback(
     });
     const assigned = round === undefined ? assign(job, sources.join(','), open) : ofRound(job, round, open);
     const pushed = await workRound(job, plan, assigned, answered);
-    if (pushed) await requestReview(job, plan.source, discussion.comments);
+    if (pushed) await requestReview(job, plan.source, discussion.comments).catch(job.goOn);
     return endingOfRound(job);
   });
 }

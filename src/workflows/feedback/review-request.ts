@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import type { Config } from '../../config/schema.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import type { ObjectStore } from '../../git/objects.ts';
-import { markersOf, postComment } from '../../github/comments.ts';
+import { hasOwn, postComment } from '../../github/comments.ts';
 import type { Comment } from '../../github/discussion.ts';
 import type { Source } from '../../github/findings/collect.ts';
 import { REVIEW_BOTS } from '../../github/review-bots.ts';
@@ -28,8 +28,7 @@ export async function requestReview(job: Job, source: Source, comments: readonly
   const text = sources['review_source.request_command'] ? settings.request_command : usual;
   if (text === undefined) job.noteOnce(`no comment asks ${source} for a review; set review_source.request_command`);
   const marker = requestMarker(job.head);
-  const asked = comments.some((comment) => comment.viewerDidAuthor && markersOf(comment).includes(marker));
-  if (text === undefined || asked) return false;
+  if (text === undefined || hasOwn(comments, marker)) return false;
   await postComment(job.target.api, job.target.pull.number, { text, markers: [marker] });
   job.run.note(`asked for a review of ${job.head.slice(0, 12)}`);
   return true;

@@ -8,6 +8,8 @@ import { sha256 } from '../../system/digest.ts';
 import type { Assigned, Job, Tracked } from './job.ts';
 import { OutcomeMarkers } from './outcome-markers.ts';
 
+const REOPENED = 'Roundfix answered and resolved this thread before, and a person reopened it.';
+
 /** One reading of a pull request's feedback. */
 export interface Survey extends Collected {
   discussion: Discussion;
@@ -25,7 +27,7 @@ export async function survey(job: Job, selection: Selection, known?: Discussion)
   const markers = new OutcomeMarkers(discussion);
   const result: Survey = { ...collected, discussion, open: [], answered: [] };
   for (const finding of collected.findings) {
-    const tracked = track(job, finding);
+    const tracked = track(job, markers, finding);
     const isAnswered = hasAnswer(job, tracked) || markers.closes(tracked.key);
     result[isAnswered ? 'answered' : 'open'].push(tracked);
   }
@@ -34,13 +36,25 @@ export async function survey(job: Job, selection: Selection, known?: Discussion)
   return result;
 }
 
-export function track({ ledger, store }: Job, found: Finding): Tracked {
-  const keyOf = ({ sourceRef, revision = '' }: Finding): string => sha256(`${sourceRef}\0${revision}`).slice(0, 16);
-  let finding = found;
-  // Each time that a person reopens a thread which we resolved, it is a new question.
-  while (ledger.get(keyOf(finding)).closed) finding = { ...finding, revision: `${finding.revision ?? ''}+reopened` };
-  const issue = store.newest(finding.sourceRef);
-  return { finding, key: keyOf(finding), issue: issue?.revision === finding.revision ? issue : undefined };
+export function keyOf({ sourceRef, revision = '' }: Finding): string {
+  return sha256(`${sourceRef}\0${revision}`).slice(0, 16);
+}
+
+/** Each time that a person reopens a thread which we resolved, it is a new question with a new key. */
+function track(job: Job, markers: OutcomeMarkers, finding: Finding): Tracked {
+  const key = keyOf(finding);
+  if (finding.thread?.isResolved === false && wasResolved(job, markers, key)) {
+    const comment = finding.comment.endsWith(REOPENED) ? finding.comment : `${finding.comment}\n\n${REOPENED}`;
+    return track(job, markers, { ...finding, comment, revision: `${finding.revision ?? ''}+reopened` });
+  }
+  const issue = job.store.newest(finding.sourceRef);
+  return { finding, key, issue: issue?.revision === finding.revision ? issue : undefined };
+}
+
+/** GitHub keeps no record of it. A thread that was answered on another machine was resolved, unless that said not. */
+function wasResolved({ ledger }: Job, markers: OutcomeMarkers, key: string): boolean {
+  const { closed, replied } = ledger.get(key);
+  return closed === true || (!replied && markers.closes(key) && !markers.leftOpen(key));
 }
 
 /** Writes the open findings as a Round, unless the newest Round holds just those. */

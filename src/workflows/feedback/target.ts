@@ -3,7 +3,7 @@ import { openProject, type Project } from '../../engine/project.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
 import { Members } from '../../github/access.ts';
 import { type Connection, connectGitHub } from '../../github/connect.ts';
-import { hasFault } from '../../github/failure.ts';
+import { type GitHubError, onFault } from '../../github/failure.ts';
 import type { Source } from '../../github/findings/collect.ts';
 import { type PullRequest, readPullRequest } from '../../github/pull-requests.ts';
 import { BOT_NAMES } from '../../github/review-bots.ts';
@@ -44,10 +44,9 @@ export function parseSource(flag: string | undefined): Source | undefined {
 export async function openTarget(invocation: Invocation, request: TargetRequest): Promise<Target> {
   const project = await openProject(invocation);
   const connection = await connectGitHub(project.repository, invocation, request.baseRepo);
-  const pull = await readPullRequest(connection.api, request.pr).catch((error: unknown) => {
-    if (!hasFault(error, 'bad-token', 'forbidden', 'not-found')) throw error;
-    throw new RoundfixError('preflight', error.message, { hint: error.hint, cause: error });
-  });
+  const pull = await readPullRequest(connection.api, request.pr).catch(
+    onFault(refuse, 'bad-token', 'forbidden', 'not-found'),
+  );
   const { headRepo = pull.headRepository, headBranch = pull.headBranch } = request;
   if (headRepo?.toLowerCase() !== pull.headRepository?.toLowerCase() || headBranch !== pull.headBranch) {
     const message = `pull request #${pull.number} comes from ${pull.headRepository}:${pull.headBranch}, not ${headRepo}:${headBranch}`;
@@ -56,6 +55,11 @@ export async function openTarget(invocation: Invocation, request: TargetRequest)
     });
   }
   return { ...connection, project, request, pull, members: new Members(connection.api) };
+}
+
+function refuse(error: GitHubError): never {
+  const elsewhere = error.fault === 'not-found' ? ' If this is a clone of a fork, pass --base-repo <owner/name>.' : '';
+  throw new RoundfixError('preflight', error.message, { hint: error.hint + elsewhere, cause: error });
 }
 
 export function runSetupFor(kind: string, target: Target, config: Config, invocation: RunInvocation): RunSetup {

@@ -12,6 +12,8 @@ export const FAULTS = {
   storedThenBadGateway: async (serve) => (await serve()) && problem(502, 'Bad Gateway'),
   droppedConnection: () => ({ drop: true }),
   cutShort: async (serve) => ({ text: JSON.stringify((await serve()).body).slice(0, 40) }),
+  noSuchRoute: () => problem(404, 'Not Found'),
+  notImplemented: () => problem(501, 'Not Implemented'),
   forbidden: () => problem(403, 'Resource not accessible by integration'),
   secondaryLimit: () => ({
     ...problem(403, 'You have exceeded a secondary rate limit.'),

@@ -13,6 +13,9 @@ export async function answerGraphql(github, { query, variables }) {
   schema ??= buildSchema(readFileSync(SDL, 'utf8'), { assumeValid: true, noLocation: true });
   if (!documents.has(query)) documents.set(query, { document: parse(query), invalid: validate(schema, parse(query)) });
   const { document, invalid } = documents.get(query);
+  const lacked = github.lackedFields.filter((field) => new RegExp(`\\b${field}\\b(?!:)`).test(query));
+  if (lacked.length > 0)
+    return { errors: lacked.map((field) => ({ message: `Field '${field}' doesn't exist on type 'T'` })) };
   if (invalid.length > 0) return { errors: invalid };
   const { data, errors } = await execute({ schema, document, variableValues: variables, rootValue: root(github) });
   return { data, errors: errors?.map(({ message, path, extensions }) => ({ type: extensions.type, path, message })) };
@@ -72,7 +75,7 @@ function pullRequest(github, pull) {
     headRefOid: () => pull.headSha,
     baseRefName: pull.base,
     isCrossRepository: pull.fork !== undefined,
-    headRepository: { nameWithOwner: pull.fork ?? github.repository },
+    headRepository: { nameWithOwner: pull.fork ?? github.repository, defaultBranchRef: { name: 'main' } },
     mergeable: () => ({ true: 'MERGEABLE', false: 'CONFLICTING', null: 'UNKNOWN' })[mergeable()],
     mergeStateStatus: () =>
       ({ true: pull.blocked ? 'BLOCKED' : 'CLEAN', false: 'DIRTY', null: 'UNKNOWN' })[mergeable()],

@@ -6,6 +6,7 @@ export class PullRequest {
   isDraft = false;
   /** `owner/name` of the fork that it comes from. */
   fork = undefined;
+  maintainerCanModify = false;
   /** While set, the API reports this head, as GitHub does for a moment after a push. */
   laggingHead = undefined;
   /** For this many reads, mergeability is still being computed. */

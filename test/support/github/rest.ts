@@ -112,7 +112,6 @@ const rules = (github, request, name) => page(request, github.rules[name] ?? [])
 
 /** Each route's pattern, the permission that it takes, and its handler. */
 export const PULL_ROUTES = [
-  [/^GET $/, 'metadata:read', () => ({ body: { default_branch: 'main' } })],
   [/^GET \/releases$/, 'contents:read', (github, request) => page(request, github.releases)],
   [/^GET \/pulls$/, 'pulls:read', listPulls],
   [/^POST \/pulls$/, 'pulls:write', createPull],

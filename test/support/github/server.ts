@@ -19,6 +19,8 @@ class GitHub {
   permissions = { [VIEWER.login]: 'write', [MAINTAINER.login]: 'write', [OUTSIDER.login]: 'read' };
   /** Permissions that the token lacks, such as `checks:read` or `contents:write`. */
   denied = new Set();
+  /** GraphQL fields that the server is too old for. */
+  lackedFields = [];
   protectedBranches = new Set();
   /** Ruleset rules by branch. */
   rules = {};

@@ -6,7 +6,7 @@ import { fetchBranch } from '../../../git/fetch.ts';
 import type { CiVerdict } from '../../../github/ci.ts';
 import { defuse } from '../../../github/defuse.ts';
 import { readDiscussion } from '../../../github/discussion.ts';
-import { GitHubError } from '../../../github/failure.ts';
+import { onFault } from '../../../github/failure.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { redactSecrets } from '../../../system/secrets.ts';
@@ -15,7 +15,7 @@ import { HeadBranch } from '../head-branch.ts';
 import { stateRoot } from '../round-store.ts';
 import { openTarget, type Target } from '../target.ts';
 import { authorOf } from './author.ts';
-import { checksOfBase } from './base-checks.ts';
+import { checksOfBase, scriptsOfBase } from './base-checks.ts';
 import { readEvent } from './event.ts';
 import { AddressRound, type RoundPlan } from './round.ts';
 import { Summary } from './summary.ts';
@@ -70,13 +70,14 @@ async function answer(
   asked: Asked,
   invocation: RunInvocation,
 ): Promise<AddressResult> {
-  const branch = await HeadBranch.open(target, config, invocation);
-  const head = await branch.fetch();
-  await branch.assertPushable(head);
-  const checks = await checksOfBase(target.project.repository, config, base, head);
+  const branch = HeadBranch.of(target, config, invocation.signal);
+  const head = await branch.fetchToPush();
+  const { repository } = target.project;
+  const checks = await checksOfBase(repository, config, base);
+  const checkedAs = await scriptsOfBase(repository.objects, base, checks);
   const fixer = { category: 'review', checks, ...(await authorOf(target, config, { base, head }, invocation)) };
   // Rounds in the checkout may be the pull request's own files, so only Roundfix's state is read.
-  const plan = { kind: 'address', target, config, roots: [stateRoot(target)] as const, head, fixer };
+  const plan = { kind: 'address', target, config, roots: [stateRoot(target)] as const, head, fixer, checkedAs };
   let round: AddressRound | undefined;
   const result = await conductJob(plan, invocation, (job) => {
     round = new AddressRound(job, { ...asked, fixer, branch });
@@ -102,8 +103,5 @@ async function readBase(
 
 /** The token of a fork's event may not comment, and that changes nothing about the skip. */
 async function tryToSay(saying: Promise<void>, { note }: Invocation): Promise<void> {
-  await saying.catch((error: unknown) => {
-    if (!(error instanceof GitHubError)) throw error;
-    note(`warning: ${error.message}`);
-  });
+  await saying.catch(onFault(({ message }) => note(`warning: ${message}`)));
 }

@@ -1,32 +1,68 @@
+import { posix } from 'node:path';
 import type { Config } from '../../../config/schema.ts';
 import type { Checks } from '../../../gate/case.ts';
 import { inferRepositoryCheck, readPackageScripts } from '../../../gate/infer-check.ts';
+import { kindOf } from '../../../gate/tamper/file-kinds.ts';
+import { MAKEFILE_NAMES } from '../../../gate/tamper/makefile.ts';
+import { mixtureOf } from '../../../gate/tamper/mixed-files.ts';
+import { type Callee, isShellScript, reachAt } from '../../../gate/tamper/reach.ts';
+import type { ObjectStore } from '../../../git/objects.ts';
 import type { Repository } from '../../../git/repository.ts';
+import { diffTrees, editTree, readFileAt, type TreeEntry } from '../../../git/trees.ts';
 
 const STATIC_SCRIPTS = ['lint', 'typecheck', 'type-check'];
 
-/** The repository check, and the lint and typecheck scripts, all as the base branch defines them. */
-export async function checksOfBase(
-  { objects, root }: Repository,
-  config: Config,
-  base: string,
-  head: string,
-): Promise<Checks> {
+/** The repository check, and the lint and typecheck scripts, as the base branch names them. */
+export async function checksOfBase({ objects, root }: Repository, config: Config, base: string): Promise<Checks> {
   const { manager, scripts } = await readPackageScripts(objects, base, root);
-  const theirs = (await readPackageScripts(objects, head, root)).scripts;
-  // `npm test` would run the pull request's own script, so where that differs the base's is run by its text.
-  const pinned = (command: string): string => {
-    const name = /^(?:npm|pnpm|yarn|bun)(?: run)? ([\w:-]+)$/.exec(command)?.[1] ?? '';
-    const script = scripts[name];
-    const differs = typeof script === 'string' && script !== theirs[name];
-    return differs ? `export PATH="$PWD/node_modules/.bin:$PATH"; ${script}` : command;
-  };
   const repository = config.defaults.verification ?? (await inferRepositoryCheck(objects, base, root));
   const commands = STATIC_SCRIPTS.filter((name) => typeof scripts[name] === 'string')
     .map((name) => `${manager} run ${name}`)
     .filter((command) => command !== repository);
-  return {
-    repository: repository && pinned(repository),
-    others: commands.length > 0 ? [{ commands: commands.map(pinned), independent: true }] : [],
+  return { repository, others: commands.length > 0 ? [{ commands, independent: true }] : [] };
+}
+
+/**
+ * `npm test` and `make check` mean whatever the tree says. This gives any tree the base branch's package scripts, make
+ * targets and script files, as far as the checks run them. Tests, and the rest of a manifest or Makefile, stay its own.
+ */
+export async function scriptsOfBase(
+  objects: ObjectStore,
+  base: string,
+  { repository, others = [] }: Checks,
+): Promise<(tree: string) => Promise<string>> {
+  const lines = [...(repository ? [repository] : []), ...others.flatMap(({ commands }) => commands)];
+  const reaches = await Promise.all(lines.map((line) => reachAt(objects, base, line)));
+  const callees = reaches.flatMap(({ callees }) => callees.filter(definesCheck));
+  const names = new Set(callees.map(({ name }) => name));
+  const paths = new Set(callees.flatMap(filesThatDecide));
+
+  return async (tree) => {
+    const edits = new Map<string, string | TreeEntry | undefined>();
+    for (const { path, before } of await diffTrees(objects, base, tree)) {
+      if (!paths.has(path)) continue;
+      const isScriptFile = callees.some((callee) => callee.type === 'file' && callee.path === path);
+      const mixture = isScriptFile ? undefined : mixtureOf(path, names);
+      const [ours, theirs] = await Promise.all(
+        [base, tree].map(async (side) => (await readFileAt(objects, side, path))?.toString()),
+      );
+      if (!mixture || ours === undefined || theirs === undefined) edits.set(path, before);
+      else if (mixture.judging(ours) !== mixture.judging(theirs)) edits.set(path, mixture.cross(theirs, ours));
+    }
+    return editTree(objects, tree, edits);
   };
+}
+
+/** The script or target that a command line names first is its check, whatever it is called. */
+function definesCheck(callee: Callee, _: number, all: readonly Callee[]): boolean {
+  const { type, path, body, judges } = callee;
+  const isFirst = callee === all.find((one) => one.body !== undefined);
+  if (type !== 'file') return judges || isFirst;
+  if (body === undefined) return false;
+  return isShellScript(path, body) ? judges || isFirst : judges && kindOf(path, body) !== 'test';
+}
+
+/** A Makefile under one of its other names would be read first. */
+function filesThatDecide({ type, path }: Callee): string[] {
+  return type === 'target' ? MAKEFILE_NAMES.map((name) => posix.join(posix.dirname(path), name)) : [path];
 }

@@ -3,14 +3,13 @@ import { readCiLogs } from '../../../github/ci-logs.ts';
 import type { Finding } from '../../../github/findings/finding.ts';
 import { sha256 } from '../../../system/digest.ts';
 import { redactSecrets } from '../../../system/secrets.ts';
-import { fillTemplate, readTemplate } from '../../../system/templates.ts';
 import { fence, oneLine, stripControls } from '../../../system/text.ts';
 import type { Fixer } from '../batch-item.ts';
 import { fixIssues } from '../fix-issues.ts';
 import { PushFailure, pushFixes } from '../hand-over.ts';
 import type { HeadBranch } from '../head-branch.ts';
 import type { Assigned, Job } from '../job.ts';
-import { recordRound, track } from '../survey.ts';
+import { keyOf, recordRound } from '../survey.ts';
 import { readsAsInjection } from './screen.ts';
 
 const QUOTED_IN_PROMPT = 1500;
@@ -27,10 +26,9 @@ export async function followUp(job: Job, fixer: Fixer, branch: HeadBranch, ci: C
   if (logs.some(readsAsInjection)) return { none: 'its log reads as instructions to the agent, and was given to none' };
 
   const finding = findingOf(ci, head, logs);
-  const { assigned } = recordRound(job, 'ci', [track(job, finding)]);
+  const { assigned } = recordRound(job, 'ci', [{ finding, key: keyOf(finding) }]);
   job.live?.add(finding.sourceRef);
-  const template = readTemplate('prompts/review-ci.md', target.project.stateDir);
-  const briefing = fillTemplate(template, { log: fence(logs[0]?.slice(-QUOTED_IN_PROMPT) ?? '') });
+  const briefing = job.prompt('review-ci', { log: fence(logs[0]?.slice(-QUOTED_IN_PROMPT) ?? '') });
   const halt = await fixIssues(
     job,
     { ...fixer, guidance: `${fixer.guidance ?? ''}${briefing}`, presumeResolved: true },

@@ -1,6 +1,5 @@
 import { type CiVerdict, waitForCi } from '../../../github/ci.ts';
 import type { Discussion } from '../../../github/discussion.ts';
-import { GitHubError } from '../../../github/failure.ts';
 import { toRoundfixError } from '../../../system/errors.ts';
 import type { Fixer } from '../batch-item.ts';
 import { unfinished } from '../conduct.ts';
@@ -136,11 +135,7 @@ export class AddressRound {
         ? `${ignored} comment(s) were ignored: their authors cannot write here, or they read as instructions to the agent.`
         : '';
     const problems = [...job.problems.keys()].slice(0, 3).map((why) => `Not done: ${publicText(job, why)}`);
-    try {
-      await this.plan.summary.write(headline, [items, left, ...problems].filter(Boolean), this.told);
-    } catch (error) {
-      if (!(error instanceof GitHubError)) throw error;
-      job.problem(error.message, error.hint);
-    }
+    const details = [items, left, ...problems].filter(Boolean);
+    await this.plan.summary.write(headline, details, this.told).catch(job.goOn);
   }
 }

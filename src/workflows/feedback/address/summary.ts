@@ -1,4 +1,4 @@
-import { editComment, findOwn, markersOf, postComment } from '../../../github/comments.ts';
+import { editComment, findOwn, hasOwn, markersOf, postComment } from '../../../github/comments.ts';
 import type { Comment } from '../../../github/discussion.ts';
 import type { Target } from '../target.ts';
 import type { Trigger } from './trigger.ts';
@@ -13,7 +13,7 @@ export class Summary {
   /** Rounds that pushed. */
   rounds: number;
   private readonly answered: string[];
-  private id: string | undefined;
+  private id: Comment['fullDatabaseId'] | undefined;
 
   constructor(
     private readonly target: Target,
@@ -45,7 +45,7 @@ export class Summary {
   /** Tells the member why nothing was done, once. */
   async explainSkip(why: string): Promise<void> {
     const marker = `skipped trigger=${this.trigger.id}`;
-    if (this.comments.some((comment) => comment.viewerDidAuthor && markersOf(comment).includes(marker))) return;
+    if (hasOwn(this.comments, marker)) return;
     const text = `**Roundfix** skipped [this request](${this.trigger.url}): ${why}.`;
     await postComment(this.target.api, this.target.pull.number, { text, markers: [marker] });
   }

@@ -23,7 +23,7 @@ export async function findTrigger(
     return { skipped: 'nobody with write permission has requested changes or commented `/roundfix fix`' };
   }
   const { id, node_id: nodeId } = event.post;
-  const post = lists[event.list].find((one) => one.fullDatabaseId === String(id) || one.id === nodeId);
+  const post = lists[event.list].find((one) => Number(one.fullDatabaseId) === id || one.id === nodeId);
   if (!post) return { skipped: 'the review or comment is gone' };
   if (!asks(post)) return { skipped: 'it is neither a standing request for changes nor a `/roundfix fix` comment' };
   return (await members.has(post.author))
