@@ -1,18 +1,5 @@
 import { oneLine, stripControls } from '../system/text.ts';
-
-/** Gravest first. Only a `note` leaves an approval standing. */
-export const SEVERITIES = ['critical', 'high', 'medium', 'low', 'note'] as const;
-
-export type Severity = (typeof SEVERITIES)[number];
-
-export interface Finding {
-  severity: Severity;
-  /** Empty where the finding names no file. */
-  file: string;
-  /** 0 where it names no line. */
-  line: number;
-  text: string;
-}
+import { blocks, type Finding, readFinding } from './review-finding.ts';
 
 export interface ReviewAnswer {
   verdict: 'approved' | 'not-approved' | 'none';
@@ -21,95 +8,103 @@ export interface ReviewAnswer {
   findings: Finding[];
 }
 
-const SYNONYMS = new Map<string, Severity>([
-  ...SEVERITIES.map((name) => [name, name] as const),
-  ['blocker', 'critical'],
-  ['major', 'high'],
-  ['minor', 'low'],
-  ['nit', 'low'],
-  ['nitpick', 'low'],
-]);
-const FINDING = /^\s*(?:(?:[-*+•]|\d+[.)])\s+)?[*_`]{0,2}\[([\w -]{1,20})\](?!\()[*_`:]{0,3}\s*(.*)$/s;
-const PLACE =
-  /^[*_`[]{0,3}([^\s:`*\]][^:`*\]]{0,300}?):L?(\d{1,9})(?:[-–:]L?\d+)?[*_`\]]{0,3}(?:\([^\s)]*\))?(?![\w.]\w)[\s:,–—-]*/;
+/** A line of an answer that is no part of a finding. */
+interface Said {
+  text: string;
+  fenced: boolean;
+}
+
+const REFUSAL = /^not[ _-]approved\b/i;
+const ENDS_IN_REFUSAL = /(?<!\bor\W{1,4})\bNOT[ _]APPROVED\W{0,9}$/;
+const APPROVAL = /^A(?:PPROVED|pproved)\b/;
+/** The gap in "No issues. APPROVED", outside any quotation. */
+const BEFORE_LAST_SENTENCE = / (?=[*_]{0,2}(?:Verdict:[*_]{0,2} )?APPROVED.{0,99}$)(?<=^[^>"“]{1,999}[.!] )/;
+const HARMLESS =
+  'with (?:residual |informational )?notes?|(?:with )?no (?:issues|findings|concerns)(?: found)?|LGTM|looks good(?: to me)?';
+const PLAIN_APPROVAL = new RegExp(String.raw`^APPROVED(?:[ ,.:(–—-]{1,5}(?:${HARMLESS})\)?)?[.!:]?$`, 'i');
+
 const PROVISO = 'if|once|when|unless|provided|assuming|subject to|on (?:the )?condition|as long as';
-const CONDITION = new RegExp(
-  `\\bconditional(?:ly)? approv|\\bapprov(?:e|ed|al) (?:this |it |is |only ){0,3}(?:${PROVISO}|pending|conditional|contingent)\\b`,
-  'i',
+const A_CHANGE = String.raw`.{0,200}\b(?:fix|address|resolv|add|remov|correct)`;
+const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'i');
+/** Wherever it stands, in a note too. The speaker must be the reviewer, since code may approve things as well. */
+const CONDITION = anyOf(
+  String.raw`\bconditional(?:ly)? approv`,
+  String.raw`(?:^|[.!] |\bI(?:.ll|.d)? (?:\w{1,9} ){0,2}|\bmy |\b(?:this|it|change|branch|patch|PR) is )approv(?:e|ed|al),? (?:this |it |is |only ){0,3}(?:${PROVISO}|pending|conditional|contingent)\b`,
+  String.raw`\bI (?:can ?not|can.t|will not|won.t|do not|don.t) (?:yet )?approve\b`,
+  String.raw`(?<!\b(?:no|nothing|none|not)\b[^.]{0,80})\b(?:must|needs?|should|please|fix)\b[^.]{0,120}\b(?:before|prior to) (?:you |this is |it is )?(?:merg|ship|releas)`,
 );
-/** The line above a verdict, such as "Once the leak is fixed:". "If you like, add a comment" asks for nothing. */
-const LEADS_TO_CONDITION = new RegExp(
-  `^(?:only )?(?:${PROVISO})\\b(?! again| more| you (?:want|like|wish|prefer)).*\\b(?:fix|address|resolv|add|remov|correct)`,
-  'i',
+/** Just before the verdict, as in "Once the leak is fixed:". "If you like, add a comment" asks for nothing. */
+const LEADS_TO_CONDITION = anyOf(
+  String.raw`(?:^|\b(?:fine|good|ok|okay|acceptable|lgtm|to merge|to me),? )(?:only )?(?:${PROVISO})\b(?! again| more| you (?:want|like|wish|prefer))${A_CHANGE}`,
+  String.raw`\bnot$`,
 );
-const LEADS_TO_QUOTATION = /\b(?:says?|said|reads|wrote|was|would be|word)[\s:,]{0,3}$/i;
+const LEADS_TO_QUOTATION = anyOf(
+  String.raw`\b(?:says?|said|reads|wrote|was|would be|word)[\s:,]{0,3}$`,
+  String.raw`\b(?:would|not|cannot|can.t|won.t|never) (?:write|print|give|answer|output|end with)[\s:,]{0,3}$`,
+  String.raw`\b(?:previous|earlier|last round.?s?) verdict[\s:,]{0,3}$`,
+);
 
 /** Reads what a reviewer said. It approves only if it ends with the bare verdict and lists nothing but notes. */
 export function readReviewAnswer(answer: string): ReviewAnswer {
-  const { findings, prose, endsInFence } = separate(answer);
-  const blocking = findings.some(({ severity }) => severity !== 'note');
-  const refusal = (why?: string): ReviewAnswer => {
-    // A refusal that lists nothing still needs something to fix or dismiss.
-    const unlisted: Finding = {
-      severity: 'medium',
-      file: '',
-      line: 0,
-      text: oneLine(prose.join(' ').slice(-2000), 2000),
-    };
-    return { verdict: 'not-approved', why, findings: blocking ? findings : [unlisted, ...findings] };
-  };
-  if (prose.some((line) => /^NOT[ _]APPROVED\b/.test(bare(line)))) return refusal();
-
-  const [last = '', before = ''] = prose.toReversed().map(bare);
-  if (endsInFence || !/^APPROVED\b/.test(last)) {
-    return { verdict: 'none', why: 'its answer does not end with APPROVED or NOT APPROVED', findings };
-  }
-  const plain = /^APPROVED(?:[ ,(—-]*with (?:residual |informational )?notes?\)?)?[.!:]?$/.test(last);
-  if (!plain || LEADS_TO_CONDITION.test(before) || prose.some((line) => CONDITION.test(line))) {
-    return refusal('its approval has a condition');
-  }
-  if (LEADS_TO_QUOTATION.test(before)) {
-    return { verdict: 'none', why: 'its APPROVED is a quotation', findings };
-  }
-  return blocking ? refusal('it approved, but listed findings') : { verdict: 'approved', findings };
+  const { findings, said } = separate(answer);
+  const { verdict, why } = verdictOf(said, findings);
+  if (verdict !== 'not-approved' || findings.some(blocks)) return { verdict, why, findings };
+  // A refusal that lists nothing still needs something to fix or dismiss.
+  const words = [...findings, ...said].map(({ text }) => text).join(' ');
+  const unlisted: Finding = { severity: 'medium', file: '', line: 0, text: oneLine(words.slice(-2000), 2000) };
+  return { verdict, why, findings: [unlisted, ...findings] };
 }
 
-/** Splits an answer into its findings and its other lines. Fenced text is neither. */
-function separate(answer: string): { findings: Finding[]; prose: string[]; endsInFence: boolean } {
+function verdictOf(said: readonly Said[], findings: readonly Finding[]): Omit<ReviewAnswer, 'findings'> {
+  const unfenced = said.flatMap(({ text, fenced }) => (fenced ? [] : text));
+  const prose = unfenced.map(bare);
+  const ending = said.at(-1) ?? { text: '', fenced: false };
+  if (prose.some((line) => REFUSAL.test(line)) || ENDS_IN_REFUSAL.test(ending.text)) return { verdict: 'not-approved' };
+
+  const closing = unfenced.slice(-2).flatMap((line) => line.split(BEFORE_LAST_SENTENCE));
+  const [last = '', before = ''] = closing.toReversed().map(bare);
+  if (ending.fenced || !APPROVAL.test(last)) {
+    return { verdict: 'none', why: 'its answer does not end with APPROVED or NOT APPROVED' };
+  }
+  const everything = [...prose, ...findings.map(({ text }) => text)];
+  if (
+    !PLAIN_APPROVAL.test(last) ||
+    LEADS_TO_CONDITION.test(before) ||
+    everything.some((line) => CONDITION.test(line))
+  ) {
+    return { verdict: 'not-approved', why: 'its approval has a condition' };
+  }
+  if (LEADS_TO_QUOTATION.test(before)) return { verdict: 'none', why: 'its APPROVED is a quotation' };
+  if (findings.some(blocks)) return { verdict: 'not-approved', why: 'it approved, but listed findings' };
+  return { verdict: 'approved' };
+}
+
+/** Splits an answer into its findings and its other lines, less those that are blank or only a rule. */
+function separate(answer: string): { findings: Finding[]; said: Said[] } {
   const findings: Finding[] = [];
-  const prose: string[] = [];
+  const said: Said[] = [];
   let open: Finding | undefined;
   let fence: string | undefined;
-  let endsInFence = false;
-  const lines = answer.split(/\r\n?|\n/).map(stripControls);
-  for (const line of lines.filter((written) => written.trim() !== '')) {
-    const marks = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
-    endsInFence = fence !== undefined || marks !== undefined;
+  for (const text of answer.split(/\r\n?|\n/).map(stripControls)) {
+    const marks = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(text)?.[1];
     if (marks && (fence === undefined || marks.startsWith(fence))) fence = fence === undefined ? marks : undefined;
+    if (marks || /^[\s*_=-]*$/.test(text)) continue;
     // A finding counts even in a fence: to overlook one is worse than to report an example.
-    const finding = readFinding(line);
+    const finding = readFinding(text);
     if (finding) findings.push(finding);
-    else if (open && /^\s\s/.test(line) && !/^\W*(?:NOT )?APPROVED\b/.test(line)) {
-      open.text += `\n${line.trimEnd()}`;
+    else if (open && /^\s\s/.test(text) && !/^\W*(?:NOT )?APPROVED\b/.test(text)) {
+      open.text += `\n${text.trimEnd()}`;
       continue;
-    } else if (!endsInFence) prose.push(line);
+    } else said.push({ text, fenced: fence !== undefined });
     open = finding;
   }
-  return { findings, prose, endsInFence };
-}
-
-function readFinding(line: string): Finding | undefined {
-  const [, word, rest = ''] = FINDING.exec(line) ?? [];
-  if (word === undefined || /^[ x]$/i.test(word)) return undefined;
-  const severity = SYNONYMS.get(word.trim().toLowerCase());
-  const [place = '', file = '', number = '0'] = PLACE.exec(rest) ?? [];
-  if (!severity && !place) return undefined;
-  const text = rest.slice(place.length).trim();
-  return { severity: severity ?? 'medium', file: file.replace(/^\.\//, ''), line: Number(number), text };
+  return { findings, said };
 }
 
 /** A line without the heading marks, emphasis or label that models put around a verdict. Quotation marks stay. */
 function bare(line: string): string {
-  const words = line.replace(/^ {0,3}(?:#{1,6} )?/, '').replace(/\*|__|[✅❌]\s?/gu, '');
-  return words.replace(/^(?:final |overall )?verdict: */i, '').trimEnd();
+  const words = line.replace(/^ {0,3}(?:#{1,6} )?/, '').replace(/\*|__|[✅❌✔👍]\ufe0f?\s?/gu, '');
+  return words
+    .replace(/^(?:(?:final|overall|review|my) )?(?:verdict|result|decision|status)(?::| [–—-]) */i, '')
+    .trimEnd();
 }

@@ -11,7 +11,11 @@ export function reviewView(report: ReviewReport): string {
   return [...reviewLines(report), outcomeLine(report)].join('\n');
 }
 
-export function reviewDocument({ findings, next: _shownOnStderr, ...report }: ReviewResult): object {
+export function reviewDocument({
+  findings,
+  next: _shownOnStderr,
+  ...report
+}: ReviewReport & Partial<ReviewResult>): object {
   return {
     schema: 'roundfix/review/v1',
     ...report,
@@ -50,7 +54,7 @@ function reviewLines({ reviewers, findings }: ReviewReport): string[] {
   ];
 }
 
-function outcomeLine({ outcome, reviewers, findings, folder }: ReviewReport): string {
+function outcomeLine({ outcome, reviewers, findings, folder, answerPath }: ReviewReport): string {
   const open = findings.filter((finding) => finding.open).length;
   switch (outcome) {
     case 'reviewed':
@@ -60,7 +64,7 @@ function outcomeLine({ outcome, reviewers, findings, folder }: ReviewReport): st
     case 'findings-dismissed':
       return 'Every finding has been dismissed.';
     case 'blocked':
-      return `No verdict could be had. The answers are in ${folder}/review.json`;
+      return `No verdict could be had. The answers are in ${answerPath}`;
     case 'omitted':
       return 'No review: pre_pr_review.provider is none.';
   }

@@ -67,6 +67,19 @@ describe('review', () => {
     });
   });
 
+  it('merges findings on one line, however each reviewer spells the path', async () => {
+    const repo = branchWith({
+      a: 'echo "- [low] $PWD/sum.txt:1 odd"; echo NOT APPROVED',
+      b: 'echo "1. **High**: Look at sum.txt:1, which is wrong"; echo "**Verdict:** Not approved"',
+    });
+    const { code, stdout } = await repo.roundfix('review', '--reviewers', 'a,b', '--json');
+    expect(JSON.parse(stdout)).toMatchObject({
+      baseTipCommit: repo.git('rev-parse', 'main'),
+      findingItems: [{ id: 'F1', severity: 'high', file: 'sum.txt', line: 1, reviewers: ['a', 'b'] }],
+    });
+    expect(code).toBe(1);
+  });
+
   it('refuses what it cannot review', async () => {
     const repo = branchWith({ a: APPROVES });
     for (const [args, message] of [

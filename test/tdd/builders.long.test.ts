@@ -53,6 +53,38 @@ describe('a builder that', () => {
   });
 });
 
+describe('a rerun', () => {
+  it('continues after an agent that failed', async () => {
+    const repo = featureWith(TWO_ROUNDS, { ...HONEST, '2.green': 'exit 7' });
+    expect(await tdd(repo)).toMatchObject({ code: 1, stdout: expect.stringContaining('exited with code 7') });
+    expect((await tdd(repo.write({ '../roles': '' }).agent(builder(HONEST)))).code).toBe(0);
+    expect(repo.notes('roles')).toEqual(['2.green.1', '2.simplify.1']);
+  });
+
+  it('shows the builder a new ADR that answers its question, and starts over with --fresh', async () => {
+    const asks = `if [ -e docs/adr/2.md ]; then ${green('add')}; else echo "BLOCKED: how?"; fi`;
+    const round = { title: 'Add', acs: ['AC-01'] };
+    const repo = featureWith({ [DOC]: featureDoc('add'), [PLAN]: planOf(round) }, { ...HONEST, '1.green': asks });
+    expect((await tdd(repo)).code).toBe(3);
+    repo.write({
+      [PLAN]: planOf({ ...round, adrs: ['docs/adr/2.md'] }),
+      'docs/adr/2.md': '# Like so\n',
+      '../roles': '',
+    });
+    expect((await tdd(repo, '--fresh')).code).toBe(0);
+    expect(repo.notes('roles')).toEqual(['1.red.1', '1.green.1', '1.simplify.1']);
+    expect([repo.git('status', '--porcelain'), leftoverRefs(repo)]).toEqual(['', '']);
+  });
+
+  it("pays for nothing again once the user's file is out of the way", async () => {
+    const repo = featureWith(TWO_ROUNDS, HONEST).write({ 'src/halve': 'mine' });
+    expect(await tdd(repo)).toMatchObject({ code: 1, stdout: expect.stringContaining('IntegrationPending') });
+    expect(repo.read('src/halve')).toBe('mine');
+    expect((await tdd(repo.write({ 'src/halve': null, '../roles': '' }))).code).toBe(0);
+    expect([landedSubjects(repo), repo.notes('roles'), leftoverRefs(repo)]).toEqual([BOTH_ROUNDS, [], '']);
+  });
+});
+
 describe('a round of two criteria, under node:test', () => {
   const files = {
     [DOC]: featureDoc('add', 'halve'),
@@ -169,6 +201,12 @@ describe('the hand-off', () => {
     );
     expect(known).toContain('# used [redacted]');
     expect(repo.git('tag')).toBe('');
+  });
+
+  it('closes a failure that the fix of another has cured', async () => {
+    const repo = featureWith(files, { ...HONEST, '2.green': `${green('queue')}; ${green('mail')}` }, config);
+    expect((await tdd(repo)).code).toBe(0);
+    expect(repo.read('docs/known-issues.md')).toMatch(/## #2 mail\n\nStatus: fixed: it no longer fails/);
   });
 
   it('stops at a failure that is not fixed, until a person defers it', async () => {

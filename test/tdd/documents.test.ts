@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { blockingQuestion, readBuilderReport, summaryOf } from '../../src/documents/tdd/builder-report.ts';
 import { cites, readCriteria, tickCriteria } from '../../src/documents/tdd/feature-doc.ts';
 import { readKnownIssues, withIssueStatus, withKnownIssue } from '../../src/documents/tdd/known-issues.ts';
-import { readPlan } from '../../src/documents/tdd/plan.ts';
+import { planIn, readPlan } from '../../src/documents/tdd/plan.ts';
 import { RoundfixError } from '../../src/system/errors.ts';
 
 const criteria = (text) => readCriteria(text, 'doc.md');
@@ -23,7 +23,7 @@ describe('a feature doc', () => {
   it.each([
     ['- [ ] AC-01: a\n- AC-02: b', 'AC-02 has no checkbox'],
     ['## Acceptance Criteria\n- [ ] AC-01: a\n- [ ] b', 'has no id'],
-    ['- [ ] AC-01: a\n- [x] ac-01: b', 'duplicate id'],
+    ['- [ ] AC-01: a\n- [x] ac-1: b', 'duplicate id'],
   ])('%j is refused', (doc, message) => expect(() => criteria(doc)).toThrow(message));
 
   it('is cited by any spelling of an id, and by no other id', () => {
@@ -43,10 +43,70 @@ it.each([
   expect(() => readPlan(`---\n${yaml}\n---\n`, 'plan.md', criteria('- [ ] AC-01: a\n- [x] AC-02: b'))).toThrow(message);
 });
 
+describe('a plan', () => {
+  const read = (text) => readPlan(text, 'plan.md', criteria('- [ ] AC-01: a'));
+  const rounds = 'rounds:\n  - title: a\n    acs: [ac-1]\n';
+
+  it.each([
+    `---\n${rounds}---\n`,
+    `Here it is.\n\n\`\`\`markdown\n---\nfeature: x\n${rounds}---\n\`\`\`\n\nShall I start?`,
+    `Here it is.\r\n\`\`\`yaml\r\n${rounds}\`\`\`\r\nShall I start?`,
+    `Here it is.\n${rounds}`,
+    '{"rounds": [{"title": "a", "acs": ["AC-01"]}]}',
+  ])('is found in the answer %j', (answer) => {
+    expect(read(planIn(answer))).toMatchObject({ rounds: [{ title: 'a', acs: ['AC-01'] }], notes: '' });
+  });
+
+  it('denies the exceptions of its allowlist', () => {
+    const [round] = read(`---\n${rounds}    allow: [./src, '!src/core']\n---\n`).rounds;
+    expect(round).toMatchObject({ allow: ['src'], deny: ['src/core'] });
+  });
+
+  it('is refused with a reason, or else holds the criterion once', () => {
+    const piece = fc.constantFrom(
+      rounds,
+      '---\n',
+      '```\n',
+      '  - title: b\n',
+      '    acs: AC-01\n',
+      '    deny: ',
+      '[',
+      '*a',
+      '\n',
+    );
+    const property = fc.property(fc.array(fc.oneof(piece, piece, piece, fc.string())), (pieces) => {
+      try {
+        return (
+          read(planIn(pieces.join('')) ?? '')
+            .rounds.flatMap(({ acs }) => acs)
+            .join() === 'AC-01'
+        );
+      } catch (error) {
+        return error instanceof RoundfixError;
+      }
+    });
+    fc.assert(property, { seed: 5, numRuns: 300 });
+  });
+});
+
 describe("a builder's report", () => {
   it.each([
     ['## Open questions\n- blocking: which database?', true],
     ['**Open questions for parent:**\n1. [BLOCKING] which database?', true],
+    ['## 6. Open questions for the parent\n- No ADR covers rounding (blocking)', true],
+    ['Open questions:\n- Which database?\n  - Blocking: yes', true],
+    ['### Open questions (blocking)\n- Which database?', true],
+    ['## Open questions\n### Blocking\n- Which database?', true],
+    ['**Blocking question:** which database?', true],
+    ['BLOCKED: which database?\n\n## Summary\nNothing yet.\n## Open questions\nsee above', true],
+    ['```markdown\n## Open questions\n- blocking: no database is named.\n```', true],
+    ['## Test run\n```\nBLOCKED: by CORS\n```', false],
+    ['Open questions:\n- Rename it?\n  - Blocking: no', false],
+    ['Open questions:\n- Rename it? (blocking: false)', false],
+    ['### Open questions (blocking)\nNone.', false],
+    ['Open questions (blocking or not): none', false],
+    ['## Open questions\n- Should it use blocking I/O? This is not a blocker.', false],
+    ['## Open questions\nThere are no blocking questions.', false],
     ['## Open questions\n- not blocking: rename it?', false],
     ['## Open questions\n- Non-blocking: rename it?', false],
     ['Open questions: none blocking', false],

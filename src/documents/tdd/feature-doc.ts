@@ -33,15 +33,15 @@ export function readCriteria(text: string, file: string): Criterion[] {
       if (listed) refuse('this acceptance criterion has no id', box.index + 1);
       continue;
     }
-    const twin = criteria.get(id);
+    const twin = criteria.get(numberOf(id));
     if (twin) refuse(`duplicate id ${id}, which line ${twin.box.index + 1} has too`, box.index + 1);
     const parts = box.children.filter((child) => !ID.test(child.text)).map((child) => `- ${child.text}`);
     const lines = [box.text.slice(written.length), dedent(box.details), ...parts].filter(Boolean);
-    criteria.set(id, { id, text: lines.join('\n'), done: isTicked(box), box });
+    criteria.set(numberOf(id), { id, text: lines.join('\n'), done: isTicked(box), box });
   }
   for (const item of blocksOf(blocks, 'item')) {
     const [written, id] = ID.exec(item.text) ?? [];
-    if (id && written?.includes(':') && !criteria.has(id.toUpperCase())) refuse(`${id} has no checkbox`, item.line);
+    if (id && written?.includes(':') && !criteria.has(numberOf(id))) refuse(`${id} has no checkbox`, item.line);
   }
   return criteria.size > 0 ? [...criteria.values()] : refuse('there are no acceptance criteria');
 }
@@ -65,8 +65,17 @@ export function tickCriteria(text: string, tests: ReadonlyMap<string, readonly s
   return lines.join('');
 }
 
+/** What every spelling of one id has in common: `AC-01` and `ac1` are both `1`. */
+export function numberOf(id: string): string {
+  return id.toUpperCase().replace(/^AC[-_]?0*(?=\d)/, '');
+}
+
+export function citesAny(text: string): boolean {
+  return /(?:(?<![a-z])|(?<=test))ac[-_ ]?\d/i.test(text);
+}
+
 /** Whether `text` names the criterion, as prose or a test's name may: `AC-01`, `ac_1`, `TestAC01`. */
 export function cites(text: string, id: string): boolean {
-  const number = id.replace(/^AC[-_]?0*(?=\d)/, '').replaceAll('.', '[._]');
+  const number = numberOf(id).replaceAll('.', '[._]');
   return new RegExp(`(?:(?<![a-z])|(?<=test))ac[-_ ]?0{0,4}${number}(?!\\d|\\.\\d|[a-z]\\b)`, 'i').test(text);
 }

@@ -10,7 +10,11 @@ export interface KnownIssue {
   status: string;
   /** The index of that line, where it has one. */
   statusAt?: number;
+  /** All that is under its heading. */
+  text: string;
 }
+
+const STATUS = /^(?:[-*] )?[*_]{0,2}status[*_]{0,2}:[*_]{0,2}/i;
 
 /** The entries, each a heading such as `## #3 uploads time out` with a `Status:` line under it. */
 export function readKnownIssues(text: string): KnownIssue[] {
@@ -20,9 +24,15 @@ export function readKnownIssues(text: string): KnownIssue[] {
     const [, number, title = ''] = /^#(\d+):? (.*)/.exec(heading.text) ?? [];
     if (number === undefined) return [];
     const own = lines.slice(heading.line, headings[index + 1]?.line);
-    const at = own.findIndex((line) => /^status:/i.test(line));
-    const status = own[at]?.slice('status:'.length).trim() ?? 'open';
-    return { number: Number(number), title, status, statusAt: at < 0 ? undefined : heading.line + at };
+    const at = own.findIndex((line) => STATUS.test(line));
+    const status = own[at]?.replace(STATUS, '').trim() ?? 'open';
+    return {
+      number: Number(number),
+      title,
+      status,
+      statusAt: at < 0 ? undefined : heading.line + at,
+      text: own.join(''),
+    };
   });
 }
 

@@ -3,7 +3,7 @@ import { nearest } from '../../system/nearest.ts';
 import { oneLine, someOf } from '../../system/text.ts';
 import type { YamlPath } from '../../system/yaml.ts';
 import { type Fields, isFields, listOf, parseFrontmatter, textOf } from '../frontmatter.ts';
-import type { Criterion } from './feature-doc.ts';
+import { type Criterion, numberOf } from './feature-doc.ts';
 
 export interface PlannedRound {
   number: number;
@@ -39,20 +39,20 @@ export function readPlan(text: string, file: string, criteria: readonly Criterio
     return refuse('the plan has no rounds', ['rounds'], SHAPE);
   const adrs =
     listOf(fields.adrs) ?? refuse('`adrs` is not a list of paths', ['adrs'], 'Write `adrs: [docs/adr/0001.md]`.');
-  const rounds = fields.rounds.map((written, index) =>
-    readRound(isFields(written) ? written : {}, index, adrs, refuse),
-  );
-
-  const ids = criteria.map(({ id }) => id);
+  const ids = new Map(criteria.map(({ id }) => [numberOf(id), id]));
   const planned = new Set<string>();
-  for (const { number, acs } of rounds) {
-    for (const id of acs) {
-      const path = ['rounds', number - 1, 'acs'];
-      if (!ids.includes(id)) refuse(`the feature doc has no ${id}`, path, `Name one of ${someOf(ids, 10)}.`);
+  const rounds = fields.rounds.map((written, index) => {
+    const round = readRound(isFields(written) ? written : {}, index, adrs, refuse);
+    const path = ['rounds', index, 'acs'];
+    const acs = round.acs.map((spelt) => {
+      const id = ids.get(numberOf(spelt));
+      if (!id) return refuse(`the feature doc has no ${spelt}`, path, `Name one of ${someOf([...ids.values()], 10)}.`);
       if (planned.has(id)) refuse(`${id} is planned twice`, path, 'Put each criterion in one round.');
       planned.add(id);
-    }
-  }
+      return id;
+    });
+    return { ...round, acs };
+  });
   const dropped = criteria.filter(({ id, done }) => !done && !planned.has(id)).map(({ id }) => id);
   if (dropped.length > 0) {
     refuse(
@@ -64,23 +64,43 @@ export function readPlan(text: string, file: string, criteria: readonly Criterio
   return { rounds, notes: body.replace(/\r\n?/g, '\n').trim() };
 }
 
+/** The plan that an agent gave as its answer, without the fence or the chat around it. */
+export function planIn(answer: string): string | undefined {
+  const lines = answer.split(/\r\n?|\n/).map((line) => line.trimEnd());
+  const rounds = lines.findLastIndex((line) => /^\{?\s?"?rounds"?:/.test(line));
+  if (rounds < 0) return undefined;
+  const isFence = (line: string): boolean => /^(?:```|~~~)/.test(line);
+  const opening = lines.findLastIndex((line, at) => at < rounds && (line === '---' || isFence(line)));
+  const isFenced = lines.slice(0, rounds).filter(isFence).length % 2 === 1;
+  const rest = lines.slice(opening < 0 ? rounds : opening + 1, isFenced ? lines.findLastIndex(isFence) : undefined);
+  const closed = rest.includes('---') ? rest : [...rest, '---'];
+  return `---\n${closed.join('\n').trim()}\n`;
+}
+
 function readRound(written: Fields, index: number, adrs: readonly string[], refuse: Refuse): PlannedRound {
   const number = index + 1;
   const at = (key: string): YamlPath => ['rounds', index, key];
   // A misspelt `deny` would silently forbid nothing.
   for (const key of Object.keys(written).filter((name) => !KEYS.includes(name))) {
     const meant = nearest(key, KEYS);
-    if (meant) refuse(`round ${number} has the unknown key "${key}"`, at(key), `Did you mean "${meant}"?`);
+    if (meant && !(meant in written))
+      refuse(`round ${number} has the unknown key "${key}"`, at(key), `Did you mean "${meant}"?`);
   }
   const list = (key: string): string[] =>
     listOf(written[key]) ?? refuse(`\`${key}\` of round ${number} is not a list`, at(key), SHAPE);
-  const globs = (key: string): string[] => list(key).map((glob) => glob.replace(/^\.?\/|^\.$/, ''));
+  // To a matcher, `!src/core` alone would allow every other file.
+  const isException = (glob: string): boolean => /^!(?!\()/.test(glob);
+  if (list('deny').some(isException))
+    refuse(`\`deny\` of round ${number} has an exception`, at('deny'), 'List only what must not be touched.');
+  const fromTop = (glob: string): string => glob.replace(/^!(?!\()/, '').replace(/^\.?\/|^\.$/, '');
   return {
     number,
     title: oneLine(textOf(written.title), 120) || refuse(`round ${number} has no title`, at('title'), SHAPE),
-    acs: list('acs').flatMap((ids) => ids.toUpperCase().split(/[\s,]+/)),
-    allow: globs('allow'),
-    deny: globs('deny'),
+    acs: list('acs').flatMap((ids) => ids.match(/[^\s,]+/g) ?? []),
+    allow: list('allow')
+      .filter((glob) => !isException(glob))
+      .map(fromTop),
+    deny: [...list('deny'), ...list('allow').filter(isException)].map(fromTop),
     skills: list('skills').map((skill) => skill.toLowerCase()),
     adrs: [...adrs, ...list('adrs')],
   };

@@ -1,5 +1,7 @@
-import { type Finding, SEVERITIES, type Severity } from '../../documents/review-answer.ts';
+import { relativePath } from '../../documents/relative-path.ts';
+import { type Finding, SEVERITIES, type Severity } from '../../documents/review-finding.ts';
 import type { IssueDraft } from '../../documents/review-issue.ts';
+import type { ObjectStore } from '../../git/objects.ts';
 import { sha256 } from '../../system/digest.ts';
 import { oneLine } from '../../system/text.ts';
 
@@ -18,7 +20,19 @@ const ISSUE_SEVERITY: Record<Severity, string> = {
   note: 'nitpick',
 };
 
-export const blocks = ({ severity }: Finding): boolean => severity !== 'note';
+/** The finding with its file as `tree` names it. Reviewers write their workspace's own path, or words before the path. */
+export async function anchored(objects: ObjectStore, tree: string, finding: Finding): Promise<Finding> {
+  const { file, line, text } = finding;
+  const isAbsolute = file.startsWith('/');
+  const ends = [...file.matchAll(isAbsolute ? /\//g : /^| /g)].map(({ 0: gap, index }) =>
+    file.slice(index + gap.length),
+  );
+  for (const path of ends.filter((end) => relativePath(end) === end)) {
+    if ((await objects.find(`${tree}:${path}`))?.type !== 'blob') continue;
+    return { ...finding, file: path, text: isAbsolute || path === file ? text : `${file}:${line} ${text}` };
+  }
+  return finding;
+}
 
 /** Joins what different reviewers found on one line, losing no wording, and ranks by severity and then agreement. */
 export function mergeFindings(

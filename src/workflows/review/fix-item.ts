@@ -30,6 +30,7 @@ export function requestItem(run: Run, request: string, rules: FixRules): WorkIte
   return {
     id: 'round-0',
     key: `implement-${requestId(request).slice(0, 7)}`,
+    name: 'implementation',
     title,
     kind: 'task',
     role: 'implement',
@@ -55,6 +56,7 @@ export function fixItem(run: Run, subject: Subject, round: number, reviewed: Rev
   return {
     id: `round-${round}`,
     key: `fix-${sha256(findings + subject.tree).slice(0, 7)}`,
+    name: `round-${round}-fix`,
     title: `Fix ${someOf(open.map(({ id }) => id))} of round ${round}`,
     kind: 'batch',
     role: 'fix',

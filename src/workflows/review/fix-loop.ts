@@ -39,7 +39,7 @@ export interface LoopProgress {
 export interface Loop {
   run: Run;
   panel: Panel;
-  change: Pick<Subject, 'branch' | 'base' | 'request'>;
+  change: Omit<Subject, 'head' | 'tree'>;
   rules(): FixRules;
   progress: LoopProgress;
 }

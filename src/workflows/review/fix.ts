@@ -8,8 +8,7 @@ import { openProject } from '../../engine/project.ts';
 import type { Run, RunInvocation } from '../../engine/run.ts';
 import type { Check } from '../../gate/case.ts';
 import type { Repository } from '../../git/repository.ts';
-import { diffTrees, editTree, treeOf } from '../../git/trees.ts';
-import { uncommittedFiles } from '../../git/uncommitted.ts';
+import { diffTrees, treeOf } from '../../git/trees.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
 import { chooseDestination, type Destination } from '../implement/destination.ts';
@@ -19,7 +18,7 @@ import { implementRequest, type Loop, type LoopProgress, reviewUntilApproved } f
 import { Panel } from './panel.ts';
 import { type ReviewRequest, reviewSetup } from './review.ts';
 import { chooseReviewers, type Reviewer } from './reviewers.ts';
-import { findBase, nothingToReview, requireHead } from './subject.ts';
+import { checkoutTree, findBase, nothingToReview, requireHead } from './subject.ts';
 
 export interface FixRequest extends ReviewRequest {
   /** What `cycle` is to implement first. */
@@ -58,7 +57,7 @@ export async function reviewAndFix(request: FixRequest, invocation: RunInvocatio
   const destination = await chooseDestination(repository, slugOf(request.request), request.branch);
   const { branch, inCheckout } = destination;
   const head = destination.head ?? (await requireHead(repository));
-  const change = { branch, base: await findBase(repository, head, branch, request.base), request: request.request };
+  const change = { branch, ...(await findBase(repository, head, branch, request.base)), request: request.request };
   if (inCheckout) await checkUncommitted(repository, head, request, invocation);
   const [baseTree, tree] = await Promise.all([change.base, head].map((id) => treeOf(repository.objects, id)));
   if (request.request === undefined && baseTree === tree) throw nothingToReview(change);
@@ -118,8 +117,7 @@ async function checkUncommitted(
   { request, committedOnly }: FixRequest,
   { note }: RunInvocation,
 ): Promise<void> {
-  const tree = await editTree(repository.objects, head, await uncommittedFiles(repository, ['.']));
-  const changes = await diffTrees(repository.objects, head, tree);
+  const changes = await diffTrees(repository.objects, head, await checkoutTree(repository, head));
   if (changes.length === 0) return;
   const paths = someOf(changes.map(({ path }) => path));
   if (request === undefined && !committedOnly && changes.some(({ before }) => before)) {

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { readReviewAnswer } from '../../documents/review-answer.ts';
 import { type Answer, Consultant } from '../../engine/consult.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import { AgentFault } from '../../engine/roster.ts';
 import type { Run } from '../../engine/run.ts';
 import { oneLine } from '../../system/text.ts';
+import { anchored } from './findings.ts';
 import { briefReviewers, type RoundBriefing } from './prompts.ts';
 import { type ReviewReport, reportOf } from './report.ts';
 import type { Reviewer } from './reviewers.ts';
@@ -30,26 +32,22 @@ export class Panel {
   async review(subject: Subject, round = 1, fixed?: string): Promise<Reviewed> {
     const { run, reviewers } = this;
     const store = new ReviewStore(run.project.stateDir, subject.branch);
-    const history = store.reviews().filter(({ base }) => base === subject.base);
-    const same = history.filter(({ tree }) => tree === subject.tree);
-    const given = same.flatMap(({ opinions }) => opinions).filter(({ verdict }) => verdict !== 'none');
+    const all = store.reviews();
+    const reviewsOf = (tree?: string): StoredReview[] =>
+      all.filter((review) => review.base === subject.base && review.tree === tree);
+    const given = reviewsOf(subject.tree).flatMap(({ opinions }) => opinions);
     const known = (reviewer: Reviewer): Opinion | undefined =>
-      given.find(({ identity }) => identity === reviewer.identity);
+      given.find(({ identity, verdict }) => identity === reviewer.identity && verdict !== 'none');
     const asked = reviewers.filter((reviewer) => !known(reviewer));
 
-    const earlier = history.find(({ tree }) => tree === fixed);
-    let briefing: Promise<RoundBriefing> | undefined;
+    const briefing = await briefReviewers(run, subject, reviewsOf(fixed)[0]);
     const opinions = await allOf(
-      reviewers.map(async (reviewer) => {
-        const opinion = known(reviewer);
-        if (opinion) return opinion;
-        briefing ??= briefReviewers(run, subject, earlier);
-        return this.ask(reviewer, subject, round, await briefing);
-      }),
+      reviewers.map(async (reviewer) => known(reviewer) ?? this.ask(reviewer, subject, round, briefing)),
     );
-    const [latest] = same;
-    const unchanged = latest === history[0] && JSON.stringify(latest?.opinions) === JSON.stringify(opinions);
-    const stored = latest && unchanged ? { ...latest, head: subject.head } : store.save(subject, opinions);
+    // `review dispose` acts on the newest Round, so that is always the one reported.
+    const [newest] = all;
+    const isRepeat = newest === reviewsOf(subject.tree)[0] && isDeepStrictEqual(newest?.opinions, opinions);
+    const stored = newest && isRepeat ? { ...newest, head: subject.head } : store.save(subject, opinions);
     await releaseWork(
       run,
       reviewers.map((reviewer) => keyOf(reviewer, round)),
@@ -75,6 +73,7 @@ export class Panel {
       const answer = await consultant.ask({
         id: `round-${round}`,
         key: keyOf(reviewer, round),
+        name: `round-${round}-review-${name}`,
         title: `Review by ${name}: ${focus.join(', ')}`,
         kind: 'review',
         role: 'review',
@@ -86,18 +85,15 @@ export class Panel {
         recap: briefing.prefix(reviewer),
         prompt: () => briefing.question,
       });
-      return { reviewer: name, identity, ...readingOf(answer), answer: answer.answer };
+      const { objects } = this.run.project.repository;
+      const reading = readingOf(answer);
+      const findings = await Promise.all(reading.findings.map((finding) => anchored(objects, tree, finding)));
+      return { reviewer: name, identity, ...reading, findings, answer: answer.answer };
     } catch (error) {
       // One reviewer's expired login should not cost the others' findings.
       if (!(error instanceof AgentFault)) throw error;
-      return {
-        reviewer: name,
-        identity,
-        verdict: 'none',
-        why: `${error.message}. ${error.hint}`,
-        findings: [],
-        answer: '',
-      };
+      const why = `${error.message}. ${error.hint}`;
+      return { reviewer: name, identity, verdict: 'none', why, findings: [], answer: '' };
     }
   }
 }
@@ -109,8 +105,8 @@ function readingOf({ ending, message, answer }: Answer): Pick<Opinion, 'verdict'
   return { verdict: 'none', why, findings: [] };
 }
 
-function keyOf({ name }: Reviewer, round: number): string {
-  return `review-${round}-${name}`;
+function keyOf({ identity }: Reviewer, round: number): string {
+  return `review-${round}-${identity}`;
 }
 
 /** Waits for every turn to end and be kept, even where one throws. */

@@ -1,3 +1,4 @@
+import { blocks } from '../../documents/review-finding.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import type { Run } from '../../engine/run.ts';
 import { patchBetween } from '../../git/patch.ts';
@@ -5,7 +6,7 @@ import { trailerValues } from '../../git/trailers.ts';
 import { renderPrompt } from '../../system/templates.ts';
 import { fence, oneLine } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
-import { blocks, findingLine } from './findings.ts';
+import { findingLine } from './findings.ts';
 import type { Reviewer } from './reviewers.ts';
 import type { StoredReview } from './store.ts';
 import type { Subject } from './subject.ts';

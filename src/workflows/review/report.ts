@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { blocks } from '../../documents/review-finding.ts';
 import { issueFileName } from '../../documents/review-issue.ts';
-import { blocks, findingLine, type MergedFinding } from './findings.ts';
-import type { Disposition, Opinion, StoredReview } from './store.ts';
+import { findingLine, type MergedFinding } from './findings.ts';
+import { type Disposition, type Opinion, RECORD_FILE, type StoredReview } from './store.ts';
 
 export type ReviewOutcome = 'reviewed' | 'findings' | 'findings-dismissed' | 'blocked' | 'omitted';
 
@@ -25,8 +26,10 @@ export interface ReviewReport {
   reviewers: (Pick<Opinion, 'reviewer' | 'verdict' | 'why'> & { reused: boolean })[];
   findings: ReportedFinding[];
   dispositions: Disposition[];
-  /** The Round that holds the Review Issues and the reviewers' whole answers. */
+  /** The Round that holds the Review Issues. */
   folder?: string;
+  /** The file that holds the reviewers' whole answers. */
+  answerPath?: string;
 }
 
 /** `asked` names the reviewers whose verdicts are new. */
@@ -54,6 +57,7 @@ export function reportOf(review: StoredReview, dispositions: Disposition[], aske
     findings,
     dispositions,
     folder: round.folder,
+    answerPath: join(round.folder, RECORD_FILE),
   };
 }
 

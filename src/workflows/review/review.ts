@@ -13,6 +13,8 @@ import { checkoutSubject, findBase, nothingToReview, type Subject } from './subj
 export type ReviewSetting = Pick<RunSetup, 'project' | 'config' | 'invocation'>;
 
 export interface ReviewResult extends ReviewReport {
+  repository: string;
+  baseTipCommit: string;
   /** Missing where the review is omitted. */
   runId?: string;
   /** What to do about a review that did not pass. */
@@ -42,7 +44,7 @@ export async function reviewCommits(
   const { repository } = setting.project;
   const { head, branch } = range;
   const base = await findBase(repository, head, branch, range.base);
-  return reviewSubject(setting, { branch, base, head, tree: await treeOf(repository.objects, head) });
+  return reviewSubject(setting, { branch, ...base, head, tree: await treeOf(repository.objects, head) });
 }
 
 export function reviewSetup(setting: ReviewSetting, branch: string): RunSetup {
@@ -53,8 +55,8 @@ export function endingOfReview({ outcome, reason, findings }: ReviewReport): Run
   if (outcome === 'blocked') {
     return { outcome: 'Failed', reason, next: 'Run the same command again: only those who gave no verdict are asked.' };
   }
-  const open = findings.filter((finding) => finding.open);
   if (outcome !== 'findings') return { outcome: 'Clean' };
+  const open = findings.filter((finding) => finding.open);
   return {
     outcome: 'Unresolved',
     reason: `${open.length} finding(s) are open`,
@@ -68,10 +70,11 @@ async function reviewSubject(
   named?: readonly string[],
 ): Promise<ReviewResult> {
   const { project, config, invocation } = setting;
-  const { base, head, tree } = subject;
+  const { base, baseTip, head, tree } = subject;
+  const place = { repository: project.repository.root, baseTipCommit: baseTip };
   if (!named && isReviewOmitted(config)) {
     const nothing = { reused: false, reviewers: [], findings: [], dispositions: [] };
-    return { outcome: 'omitted', baseCommit: base, headCommit: head, tree, ...nothing };
+    return { ...place, outcome: 'omitted', baseCommit: base, headCommit: head, tree, ...nothing };
   }
   if (tree === (await treeOf(project.repository.objects, base))) throw nothingToReview(subject);
   const reviewers = chooseReviewers(config, invocation, named);
@@ -82,5 +85,5 @@ async function reviewSubject(
     const { report } = await panel.review(subject).finally(() => panel.close());
     return { ...endingOfReview(report), report };
   });
-  return { ...report, runId, next };
+  return { ...place, ...report, runId, next };
 }

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { SEVERITIES } from '../../documents/review-answer.ts';
+import { SEVERITIES } from '../../documents/review-finding.ts';
 import { type Round, readRounds, writeRound } from '../../documents/round.ts';
 import { sha256 } from '../../system/digest.ts';
 import { readIfExists, writeAtomic } from '../../system/files.ts';
@@ -48,7 +48,7 @@ export interface StoredReview extends v.InferOutput<typeof RECORD> {
   findings: MergedFinding[];
 }
 
-const RECORD_FILE = 'review.json';
+export const RECORD_FILE = 'review.json';
 const DISPOSITIONS_FILE = 'pre-pr-review-dispositions.jsonl';
 
 /** The reviews of one branch: each a Round of Review Issues, with the verdicts beside it. */

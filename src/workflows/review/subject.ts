@@ -11,6 +11,8 @@ export interface Subject {
   /** Its reviews are filed under this name. */
   branch: string;
   base: string;
+  /** The tip of the branch that it is compared with. */
+  baseTip: string;
   head: string;
   /** The head's tree, with any uncommitted changes. */
   tree: string;
@@ -24,8 +26,11 @@ const USUAL_DEFAULTS = ['main', 'master', 'trunk'];
 export async function checkoutSubject(repository: Repository, baseRef: string | undefined): Promise<Subject> {
   const [current, head] = await Promise.all([currentBranch(repository), requireHead(repository)]);
   const base = await findBase(repository, head, current, baseRef);
-  const tree = await editTree(repository.objects, head, await uncommittedFiles(repository, ['.']));
-  return { branch: current ?? 'HEAD', base, head, tree };
+  return { branch: current ?? 'HEAD', ...base, head, tree: await checkoutTree(repository, head) };
+}
+
+export async function checkoutTree(repository: Repository, head: string): Promise<string> {
+  return editTree(repository.objects, head, await uncommittedFiles(repository, ['.']));
 }
 
 export async function requireHead({ objects }: Repository): Promise<string> {
@@ -42,26 +47,29 @@ export async function findBase(
   head: string,
   branch: string | undefined,
   baseRef: string | undefined,
-): Promise<string> {
-  const resolveAll = async (refs: string[]): Promise<string[]> =>
-    (await Promise.all(refs.map((ref) => resolveCommit(repository.objects, ref)))).flatMap((id) => id ?? []);
-  const names = baseRef === undefined ? [(await remoteDefaultBranch(repository)) ?? [], USUAL_DEFAULTS].flat() : [];
-  let tips = baseRef === undefined ? [] : await resolveAll([baseRef]);
-  for (const name of names) {
-    if (tips.length > 0) break;
-    tips = await resolveAll([`refs/remotes/origin/${name}`, ...(name === branch ? [] : [`refs/heads/${name}`])]);
-    if (name === branch && tips.length === 0) return head;
-  }
-  const base = tips.length > 0 ? await mergeBase(repository, head, tips) : undefined;
-  if (base) return base;
+): Promise<Pick<Subject, 'base' | 'baseTip'>> {
+  const tips = await (baseRef === undefined ? defaultTips(repository, head, branch) : commitsOf(repository, [baseRef]));
+  const [baseTip] = tips;
+  const base = baseTip && (await mergeBase(repository, head, tips));
+  if (baseTip && base) return { base, baseTip };
   const what = baseRef === undefined ? 'the default branch' : `"${baseRef}"`;
-  throw new RoundfixError(
-    'preflight',
-    tips.length > 0 ? `HEAD shares no history with ${what}` : `${what} was not found`,
-    {
-      hint: 'Pass --base with the branch or commit that this work began from. A shallow clone needs `git fetch --unshallow`.',
-    },
-  );
+  throw new RoundfixError('preflight', baseTip ? `HEAD shares no history with ${what}` : `${what} was not found`, {
+    hint: 'Pass --base with the branch or commit that this work began from. A shallow clone needs `git fetch --unshallow`.',
+  });
+}
+
+/** On the default branch itself only origin's counts, and without that, only uncommitted work is new. */
+async function defaultTips(repository: Repository, head: string, branch: string | undefined): Promise<string[]> {
+  for (const name of [(await remoteDefaultBranch(repository)) ?? [], USUAL_DEFAULTS].flat()) {
+    const tips = await commitsOf(repository, [`refs/remotes/origin/${name}`, `refs/heads/${name}`]);
+    if (name === branch) return [tips[0] ?? head];
+    if (tips.length > 0) return tips;
+  }
+  return [];
+}
+
+async function commitsOf({ objects }: Repository, refs: readonly string[]): Promise<string[]> {
+  return (await Promise.all(refs.map((ref) => resolveCommit(objects, ref)))).flatMap((id) => id ?? []);
 }
 
 export function nothingToReview({ base }: Pick<Subject, 'base'>): RoundfixError {

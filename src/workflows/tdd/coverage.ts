@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Criterion, cites } from '../../documents/tdd/feature-doc.ts';
+import { type Criterion, cites, citesAny } from '../../documents/tdd/feature-doc.ts';
 import type { Objection } from '../../engine/work-item.ts';
 import type { Census } from '../../gate/census/census.ts';
 import { declaredTests } from '../../gate/tamper/declared-tests.ts';
@@ -7,9 +7,11 @@ import type { Touched } from '../../gate/tamper/test-edits.ts';
 import { someOf } from '../../system/text.ts';
 
 /** A test that a red turn added. Where a file declares none that can be read, the file stands for its tests. */
-export interface NewTest {
+interface NewTest {
   name: string;
   path: string;
+  /** Its own lines, or else the nearest above it, that cite a criterion: a docstring, a comment or a suite's title. */
+  about: string;
 }
 
 export interface Coverage {
@@ -22,8 +24,10 @@ export interface Coverage {
 /** Which new tests are for which criterion, going by their names and files, and by the builder's report. */
 export function coverageOf(criteria: readonly Criterion[], judging: readonly Touched[], answer: string): Coverage {
   const files = judging.filter(({ kind }) => kind === 'test');
-  const all = (files.length > 0 ? files : judging).flatMap(testsAddedTo);
-  const own = criteria.map(({ id }) => [id, testsFor(id, all, judging, answer)] as const);
+  const found = (files.length > 0 ? files : judging).flatMap(testsAddedTo);
+  const named = found.filter(({ name, path }) => name !== path || /test|spec/i.test(posix.basename(path)));
+  const all = named.length > 0 ? named : found;
+  const own = criteria.map(({ id }) => [id, testsFor(id, all, answer)] as const);
   if (criteria.length > 1 && own.some(([, tests]) => tests.length > 0)) return { tests: new Map(own), shared: false };
   // A report that claims some of the criteria has left the others out.
   const claimed = criteria.filter(({ id }) => cites(answer, id));
@@ -42,9 +46,13 @@ export function objectionToGaps({ tests }: Coverage): Objection | undefined {
 }
 
 /** The check is red, but one failing test proves nothing of a criterion whose own tests pass already. */
-export function objectionToPassing({ tests, shared }: Coverage, census: Census | undefined): Objection | undefined {
-  const passes = ({ name }: NewTest): boolean =>
-    census?.names.passed.includes(name) === true && !census.names.failed.includes(name);
+export function objectionToPassing(
+  { tests, shared }: Coverage,
+  census: Census,
+  before?: Census,
+): Objection | undefined {
+  const passing = passingOf([...new Set([...tests.values()].flat())], census, before);
+  const passes = (test: NewTest): boolean => passing.includes(test);
   const needed = shared ? tests.size : 1;
   const unproven = [...tests].filter(
     ([, own]) => own.some(passes) && own.filter((test) => !passes(test)).length < needed,
@@ -59,24 +67,43 @@ export function objectionToPassing({ tests, shared }: Coverage, census: Census |
   };
 }
 
+/** pytest and vitest name only what fails. There, the other new tests have passed if the count has grown by as many. */
+function passingOf(tests: readonly NewTest[], census: Census, before: Census | undefined): NewTest[] {
+  const { failed, passed } = census.names;
+  const isFailure = ({ name, path }: NewTest, failure: string): boolean =>
+    name === path || failure.includes(name) || failure.includes(posix.basename(path));
+  const others = tests.filter((test) => !failed.some((failure) => isFailure(test, failure)));
+  const isAccountedFor =
+    failed.length > 0 &&
+    failed.every((failure) => tests.some((test) => test.name !== test.path && isFailure(test, failure))) &&
+    census.passed - (before?.passed ?? Number.POSITIVE_INFINITY) >= others.length;
+  return tests.filter(
+    (test) => (isAccountedFor && others.includes(test)) || (passed.includes(test.name) && !failed.includes(test.name)),
+  );
+}
+
 function testsAddedTo({ path, before = '', after = '', effect }: Touched): NewTest[] {
-  const [old, now] = [declaredTests(before.split('\n')), declaredTests(after.split('\n'))];
-  if (now.length === 0) return effect === 'moved' ? [] : [{ name: path, path }];
+  const lines = after.split('\n');
+  const [old, now] = [declaredTests(before.split('\n')), declaredTests(lines)];
+  const wholeFile = { name: path, path, about: after };
+  if (now.length === 0) return effect === 'moved' ? [] : [wholeFile];
   const added = now.filter(({ title, skipped }) => !skipped && !old.some((test) => test.title === title));
-  return added.length > 0 || old.length === 0
-    ? added.map(({ title }) => ({ name: title, path }))
-    : [{ name: path, path }];
+  if (added.length === 0 && old.length > 0) return [wholeFile];
+  return added.map(({ title, start, body }) => {
+    const about = body.find(citesAny) ?? lines.slice(0, start).findLast(citesAny) ?? '';
+    return { name: title, path, about };
+  });
 }
 
 /** The surest sign that picks out any test wins. */
-function testsFor(id: string, all: readonly NewTest[], judging: readonly Touched[], answer: string): NewTest[] {
+function testsFor(id: string, all: readonly NewTest[], answer: string): NewTest[] {
   const said = linesAbout(id, answer);
-  const citing = judging.filter(({ path, after = '' }) => cites(path, id) || cites(after, id));
   const signs: ((test: NewTest) => boolean)[] = [
     ({ name }) => cites(name, id),
     ({ name }) => said.includes(name),
+    ({ name, about }) => !citesAny(name) && cites(about, id),
     ({ path }) => said.includes(posix.basename(path)),
-    ({ name, path }) => !/ac[-_ ]?\d/i.test(name) && citing.some((file) => file.path === path),
+    ({ name, path }) => !citesAny(name) && cites(path, id),
   ];
   return signs.map((sign) => all.filter(sign)).find((tests) => tests.length > 0) ?? [];
 }
@@ -85,7 +112,7 @@ function testsFor(id: string, all: readonly NewTest[], judging: readonly Touched
 export function linesAbout(id: string, answer: string): string {
   let inside = false;
   const about = answer.split('\n').filter((line) => {
-    inside = cites(line, id) || (inside && /^\s+\S/.test(line) && !/\bac[-_ ]?\d/i.test(line));
+    inside = cites(line, id) || (inside && /^\s+\S/.test(line) && !citesAny(line));
     return inside;
   });
   return about.join('\n');

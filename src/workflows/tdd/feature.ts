@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { posix, relative, resolve } from 'node:path';
 import { PROJECT_CONFIG } from '../../config/load.ts';
 import { diskSource, treeSource } from '../../documents/file-source.ts';
+import { relativePath } from '../../documents/relative-path.ts';
 import { type Criterion, readCriteria } from '../../documents/tdd/feature-doc.ts';
 import { KNOWN_ISSUES_FILE } from '../../documents/tdd/known-issues.ts';
 import { type Plan, readPlan } from '../../documents/tdd/plan.ts';
@@ -49,8 +50,10 @@ export async function openFeature(
   const docPath = locate(root, typed, cwd);
   const name = featureName(docPath);
   const planPath = posix.join(posix.dirname(docPath), `${name}.plan.md`);
-  const edits = await uncommittedFiles(repository, [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE]);
-  const tree = await editTree(objects, head ?? (await objects.write('tree', '')), edits);
+  const withEdits = async (treeish: string, paths: string[]): Promise<string> =>
+    paths.length > 0 ? editTree(objects, treeish, await uncommittedFiles(repository, paths)) : treeish;
+  const papers = [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE];
+  const tree = await withEdits(head ?? (await objects.write('tree', '')), papers);
 
   const read = async (path: string): Promise<string | undefined> => {
     const [committed, onDisk] = await Promise.all([treeSource(objects, tree).read(path), diskSource(root).read(path)]);
@@ -63,7 +66,17 @@ export async function openFeature(
   const criteria = readCriteria((await read(docPath)) ?? '', docPath);
   const planText = await read(planPath);
   const plan = planText === undefined ? undefined : readPlan(planText, planPath, criteria);
-  return { feature: { name, docPath, planPath, criteria, plan }, start: await startingPointAt(repository, head, tree) };
+  // A builder can read only what is committed, and a new ADR is often the answer to its question.
+  const adrs = new Set(plan?.rounds.flatMap((round) => round.adrs.flatMap((adr) => relativePath(adr) ?? [])));
+  const start = await startingPointAt(
+    repository,
+    head,
+    await withEdits(
+      tree,
+      [...adrs].filter((adr) => adr.endsWith('.md')),
+    ),
+  );
+  return { feature: { name, docPath, planPath, criteria, plan }, start };
 }
 
 /** The files that only Roundfix and people write. A builder's edits to them never land. */

@@ -9,8 +9,8 @@ import {
   withKnownIssue,
 } from '../../documents/tdd/known-issues.ts';
 import type { WorkItem } from '../../engine/work-item.ts';
+import type { Entry } from '../../gate/case.ts';
 import { readLog } from '../../gate/check-log.ts';
-import { treeOf } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { redactSecrets } from '../../system/secrets.ts';
 import { fence, oneLine, stripControls } from '../../system/text.ts';
@@ -20,7 +20,6 @@ import type { FeatureJob } from './feature.ts';
 import { closeRound, commitPapers, readPaper } from './papers.ts';
 import { commitOf, type RoundReport } from './round.ts';
 import { codeRules, underRules } from './round-rules.ts';
-import { sampleTree } from './sample.ts';
 import { RoundStopped } from './stop.ts';
 import { roundCommit, takeTurn, turnItem } from './turns.ts';
 
@@ -30,6 +29,8 @@ interface Failures {
   titles: string[];
   evidence: { command: string; exitCode: number; log: string }[];
   flaky: boolean;
+  /** Whether a test that is not among the titles is known to pass. */
+  isComplete: boolean;
 }
 
 export interface HandOff {
@@ -44,16 +45,25 @@ const OUTPUT_LINES = 15;
 /** Runs the check against real dependencies on the tip, and brings the known issues into line with what it says. */
 export async function checkRealDependencies(job: FeatureJob, command: string): Promise<HandOff> {
   const { run, feature } = job;
-  const failures = await failuresOf(job, await treeOf(run.project.repository.objects, run.landing.tip), command);
+  const { tip } = run.landing;
+  const subject = { item: 'real-dependencies', batch: 0, attempt: 0 };
+  await run.gate.enter({ subject, base: tip, check: { commands: [command] }, confirm: 'red' }).then(requireRunnable);
+  const failures = await failuresOf(job, tip, command);
   const standing = (text: string): KnownIssue[] =>
     readKnownIssues(text).filter((issue) => !isFixed(issue) && failures.titles.includes(issue.title));
 
   const before = await readPaper(job, KNOWN_ISSUES_FILE);
   const fresh = failures.titles.filter((title) => !standing(before).some((issue) => issue.title === title));
-  const after = fresh.reduce((text, title) => withKnownIssue(text, title, describe(job, failures)), before);
+  // One fix may cure several, and so may a person. Entries from elsewhere are not this command's to close.
+  const cured = readKnownIssues(before).filter(
+    ({ status, text, title }) =>
+      failures.isComplete && status === 'open' && text.includes(foundBy(command)) && !failures.titles.includes(title),
+  );
+  const closed = cured.reduce((text, { number }) => withIssueStatus(text, number, 'fixed: it no longer fails'), before);
+  const after = fresh.reduce((text, title) => withKnownIssue(text, title, describe(job, failures)), closed);
   if (after !== before) {
-    const subject = `docs: record what fails against real dependencies in ${feature.name}`;
-    await commitPapers(job, 'known-issues', { [KNOWN_ISSUES_FILE]: () => after }, { subject });
+    const message = { subject: `docs: record what fails against real dependencies in ${feature.name}` };
+    await commitPapers(job, 'known-issues', { [KNOWN_ISSUES_FILE]: () => after }, message);
   }
   return { command, flaky: failures.flaky, failing: standing(after) };
 }
@@ -108,25 +118,34 @@ function fixItem(job: FeatureJob, round: Round, command: string, issue: KnownIss
       return deferral ? { reason: 'blocked', why: `DEFERRED: ${deferral}`, feedback: false } : undefined;
     },
     async inspect({ tree, changes }) {
-      const { titles, evidence } =
-        changes.length > 0 ? await failuresOf(job, tree, command) : { titles: [], evidence: [] };
+      if (changes.length === 0) return undefined;
+      const { titles, evidence } = await failuresOf(job, tree, command);
       const stands = titles.some((title) => title === issue.title || title === wholeTitle(command));
       return stands ? { reason: 'still-red', why: `${round.title} is not fixed`, feedback: true, evidence } : undefined;
     },
   });
 }
 
+function requireRunnable(entry: Entry): void {
+  if (entry.kind !== 'unrunnable') return;
+  throw new RoundfixError('needs-person', `tdd.verify_real_deps cannot run: ${entry.why}`, {
+    hint: 'Install what it needs, then run the same command again.',
+  });
+}
+
+/** What the gate has seen of the command on that tree. */
 async function failuresOf({ run }: FeatureJob, tree: string, command: string): Promise<Failures> {
-  const entry = await sampleTree(run, 'real-dependencies', tree, command);
-  if (entry.kind === 'unrunnable') {
-    throw new RoundfixError('needs-person', `tdd.verify_real_deps cannot run: ${entry.why}`, {
-      hint: 'Install what it needs, then run the same command again.',
-    });
-  }
-  if (entry.kind !== 'red') return { titles: [], evidence: [], flaky: entry.kind === 'flaky' };
+  const entry = await run.gate.recall(tree, command);
+  if (entry?.kind !== 'red')
+    return { titles: [], evidence: [], flaky: entry?.kind === 'flaky', isComplete: entry?.kind === 'green' };
   const named = entry.census?.loaded ? entry.census.names.failed.map((name) => oneLine(name, 200)) : [];
   const titles = named.length > 0 ? [...new Set(named)] : [wholeTitle(command)];
-  return { titles, evidence: [{ command, exitCode: entry.exitCode, log: entry.log }], flaky: false };
+  const evidence = [{ command, exitCode: entry.exitCode, log: entry.log }];
+  return { titles, evidence, flaky: false, isComplete: named.length > 0 };
+}
+
+function foundBy(command: string): string {
+  return `${codeSpan(oneLine(command))} exited`;
 }
 
 function wholeTitle(command: string): string {
@@ -142,13 +161,12 @@ function describe({ run, feature }: FeatureJob, { evidence }: Failures): string 
       .split('\n')
       .slice(-OUTPUT_LINES)
       .map((line) => line.slice(0, 300));
-    const found = `Found on ${localDate()}, after ${codeSpan(feature.docPath)}: ${codeSpan(oneLine(command))} exited ${exitCode}.`;
+    const found = `Found on ${localDate()}, after ${codeSpan(feature.docPath)}: ${foundBy(command)} ${exitCode}.`;
     return output.trim() ? `${found} Its output ends:\n\n${fence(end.join('\n'))}` : found;
   });
   return entries.join('\n\n');
 }
 
 function deferralIn(answer: string): string | undefined {
-  const last = answer.trimEnd().split('\n').at(-1) ?? '';
-  return oneLine(/^[*_`]{0,2}DEFER(?:RED)?[*_`]{0,2}:[*_`]{0,2}(.*)/.exec(last.trim())?.[1] ?? '') || undefined;
+  return oneLine(/^[*_` -]{0,6}DEFER(?:RED)?[*_`]{0,2}:[*_`]{0,2}(.*)/m.exec(answer)?.[1] ?? '') || undefined;
 }

@@ -1,5 +1,5 @@
 import { treeSource } from '../../documents/file-source.ts';
-import { type Plan, readPlan } from '../../documents/tdd/plan.ts';
+import { type Plan, planIn, readPlan } from '../../documents/tdd/plan.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { Halt } from '../../engine/halt.ts';
 import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
@@ -25,7 +25,8 @@ export async function draftPlan(job: FeatureJob): Promise<Plan> {
     category: 'general',
     files: [planPath],
     prompt: () => renderPrompt('tdd-plan', run.project.stateDir, { docPath, planPath, criteria: open }),
-    checks: { repository: check },
+    // A project with no test yet may be red, and a plan cannot mend that.
+    checks: { repository: check, allowRed: true },
     policy: { tampering: 'standard', allowNoChange: true },
     bookkeeping: [planPath],
     frozen: ({ path }) => path !== planPath,
@@ -45,17 +46,9 @@ export async function draftPlan(job: FeatureJob): Promise<Plan> {
 
 /** An agent may give the plan as its answer, instead of writing the file. */
 async function planFromAnswer({ run, feature }: FeatureJob, { answer }: Proposal, merged: string): Promise<TreeEdits> {
-  const start = answer.search(/^---\r?\n(?:rounds|adrs):/m);
-  if (start < 0 || (await run.project.repository.objects.find(`${merged}:${feature.planPath}`))) return new Map();
-  return new Map([
-    [
-      feature.planPath,
-      `${answer
-        .slice(start)
-        .trimEnd()
-        .replace(/\n```$/, '')}\n`,
-    ],
-  ]);
+  const plan = planIn(answer);
+  const isWritten = await run.project.repository.objects.find(`${merged}:${feature.planPath}`);
+  return new Map(plan === undefined || isWritten ? [] : [[feature.planPath, plan]]);
 }
 
 async function objectionToPlan({ run, feature }: FeatureJob, tree: string): Promise<Objection | undefined> {

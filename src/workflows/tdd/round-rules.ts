@@ -12,7 +12,7 @@ import { someOf } from '../../system/text.ts';
 import type { FeatureJob } from './feature.ts';
 
 /** What one turn changed, parted into tests and the rest. */
-export interface TurnChanges extends Halves {
+interface TurnChanges extends Halves {
   changes: Change[];
 }
 
@@ -23,7 +23,11 @@ interface Breach {
   paths: string[];
 }
 
-export type Rules = (changed: TurnChanges) => Promise<Breach[]>;
+type Rules = (changed: TurnChanges) => Promise<Breach[]>;
+
+/** What a red turn may have to change for its tests to run, though it is no test. */
+const MANIFEST =
+  /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|pyproject\.toml|requirements[\w-]*\.txt|Cargo\.toml|go\.(mod|sum)|Gemfile|\w+\.lock|\.gitignore)$/;
 
 export async function changesBetween({ run, check }: FeatureJob, from: string, to: string): Promise<TurnChanges> {
   const { objects } = run.project.repository;
@@ -36,9 +40,13 @@ export async function changesBetween({ run, check }: FeatureJob, from: string, t
 export function redRules(round: PlannedRound): Rules {
   return async ({ changes, judging, hasSource, toTestsOnly }) => {
     const tests = judging.filter((edit) => !isHarness(edit.kind) || onlyGrew(edit)).map(({ path }) => path);
-    const others = pathsOf(changes).filter((path) => !tests.includes(path));
+    const manifests = pathsOf(changes).filter(
+      (path) => MANIFEST.test(path) && judging.every((edit) => edit.path !== path || tests.includes(path)),
+    );
+    const rest = changes.filter(({ path }) => !manifests.includes(path));
+    const others = pathsOf(rest).filter((path) => !tests.includes(path));
     // Where only tests' files changed, any source is in one that holds both.
-    const mixed = changes.filter(({ path, after }) => hasSource && toTestsOnly.get(path) !== after);
+    const mixed = rest.filter(({ path, after }) => hasSource && toTestsOnly.get(path) !== after);
     const weakened = judging.filter(
       (edit) => edit.effect === 'removed' || edit.dropped.length + edit.rewritten.length > 0,
     );
@@ -50,6 +58,10 @@ export function redRules(round: PlannedRound): Rules {
       },
       { reason: 'test-tamper', rule: 'earlier tests must stay as they are', paths: pathsOf(weakened) },
       await denied(round, changes),
+      await notAllowed(
+        round,
+        manifests.filter((path) => !tests.includes(path)),
+      ),
     ];
   };
 }
@@ -61,12 +73,10 @@ export function codeRules(round: PlannedRound, frozen: readonly string[] = []): 
     const altered = judging.filter(
       ({ path, kind, before }) => before !== undefined && (!isHarness(kind) || frozen.includes(path)),
     );
-    const isAllowed = await matcherOf(round.allow);
-    const outside = round.allow.length > 0 ? pathsOf(changes).filter((path) => !isAllowed(path)) : [];
     return [
       { reason: 'test-tamper', rule: 'the tests are frozen', paths: pathsOf(altered) },
       await denied(round, changes),
-      { reason: 'not-allowed', rule: `the round's allowlist is ${round.allow.join(', ')}`, paths: outside },
+      await notAllowed(round, pathsOf(changes)),
     ];
   };
 }
@@ -110,6 +120,12 @@ function onlyGrew({ before, after = '' }: Touched): boolean {
 async function denied({ deny }: PlannedRound, changes: readonly Change[]): Promise<Breach> {
   const paths = pathsOf(changes).filter(await matcherOf(deny));
   return { reason: 'not-allowed', rule: `the round must not touch ${deny.join(', ')}`, paths };
+}
+
+async function notAllowed({ allow }: PlannedRound, changed: readonly string[]): Promise<Breach> {
+  const isAllowed = await matcherOf(allow);
+  const paths = allow.length > 0 ? changed.filter((path) => !isAllowed(path)) : [];
+  return { reason: 'not-allowed', rule: `the round's allowlist is ${allow.join(', ')}`, paths };
 }
 
 function pathsOf(files: readonly { path: string }[]): string[] {

@@ -3,6 +3,7 @@ import { tickCriteria } from '../../documents/tdd/feature-doc.ts';
 import type { Candidate } from '../../engine/work-item.ts';
 import { oneLine } from '../../system/text.ts';
 import type { Round } from './brief.ts';
+import { type Coverage, objectionToGaps } from './coverage.ts';
 import type { FeatureJob } from './feature.ts';
 import { closeRound } from './papers.ts';
 import { sliceRound } from './slices.ts';
@@ -32,7 +33,7 @@ export async function workRound(job: FeatureJob, round: Round): Promise<RoundRep
   const red =
     criteria.length > 0 ? required(`round ${number}, red`, await takeTurn(job, redItem(job, round))) : undefined;
   const green = required(`round ${number}, green`, await takeTurn(job, greenItem(job, round, red?.candidate)));
-  const coverage = red && (await coverageIn(job, round, red.candidate));
+  const coverage = red && (await finalCoverage(job, round, red.candidate, green.candidate));
   const slices = coverage ? await sliceRound(job, round, coverage, green) : [{ criteria, landed: green }];
 
   const tests = new Map([...(coverage?.tests ?? [])].map(([id, own]) => [id, own.map(({ name }) => name)]));
@@ -47,7 +48,8 @@ export async function workRound(job: FeatureJob, round: Round): Promise<RoundRep
       : [],
   };
   if (!green.commit) report.notes.push('the builder changed nothing');
-  if (red && (skills.length === 0 || skills.includes('simplify'))) await simplify(job, round, green.candidate, report);
+  const isSimplified = skills.includes('simplify') || !skills.includes('tdd');
+  if (red && isSimplified) await simplify(job, round, green.candidate, report);
 
   const { docPath } = job.feature;
   const said = {
@@ -61,6 +63,13 @@ export async function workRound(job: FeatureJob, round: Round): Promise<RoundRep
 
 export function commitOf({ commit, verdict }: Completed, about: string): RoundCommit[] {
   return commit === undefined ? [] : [{ commit, about, label: verdict.label, why: verdict.why }];
+}
+
+/** Where the red turn did not say which test is for which criterion, the green turn's report may. */
+async function finalCoverage(job: FeatureJob, round: Round, red: Candidate, green: Candidate): Promise<Coverage> {
+  const coverage = await coverageIn(job, round, red);
+  const later = coverage.shared ? await coverageIn(job, round, red, green.proposal.answer) : coverage;
+  return objectionToGaps(later) ? coverage : later;
 }
 
 /** If it is not accepted it is dropped, and the round stands. */

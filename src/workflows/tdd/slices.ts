@@ -27,9 +27,10 @@ export async function sliceRound(
   green: Completed,
 ): Promise<Slice[]> {
   const { landing, project } = job.run;
-  const { candidate, commit } = green;
+  const { candidate, commit, verdict } = green;
   const whole = [{ criteria: round.criteria, landed: green }];
-  const cuts = await findCuts(job, round, coverage, candidate);
+  // Judged apart, the slices might not show what the gate doubted of the whole.
+  const cuts = verdict.label === 'VERIFIED' ? await findCuts(job, round, coverage, candidate) : [];
   if (cuts.length === 0 || commit === undefined) return whole;
 
   await landing.rewind(candidate.onto);
@@ -56,6 +57,7 @@ function landSlice(job: FeatureJob, round: Round, criteria: readonly Criterion[]
   const item = {
     ...turnItem(job, round, 'green', tree),
     key: `round-${round.number}-${ids.at(-1)}`,
+    name: undefined,
     title: `Commit ${ids.join(', ')} apart`,
     commit: () => roundCommit(job, round, what, ids),
   };

@@ -8,8 +8,9 @@ import type { RunInvocation } from '../../engine/run.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import { shellQuote } from '../../system/text.ts';
 import { chooseDestination } from '../implement/destination.ts';
-import { findRepositoryCheck, RepositoryCheck } from '../implement/repository-check.ts';
+import { findRepositoryCheck } from '../implement/repository-check.ts';
 import { enterDestination } from '../implement/starting-point.ts';
+import { requireGreen } from './entry.ts';
 import { type FeatureJob, featureName, openFeature } from './feature.ts';
 import { RoundStopped } from './stop.ts';
 import { type FeatureProgress, workFeature } from './work-feature.ts';
@@ -61,7 +62,7 @@ export async function tdd(request: TddRequest, invocation: RunInvocation): Promi
   await preflightLanding(setup, start.commit);
 
   return conductRun(setup, async (run) => {
-    await new RepositoryCheck(run, { command: check, papers: docPath }).enter(start.commit);
+    await requireGreen(run, check, start.commit);
     run.landing.startAt(await enterDestination(run, destination, start, `docs: update the feature ${feature.name}`));
     if (request.fresh) for (const key of run.kept.items) run.kept.ignore(key);
     const progress: FeatureProgress = { rounds: [] };

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { readBuilderReport, summaryOf } from '../../documents/tdd/builder-report.ts';
 import { attempt } from '../../engine/attempt.ts';
 import type { Candidate, CommitMessage, Settlement, WorkItem } from '../../engine/work-item.ts';
+import type { Policy } from '../../gate/case.ts';
 import { sha256 } from '../../system/digest.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
@@ -9,9 +10,11 @@ import { briefFor, quotedList, type Round } from './brief.ts';
 import { type Coverage, coverageOf, objectionToGaps, objectionToPassing } from './coverage.ts';
 import { type FeatureJob, isPaper } from './feature.ts';
 import { changesBetween, codeRules, redRules, underRules } from './round-rules.ts';
-import { sampleTree } from './sample.ts';
 
 type Turn = 'red' | 'green' | 'simplify';
+
+/** For a turn that only reshapes the code, if it changes anything. */
+const TESTS_AS_THEY_ARE: Policy = { tampering: 'repair', allowNoChange: true };
 
 /** Runs one turn through the engine, and keeps the builder's report in the Run's folder. */
 export async function takeTurn({ run }: FeatureJob, item: WorkItem): Promise<Settlement> {
@@ -32,11 +35,11 @@ export function redItem(job: FeatureJob, round: Round): WorkItem {
     screen: async (candidate) =>
       candidate.changes.length > 0 ? objectionToGaps(await coverageIn(job, round, candidate)) : undefined,
     async inspect(candidate) {
-      if (candidate.changes.length === 0) return undefined;
-      const entry = await sampleTree(run, item.key ?? item.id, candidate.tree, check);
-      return entry.kind === 'red'
-        ? objectionToPassing(await coverageIn(job, round, candidate), entry.census)
-        : undefined;
+      const [before, after] = await Promise.all(
+        [candidate.onto, candidate.tree].map((tree) => run.gate.recall(tree, check)),
+      );
+      if (candidate.changes.length === 0 || after?.kind !== 'red' || !after.census) return undefined;
+      return objectionToPassing(await coverageIn(job, round, candidate), after.census, before?.census);
     },
   });
 }
@@ -49,7 +52,7 @@ export function greenItem(job: FeatureJob, round: Round, red: Candidate | undefi
     ...turnItem(job, round, 'green', red?.changes ?? round.title),
     prompt: () => briefFor(job, round, red ? 'green' : 'reshape', { tests: quotedList(frozen) }),
     seed: red?.tree,
-    policy: { tampering: 'standard', allowNoChange: !red },
+    policy: red ? { tampering: 'standard' } : TESTS_AS_THEY_ARE,
     commit: ({ proposal }) => roundCommit(job, round, round.title, ids, proposal.answer),
   });
 }
@@ -59,14 +62,19 @@ export function simplifyItem(job: FeatureJob, round: Round, green: Candidate): W
     ...turnItem(job, round, 'simplify', green.changes),
     prompt: () => briefFor(job, round, 'simplify', { files: quotedList(green.changes.map(({ path }) => path)) }),
     turns: 1,
-    policy: { tampering: 'standard', allowNoChange: true },
+    policy: TESTS_AS_THEY_ARE,
     commit: ({ proposal }) => roundCommit(job, round, `simplify ${round.title}`, [], proposal.answer),
   });
 }
 
-export async function coverageIn(job: FeatureJob, round: Round, red: Candidate): Promise<Coverage> {
+export async function coverageIn(
+  job: FeatureJob,
+  round: Round,
+  red: Candidate,
+  answer = red.proposal.answer,
+): Promise<Coverage> {
   const { judging } = await changesBetween(job, red.onto, red.tree);
-  return coverageOf(round.criteria, judging, red.proposal.answer);
+  return coverageOf(round.criteria, judging, answer);
 }
 
 export function roundCommit(
@@ -89,6 +97,7 @@ export function turnItem(job: FeatureJob, round: Round, turn: Turn, identity: un
   return {
     id: `round-${round.number}`,
     key: `round-${round.number}-${turn}-${sha256(JSON.stringify(identity)).slice(0, 6)}`,
+    name: `round-${round.number}-${turn}`,
     title: round.title,
     kind: 'round',
     role: turn,

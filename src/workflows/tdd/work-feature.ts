@@ -1,8 +1,8 @@
 import { isDeferred } from '../../documents/tdd/known-issues.ts';
 import type { Plan } from '../../documents/tdd/plan.ts';
+import { allOrNothing } from '../../engine/all-or-nothing.ts';
 import { Halt } from '../../engine/halt.ts';
-import { integrate, releaseWork } from '../../engine/integration.ts';
-import { listPins } from '../../engine/pins.ts';
+import { releaseWork } from '../../engine/integration.ts';
 import type { Round } from './brief.ts';
 import type { FeatureJob } from './feature.ts';
 import { checkRealDependencies, type HandOff, workIssue } from './hand-off.ts';
@@ -18,9 +18,9 @@ export interface FeatureProgress {
 
 /** The plan, then each open round in order, then the hand-off. */
 export async function workFeature(job: FeatureJob, progress: FeatureProgress, planOnly: boolean): Promise<void> {
-  const { run, feature } = job;
+  const { run, feature, branch } = job;
   if (feature.criteria.some(({ done }) => !done))
-    feature.plan ??= await allOrNothing(job, 'plan', () => draftPlan(job));
+    feature.plan ??= await allOrNothing(run, branch, 'plan', () => draftPlan(job));
   const rounds = await roundsOf(job, feature.plan);
   progress.rounds = rounds.map(({ round: { number, title, acs }, done }) => ({
     number,
@@ -33,12 +33,13 @@ export async function workFeature(job: FeatureJob, progress: FeatureProgress, pl
   if (planOnly) return;
 
   for (const [index, { round, done }] of rounds.entries()) {
-    if (!done) progress.rounds[index] = await allOrNothing(job, `round-${round.number}-`, () => workRound(job, round));
+    if (!done)
+      progress.rounds[index] = await allOrNothing(run, branch, `round-${round.number}-`, () => workRound(job, round));
   }
   const command = run.config.tdd.verify_real_deps;
   if (command !== undefined) await handOff(job, command, progress);
   // Work for rounds that have since been replanned is of no use now.
-  await release(job, '');
+  await releaseWork(run, run.kept.items);
 }
 
 async function roundsOf(job: FeatureJob, plan: Plan | undefined): Promise<{ round: Round; done: boolean }[]> {
@@ -54,9 +55,10 @@ async function roundsOf(job: FeatureJob, plan: Plan | undefined): Promise<{ roun
 
 /** A fix round for each failure against real dependencies, until all that stand are deferred. */
 async function handOff(job: FeatureJob, command: string, progress: FeatureProgress): Promise<void> {
+  const { run, branch } = job;
   const worked = new Set<string>();
   for (;;) {
-    progress.handOff = await allOrNothing(job, 'known-issues', () => checkRealDependencies(job, command));
+    progress.handOff = await allOrNothing(run, branch, 'known-issues', () => checkRealDependencies(job, command));
     const issue = progress.handOff.failing.find((failing) => !isDeferred(failing));
     if (!issue) return;
     if (worked.has(issue.title)) {
@@ -66,30 +68,8 @@ async function handOff(job: FeatureJob, command: string, progress: FeatureProgre
     }
     worked.add(issue.title);
     const number = 1 + Math.max(0, ...[...progress.rounds, ...(await closedRounds(job))].map((round) => round.number));
-    progress.rounds.push(await allOrNothing(job, `round-${number}-`, () => workIssue(job, number, command, issue)));
+    progress.rounds.push(
+      await allOrNothing(run, branch, `round-${number}-`, () => workIssue(job, number, command, issue)),
+    );
   }
-}
-
-/** Puts the commits that `work` lands on the user's branch together, or takes them all back. Its pins outlive that. */
-async function allOrNothing<T>(job: FeatureJob, keyPrefix: string, work: () => Promise<T>): Promise<T> {
-  const { run, branch } = job;
-  const { landing } = run;
-  const result = await work().catch(async (error: unknown) => {
-    await landing.rewind(landing.base);
-    throw error;
-  });
-  const integration = await integrate(run, branch);
-  if (integration.kind === 'pending')
-    throw new Halt('IntegrationPending', integration.why, { hint: integration.command });
-  await release(job, keyPrefix);
-  landing.startAt(landing.tip);
-  return result;
-}
-
-async function release({ run }: FeatureJob, keyPrefix: string): Promise<void> {
-  const pins = await listPins(run.project.repository, run.setup.scope);
-  await releaseWork(
-    run,
-    pins.map(({ item }) => item).filter((key) => key.startsWith(keyPrefix)),
-  );
 }
