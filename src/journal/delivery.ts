@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { JournalRecord } from './events.ts';
+import type { JournalEvent } from './events.ts';
 import { readJournal } from './reader.ts';
 
 export type Stage =
@@ -21,6 +21,9 @@ export interface QueueStarted {
   limits: { deadline?: string; retries?: number; tokens?: number };
   /** The agent flags, for whoever resumes it. */
   choice?: { agent?: string; model?: string; effort?: string; command?: string };
+  fullAccess?: boolean;
+  /** It was begun with `--foreground`, so no owner is left in the background unless one is asked for. */
+  foreground?: boolean;
 }
 
 /** What is learned of an item on its way. */
@@ -86,17 +89,18 @@ export interface QueueState {
   items: QueueItem[];
 }
 
-export function queueFiles(stateDir: string): { journal: string; console: string; lock: string } {
+export function queueFiles(stateDir: string): Record<'journal' | 'console' | 'retries' | 'lock', string> {
   const folder = join(stateDir, 'deliver');
   return {
     journal: join(folder, 'journal.jsonl'),
     console: join(folder, 'console.log'),
+    retries: join(folder, 'retries'),
     lock: join(stateDir, 'locks', 'delivery'),
   };
 }
 
 /** One step of the fold. */
-export function applyToQueue(state: QueueState | undefined, record: JournalRecord): QueueState | undefined {
+export function applyToQueue(state: QueueState | undefined, record: JournalEvent): QueueState | undefined {
   if (record.type === 'queue-started') {
     return { started: record, items: record.specs.map((spec) => ({ ...spec, stage: 'queued', retries: 0, runs: [] })) };
   }

@@ -1,43 +1,48 @@
 import type { QueueStarted } from '../journal/delivery.ts';
 import { oneLine } from '../system/text.ts';
-import type { DetachedOwner } from '../workflows/deliver/owner.ts';
-import type { DeliveryPlan } from '../workflows/deliver/plan.ts';
+import type { QueueOwner } from '../workflows/deliver/owner.ts';
+import type { DeliveryPlan, PlannedSpec } from '../workflows/deliver/plan.ts';
 import type { Retried } from '../workflows/deliver/retry.ts';
 import type { QueueStatus } from '../workflows/deliver/status.ts';
 import { tokensLine } from './implement.ts';
 
 const row = (...cells: string[]): string => cells.map((cell) => oneLine(cell, 2000) || '-').join('\t');
 
-export function planDocument({ specs }: DeliveryPlan): { schema: string; specs: PlanRow[]; intent: [] } {
-  const rows = specs.map(({ spec: { slug, tasks }, reasons, sharedPremises }) => ({
-    slug,
-    verdict: reasons.length === 0 ? 'approved' : 'blocked',
-    tasks: tasks.length,
-    unfinishedTasks: tasks.filter(({ status }) => status !== 'completed').length,
-    reasons,
-    sharedPremises,
-  }));
-  return { schema: 'roundfix-deliver-plan/v1', specs: rows, intent: [] };
-}
-
-interface PlanRow extends Omit<DeliveryPlan['specs'][number], 'spec'> {
+interface PlanRow extends Pick<PlannedSpec, 'sharedPremises'> {
   slug: string;
-  verdict: string;
+  verdict: 'approved' | 'blocked';
   tasks: number;
   unfinishedTasks: number;
+  reasons: string[];
 }
 
-export function planView(plan: DeliveryPlan): string {
-  const lines = planDocument(plan).specs.flatMap(
-    ({ slug, verdict, tasks, unfinishedTasks, reasons, sharedPremises }) => [
-      row('spec', slug, verdict, `${unfinishedTasks}/${tasks}`, reasons.join('; ')),
-      ...sharedPremises.map((shared) => row('shared', slug, shared.with, shared.paths.join(', '))),
-    ],
-  );
+export interface PlanDocument {
+  schema: string;
+  specs: PlanRow[];
+  /** The Go Roundfix lists its own backlog here. */
+  intent: [];
+}
+
+export function planDocument({ specs }: DeliveryPlan): PlanDocument {
+  return { schema: 'roundfix-deliver-plan/v1', specs: specs.map(planRow), intent: [] };
+}
+
+function planRow({ spec: { slug, tasks }, refusals, errorCodes, sharedPremises }: PlannedSpec): PlanRow {
+  const reasons = [...refusals, ...(errorCodes.length > 0 ? [`spec check: ${errorCodes.join(', ')}`] : [])];
+  const unfinishedTasks = tasks.filter(({ status }) => status !== 'completed').length;
+  const verdict = reasons.length === 0 ? 'approved' : 'blocked';
+  return { slug, verdict, tasks: tasks.length, unfinishedTasks, reasons, sharedPremises };
+}
+
+export function planView({ specs }: PlanDocument): string {
+  const lines = specs.flatMap(({ slug, verdict, tasks, unfinishedTasks, reasons, sharedPremises }) => [
+    row('spec', slug, verdict, `${unfinishedTasks}/${tasks}`, reasons.join('; ')),
+    ...sharedPremises.map((shared) => row('shared', slug, shared.with, shared.paths.join(', '))),
+  ]);
   return lines.join('\n') || 'No active Specs.';
 }
 
-export function ownerView({ limits, queue, consoleLog }: DetachedOwner): string {
+export function ownerView({ limits, queue, consoleLog }: QueueOwner): string {
   const commands = ['Status: roundfix deliver status', 'Stop: roundfix deliver stop'];
   return [limitsLine(limits), `Delivery Owner: ${queue}`, `Console Log: ${consoleLog}`, ...commands].join('\n');
 }

@@ -14,6 +14,7 @@ export function skillListView(skills: { name: string; description: string }[]): 
 }
 
 export function skillStatesView(folders: SkillsFolder[]): string {
+  if (folders.length === 0) return 'No skills are installed, so none is out of date.\n  next: roundfix skills install';
   const lines = folders.flatMap(({ folder, skills }) => {
     const force = skills.some(({ state }) => state === 'edited') ? ' --force' : '';
     const next = `  next: roundfix skills install --dir ${shellQuote(folder)}${force}`;

@@ -34,6 +34,7 @@ test('a queue merges what it can, in the order that requires sets, and a retry t
   expect((await project.roundfix('deliver', 'retry', 'stuck')).stdout).toBe(
     'Retried stuck: run-unresolved -> running\n',
   );
+  expect(stagesIn((await project.roundfix('deliver', 'status')).stdout)[0]).toBe('stuck running -');
   expect((await resume(project)).code).toBe(0);
   expect(github.pulls).toHaveLength(3);
   expect((await project.roundfix('deliver', 'retry', 'stuck')).stderr).toMatch(

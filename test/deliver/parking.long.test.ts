@@ -4,7 +4,7 @@ import { WRITES_ITS_FILE, waitFor } from '../support/implementing.ts';
 import { isRunning, until } from '../support/scratch.ts';
 
 const MERGES = /^PUT .*merge/;
-const retry = (project) => project.roundfix('deliver', 'retry', 'a');
+const retry = (project, ...flags) => project.roundfix('deliver', 'retry', 'a', ...flags);
 const flakesOnce = 'test -f a.txt && { test -f "$HOME/flaked" || { touch "$HOME/flaked"; false; }; }';
 
 /** Shell that commits to a branch on GitHub, as another person would. */
@@ -48,8 +48,10 @@ test('failed checks park it, and retries are counted', async () => {
   const { project, github } = await readyToDeliver(deliverable('a'));
   github.checks = () => [{ name: 'test', conclusion: 'failure' }];
   expect(stagesIn((await deliver(project, '--max-retries', '1', 'a')).stdout)).toEqual(['a parked checks-failed']);
-  expect((await retry(project)).stdout).toBe('Retried a: checks-failed -> checking\n');
-  await resume(project);
+  expect(await retry(project, '--foreground')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^Retried a: checks-failed -> checking\na\tparked\tchecks-failed/),
+  });
   expect(await retry(project)).toMatchObject({ code: 2, stderr: expect.stringContaining('1 retry(s)') });
   expect(github.count(MERGES)).toBe(0);
 });
@@ -104,6 +106,19 @@ test('a conflict, and an authorization withdrawn meanwhile, each stop the merge'
   expect([github.pulls.length, github.count(MERGES)]).toEqual([1, 0]);
 });
 
+test("after a conflict is merged away by hand, only the item's own change is reviewed again", async () => {
+  const theirs = onGitHub('main', 'echo theirs | tee a.txt > unrelated.txt');
+  const agent = implementsAndReviews(`${WRITES_ITS_FILE}; ${theirs}`);
+  const { project, github } = await readyToDeliver(deliverable('a'), { agent });
+  expect(stagesIn((await deliver(project, 'a')).stdout)).toEqual(['a parked pull-request-conflict']);
+  const branch = project.git('branch', '--list', '--format=%(refname:short)', 'roundfix/deliver-*');
+  project.sh(`git fetch -q; git switch -q ${branch}; git merge -q -X ours origin/main; git switch -q main`);
+
+  project.agent(implementsAndReviews('false', 'grep -q unrelated.txt "$PROMPT" || echo APPROVED'));
+  expect(stagesIn((await retry(project, '--foreground')).stdout)).toEqual(['a merged -']);
+  expect(github.git('show', 'main:a.txt', 'main:unrelated.txt')).toBe('a\ntheirs');
+});
+
 test.each([
   ['is parked where there are workflows', { '.github/workflows/ci.yml': '' }, /a\tparked\tchecks-timeout/],
   ['is merged with a warning where there are none', {}, /a\tmerged[\s\S]*Warning: a no CI ran/],
@@ -118,6 +133,41 @@ test('a Spec that was never pushed goes into its pull request without the commit
   project.commit('local', { ...deliverable('a'), 'private.txt': '' });
   expect((await deliver(project, 'a')).code).toBe(0);
   expect(github.git('ls-tree', '--name-only', 'main')).toBe('.roundfixrc.yml\na.txt\nspecs');
+});
+
+test('each Spec is checked when its turn comes, so it may name what an earlier one creates', async () => {
+  const { project } = await readyToDeliver({
+    ...deliverable('a'),
+    ...deliverable('b', { requires: ['a'], task: { context: ['interface: a.txt'] } }),
+    ...deliverable('c', { task: { context: ['interface: nowhere.txt'] } }),
+  });
+  const { stdout, stderr } = await deliver(project, 'a', 'b', 'c');
+  expect(stagesIn(stdout)).toEqual(['a merged -', 'b merged -', 'c parked revalidation-failed']);
+  expect(stdout).toContain('Park: c finding: SC-REF-UNRESOLVED: c names nowhere.txt');
+  expect(stderr).toContain('warning: c will be parked if spec check still finds SC-REF-UNRESOLVED');
+});
+
+test('a new queue takes a mended Spec from the remote, and says so where yours is not pushed', async () => {
+  const { project } = await readyToDeliver(deliverable('a', { task: { verify: 'test -f typo.txt' } }));
+  expect(stagesIn((await deliver(project, 'a')).stdout)).toEqual(['a parked run-unresolved']);
+  project.commit('mend', deliverable('a'));
+  expect((await deliver(project, 'a')).stderr).toContain("warning: specs/a on the remote's main differs from yours");
+  project.git('push', '-q');
+  expect((await deliver(project, 'a')).stdout).toMatch(/^a\tmerged/);
+  expect(project.git('branch')).toBe('* main');
+});
+
+test('--max-tokens parks what is left once they are used, and a retry does not lift it', async () => {
+  const config = { pre_pr_review: { provider: 'none' } };
+  const { project } = await readyToDeliver({ ...deliverable('first'), ...deliverable('a') }, { config });
+  const result = { type: 'result', subtype: 'success', result: '', usage: { input_tokens: 600, output_tokens: 400 } };
+  project.write({
+    '../bin/claude': `#!/bin/sh\ncat > /dev/null; ${WRITES_ITS_FILE}; echo '${JSON.stringify(result)}'\n`,
+  });
+  const { code, stdout } = await deliver(project, '--agent', 'claude', '--max-tokens', '1000', 'first', 'a');
+  expect([code, ...stagesIn(stdout)]).toEqual([1, 'first merged -', 'a parked queue-token-ceiling']);
+  expect(stdout).toContain('tokens 1000\nUsage: tokens 1000');
+  expect(await retry(project)).toMatchObject({ code: 2, stderr: expect.stringContaining('1000 tokens are used') });
 });
 
 test('a closed Run Window refuses the start', async () => {
@@ -145,4 +195,31 @@ test('in the background: one owner, which stop ends and resume replaces', async 
   await project.write({ '../go': '' }).roundfix('deliver', 'resume');
   await until(() => !project.exists('.roundfix/locks/delivery'));
   expect(github.git('show', 'main:a.txt')).toBe('a');
+});
+
+test('in the background: a retry goes to the live owner, or starts one', async () => {
+  const work = `case $ROUNDFIX_WORK_ITEM in
+    slow) touch "$SCRATCH/busy"; ${waitFor('test -f "$SCRATCH/go"')} ;;
+    *) test -f "$SCRATCH/key-$ROUNDFIX_WORK_ITEM" || { echo "BLOCKED: no key"; exit; } ;;
+  esac; ${WRITES_ITS_FILE}`;
+  const files = { ...deliverable('a'), ...deliverable('b'), ...deliverable('slow') };
+  const { project } = await readyToDeliver(files, { agent: implementsAndReviews(work) });
+  const atRest = async () => {
+    await until(() => !project.exists('.roundfix/locks/delivery'));
+    return stagesIn((await project.roundfix('deliver', 'status')).stdout);
+  };
+  await project.roundfix('deliver', 'start', 'a', 'b', 'slow');
+  await until(() => project.exists('../busy'));
+
+  expect(await retry(project.write({ '../key-a': '' }))).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Retried a: run-unresolved -> running\nLimits: /),
+    stderr: expect.stringContaining('has an owner already'),
+  });
+  expect((await retry(project)).stderr).toContain('a is running, not parked');
+  project.write({ '../go': '' });
+  await until(async () => (await atRest())[0] === 'a merged -');
+
+  await project.write({ '../key-b': '' }).roundfix('deliver', 'retry', 'b');
+  expect(await atRest()).toEqual(['a merged -', 'b merged -', 'slow merged -']);
 });

@@ -54,7 +54,11 @@ test("the skills' examples make a Spec that checks clean, and a QA Report that s
 test('install refreshes what is old or missing, and replaces an edit only with --force', async () => {
   const project = repository({ '.agents/skills/mine/SKILL.md': 'mine' });
   const skills = (...args) => project.roundfix('skills', ...args);
-  expect(await skills('check')).toMatchObject({ code: 1, stdout: expect.stringContaining('tdd: missing') });
+  expect(await skills('check')).toMatchObject({ code: 0, stdout: expect.stringContaining('No skills are installed') });
+  expect(await skills('check', '--target', 'project')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('tdd: missing'),
+  });
   expect((await skills('install')).code).toBe(0);
   project.write({ [TDD]: project.read(TDD).replaceAll('\n', '\r\n') });
   expect((await skills('check')).code).toBe(0);

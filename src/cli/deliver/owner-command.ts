@@ -13,16 +13,20 @@ export abstract class OwnerCommand extends AgentCommand {
     return error.kind === 'interrupted' ? super.exitCodeFor(error) : 2;
   }
 
-  protected async own(invocation: RunInvocation): Promise<number> {
+  /** `earlier` is what the command has to say of itself: more fields for the JSON document, and lines for the text. */
+  protected async own(invocation: RunInvocation, earlier: { fields?: object; text?: string } = {}): Promise<number> {
     const { ownerView, statusView } = await import('../../views/delivery.ts');
+    if (!this.wantsJson) this.print(earlier.text ?? '');
     if (this.foreground) {
-      const status = await (await import('../../workflows/deliver/work-queue.ts')).workQueue(invocation);
-      this.report({ schema: 'roundfix/deliver-status/v1', ...status }, () => statusView(status));
-      return EXIT_CODES[(await import('../../workflows/deliver/status.ts')).standingOf(status)];
+      const { workQueue } = await import('../../workflows/deliver/work-queue.ts');
+      const { standingOf } = await import('../../workflows/deliver/status.ts');
+      const status = await workQueue(invocation);
+      this.report({ schema: 'roundfix/deliver-status/v1', ...status, ...earlier.fields }, () => statusView(status));
+      return EXIT_CODES[standingOf(status)];
     }
-    const { detachOwner } = await import('../../workflows/deliver/owner.ts');
-    const owner = await detachOwner(invocation, this.agentFlags());
-    this.report({ schema: 'roundfix/deliver-owner/v1', ...owner }, () => ownerView(owner));
+    const { ensureOwner } = await import('../../workflows/deliver/owner.ts');
+    const owner = await ensureOwner(invocation, this.agentFlags());
+    this.report({ schema: 'roundfix/deliver-owner/v1', ...owner, ...earlier.fields }, () => ownerView(owner));
     return 0;
   }
 

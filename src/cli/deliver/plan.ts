@@ -17,8 +17,8 @@ export class DeliverPlanCommand extends ReportingCommand {
   protected async perform(invocation: Invocation): Promise<number> {
     const { planDelivery } = await import('../../workflows/deliver/plan.ts');
     const { planDocument, planView } = await import('../../views/delivery.ts');
-    const plan = await planDelivery(invocation, this.slugs, !this.noMerge);
-    this.report(planDocument(plan), () => planView(plan));
-    return plan.specs.some(({ reasons }) => reasons.length > 0) ? 1 : 0;
+    const plan = planDocument(await planDelivery(invocation, this.slugs, !this.noMerge));
+    this.report(plan, () => planView(plan));
+    return plan.specs.some(({ verdict }) => verdict === 'blocked') ? 1 : 0;
   }
 }

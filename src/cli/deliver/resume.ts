@@ -6,7 +6,7 @@ export class DeliverResumeCommand extends OwnerCommand {
   static override paths = [['deliver', 'resume']];
   static override usage = Command.Usage({
     category: 'Delivery',
-    description: 'Continue the Delivery Queue after a stop, a crash or a retry',
+    description: 'Continue the Delivery Queue after a stop or a crash',
     details: 'What was recorded but may not have happened is compared with GitHub first, so nothing is done twice.',
     examples: [['Continue in the background', '$0 deliver resume']],
   });

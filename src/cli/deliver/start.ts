@@ -32,9 +32,9 @@ export class DeliverStartCommand extends OwnerCommand {
       tokens: maxTokens === undefined ? undefined : wholeNumber('--max-tokens', maxTokens),
     };
     const { startQueue } = await import('../../workflows/deliver/start.ts');
-    const { continuing } = await startQueue(invocation, { names: this.slugs, merge: !this.noMerge, ...limits });
-    for (const { slug, branch } of continuing)
-      if (!this.wantsJson) this.print(`Continuing item branch ${branch} for ${slug}`);
-    return this.own(invocation);
+    const request = { names: this.slugs, merge: !this.noMerge, foreground: this.foreground, ...limits };
+    const continuing = await startQueue(invocation, request);
+    const text = continuing.map(({ slug, branch }) => `Continuing item branch ${branch} for ${slug}`).join('\n');
+    return this.own(invocation, { fields: { continuing }, text });
   }
 }

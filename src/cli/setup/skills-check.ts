@@ -7,7 +7,10 @@ export class SkillsCheckCommand extends ReportingCommand {
   static override usage = Command.Usage({
     category: 'Set-up',
     description: 'Compare the installed skills with those of this version',
-    details: 'Exit 1 means that one is missing, outdated or edited.',
+    details: `
+      Exit 1 means that one is missing, outdated or edited. Where they were never installed it exits 0, unless --target
+      or --dir names the place.
+    `,
     examples: [['Check every folder that has them', '$0 skills check']],
   });
 

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { worktreeOf } from '../../git/branches.ts';
+import { isAncestor, worktreeOf } from '../../git/branches.ts';
 import { resolveCommit } from '../../git/commits.ts';
+import { fastForward } from '../../git/fast-forward.ts';
 import { fetchBranch, remoteBranches } from '../../git/fetch.ts';
 import { deleteRefs, listRefs, toRefComponent, updateRefs } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -12,21 +13,22 @@ const prefixOf = (slug: string): string => `roundfix/deliver-${toRefComponent(sl
 const isBranchOf = (slug: string, branch: string): boolean =>
   branch.startsWith(prefixOf(slug)) && /^[0-9a-f]{16}$/.test(branch.slice(prefixOf(slug).length));
 
-/** The local branch that an earlier queue left for this Spec. */
-export async function findItemBranch(repository: Repository, slug: string): Promise<string | undefined> {
-  const refs = [...(await listRefs(repository, 'refs/heads/roundfix/')).keys()];
-  const branches = refs.map((ref) => ref.slice('refs/heads/'.length)).filter((branch) => isBranchOf(slug, branch));
+/** The local branch on which an earlier queue left commits that `base` lacks. */
+export async function branchWithWork(repository: Repository, slug: string, base: string): Promise<string | undefined> {
+  const branches: string[] = [];
+  for (const [branch, head] of await localBranches(repository, slug))
+    if (!(await isAncestor(repository, head, base))) branches.push(branch);
   if (branches.length < 2) return branches[0];
-  throw new RoundfixError('preflight', `Spec "${slug}" has more than one item branch: ${branches.join(', ')}`, {
+  throw new RoundfixError('preflight', `Spec "${slug}" has work on more than one item branch: ${branches.join(', ')}`, {
     hint: 'Delete those that you do not want with `git branch -D <branch>`.',
   });
 }
 
-/** The item's branch: the one that is here, else that of an open pull request from another machine, else a new one. */
+/** The item's branch: the one with work here, else that of an open pull request from elsewhere, else one at `base`. */
 export async function openItemBranch(delivery: Delivery, slug: string, base: string): Promise<string> {
   const { project, api, queue, invocation } = delivery;
   const { repository } = project;
-  const local = await findItemBranch(repository, slug);
+  const local = await branchWithWork(repository, slug, base);
   if (local) return local;
 
   for (const branch of await remoteBranches(repository, queue.remote, prefixOf(slug), invocation.signal)) {
@@ -34,6 +36,8 @@ export async function openItemBranch(delivery: Delivery, slug: string, base: str
     const tip = await fetchBranch(repository, { remote: queue.remote, branch }, invocation.signal);
     if (tip) return create(repository, branch, tip);
   }
+  for (const [branch] of await localBranches(repository, slug))
+    if ((await fastForward(repository, branch, base)).kind === 'done') return branch;
   return create(repository, prefixOf(slug) + randomBytes(8).toString('hex'), base);
 }
 
@@ -50,6 +54,13 @@ export async function removeItemBranch(repository: Repository, branch: string, m
   const ref = `refs/heads/${branch}`;
   const isSpent = (await resolveCommit(repository.objects, ref)) === merged && !(await worktreeOf(repository, branch));
   if (isSpent) await deleteRefs(repository, [ref]);
+}
+
+/** Each with its head. */
+async function localBranches(repository: Repository, slug: string): Promise<[string, string][]> {
+  const refs = [...(await listRefs(repository, 'refs/heads/roundfix/'))];
+  const branches = refs.map(([ref, head]): [string, string] => [ref.slice('refs/heads/'.length), head]);
+  return branches.filter(([branch]) => isBranchOf(slug, branch));
 }
 
 async function create(repository: Repository, branch: string, commit: string): Promise<string> {

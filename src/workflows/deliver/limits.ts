@@ -1,6 +1,5 @@
 import type { Config } from '../../config/schema.ts';
-import type { Spend } from '../../engine/budget.ts';
-import { addUsage } from '../../engine/budget.ts';
+import { addUsage, type Spend } from '../../engine/budget.ts';
 import { Halt } from '../../engine/halt.ts';
 import type { Park, QueueItem, QueueState } from '../../journal/delivery.ts';
 import { readJournal } from '../../journal/reader.ts';

@@ -5,7 +5,6 @@ import { conductRun } from '../../engine/conduct-run.ts';
 import type { Run, RunSetup } from '../../engine/run.ts';
 import { inferRepositoryCheck } from '../../gate/infer-check.ts';
 import { fastForward } from '../../git/fast-forward.ts';
-import { editTree, MODE } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { shellQuote } from '../../system/text.ts';
 import { implement } from '../implement/implement.ts';
@@ -13,7 +12,7 @@ import { planOnCommit } from '../implement/plan.ts';
 import { reviewCommits } from '../review/review.ts';
 import { applyMove } from '../specs/archive/move.ts';
 import { planArchive } from '../specs/archive/plan.ts';
-import { isArchivedAt } from './admit.ts';
+import { isArchivedAt, treeWithSpec } from './admit.ts';
 import { headOf } from './item-branch.ts';
 import { type BranchedItem, type Delivery, park, type Step } from './step.ts';
 
@@ -102,14 +101,9 @@ export async function gate(delivery: Delivery, item: BranchedItem): Promise<Step
 
 /** A Spec that was committed here but never pushed goes into its own pull request, without the commits around it. */
 async function bringSpec(delivery: Delivery, item: BranchedItem): Promise<void> {
-  const { repository } = delivery.project;
-  const { objects } = repository;
-  const head = await headOf(repository, item.branch);
-  if ((await objects.find(`${head}:${item.folder}`)) || (await isArchivedAt(delivery, head, item.slug))) return;
-  const { id } = await objects.get(`${delivery.queue.source}:${item.folder}`);
-  await commitOnBranch(delivery, item, `docs: add spec ${item.slug}`, () =>
-    editTree(objects, head, new Map([[item.folder, { mode: MODE.tree, id }]])),
-  );
+  const head = await headOf(delivery.project.repository, item.branch);
+  const tree = (await isArchivedAt(delivery, head, item.slug)) ? undefined : await treeWithSpec(delivery, item, head);
+  if (tree) await commitOnBranch(delivery, item, `docs: add spec ${item.slug}`, async () => tree);
 }
 
 async function commitOnBranch(

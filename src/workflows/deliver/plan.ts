@@ -4,18 +4,21 @@ import { type Authorization, type Operation, readAuthorization } from '../../doc
 import { treeSource } from '../../documents/file-source.ts';
 import { MANIFEST } from '../../documents/manifest.ts';
 import { pathsToChange, readSpec, type Spec } from '../../documents/spec.ts';
-import { activeSpecs, findActiveSpec, openShelf, type SpecShelf } from '../../documents/spec-location.ts';
+import { activeSpecs, findActiveSpec, isArchived, openShelf } from '../../documents/spec-location.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { checkConsistency } from '../specs/check/consistency.ts';
+import type { Finding } from '../specs/check/finding.ts';
 import type { Library } from '../specs/library.ts';
 
 export interface PlannedSpec {
   spec: Spec;
-  /** Why it may not be delivered; none where it is approved. */
-  reasons: string[];
+  /** Why it may not even be queued. */
+  refusals: string[];
+  /** The codes of the errors that `spec check` finds in it today. */
+  errorCodes: string[];
   /** Files that an earlier Spec in the queue names too. */
   sharedPremises: { with: string; paths: string[] }[];
 }
@@ -24,7 +27,6 @@ export interface PlannedSpec {
 export interface DeliveryPlan {
   project: Project;
   config: Config;
-  shelf: SpecShelf;
   source: string;
   /** Each comes after those that it requires. */
   specs: PlannedSpec[];
@@ -60,16 +62,25 @@ export async function planDelivery(
     ...planned,
     sharedPremises: all.slice(0, index).flatMap(({ spec }) => sharedWith(spec, planned.spec)),
   }));
-  return { project, config, shelf, source, specs };
+  return { project, config, source, specs };
+}
+
+export async function specErrors(library: Library, folder: string): Promise<Finding[]> {
+  return (await checkConsistency(library, folder)).findings.filter(({ severity }) => severity === 'error');
 }
 
 async function judge(library: Library, folder: string, merge: boolean): Promise<Omit<PlannedSpec, 'sharedPremises'>> {
-  const { spec } = await readSpec(library.source, folder);
-  if (!(await library.source.exists(`${folder}/${MANIFEST}`))) return { spec, reasons: ['no committed Task graph'] };
-  const { findings } = await checkConsistency(library, folder);
-  const codes = new Set(findings.filter(({ severity }) => severity === 'error').map(({ code }) => code));
-  const lack = lackOfAuthority(await readAuthorization(library.source, folder), operationsFor(merge));
-  return { spec, reasons: [...lack, ...(codes.size > 0 ? [`spec check: ${[...codes].join(', ')}`] : [])] };
+  const { source, shelf } = library;
+  const { spec } = await readSpec(source, folder);
+  if (!(await source.exists(`${folder}/${MANIFEST}`)))
+    return { spec, refusals: ['no committed Task graph'], errorCodes: [] };
+  const active = activeSpecs(shelf).map(({ slug }) => slug);
+  const unknown = spec.requires.filter((slug) => !active.includes(slug) && !isArchived(shelf, slug));
+  const refusals = [
+    ...lackOfAuthority(await readAuthorization(source, folder), operationsFor(merge)),
+    ...unknown.map((slug) => `requires "${slug}", which is no known Spec`),
+  ];
+  return { spec, refusals, errorCodes: [...new Set((await specErrors(library, folder)).map(({ code }) => code))] };
 }
 
 function lackOfAuthority(authorization: Authorization, needed: readonly Operation[]): string[] {
@@ -79,13 +90,13 @@ function lackOfAuthority(authorization: Authorization, needed: readonly Operatio
 }
 
 /** The order given, except that a Spec waits for those that it requires. Those in a cycle come last, blocked. */
-function inDeliveryOrder<Planned extends Pick<PlannedSpec, 'spec' | 'reasons'>>(specs: readonly Planned[]): Planned[] {
+function inDeliveryOrder<Planned extends Pick<PlannedSpec, 'spec' | 'refusals'>>(specs: readonly Planned[]): Planned[] {
   const waiting = [...specs];
   const isFree = ({ spec }: Planned): boolean => !waiting.some((other) => spec.requires.includes(other.spec.slug));
   const ordered: Planned[] = [];
   while (waiting.some(isFree)) ordered.push(...waiting.splice(waiting.findIndex(isFree), 1));
   const cycle = `requires is cyclic: ${waiting.map(({ spec }) => spec.slug).join(', ')}`;
-  return [...ordered, ...waiting.map((planned) => ({ ...planned, reasons: [...planned.reasons, cycle] }))];
+  return [...ordered, ...waiting.map((planned) => ({ ...planned, refusals: [...planned.refusals, cycle] }))];
 }
 
 function sharedWith(earlier: Spec, later: Spec): PlannedSpec['sharedPremises'] {

@@ -6,6 +6,7 @@ import type { JournalEvent } from '../../journal/events.ts';
 import { JournalWriter } from '../../journal/writer.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { claimLock, isAlive, type Owner, readOwner } from '../../system/lock.ts';
+import { waitingRetries } from './retry-inbox.ts';
 
 /** The Delivery Queue, in the hands of its one owner. */
 export class Queue {
@@ -17,15 +18,6 @@ export class Queue {
   get state(): QueueState {
     if (this.current) return this.current;
     throw noQueue();
-  }
-
-  item(slug: string): QueueItem {
-    const { items } = this.state;
-    const item = items.find((candidate) => candidate.slug === slug);
-    if (item) return item;
-    throw new RoundfixError('usage', `"${slug}" is not in the Delivery Queue`, {
-      hint: `Name one of ${items.map((candidate) => candidate.slug).join(', ')}.`,
-    });
   }
 
   /** What follows may reach GitHub, so the record must outlast even a power cut. */
@@ -57,10 +49,24 @@ export async function withQueue<T>(stateDir: string, work: (queue: Queue) => Pro
   }
 }
 
-export function requireQueue(stateDir: string): QueueState {
+/** The queue as anyone may read it, with the retries that no owner has taken up yet. */
+export function findQueue(stateDir: string): QueueState | undefined {
   const state = readQueue(stateDir);
+  return state && waitingRetries(stateDir, state).reduce<QueueState | undefined>(applyToQueue, state);
+}
+
+export function requireQueue(stateDir: string): QueueState {
+  const state = findQueue(stateDir);
   if (state) return state;
   throw noQueue();
+}
+
+export function itemOf({ items }: QueueState, slug: string): QueueItem {
+  const item = items.find((candidate) => candidate.slug === slug);
+  if (item) return item;
+  throw new RoundfixError('usage', `"${slug}" is not in the Delivery Queue`, {
+    hint: `Name one of ${items.map((candidate) => candidate.slug).join(', ')}.`,
+  });
 }
 
 export function liveOwner(stateDir: string): Owner | undefined {

@@ -2,6 +2,7 @@ import { openProject, type Project } from '../../engine/project.ts';
 import { isAncestor } from '../../git/branches.ts';
 import { fastForward } from '../../git/fast-forward.ts';
 import { fetchBranch } from '../../git/fetch.ts';
+import { connectGitHub } from '../../github/connect.ts';
 import type { Park, QueueItem, QueueState, Stage } from '../../journal/delivery.ts';
 import { readRunState } from '../../journal/run-state.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -9,7 +10,8 @@ import type { Invocation } from '../../system/invocation.ts';
 import { shellQuote } from '../../system/text.ts';
 import { headOf } from './item-branch.ts';
 import { limitReached } from './limits.ts';
-import { requireQueue, withQueue } from './queue.ts';
+import { itemOf, requireQueue } from './queue.ts';
+import { postRetry } from './retry-inbox.ts';
 
 export interface Retried {
   slug: string;
@@ -19,18 +21,23 @@ export interface Retried {
   carried: { run: string; tasks: string[] }[];
 }
 
-/** Puts a parked item back in the queue, for `resume` to take on. */
+/** Puts a parked item back in the queue, for its owner or the next one to take on. */
 export async function retryItem(invocation: Invocation, slug: string): Promise<Retried> {
   const project = await openProject(invocation);
-  requireQueue(project.stateDir);
-  return withQueue(project.stateDir, async (queue) => {
-    const item = queue.item(slug);
-    const { blocker } = requireRetriable(project, queue.state, item);
-    const head = await catchUp(project, queue.state, item, invocation.signal);
-    const stage = stageToRetry(item, head !== item.head);
-    queue.record({ type: 'delivery-stage', slug, stage, head, retry: true });
-    return { slug, blocker, stage, carried: stage === 'running' ? carriedTasks(project, item) : [] };
-  });
+  const { repository, stateDir } = project;
+  const state = requireQueue(stateDir);
+  const { id, remote, into } = state.started;
+  const item = itemOf(state, slug);
+  const { blocker } = requireRetriable(project, state, item);
+  await connectGitHub(repository, invocation);
+
+  const head = await catchUp(project, state, item, invocation.signal);
+  const hasMoved = head !== item.head;
+  // A person may have merged the target branch in, and what came with it is not this item's to review.
+  const base = hasMoved ? await fetchBranch(repository, { remote, branch: into }, invocation.signal) : undefined;
+  const stage = stageToRetry(item, hasMoved);
+  postRetry(stateDir, { queue: id, blocker, event: { type: 'delivery-stage', slug, stage, base, head, retry: true } });
+  return { slug, blocker, stage, carried: stage === 'running' ? carriedTasks(project, item) : [] };
 }
 
 function requireRetriable({ stateDir }: Project, state: QueueState, item: QueueItem): Park {

@@ -1,37 +1,36 @@
 import { selectAgents } from '../../agents/profiles.ts';
-import { activeSpecs, isArchived } from '../../documents/spec-location.ts';
 import { commitRules } from '../../engine/committer.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { remoteHead } from '../../git/fetch.ts';
 import { connectGitHub } from '../../github/connect.ts';
 import { findPullRequest } from '../../github/pull-requests.ts';
-import type { QueueStarted } from '../../journal/delivery.ts';
 import { newRunId } from '../../journal/run-folder.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { shellQuote } from '../../system/text.ts';
 import { chooseReviewers, isReviewOmitted } from '../review/reviewers.ts';
-import { findItemBranch } from './item-branch.ts';
+import { fetchTarget } from './admit.ts';
+import { branchWithWork } from './item-branch.ts';
 import { type DeliveryPlan, planDelivery } from './plan.ts';
 import { withQueue } from './queue.ts';
 
 export interface StartRequest {
   names: readonly string[];
   merge: boolean;
+  foreground: boolean;
   durationMs?: number;
   retries?: number;
   tokens?: number;
 }
 
-export interface StartedQueue {
-  started: QueueStarted;
-  /** Item branches that hold work from an earlier queue. */
-  continuing: { slug: string; branch: string }[];
-}
-
-/** Records a new queue, once all is known to be in place for a night's work. It starts none of that work. */
-export async function startQueue(invocation: RunInvocation, request: StartRequest): Promise<StartedQueue> {
-  const { merge, durationMs, retries, tokens } = request;
+/**
+ * Records a new queue, once all is known to be in place for a night's work, and starts none of that work.
+ * Returns the item branches that hold work from an earlier queue.
+ */
+export async function startQueue(
+  invocation: RunInvocation,
+  request: StartRequest,
+): Promise<{ slug: string; branch: string }[]> {
+  const { merge, foreground, durationMs, retries, tokens } = request;
   const plan = await planDelivery(invocation, request.names, merge);
   const { repository, stateDir } = plan.project;
   refuseBlocked(plan);
@@ -39,49 +38,49 @@ export async function startQueue(invocation: RunInvocation, request: StartReques
   assertWindowOpen(stateDir);
   await commitRules(repository);
   const { remote, into } = await findTarget(plan, invocation);
+  const tip = await fetchTarget({ ...plan, queue: { remote, into }, invocation });
 
   const specs = plan.specs.map(({ spec: { slug, folder, requires } }) => ({ slug, folder, requires }));
-  const continuing: StartedQueue['continuing'] = [];
+  const continuing = [];
   for (const { slug } of specs) {
-    const branch = await findItemBranch(repository, slug);
+    const branch = await branchWithWork(repository, slug, tip);
     if (branch) continuing.push({ slug, branch });
   }
   const deadline = durationMs === undefined ? undefined : new Date(Date.now() + durationMs).toISOString();
+  const { choice, fullAccess } = invocation;
   const id = newRunId().replace('run', 'queue');
-  const limits = { deadline, retries, tokens };
-  const started = {
-    type: 'queue-started',
-    id,
-    specs,
-    source: plan.source,
-    remote,
-    into,
-    merge,
-    limits,
-    choice: invocation.choice,
-  } as const;
-  await withQueue(stateDir, async (queue) => queue.record(started));
-  return { started, continuing };
+  const terms = { remote, into, merge, limits: { deadline, retries, tokens }, choice, fullAccess, foreground };
+  await withQueue(stateDir, async (queue) =>
+    queue.record({ type: 'queue-started', id, specs, source: plan.source, ...terms }),
+  );
+  await warnOfSurprises(plan, { into, tip }, invocation);
+  return continuing;
 }
 
-function refuseBlocked({ specs, shelf }: DeliveryPlan): void {
-  const active = new Set(activeSpecs(shelf).map(({ slug }) => slug));
-  for (const { spec, reasons } of specs) {
-    const slug = shellQuote(spec.slug);
-    if (reasons.length > 0) {
-      throw new RoundfixError('preflight', `Spec "${spec.slug}" is blocked: ${reasons.join('; ')}`, {
-        file: spec.folder,
-        hint: `Commit an approved _authorization.md that lists each operation, and mend what \`roundfix spec check ${slug}\` finds.`,
-      });
-    }
-    const unknown = spec.requires.find((required) => !active.has(required) && !isArchived(shelf, required));
-    if (unknown !== undefined) {
-      throw new RoundfixError('preflight', `Spec "${spec.slug}" requires "${unknown}", which is no known Spec`, {
-        file: `${spec.folder}/_tasks.md`,
-        hint: 'Correct `requires`; `roundfix spec list` shows the Specs.',
-      });
-    }
+/** Said now, since by morning it would only be a parked item, or the wrong work merged. */
+async function warnOfSurprises(
+  { project, specs, source }: DeliveryPlan,
+  { into, tip }: { into: string; tip: string },
+  { note }: RunInvocation,
+): Promise<void> {
+  const { objects } = project.repository;
+  for (const { spec, errorCodes } of specs) {
+    const [ours, theirs] = await Promise.all([source, tip].map((commit) => objects.find(`${commit}:${spec.folder}`)));
+    if (theirs && theirs.id !== ours?.id)
+      note(`warning: ${spec.folder} on the remote's ${into} differs from yours, and it is the one that is delivered`);
+    else if (errorCodes.length > 0)
+      note(`warning: ${spec.slug} will be parked if spec check still finds ${errorCodes.join(', ')} at its turn`);
   }
+}
+
+/** What `spec check` finds is no refusal: an earlier item may bring what it lacks, so it is checked when its turn comes. */
+function refuseBlocked({ specs }: DeliveryPlan): void {
+  const blocked = specs.filter(({ refusals }) => refusals.length > 0);
+  if (blocked.length === 0) return;
+  const lines = blocked.map(({ spec, refusals }) => `Spec "${spec.slug}" is blocked: ${refusals.join('; ')}`);
+  throw new RoundfixError('preflight', lines.join('\n'), {
+    hint: 'Commit an approved _authorization.md that lists each operation, and a sound `requires`. `roundfix deliver plan` checks both.',
+  });
 }
 
 function refuseUnstaffed({ specs, config }: DeliveryPlan, invocation: RunInvocation): void {

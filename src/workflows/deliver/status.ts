@@ -1,16 +1,9 @@
 import type { Spend } from '../../engine/budget.ts';
 import { openProject } from '../../engine/project.ts';
-import {
-  type Park,
-  type QueueItem,
-  type QueueStarted,
-  type QueueState,
-  readQueue,
-  type Stage,
-} from '../../journal/delivery.ts';
+import type { Park, QueueItem, QueueStarted, QueueState, Stage } from '../../journal/delivery.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { spendOf } from './limits.ts';
-import { liveOwner } from './queue.ts';
+import { findQueue, liveOwner } from './queue.ts';
 import { classOf } from './step.ts';
 
 export interface ItemStatus extends Omit<QueueItem, 'stage' | 'park' | 'folder'>, Partial<Park> {
@@ -29,7 +22,7 @@ export interface QueueStatus {
 
 export async function queueStatus(invocation: Invocation): Promise<QueueStatus | undefined> {
   const { stateDir } = await openProject(invocation);
-  const state = readQueue(stateDir);
+  const state = findQueue(stateDir);
   return state && statusOf(stateDir, state);
 }
 
@@ -42,11 +35,12 @@ export function statusOf(stateDir: string, state: QueueState): QueueStatus {
   return { queue: id, ownerPid: liveOwner(stateDir)?.pid ?? null, limits, usage: spendOf(stateDir, state), items };
 }
 
-/** `held` is a queue in which all that is not merged only waits for a person to merge it. */
+const WAITS_FOR_A_MERGE = ['merge-withheld', 'unverified-commits', 'merge-refused'];
+
+/** `held` is a queue in which all that is left waits for a person to merge it, or to merge what it requires. */
 export function standingOf({ items }: QueueStatus): 'delivered' | 'held' | 'blocked' {
   const blockers = items.flatMap(({ stage, blocker }) => (stage === 'merged' ? [] : (blocker ?? stage)));
-  const hasRoot = blockers.some((blocker) => blocker !== 'prerequisite-unmerged');
   if (blockers.every((blocker) => blocker === 'merge-withheld')) return 'delivered';
-  const waits = ['merge-withheld', 'unverified-commits', 'merge-refused', 'prerequisite-unmerged'];
-  return hasRoot && blockers.every((blocker) => waits.includes(blocker)) ? 'held' : 'blocked';
+  const causes = blockers.filter((blocker) => blocker !== 'prerequisite-unmerged');
+  return causes.length > 0 && causes.every((blocker) => WAITS_FOR_A_MERGE.includes(blocker)) ? 'held' : 'blocked';
 }

@@ -9,6 +9,7 @@ const CLASSES = {
   'checks-timeout': 'environment',
   'delivery-error': 'environment',
   'flaky-check': 'flaky-check',
+  'revalidation-failed': 'finding',
   'run-unresolved': 'finding',
   'review-findings': 'finding',
   'gate-failed': 'finding',
@@ -31,8 +32,10 @@ export function classOf(blocker: string): string {
   return Object.entries(CLASSES).find(([known]) => known === blocker)?.[1] ?? 'unclassified';
 }
 
+export type RunSetting = Pick<RunSetup, 'project' | 'config' | 'invocation'>;
+
 /** What every stage works with. */
-export interface Delivery extends Pick<RunSetup, 'project' | 'config' | 'invocation'> {
+export interface Delivery extends RunSetting {
   api: GitHubApi;
   queue: QueueStarted;
 }

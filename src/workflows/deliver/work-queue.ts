@@ -1,18 +1,19 @@
 import { loadConfig } from '../../config/load.ts';
-import { endingOf } from '../../engine/halt.ts';
+import { endingOf, type RunEnding } from '../../engine/halt.ts';
 import { notify } from '../../engine/notify.ts';
 import { openProject } from '../../engine/project.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { connectGitHub } from '../../github/connect.ts';
-import { type QueueItem, queueFiles } from '../../journal/delivery.ts';
+import { type QueueItem, type QueueStarted, type QueueState, queueFiles } from '../../journal/delivery.ts';
 import { admit } from './admit.ts';
 import { awaitChecks, merge, mergedAlready, publish } from './github-stages.ts';
 import { configWithin, limitReached, untilDeadline } from './limits.ts';
 import { archive, gate, review, runSpec } from './local-stages.ts';
-import { type Queue, requireQueue, withQueue } from './queue.ts';
+import { itemOf, type Queue, requireQueue, withQueue } from './queue.ts';
+import { collectRetries, waitingRetries } from './retry-inbox.ts';
 import { type QueueStatus, statusOf } from './status.ts';
-import { type Delivery, hasBranch, park, type Step } from './step.ts';
+import { type Delivery, hasBranch, park, type RunSetting, type Step } from './step.ts';
 
 const STAGES = {
   running: runSpec,
@@ -28,48 +29,54 @@ const STAGES = {
 export async function workQueue(invocation: RunInvocation): Promise<QueueStatus> {
   const project = await openProject(invocation);
   const { repository, stateDir } = project;
-  requireQueue(stateDir);
+  let state = requireQueue(stateDir);
   const config = loadConfig(repository.root, invocation);
   const { api } = await connectGitHub(repository, invocation);
 
-  const state = await withQueue(stateDir, async (queue) => {
-    const { started } = queue.state;
-    const choice = Object.values(invocation.choice ?? {}).some(Boolean) ? invocation.choice : started.choice;
-    const delivery = { project, config, api, queue: started, invocation: { ...invocation, choice } };
-    for (const { slug } of started.specs) await deliver(delivery, queue, slug);
-    return queue.state;
-  });
-  const status = statusOf(stateDir, state);
-  const parked = state.items.filter((item) => item.park).map(({ slug }) => slug);
-  const ending =
-    parked.length === 0
-      ? ({ outcome: 'Clean' } as const)
-      : ({ outcome: 'Unresolved', reason: `parked: ${parked.join(', ')}` } as const);
-  const started = {
-    run: state.started.id,
-    kind: 'deliver',
-    target: state.items.map(({ slug }) => slug).join(' '),
-    checkout: repository.root,
-  };
+  // The inbox is looked at after the lock is given up, so a retry always finds this owner coming back, or none.
+  do {
+    state = await withQueue(stateDir, async (queue) => {
+      const { started } = queue.state;
+      const delivery = { project, config, api, queue: started, invocation: withAgentsOf(started, invocation) };
+      for (const { slug } of started.specs) await deliver(delivery, queue, slug);
+      return queue.state;
+    });
+  } while (waitingRetries(stateDir, state).length > 0);
+  await announceEnd({ project, config, invocation }, state);
+  return statusOf(stateDir, state);
+}
+
+/** An owner that is given no agent flags goes on with those that the queue began with. */
+function withAgentsOf({ choice, fullAccess }: QueueStarted, invocation: RunInvocation): RunInvocation {
+  const hasOwn = Object.values(invocation.choice ?? {}).some(Boolean);
+  return hasOwn ? invocation : { ...invocation, choice, fullAccess: invocation.fullAccess || fullAccess };
+}
+
+function announceEnd({ project, config, invocation }: RunSetting, state: QueueState): Promise<void> {
+  const slugs = (items: QueueItem[]): string[] => items.map(({ slug }) => slug);
+  const parked = slugs(state.items.filter((item) => item.park));
+  const target = slugs(state.items).join(' ');
+  const started = { run: state.started.id, kind: 'deliver', target, checkout: project.repository.root };
+  const ending: RunEnding =
+    parked.length === 0 ? { outcome: 'Clean' } : { outcome: 'Unresolved', reason: `parked: ${parked.join(', ')}` };
   const ended = { type: 'run-ended', ...ending, next: 'roundfix deliver status' } as const;
-  await notify(config.notify, { started, ended, consoleLog: queueFiles(stateDir).console }, invocation);
-  return status;
+  return notify(config.notify, { started, ended, consoleLog: queueFiles(project.stateDir).console }, invocation);
 }
 
 async function deliver(delivery: Delivery, queue: Queue, slug: string): Promise<void> {
+  const { project, invocation } = delivery;
+  const current = (): QueueItem => itemOf(queue.state, slug);
   const take = (step: Step): void => {
-    queue.record(
-      'stage' in step ? { type: 'delivery-stage', slug, ...step } : { type: 'delivery-parked', slug, ...step },
-    );
-    delivery.invocation.note(
-      'stage' in step ? `${slug}: ${step.stage}` : `${slug}: parked (${step.blocker}): ${step.why}`,
-    );
+    if ('stage' in step) queue.record({ type: 'delivery-stage', slug, ...step });
+    else queue.record({ type: 'delivery-parked', slug, ...step });
+    invocation.note(`${slug}: ${'stage' in step ? step.stage : `parked (${step.blocker}): ${step.why}`}`);
   };
-  const unparked = await reconsider(delivery, queue.item(slug));
+  collectRetries(project.stateDir, queue.state, (retry) => queue.record(retry));
+  const unparked = await reconsider(delivery, current());
   if (unparked) take(unparked);
-  for (let item = queue.item(slug); item.stage !== 'merged' && !item.park; item = queue.item(slug)) {
+  for (let item = current(); item.stage !== 'merged' && !item.park; item = current()) {
     // A closed window is no fault of the item's, so it ends the owner and leaves the queue as it stands.
-    if (item.stage === 'queued' || item.stage === 'running') assertWindowOpen(delivery.project.stateDir);
+    if (item.stage === 'queued' || item.stage === 'running') assertWindowOpen(project.stateDir);
     take(await advance(delivery, queue, item));
   }
 }

@@ -23,12 +23,11 @@ export function checkSkills(root: string | undefined, env: Environment): SkillsF
   return foldersInUse(root, env).map(inspectFolder);
 }
 
-/** For the folders that were named, or else those in use, or else the project's. */
+/** For the folders that were named, or else all that are in use, which may be none. */
 export async function checkRequestedSkills(invocation: Invocation, request: PlaceRequest): Promise<SkillsFolder[]> {
   const { cwd, env } = invocation;
-  const named = request.target !== undefined || request.dir !== undefined;
-  const inUse = named ? [] : checkSkills((await findRepository(cwd, env))?.root, env);
-  return inUse.length > 0 ? inUse : (await namedFolders(invocation, request)).map(inspectFolder);
+  if ((request.target ?? request.dir) === undefined) return checkSkills((await findRepository(cwd, env))?.root, env);
+  return (await namedFolders(invocation, request)).map(inspectFolder);
 }
 
 export function inspectFolder(folder: string): SkillsFolder {
