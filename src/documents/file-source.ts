@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ObjectStore } from '../git/objects.ts';
-import { listTree, readFileAt } from '../git/trees.ts';
-import { type DecodedText, decodeText, readTextFile } from '../system/decode-text.ts';
+import { listTree } from '../git/trees.ts';
+import { checkSize, type DecodedText, decodeText, readTextFile } from '../system/decode-text.ts';
 import { listFolder } from '../system/files.ts';
 
 /** Where documents are read from: a checkout or a commit. Paths are relative to the repository's top. */
@@ -24,8 +24,10 @@ export function diskSource(root: string): FileSource {
 export function treeSource(objects: ObjectStore, treeish: string): FileSource {
   return {
     async read(path) {
-      const bytes = await readFileAt(objects, treeish, path);
-      return bytes && decodeText(bytes, path);
+      const found = await objects.find(`${treeish}:${path}`);
+      if (found?.type !== 'blob') return undefined;
+      checkSize(found.size, path);
+      return decodeText((await objects.get(found.id)).content, path);
     },
     exists: async (path) => path === '.' || (await objects.find(`${treeish}:${path}`)) !== undefined,
     list: async (folder) => [...(await listTree(objects, treeish, folder)).keys()],

@@ -4,6 +4,7 @@ import { Document, isMap, isNode, isScalar, type Pair, visit } from 'yaml';
 import { RoundfixError } from '../system/errors.ts';
 import { type ParsedYaml, parseYaml, type YamlPath } from '../system/yaml.ts';
 import { countLineEnds, withLineEndsOf } from './line-ends.ts';
+import { readPlainYaml } from './plain-yaml.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -17,8 +18,11 @@ export interface Frontmatter {
   body: string;
   /** The line of the file on which the body starts. */
   bodyLine: number;
+  /** `path` is in lower case, as `fields` has it. */
   lineOf(path: YamlPath): number;
 }
+
+type Reading = Pick<Frontmatter, 'data' | 'fields' | 'lineOf'>;
 
 /** Offsets into a file: its YAML, and the start of its body. */
 interface Span {
@@ -30,9 +34,20 @@ interface Span {
 export function parseFrontmatter(text: string, file: string): Frontmatter {
   const span = findSpan(text, file);
   if (!span) return { present: false, data: {}, fields: {}, body: text, bodyLine: 1, lineOf: () => 1 };
-  const { data, document, lineOf } = parseSpan(text, span, file);
-  const bodyLine = 1 + countLineEnds(text.slice(0, span.body));
-  return { present: true, data, fields: asWritten(document), body: text.slice(span.body), bodyLine, lineOf };
+  const plain = readPlainYaml(yamlOf(text, span));
+  let full: Reading | undefined;
+  // Most files are plain and sound, so nobody asks for their types or lines.
+  const readFully = (): Reading => (full ??= readSpan(text, span, file));
+  return {
+    present: true,
+    fields: isFields(plain) ? plain : readFully().fields,
+    get data() {
+      return readFully().data;
+    },
+    body: text.slice(span.body),
+    bodyLine: 1 + countLineEnds(text.slice(0, span.body)),
+    lineOf: (path) => readFully().lineOf(path),
+  };
 }
 
 /** Where the body of a Markdown file starts. The YAML is not read. */
@@ -64,6 +79,11 @@ export function setFrontmatter(text: string, key: string, value: unknown, file: 
     1,
     'Write the frontmatter as plain `key: value` lines, without braces or anchors.',
   );
+}
+
+/** As `setFrontmatter`, for each of `fields` in turn. */
+export function withFields(text: string, fields: Fields, file: string): string {
+  return Object.entries(fields).reduce((edited, [key, value]) => setFrontmatter(edited, key, value, file), text);
 }
 
 export function isFields(value: unknown): value is Fields {
@@ -122,16 +142,23 @@ function parseSpan(text: string, span: Span, file: string): ParsedYaml & { data:
   );
 }
 
-function asWritten(document: Document): Fields {
-  const copy = document.clone();
-  visit(copy, {
+function readSpan(text: string, span: Span, file: string): Reading {
+  const { data, document, lineOf } = parseSpan(text, span, file);
+  visit(document, {
     Scalar(place, node) {
       if (node.value === null || typeof node.value === 'symbol') return;
       const written = typeof node.value === 'string' ? node.value : (node.source ?? String(node.value));
       node.value = place === 'key' ? written.toLowerCase() : written;
     },
   });
-  return copy.toJS({ maxAliasCount: -1 }) ?? {};
+  const seen = new Set<string>();
+  for (const key of Object.keys(data).map((written) => written.toLowerCase())) {
+    if (seen.has(key)) {
+      throw refusal(`duplicate key "${key}", in another letter case`, file, lineOf([key]), 'Keep one of the two.');
+    }
+    seen.add(key);
+  }
+  return { data, fields: document.toJS({ maxAliasCount: -1 }) ?? {}, lineOf };
 }
 
 /** The range of `yaml` to replace, and what to put there. */

@@ -41,6 +41,12 @@ class BlockTokenizer extends Tokenizer {
     return undefined;
   }
 
+  /** `##Context` is meant as a heading. Read as text, it would leave its bullets in the section above. */
+  override heading(source: string): Tokens.Heading | undefined {
+    const [raw, text] = /^##(\p{Lu}[^\n]*)\n*/u.exec(source) ?? [];
+    return raw && text ? { type: 'heading', raw, depth: 2, text, tokens: [] } : super.heading(source);
+  }
+
   /** Only one line may be underlined: marked would search on from every line of a list item, in quadratic time. */
   override lheading(source: string): Tokens.Heading | undefined {
     const underlined = /^[^\n]+\n {0,3}(?:=+|-+) *(?:\n|$)/.exec(source)?.[0];

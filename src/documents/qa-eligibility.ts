@@ -3,7 +3,7 @@ import { oneLine } from '../system/text.ts';
 import type { FileSource } from './file-source.ts';
 import { located, Problems } from './problem.ts';
 import { type BlockCause, parseQaReport, type QaReport, type QaRow, type QaVerdict } from './qa-report.ts';
-import { type Declaration, namesCriterion, readDeclarations } from './unreachable-acceptance.ts';
+import { type Declaration, loadDeclarations, namesCriterion } from './unreachable-acceptance.ts';
 
 export interface QaJudgement {
   /** `unreadable` is a report whose verdict cannot be told. */
@@ -39,13 +39,12 @@ export async function judgeQaReport(
   if (error) return { outcome: 'unreadable', path, refusal: located(error), misshapen: true, unproven: [] };
   if (!report) return missing;
 
-  const prd = new Problems(posix.join(path, '../../_prd.md'));
-  const read = async (): Promise<Declaration[]> => readDeclarations((await rules.read(prd.file))?.text ?? '', prd.file);
-  const declarations = report.verdict === 'partial' ? ((await prd.attempt(read)) ?? []) : [];
+  const { declarations = [], fault = undefined } =
+    report.verdict === 'partial' ? await loadDeclarations(rules, posix.join(path, '../..')) : {};
   return {
     outcome: report.verdict,
     path,
-    refusal: prd.errors[0] ? located(prd.errors[0]) : refusalOf(report, declarations),
+    refusal: fault ?? refusalOf(report, declarations),
     misshapen: report.verdict === 'pending' || (report.verdict !== 'fail' && (report.hollow || !!malformedRow(report))),
     unproven: declarations.map(({ satisfiedBy }) => satisfiedBy),
   };

@@ -103,11 +103,11 @@ function rankOf(name: string): { date: string; sequence: number } {
 }
 
 function readCount({ data, lineOf }: Frontmatter, key: string, file: string): number {
-  const [name = key, value = 0] = Object.entries(data).find(([written]) => written.toLowerCase() === key) ?? [];
+  const [, value = 0] = Object.entries(data).find(([written]) => written.toLowerCase() === key) ?? [];
   if (typeof value === 'number' && Number.isInteger(value) && value >= 0) return value;
   throw new RoundfixError('preflight', `${key} is ${JSON.stringify(value)}; expected a whole number`, {
     file,
-    line: lineOf([name]),
+    line: lineOf([key]),
     hint: 'Write a number such as 0, without quotes.',
   });
 }
@@ -137,8 +137,9 @@ function rowsOf(blocks: readonly Block[], ...statusColumns: string[]): QaRow[] {
 }
 
 function readStatus(status: string): Pick<QaRow, 'outcome' | 'status' | 'detail'> {
-  const plain = plainLabel(status).replace(/^\P{L}+/u, '');
-  const [, cause, detail = ''] = /^blocked ?\( ?(\w+) ?:(.*)\)$/.exec(plain) ?? [];
+  const words = plainLabel(status).replace(/^\P{L}+/u, '');
+  const plain = words || (/[✅✓✔]/u.test(status) ? 'pass' : /[❌✗✘]/u.test(status) ? 'fail' : '');
+  const [, cause, detail = ''] = /^blocked ?\( ?(\w+) ?:(.*)\)[^()]*$/.exec(plain) ?? [];
   const blocked = CAUSES.find((known) => known === cause);
   const complete = detail.trim() !== '' && (blocked !== 'finding' || detail.includes('waits on'));
   const outcome = blocked && complete ? blocked : OUTCOMES.find(([pattern]) => pattern.test(plain))?.[1];

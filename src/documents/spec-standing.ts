@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FileSource } from './file-source.ts';
 import { parseFrontmatter, textOf } from './frontmatter.ts';
-import { qaTaskOf, type Spec, type Task } from './spec.ts';
+import type { Spec, Task } from './spec.ts';
 
 export const PRD = '_prd.md';
 export const SUPERSESSION = '_supersession.md';
@@ -28,11 +28,4 @@ export async function readStanding(source: FileSource, folder: string): Promise<
 export function readyTasks({ tasks }: Spec): Task[] {
   const completed = new Set(tasks.filter(({ status }) => status === 'completed').map(({ id }) => id));
   return tasks.filter(({ id, needs }) => !completed.has(id) && needs.every((need) => completed.has(need)));
-}
-
-/** The Tasks that a settled QA gate cannot have seen finished. While there are any, its result is stale. */
-export function unfinishedBehindGate(spec: Spec): string[] {
-  const gate = qaTaskOf(spec);
-  if (gate?.status !== 'completed' && gate?.status !== 'failed') return [];
-  return spec.tasks.filter((task) => task !== gate && task.status !== 'completed').map(({ id }) => id);
 }

@@ -1,6 +1,7 @@
 import { type ContextEntry, readContext } from './context-section.ts';
 import { type Frontmatter, parseFrontmatter, setFrontmatter, textOf } from './frontmatter.ts';
-import { type Block, blocksOf, parseMarkdown, section, sectionText, withSection } from './markdown.ts';
+import { type Block, blocksOf, section, sectionText, withSection } from './markdown.ts';
+import { readBlocks } from './markdown-blocks.ts';
 import { type Problem, Problems, refusalFor } from './problem.ts';
 import { readCommands, type WrittenCommand } from './verification-section.ts';
 
@@ -41,7 +42,7 @@ export function parseTask(text: string, file: string): TaskDocument {
 /** Reads as much of a Task file as it can, and adds the rest to `problems`. */
 export function readTask(text: string, problems: Problems): TaskDocument {
   const frontmatter = parseFrontmatter(text, problems.file);
-  const blocks = parseMarkdown(text, problems.file);
+  const blocks = readBlocks(frontmatter.body, problems.file, frontmatter.bodyLine);
   const choice = <T extends string>(key: string, allowed: readonly T[]): T | undefined =>
     readChoice(frontmatter, key, allowed, problems);
 

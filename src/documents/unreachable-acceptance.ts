@@ -1,5 +1,9 @@
+import { posix } from 'node:path';
 import { RoundfixError } from '../system/errors.ts';
+import type { FileSource } from './file-source.ts';
 import { parseMarkdown, plainLabel, section } from './markdown.ts';
+import { located, Problems } from './problem.ts';
+import { PRD } from './spec-standing.ts';
 
 /** An acceptance criterion that QA cannot reach, as the PRD declares it. */
 export interface Declaration {
@@ -10,6 +14,16 @@ export interface Declaration {
 }
 
 const FIELDS = ['criterion', 'reason', 'satisfied-by'];
+
+/** The declarations of the Spec in `folder`, or else what keeps them from being read. */
+export async function loadDeclarations(
+  source: FileSource,
+  folder: string,
+): Promise<{ declarations: Declaration[]; fault?: string }> {
+  const prd = new Problems(posix.join(folder, PRD));
+  const read = await prd.attempt(async () => readDeclarations((await source.read(prd.file))?.text ?? '', prd.file));
+  return { declarations: read ?? [], fault: prd.errors[0] && located(prd.errors[0]) };
+}
 
 /** The declarations under a PRD's `## Unreachable Acceptance`: one for each top-level bullet. */
 export function readDeclarations(prd: string, file: string): Declaration[] {
@@ -34,11 +48,11 @@ export function readDeclarations(prd: string, file: string): Declaration[] {
   });
 }
 
-/** Whether a QA row's words name this criterion: all of it, or a label such as `AC-3` that leads it. */
+/** Whether a QA row's words name this criterion: all of it, a label such as `AC-3` that leads it, or all but that. */
 export function namesCriterion(words: string, { criterion }: Declaration): boolean {
-  const plain = (text: string): string => plainLabel(text.normalize('NFC')).replace(/\.$/, '');
-  const label = /^(\D{0,20}\d[\d.]{0,8})(?::| [—–-]) /.exec(plain(criterion))?.[1];
-  return plain(words) === plain(criterion) || plain(words) === label;
+  const plain = (text: string): string => plainLabel(text.normalize('NFC').replace(/["'“”‘’]/g, '')).replace(/\.$/, '');
+  const [, label, rest] = /^(\D{0,20}\d[\d.]{0,8})(?::| [—–-]) (.*)/.exec(plain(criterion)) ?? [];
+  return [plain(criterion), label, rest].includes(plain(words));
 }
 
 function readFields(text: string): Map<string, string> {

@@ -77,7 +77,8 @@ function decode(buffer: Buffer): DecodedText | undefined {
   return isUtf8(buffer) ? { text, encoding: 'utf8' } : { text: buffer.toString('latin1'), encoding: 'latin1' };
 }
 
-function checkSize(size: number, file: string): void {
+/** Refuses a Markdown or config file that is too large to read. */
+export function checkSize(size: number, file: string): void {
   if (size <= LIMIT_BYTES) return;
   throw new RoundfixError('preflight', 'this file is larger than the limit of 4 MiB', {
     file,

@@ -1,7 +1,7 @@
 import { RoundfixError } from '../../system/errors.ts';
 import { stripControls } from '../../system/text.ts';
-import { bodyOffset } from '../frontmatter.ts';
 import { countLineEnds, splitLines } from '../line-ends.ts';
+import { MAX_TASKS, requireFewTasks } from '../manifest.ts';
 import { type Block, blocksOf, parseMarkdown } from '../markdown.ts';
 
 export interface Heading {
@@ -45,6 +45,9 @@ export function isTicked({ mark }: Checkbox): boolean {
 /** Every checkbox of a Markdown file that is not in a code fence or a comment, with what surrounds it. */
 export function readOutline(text: string, file: string): Outline {
   const lines = splitLines(text).map((line) => line.trimEnd());
+  // Not every box is a Task, but a list that is far too long is refused before it is parsed.
+  const boxCount = lines.filter((line) => BOX.test(line)).length;
+  if (boxCount > 2 * MAX_TASKS) requireFewTasks(boxCount, file);
   const blocks = parseMarkdown(text, file);
   const literal = literalLines(blocks, lines, file);
   const headingAt = new Map(blocksOf(blocks, 'heading').map((heading) => [heading.line - 1, heading]));
@@ -53,8 +56,7 @@ export function readOutline(text: string, file: string): Outline {
   let open: Checkbox[] = [];
   let intro: string[] | undefined;
 
-  for (let index = countLineEnds(text.slice(0, bodyOffset(text, file))); index < lines.length; index++) {
-    const line = lines[index] ?? '';
+  for (const [index, line] of lines.entries()) {
     refuseColoured(line, index, file);
     const box = literal.has(index) ? undefined : readBox(line, index, under);
     const heading = headingAt.get(index);

@@ -3,6 +3,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { FileSource } from '../file-source.ts';
 import { isFields, listOf, parseFrontmatter, setFrontmatter, textOf } from '../frontmatter.ts';
 import { splitLines } from '../line-ends.ts';
+import { requireFewTasks } from '../manifest.ts';
 import { type BlockOf, blocksOf, parseMarkdown, plainLabel } from '../markdown.ts';
 import type { TaskType } from '../task.ts';
 import type { ListItem, TaskList } from './task-list.ts';
@@ -15,19 +16,20 @@ const TYPES: readonly TaskType[] = ['backend', 'frontend', 'data', 'infra', 'doc
 /** Reads a folder of `task_NN.md` files, ordered by the index's graph or table and by their own `dependencies`. */
 export async function readCompozy(source: FileSource, folder: string): Promise<TaskList> {
   const names = (await source.list(folder)).filter((name) => COMPOZY_TASK.test(name));
+  requireFewTasks(names.length, folder);
   names.sort((a, b) => numberIn(a) - numberIn(b));
   const ids = new Map(names.map((name) => [numberIn(name), name.slice(0, -3)]));
   const idOf = (written: string): string => ids.get(numberIn(written)) ?? written;
 
   const indexPath = posix.join(folder, COMPOZY_INDEX);
   const index = (await source.read(indexPath))?.text ?? '';
-  const edges = edgesIn(index, indexPath);
+  const indexed = new Map([...ids.values()].map((id) => [id, [] as string[]]));
+  for (const { from, to } of edgesIn(index, indexPath)) indexed.get(idOf(to))?.push(from);
   const items: ListItem[] = [];
   for (const name of names) {
     const path = posix.join(folder, name);
     const item = readItem((await source.read(path))?.text ?? '', path);
-    const needs = [...item.needs, ...edges.filter(({ to }) => idOf(to) === item.id).map(({ from }) => from)];
-    items.push({ ...item, needs: needs.map(idOf) });
+    items.push({ ...item, needs: [...item.needs, ...(indexed.get(item.id) ?? [])].map(idOf) });
   }
   const title = blocksOf(parseMarkdown(index, indexPath), 'heading')[0]?.text ?? '';
   const prd = posix.join(folder, '_prd.md');

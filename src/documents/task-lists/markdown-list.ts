@@ -1,3 +1,4 @@
+import { requireFewTasks } from '../manifest.ts';
 import { blocksOf, plainLabel } from '../markdown.ts';
 import { type Checkbox, dedent, type Heading, isTicked, type Outline, readOutline, withTicks } from './checkboxes.ts';
 import { type ItemLine, namedFiles, readItemLine, writesTests } from './item-line.ts';
@@ -13,16 +14,21 @@ interface Leaf extends ItemRef {
 const OUTCOMES = /^(?:\W*\d+\W+)?(?:success (?:metrics|criteria)|exit criteria|definition of done)\b/;
 /** How much of what a section says is repeated in each of its Tasks. */
 const [INTRO_LINES, INTRO_LIMIT] = [60, 2000];
+/** Written order already puts the start of a long range before its end, so only this many of its items are named. */
+const RANGE_TAIL = 32;
+const DEEPEST_ID = 8;
 
 /** Reads a Spec Kit, Kiro or OpenSpec `tasks.md`, or any Markdown checklist. */
 export function readMarkdownList(text: string, file: string): TaskList {
   const outline = readOutline(text, file);
   const leaves = leavesOf(outline);
+  requireFewTasks(leaves.length, file);
   const format = detectFormat(outline, leaves, file);
-  const steps = new Map(outline.headings.map((heading) => [plainLabel(heading.text), heading]));
-  const items = leaves.map((leaf) => toItem(leaf, format, needsOf(leaf, leaves), steps.get(plainLabel(leaf.box.text))));
+  const [needsOf, sectionOf] = [needsAmong(leaves), sectionsAmong(outline.headings)];
+  const items = leaves.map((leaf) => toItem(leaf, format, needsOf(leaf), sectionOf(leaf.box)));
   const title = outline.headings.find(({ level }) => level === 1);
-  const overview = [title, steps.get('overview')].map((heading) => dedent(heading?.intro ?? []));
+  const summary = outline.headings.find((heading) => plainLabel(heading.text) === 'overview');
+  const overview = [title, summary].map((heading) => dedent(heading?.intro ?? []));
   return {
     format,
     title: title?.text.replace(/^(?:tasks|implementation plan):\s*/i, '') ?? '',
@@ -111,7 +117,8 @@ function surroundings(box: Checkbox, sections: readonly Heading[]): string[] {
 
 function amongTests(heading: Heading | undefined, format: ListFormat): ListItem['amongTests'] {
   if (!heading || !/\btests?\b/i.test(heading.text)) return undefined;
-  if (/\b(?:fail|failing|first|TDD)\b/i.test([heading.text, ...heading.intro].join(' '))) return 'first';
+  const said = [heading.text, ...heading.intro.slice(0, INTRO_LINES)].join(' ');
+  if (/\b(?:fail|failing|first|TDD)\b/i.test(said)) return 'first';
   return format === 'spec-kit' ? 'unstated' : undefined;
 }
 
@@ -129,12 +136,29 @@ function whySkipped({ box, line, text }: Leaf, format: ListFormat): string | und
   return undefined;
 }
 
-/** A reference to a parent, or to a range, stands for every item in it. */
-function needsOf(leaf: Leaf, leaves: readonly Leaf[]): string[] {
-  const within = (name: string) => (other: Leaf) => other.id === name || other.id.startsWith(`${name}.`);
-  return leaf.line.needs.flatMap(([from, to]) => {
-    const [first, last] = [leaves.findIndex(within(from)), leaves.findLastIndex(within(to))];
-    if (first < 0 || last < first) return [...new Set([from, to])];
-    return leaves.slice(first, last + 1).flatMap(({ id }) => (id === leaf.id ? [] : id));
-  });
+/** Gives the ids that an item needs. A reference to a parent, or to a range, stands for every item in it. */
+function needsAmong(leaves: readonly Leaf[]): (leaf: Leaf) => string[] {
+  const spans = new Map<string, { first: number; last: number }>();
+  for (const [index, { id }] of leaves.entries()) {
+    const parts = id.split('.', DEEPEST_ID);
+    const names = [id, ...parts.map((_, depth) => parts.slice(0, depth + 1).join('.'))];
+    for (const name of names) spans.set(name, { first: spans.get(name)?.first ?? index, last: index });
+  }
+  return (leaf) =>
+    leaf.line.needs.flatMap(([from, to]) => {
+      const [first, last] = [spans.get(from)?.first, spans.get(to)?.last];
+      if (first === undefined || last === undefined || last < first) return [...new Set([from, to])];
+      const named = leaves.slice(Math.max(first, last + 1 - RANGE_TAIL), last + 1);
+      return named.filter((other) => other !== leaf).map(({ id }) => id);
+    });
+}
+
+/** Finds the section that spells out an item of a summary: it has the item's text, or its number and first word. */
+function sectionsAmong(headings: readonly Heading[]): (box: Checkbox) => Heading | undefined {
+  const names = (text: string): string[] => [plainLabel(text), ...(/^\d[\d.]* \S+/.exec(plainLabel(text)) ?? [])];
+  const named = new Map(headings.flatMap((heading) => names(heading.text).map((name) => [name, heading] as const)));
+  return ({ text, under }) =>
+    names(text)
+      .map((name) => named.get(name))
+      .find((heading) => heading && !under.includes(heading));
 }

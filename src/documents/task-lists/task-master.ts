@@ -4,6 +4,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
 import { isFields } from '../frontmatter.ts';
 import { countLineEnds } from '../line-ends.ts';
+import { requireFewTasks } from '../manifest.ts';
 import type { ItemRef, ListItem, TaskList } from './task-list.ts';
 
 const id = v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.trim());
@@ -75,7 +76,7 @@ export function tickTaskMaster(text: string, wanted: readonly ItemRef[], file: s
 
 function readTag(text: string, file: string, wanted?: string): { tasks: Task[]; tag?: string; otherTags: string[] } {
   const data = parseJson(text, file);
-  const tasksIn = (value: unknown): unknown =>
+  const tasksIn = (value: unknown): unknown[] | undefined =>
     isFields(value) && Array.isArray(value.tasks) ? value.tasks : undefined;
   const tagged = new Map(Object.entries(isFields(data) ? data : {}).filter(([, value]) => tasksIn(value)));
   const tags = [...tagged.keys()];
@@ -87,7 +88,8 @@ function readTag(text: string, file: string, wanted?: string): { tasks: Task[]; 
       hint: tags.length > 0 ? `Pass --tag with one of: ${someOf(tags, 20)}.` : "Name Task Master's tasks.json.",
     });
   }
-  const parsed = v.safeParse(TASKS, written);
+  requireFewTasks(written.length, file);
+  const parsed = v.safeParse(TASKS, written, { abortEarly: true });
   if (parsed.success) return { tasks: parsed.output, tag, otherTags: tags.filter((name) => name !== tag) };
   const [issue] = parsed.issues;
   throw new RoundfixError('preflight', `tasks.${v.getDotPath(issue)}: ${issue.message}`, {

@@ -1,9 +1,6 @@
-import { posix } from 'node:path';
 import { treeSource } from '../../documents/file-source.ts';
-import { located, Problems } from '../../documents/problem.ts';
 import type { Task } from '../../documents/spec.ts';
-import { PRD } from '../../documents/spec-standing.ts';
-import { readDeclarations } from '../../documents/unreachable-acceptance.ts';
+import { loadDeclarations } from '../../documents/unreachable-acceptance.ts';
 import { attempt } from '../../engine/attempt.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 import { diffTrees, editTree } from '../../git/trees.ts';
@@ -14,12 +11,12 @@ import type { SpecJob } from './task-item.ts';
 
 /** Runs the QA Task. Where its report could not be judged, no agent is paid, and a refusal is filed as the report. */
 export async function attemptQa(job: SpecJob, task: Task): Promise<Settlement> {
-  const { run } = job;
+  const { run, plan } = job;
   const { objects } = run.project.repository;
   const base = run.landing.tip;
   job.qa = { outcome: 'missing', unproven: [] };
   if (await keptWorkIsStale(job, task)) run.kept.ignore(task.id);
-  const reason = await unreadableDeclarations(job);
+  const { fault: reason } = await loadDeclarations(treeSource(objects, plan.start.commit), plan.spec.folder);
   if (reason === undefined) return attempt(run, qaItem(job, task));
 
   const values = { check: 'Unreachable Acceptance', reason: oneLine(reason) };
@@ -35,11 +32,4 @@ export async function keptWorkIsStale(job: SpecJob, task: Task): Promise<boolean
   const kept = await run.kept.find(task.id);
   const changes = kept ? await diffTrees(run.project.repository.objects, kept.proposal.base, run.landing.tip) : [];
   return changes.some(({ path }) => path !== task.path && !path.startsWith(`${qaFolderOf(job)}/`));
-}
-
-async function unreadableDeclarations({ run, plan }: SpecJob): Promise<string | undefined> {
-  const problems = new Problems(posix.join(plan.spec.folder, PRD));
-  const source = treeSource(run.project.repository.objects, plan.start.commit);
-  await problems.attempt(async () => readDeclarations((await source.read(problems.file))?.text ?? '', problems.file));
-  return problems.errors[0] && located(problems.errors[0]);
 }

@@ -49,7 +49,7 @@ export function qaItem(job: SpecJob, task: Task): WorkItem {
     setting: (earlier) => taskFile(job, task, 'in_progress', earlier),
     async keepBooks(proposal, merged): Promise<TreeEdits> {
       const { objects } = job.run.project.repository;
-      const { path, edits } = await file(job, proposal, merged);
+      const { path, edits } = await fileReport(job, proposal, merged);
       const tree = await formatChanges(job.run, await editTree(objects, merged, edits), task.id);
       job.qa = await judgeAt(job, tree, path);
       const filed = (await diffTrees(objects, merged, tree)).map((change) => [change.path, change.after] as const);
@@ -80,7 +80,7 @@ export async function nextReportPath(job: SpecJob, treeish: string): Promise<str
 }
 
 /** An older report never speaks for this work, and never outranks it, whatever its date. */
-async function file(job: SpecJob, proposal: Proposal, onto: string): Promise<Filing> {
+async function fileReport(job: SpecJob, proposal: Proposal, onto: string): Promise<Filing> {
   const { objects } = job.run.project.repository;
   const qaFolder = qaFolderOf(job);
   const changes = await diffTrees(objects, proposal.base, proposal.tree);

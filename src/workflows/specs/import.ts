@@ -10,6 +10,7 @@ import { openProject } from '../../engine/project.ts';
 import { inferRepositoryCheck } from '../../gate/infer-check.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
+import { checkSize } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
@@ -42,8 +43,6 @@ export interface ImportPlan {
   files: Map<string, string>;
 }
 
-const MAX_TASKS = 10_000;
-
 /** Works out the whole Spec, and refuses it now if it cannot be written. It changes nothing. */
 export async function planImport(request: ImportRequest, invocation: Invocation): Promise<ImportPlan> {
   const { repository } = await openProject(invocation);
@@ -51,7 +50,7 @@ export async function planImport(request: ImportRequest, invocation: Invocation)
   const shelf = openShelf(repository.root, config.specs.root);
   const source = await readListSource(request.source, invocation.cwd, repository.root, request.tag);
   const { groups, leftOut } = groupItems(source.list, source.path);
-  checkCount(groups.length, leftOut, source);
+  requireSome(groups.length, leftOut, source);
 
   const slug = request.slug ?? slugFor(source.name);
   const folder = vacantFolder(shelf, slug, 'Choose another name with --slug.');
@@ -73,13 +72,7 @@ export function applyImport({ files }: ImportPlan): void {
   for (const [path, text] of files) writeAtomic(path, text);
 }
 
-function checkCount(count: number, leftOut: readonly LeftOut[], { path }: ListSource): void {
-  if (count > MAX_TASKS) {
-    throw new RoundfixError('preflight', `${count} tasks are more than the limit of 10,000 per Spec`, {
-      file: path,
-      hint: 'Split the list, and import each part.',
-    });
-  }
+function requireSome(count: number, leftOut: readonly LeftOut[], { path }: ListSource): void {
   if (count > 0) return;
   const reasons = someOf([...new Set(leftOut.map(({ why }) => why))], 3);
   throw new RoundfixError('preflight', `there is no task to import${reasons && `; all was left out: ${reasons}`}`, {
@@ -129,6 +122,7 @@ function filesToWrite(planned: ReadonlyMap<string, string>, root: string, folder
   const files = new Map<string, string>();
   for (const [name, text] of planned) {
     const path = resolve(root, folder, name);
+    checkSize(Buffer.byteLength(text), posix.join(folder, name));
     const existing = readIfExists(path);
     if (existing === undefined) files.set(path, text);
     else if (existing !== text && name !== '_prd.md') {

@@ -7,8 +7,12 @@ import type { Library } from './library.ts';
 export const isMarkdown = (path: string): boolean => /\.(?:md|markdown)$/i.test(path);
 
 /** The files that hold `text`; none outside a repository. */
-export async function filesMentioning({ repository, tree }: Library, text: string): Promise<string[]> {
-  return repository ? filesContaining(repository, text, tree) : [];
+export async function filesMentioning(
+  { repository, tree }: Library,
+  text: string,
+  pathspec?: string,
+): Promise<string[]> {
+  return repository ? filesContaining(repository, text, tree, pathspec) : [];
 }
 
 /** Where code or config names a Spec's folder, and would break when that is archived. `among` narrows the search. */
@@ -20,7 +24,7 @@ export async function findPins(
   const { specsRoot, archives } = library.shelf;
   const specTrees = [specsRoot === '.' ? folder : specsRoot, ...archives];
   const pins: { path: string; line: number }[] = [];
-  for (const path of among ?? (await filesMentioning(library, folder))) {
+  for (const path of among ?? (await filesMentioning(library, folder, ':!*.md'))) {
     if (isMarkdown(path) || specTrees.some((tree) => isInside(posix.join('/', tree), posix.join('/', path)))) continue;
     const text = (await new Problems(path).attempt(() => library.source.read(path)))?.text ?? '';
     const line = text.includes(folder) ? text.split('\n').findIndex((written) => names(written, folder)) + 1 : 0;

@@ -13,7 +13,7 @@ import { shellQuote } from '../../system/text.ts';
 import { localDate } from '../../system/time.ts';
 import { openLibrary } from './library.ts';
 import { whileSpecIsIdle } from './spec-lock.ts';
-import { findStaleGate } from './stale-gate.ts';
+import { findStaleGate, isSettled } from './stale-gate.ts';
 
 export interface Reopened {
   spec: string;
@@ -56,7 +56,7 @@ function nothingToReopen(spec: Spec): RoundfixError {
   const gate = qaTaskOf(spec);
   const implement = `\`roundfix implement --spec ${shellQuote(spec.slug)}\``;
   if (!gate) return refusal(`Spec "${spec.slug}" has no QA gate`, `Its Tasks can be run with ${implement}.`);
-  if (gate.status !== 'completed' && gate.status !== 'failed') {
+  if (!isSettled(gate)) {
     return refusal(`QA Task "${gate.id}" is not settled: it is ${gate.status}`, `Run it with ${implement}.`);
   }
   const hint = gate.status === 'failed' ? `Run QA again with ${implement}.` : 'Add or reset a Task first.';

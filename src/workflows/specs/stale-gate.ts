@@ -4,7 +4,6 @@ import { MANIFEST, readManifest } from '../../documents/manifest.ts';
 import { Problems } from '../../documents/problem.ts';
 import { findNewestReport } from '../../documents/qa-report.ts';
 import { qaTaskOf, type Spec, type Task } from '../../documents/spec.ts';
-import { unfinishedBehindGate } from '../../documents/spec-standing.ts';
 import { git } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -17,6 +16,10 @@ export interface StaleGate {
   dependencies: string[];
 }
 
+export function isSettled({ status }: Task): boolean {
+  return status === 'completed' || status === 'failed';
+}
+
 export async function findStaleGate(
   spec: Spec,
   source: FileSource,
@@ -24,12 +27,13 @@ export async function findStaleGate(
   revision = 'HEAD',
 ): Promise<StaleGate | undefined> {
   const gate = qaTaskOf(spec);
-  if (gate?.status !== 'completed' && gate?.status !== 'failed') return undefined;
-  const unfinished = unfinishedBehindGate(spec);
+  if (!gate || !isSettled(gate)) return undefined;
+  const others = spec.tasks.filter((task) => task !== gate);
+  const unfinished = others.filter(({ status }) => status !== 'completed').map(({ id }) => id);
   if (unfinished.length > 0) return { gate, cause: 'not completed', dependencies: unfinished };
   const report = await findNewestReport(source, spec.folder);
   const seen = report && repository && (await tasksWhenWritten(repository, revision, spec.folder, report));
-  const added = seen ? spec.tasks.filter((task) => task !== gate && !seen.has(task.id)) : [];
+  const added = seen ? others.filter(({ id }) => !seen.has(id)) : [];
   if (added.length === 0) return undefined;
   return { gate, cause: 'added after the QA Report', dependencies: added.map(({ id }) => id) };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
-import { setFrontmatter } from '../../documents/frontmatter.ts';
+import { withFields } from '../../documents/frontmatter.ts';
 import { findActiveSpec, findSpec, isArchived } from '../../documents/spec-location.ts';
 import { readStanding, SUPERSESSION } from '../../documents/spec-standing.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -43,10 +43,7 @@ export async function supersedeSpec(invocation: Invocation, { spec, by, reason }
       });
     }
     const fields = { superseded_by: by, date: new Date().toISOString().slice(0, 10), reason: reason.trim() };
-    const text = Object.entries(fields).reduce(
-      (record, [key, value]) => setFrontmatter(record, key, value, path),
-      `---\n---\n\n${fields.reason}\n`,
-    );
+    const text = withFields(`---\n---\n\n${fields.reason}\n`, fields, path);
     removeTornWrites(resolve(shelf.root, path));
     writeAtomic(resolve(shelf.root, path), text);
     return path;

@@ -1,4 +1,4 @@
-import { parseFrontmatter, setFrontmatter } from '../../../documents/frontmatter.ts';
+import { parseFrontmatter, withFields } from '../../../documents/frontmatter.ts';
 
 /** What the PRD of an archived Spec says of its QA. They are written in this order. */
 export interface QaStamps {
@@ -28,20 +28,12 @@ export function stamped(
   { slug, date, qa }: { slug: string; date: string; qa: QaStamps },
 ): string | undefined {
   if (prd === undefined && Object.keys(qa).length === 0) return undefined;
-  return withFields(prd ?? '', file, { status: 'archived', archived: date, source_slug: slug, ...qa });
+  return withFields(prd ?? '', { status: 'archived', archived: date, source_slug: slug, ...qa }, file);
 }
 
 export function unstamped(prd: string | undefined, file: string): string | undefined {
   if (prd === undefined || parseFrontmatter(prd, file).fields.archived === undefined) return prd;
-  const text = withFields(prd, file, {
-    status: 'active',
-    archived: undefined,
-    source_slug: undefined,
-    ...NO_QA_STAMPS,
-  });
+  const cleared = { status: 'active', archived: undefined, source_slug: undefined, ...NO_QA_STAMPS };
+  const text = withFields(prd, cleared, file);
   return text === '---\nstatus: active\n---\n' ? undefined : text;
-}
-
-function withFields(text: string, file: string, fields: Record<string, unknown>): string {
-  return Object.entries(fields).reduce((edited, [key, value]) => setFrontmatter(edited, key, value, file), text);
 }

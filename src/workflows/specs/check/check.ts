@@ -25,6 +25,7 @@ export async function checkSpecs(invocation: Invocation, request: CheckRequest):
   const checks: SpecCheck[] = [];
   for (const { slug, folder } of named.length > 0 ? named : activeSpecs(shelf)) {
     const { findings, skipped, runnable } = await checkConsistency(library, folder, request.stage);
+    invocation.signal.throwIfAborted();
     const prober = request.runVerification ? await import('./probe.ts') : undefined;
     checks.push({
       slug,

@@ -1,10 +1,9 @@
 import type { Task } from '../../../documents/spec.ts';
-import { syntaxError } from '../../../gate/runnable.ts';
-import { Semaphore } from '../../../system/semaphore.ts';
 import { oneLine } from '../../../system/text.ts';
 import { isPlaceholder } from '../runnable.ts';
 import { assertsCleanTree, filesWrittenBy, flawsOf } from './command-shapes.ts';
 import type { Finding } from './finding.ts';
+import { syntaxErrors } from './syntax.ts';
 
 const WHOLE_BUILD = /^(?:make verify|go (?:test|build|vet)(?: -(?!run\b)\S+)* \.\/\.\.\.)$/;
 const WHOLE_SUITE = /^(?:(?:npm|pnpm|yarn|bun)(?: run)? test|make (?:test|check)|pytest(?: -q)?|cargo test)$/;
@@ -14,10 +13,7 @@ export async function checkVerification(
   tasks: readonly Task[],
   repositoryCheck: string | undefined,
 ): Promise<Finding[]> {
-  const commands = new Set(tasks.flatMap(({ verification }) => verification));
-  const shells = new Semaphore(4);
-  const parsed = [...commands].map(async (command) => [command, await shells.use(() => syntaxError(command))] as const);
-  const syntax = new Map(await Promise.all(parsed));
+  const syntax = await syntaxErrors(tasks.flatMap(({ verification }) => verification));
   return tasks.flatMap((task) => [...commandFindings(task, syntax), ...workIndependence(task, repositoryCheck)]);
 }
 
