@@ -5,6 +5,7 @@ import type { Park, QueueItem, QueueState } from '../../journal/delivery.ts';
 import { readJournal } from '../../journal/reader.ts';
 import { runFiles } from '../../journal/run-folder.ts';
 import { shellQuote } from '../../system/text.ts';
+import { isReviewOmitted } from '../review/reviewers.ts';
 
 /** What the queue's Runs have used, from their own journals. */
 export function spendOf(stateDir: string, { items }: QueueState): Spend {
@@ -17,8 +18,9 @@ export function spendOf(stateDir: string, { items }: QueueState): Spend {
 }
 
 /** The limits bound what agents do. Work that is already paid for is still published and merged. */
-export function limitReached(stateDir: string, state: QueueState, item: QueueItem): Park | undefined {
-  if (!['queued', 'running', 'reviewing'].includes(item.stage)) return undefined;
+export function limitReached(config: Config, stateDir: string, state: QueueState, item: QueueItem): Park | undefined {
+  const needsAgent = item.stage === 'reviewing' ? !isReviewOmitted(config) : ['queued', 'running'].includes(item.stage);
+  if (!needsAgent) return undefined;
   const { deadline, tokens } = state.started.limits;
   const next = `continue in a new queue with \`roundfix deliver start ${shellQuote(item.slug)}\``;
   if (deadline && Date.now() >= Date.parse(deadline))

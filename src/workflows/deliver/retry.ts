@@ -1,3 +1,5 @@
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import { isAncestor } from '../../git/branches.ts';
 import { fastForward } from '../../git/fast-forward.ts';
@@ -28,7 +30,7 @@ export async function retryItem(invocation: Invocation, slug: string): Promise<R
   const state = requireQueue(stateDir);
   const { id, remote, into } = state.started;
   const item = itemOf(state, slug);
-  const { blocker } = requireRetriable(project, state, item);
+  const { blocker } = requireRetriable(loadConfig(repository.root, invocation), stateDir, state, item);
   await connectGitHub(repository, invocation);
 
   const head = await catchUp(project, state, item, invocation.signal);
@@ -40,7 +42,7 @@ export async function retryItem(invocation: Invocation, slug: string): Promise<R
   return { slug, blocker, stage, carried: stage === 'running' ? carriedTasks(project, item) : [] };
 }
 
-function requireRetriable({ stateDir }: Project, state: QueueState, item: QueueItem): Park {
+function requireRetriable(config: Config, stateDir: string, state: QueueState, item: QueueItem): Park {
   const { slug, park, stage, retries } = item;
   const anew = `Begin a new queue with \`roundfix deliver start ${shellQuote(slug)}\`.`;
   if (!park)
@@ -49,7 +51,7 @@ function requireRetriable({ stateDir }: Project, state: QueueState, item: QueueI
   const spent =
     retries >= allowed
       ? `${slug} has had the ${allowed} retry(s) that the queue allows`
-      : limitReached(stateDir, state, item)?.why;
+      : limitReached(config, stateDir, state, item)?.why;
   if (spent) throw new RoundfixError('preflight', spent, { hint: anew });
   return park;
 }

@@ -90,7 +90,7 @@ async function reconsider(delivery: Delivery, item: QueueItem): Promise<Step | u
 async function advance(delivery: Delivery, queue: Queue, item: QueueItem): Promise<Step> {
   const { project, invocation } = delivery;
   const { slug, stage } = item;
-  const limit = limitReached(project.stateDir, queue.state, item);
+  const limit = limitReached(delivery.config, project.stateDir, queue.state, item);
   if (limit) return limit;
 
   const watch: RunInvocation['watch'] = (run, files) => {
@@ -112,6 +112,8 @@ async function advance(delivery: Delivery, queue: Queue, item: QueueItem): Promi
     invocation.signal.throwIfAborted();
     const { outcome, reason = outcome, next } = endingOf(error);
     if (outcome !== 'BudgetExceeded') return park(item, 'delivery-error', next ? `${reason} (${next})` : reason);
-    return limitReached(project.stateDir, queue.state, item) ?? park(item, 'run-budget-exceeded', reason);
+    return (
+      limitReached(delivery.config, project.stateDir, queue.state, item) ?? park(item, 'run-budget-exceeded', reason)
+    );
   }
 }
