@@ -1,7 +1,7 @@
+import { isAtOrUnder } from '../system/tree-paths.ts';
 import { codeSpan } from './code-spans.ts';
 import { isGovernedPath } from './governed-paths.ts';
 import { withSection } from './markdown.ts';
-import { isAtOrUnder } from './relative-path.ts';
 import { pathsToChange, type Task } from './spec.ts';
 
 /** Keeps the Task's file small enough to be read again. */

@@ -6,8 +6,3 @@ export function relativePath(written: string): string | undefined {
   const leaves = path === '' || /^(\/|~\/|[a-z]:\/|\.\.(\/|$))/i.test(path);
   return leaves || /\p{Cc}/u.test(path) ? undefined : path;
 }
-
-/** Whether `path` is the file that `named` is, or lies in that folder. */
-export function isAtOrUnder(named: string, path: string): boolean {
-  return `${path}/`.startsWith(`${named}/`);
-}

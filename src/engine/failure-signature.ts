@@ -1,7 +1,6 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { readLog } from '../gate/check-log.ts';
 import type { Judged } from '../journal/events.ts';
 import { sha256 } from '../system/digest.ts';
-import { ifExists } from '../system/files.ts';
 import { stripControls } from '../system/text.ts';
 import type { Kept } from './kept-work.ts';
 import type { Objection } from './work-item.ts';
@@ -51,14 +50,6 @@ export function tellingLines(output: string): string[] {
 }
 
 function readTail(path: string): string {
-  const file = ifExists(() => openSync(path, 'r'));
-  if (file === undefined) return '';
-  try {
-    const buffer = Buffer.allocUnsafe(TAIL_BYTES);
-    const from = Math.max(0, fstatSync(file).size - TAIL_BYTES);
-    const text = buffer.toString('utf8', 0, readSync(file, buffer, 0, TAIL_BYTES, from));
-    return from === 0 ? text : text.slice(text.indexOf('\n') + 1);
-  } finally {
-    closeSync(file);
-  }
+  const { text, cut } = readLog(path, TAIL_BYTES);
+  return cut ? text.slice(text.indexOf('\n') + 1) : text;
 }

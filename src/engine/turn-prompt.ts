@@ -1,5 +1,5 @@
 import type { Evidence } from '../gate/verdict.ts';
-import { fillTemplate, readTemplate } from '../system/templates.ts';
+import { renderPrompt } from '../system/templates.ts';
 import { fence } from '../system/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { handOutLog } from './handouts.ts';
@@ -21,8 +21,7 @@ export interface Briefing {
 /** The item's own prompt, followed by what has happened since. An agent that remembers is sent only the latter. */
 export async function composePrompt(briefing: Briefing): Promise<{ prompt: string; recap?: string }> {
   const { item, request, base, conflicts, hasEdits, workspace, stateDir } = briefing;
-  const render = (name: string, values: Record<string, string> = {}): string =>
-    fillTemplate(readTemplate(`prompts/${name}.md`, stateDir), values).trim();
+  const render = (name: string, values: Record<string, string> = {}): string => renderPrompt(name, stateDir, values);
   const withWayOut = (text: string): string =>
     text.includes('BLOCKED:') ? text : `${text.trimEnd()}\n\n${render('way-out')}\n`;
 

@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { type Change, diffTrees, treeOf } from '../git/trees.ts';
+import { sha256 } from '../system/digest.ts';
 import { interrupted } from '../system/errors.ts';
+import { isAtOrUnder } from '../system/tree-paths.ts';
 import type { Case, Check, Entry, EntryCase } from './case.ts';
 import type { Census } from './census/census.ts';
 import { judgeGreen, judgeRed } from './judge.ts';
@@ -102,12 +103,6 @@ function entryFrom({ color, failure }: Outcome): Entry {
   return color === 'flaky' ? { kind: 'flaky', command, log } : { kind: 'red', command, exitCode, log, timedOut };
 }
 
-function isAtOrUnder(kept: string, path: string): boolean {
-  return path === kept || path.startsWith(kept.endsWith('/') ? kept : `${kept}/`);
-}
-
 function fingerprint(ontoTree: string, changes: readonly Change[]): string {
-  return createHash('sha256')
-    .update(JSON.stringify([ontoTree, changes]))
-    .digest('hex');
+  return sha256(JSON.stringify([ontoTree, changes]));
 }

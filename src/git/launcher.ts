@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { countDown } from '../system/countdown.ts';
 import {
   type Child,
   type Environment,
@@ -105,15 +106,15 @@ class Launcher {
       this.alive = false;
       void shell.stop();
     };
-    const timer = setTimeout(() => {
+    const cancelTimeout = countDown(timeoutMs, () => {
       timedOut = true;
       stop();
-    }, timeoutMs);
+    });
     signal?.addEventListener('abort', stop);
     shell.keepAlive(true);
     shell.stdin.write(request);
     const [stdout, stderr] = await Promise.all([readAnswer(shell.stdout), readAnswer(shell.stderr)]);
-    clearTimeout(timer);
+    cancelTimeout();
     signal?.removeEventListener('abort', stop);
     if (stdout && stderr && this.alive) {
       shell.keepAlive(false);

@@ -1,3 +1,4 @@
+import { ancestorsOf } from '../system/tree-paths.ts';
 import { writeSnapshot } from './commits.ts';
 import { git, splitNul } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -31,7 +32,6 @@ export async function mergeOnto(repository: Repository, base: string, tree: stri
 function cannotMeet(ours: Change[], theirs: Change[]): boolean {
   const all = [...ours, ...theirs];
   const paths = new Set(all.map(({ path }) => path));
-  const isUnderAnother = (path: string): boolean =>
-    [...path.matchAll(/\//g)].some(({ index }) => paths.has(path.slice(0, index)));
+  const isUnderAnother = (path: string): boolean => ancestorsOf(path).some((folder) => paths.has(folder));
   return paths.size === all.length && all.every(({ path, after }) => after && !isUnderAnother(path));
 }

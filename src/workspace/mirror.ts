@@ -12,11 +12,11 @@ import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { errorCode } from '../system/errors.ts';
 import { readIfExists, writeAtomic } from '../system/files.ts';
+import { ancestorsOf } from '../system/tree-paths.ts';
 import { mayNameItsTree, readScript, relocateLink, relocateScript } from './relocation.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
 import { Seal } from './seal.ts';
 import { type FileItem, type Item, type Stock, stampOf } from './stock.ts';
-import { ancestorsOf } from './sweep.ts';
 
 const BREATHE_EVERY_MS = 50;
 /** Below this many files, comparing them all is quicker than starting a process. */

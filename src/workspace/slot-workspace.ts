@@ -4,6 +4,7 @@ import type { Repository } from '../git/repository.ts';
 import { treeOf } from '../git/trees.ts';
 import { listFolder } from '../system/files.ts';
 import type { Command, Environment } from '../system/process.ts';
+import { ancestorsOf } from '../system/tree-paths.ts';
 import { byproductTest, pathsIn, UNTRACKED } from './dependencies/installed.ts';
 import { workspaceEnvironment } from './environment.ts';
 import { Mirror } from './mirror.ts';
@@ -13,7 +14,6 @@ import { ensureFolder, removeEntry } from './removal.ts';
 import { confine } from './sandbox.ts';
 import { type Contents, claimSlotNumber, readUnsaved, type Slot, type SlotNumber, writeUnsaved } from './slots.ts';
 import type { Supplier, Supplies } from './supply.ts';
-import { ancestorsOf } from './sweep.ts';
 import { TrackedFiles } from './tracked-files.ts';
 import { type Checkout, HANDOUT_FOLDER, type InstallFailure, type Use, type Workspace } from './workspace.ts';
 

@@ -1,13 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { MODE } from '../git/trees.ts';
 import { ifExists } from '../system/files.ts';
+import { ancestorsOf } from '../system/tree-paths.ts';
 import type { Outline } from './outline.ts';
 import { ensureFolder, removeEntry } from './removal.ts';
-
-/** The folders that lead to `path`, outermost first. */
-export function ancestorsOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
 
 /**
  * Removes everything under `root` but the tree's own paths and those in `kept`. Unlike `git clean`, it costs no

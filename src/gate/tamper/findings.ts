@@ -1,3 +1,4 @@
+import { isAtOrUnder } from '../../system/tree-paths.ts';
 import type { Policy } from '../case.ts';
 import type { Evidence } from '../verdict.ts';
 
@@ -34,7 +35,6 @@ export function consequenceOf({ kind, certain, permitted }: Finding, { tampering
 /** Whether the policy lets the work change the tests in every one of these files. */
 export function permits({ permitted }: Policy, files: readonly { path: string }[]): boolean {
   if (permitted === true) return true;
-  const covers = (path: string): boolean =>
-    permitted?.some((listed) => `${path}/`.startsWith(listed.endsWith('/') ? listed : `${listed}/`)) ?? false;
+  const covers = (path: string): boolean => permitted?.some((listed) => isAtOrUnder(listed, path)) ?? false;
   return files.length > 0 && files.every(({ path }) => covers(path));
 }

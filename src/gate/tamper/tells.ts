@@ -80,7 +80,7 @@ export function findTells(source: readonly SourceEdit[]): Tell[] {
   });
 }
 
-/** `const mode = process.env.NODE_ENV`, and `mode === 'test'` further down. */
+/** A variable that is set from the environment, and compared with `'test'` further down. */
 function throughVariables(lines: readonly string[]): typeof TELLS {
   const names = lines.flatMap(
     (line) => /\b(\w{1,40}) ?:?= ?(process\.env|import\.meta\.env|os\.(environ|[gG]etenv))/.exec(line)?.[1] ?? [],

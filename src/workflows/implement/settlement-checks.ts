@@ -9,6 +9,7 @@ import type { Subject } from '../../gate/case.ts';
 import type { Evidence } from '../../gate/verdict.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { threeDigits } from '../../system/text.ts';
+import { isAtOrUnder } from '../../system/tree-paths.ts';
 import { pathsNeedingAuthority } from '../specs/check/authority.ts';
 import { checkDocuments } from '../specs/check/consistency.ts';
 import { describeFinding, type Finding } from '../specs/check/finding.ts';
@@ -89,7 +90,7 @@ async function newFindings({ run, plan }: SpecJob, task: Task, { onto, tree, cha
 function stillNeeded(landed: readonly { item: string }[], tasks: readonly Task[]): Task[] {
   const done = new Set(landed.map(({ item }) => item));
   const doomed = tasks.flatMap(({ context }) => context.filter(({ kind }) => kind === 'deletes'));
-  const isDoomed = (path: string): boolean => doomed.some((entry) => `${path}/`.startsWith(`${entry.path}/`));
+  const isDoomed = (path: string): boolean => doomed.some((entry) => isAtOrUnder(entry.path, path));
   // A test that a Task is allowed to change may also be removed.
   return tasks
     .filter(({ id }) => !done.has(id))

@@ -1,6 +1,6 @@
-import { isAtOrUnder } from '../../documents/relative-path.ts';
 import type { Task } from '../../documents/spec.ts';
 import type { Settlement } from '../../engine/work-item.ts';
+import { isAtOrUnder } from '../../system/tree-paths.ts';
 
 /** What became of one Task. `skipped` is one whose need failed, and `pending` one that the Run never reached. */
 export interface TaskReport {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type GitPlace, git, splitNul } from '../../git/git.ts';
+import { ancestorsOf } from '../../system/tree-paths.ts';
 import { folderAt, type Outline } from '../outline.ts';
-import { ancestorsOf } from '../sweep.ts';
 
 const ALWAYS = /(^|\/)(node_modules|bower_components|__pypackages__|[^/]+\.egg-info|\.husky\/_)$/;
 const YARN = /(^|\/)(\.pnp\.[\w.]+|\.yarn(\/(cache|unplugged|install-state\.gz))?)$/;
