@@ -1,11 +1,9 @@
 // What agents send changes with every release, so it is read one field at a time: a field that is missing or of
 // another type is undefined, and never spoils the rest of its message.
 
-export type Fields = Record<string, unknown>;
+import { isRecord } from '../system/is-record.ts';
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export type Fields = Record<string, unknown>;
 
 /** The JSON object on a line, if that is what it holds. */
 export function parseFields(line: string): Fields | undefined {
@@ -18,7 +16,7 @@ export function parseFields(line: string): Fields | undefined {
 }
 
 export function at(value: unknown, ...path: string[]): unknown {
-  return path.reduce((inner, key) => (isFields(inner) ? inner[key] : undefined), value);
+  return path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
 }
 
 export function textAt(value: unknown, ...path: string[]): string | undefined {

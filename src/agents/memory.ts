@@ -1,4 +1,5 @@
-import { at, isFields, numberAt, parseFields, textAt } from './fields.ts';
+import { isRecord } from '../system/is-record.ts';
+import { at, numberAt, parseFields, textAt } from './fields.ts';
 import type { Setting } from './setting.ts';
 
 /** What must outlive an agent's process for its conversation to go on: its id, and the running totals seen so far. */
@@ -14,7 +15,7 @@ export class Memory {
     const totals = at(token, 'totals');
     if (textAt(token, 'place') !== this.place) return;
     this.id = textAt(token, 'id');
-    if (isFields(totals)) this.totals = totals;
+    if (isRecord(totals)) this.totals = totals;
   }
 
   get token(): string | undefined {

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { isRecord } from '../system/is-record.ts';
 import { isCalendarDate } from '../system/time.ts';
 import { parseYaml } from '../system/yaml.ts';
 import type { FileSource } from './file-source.ts';
-import { type Fields, isFields, listOf, parseFrontmatter, textOf } from './frontmatter.ts';
+import { type Fields, listOf, parseFrontmatter, textOf } from './frontmatter.ts';
 import { blocksOf, parseMarkdown, section } from './markdown.ts';
 import { Problems } from './problem.ts';
 import { relativePath } from './relative-path.ts';
@@ -115,6 +116,6 @@ function regeneratedPaths(text: string, file: string): string[] | undefined {
   const outputs = fences
     .filter(({ language }) => /^ya?ml$/.test(language))
     .flatMap((fence) => parseYaml(fence.text, file, fence.line + 1).value)
-    .map((entry) => (isFields(entry) && textOf(entry.command) ? exactPaths(entry.outputs) : undefined));
+    .map((entry) => (isRecord(entry) && textOf(entry.command) ? exactPaths(entry.outputs) : undefined));
   return outputs.every((paths) => paths !== undefined) ? outputs.flat() : undefined;
 }

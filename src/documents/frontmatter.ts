@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import matter from 'gray-matter';
 import { Document, isMap, isNode, isScalar, type Pair, visit } from 'yaml';
 import { RoundfixError } from '../system/errors.ts';
+import { isRecord } from '../system/is-record.ts';
 import { type ParsedYaml, parseYaml, type YamlPath } from '../system/yaml.ts';
 import { countLineEnds, withLineEndsOf } from './line-ends.ts';
 import { readPlainYaml } from './plain-yaml.ts';
@@ -40,7 +41,7 @@ export function parseFrontmatter(text: string, file: string): Frontmatter {
   const readFully = (): Reading => (full ??= readSpan(text, span, file));
   return {
     present: true,
-    fields: isFields(plain) ? plain : readFully().fields,
+    fields: isRecord(plain) ? plain : readFully().fields,
     get data() {
       return readFully().data;
     },
@@ -86,10 +87,6 @@ export function withFields(text: string, fields: Fields, file: string): string {
   return Object.entries(fields).reduce((edited, [key, value]) => setFrontmatter(edited, key, value, file), text);
 }
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** A scalar field, trimmed; empty where it is missing or is not a scalar. */
 export function textOf(value: unknown): string {
   return typeof value === 'string' ? value.trim() : '';
@@ -133,7 +130,7 @@ function parseSpan(text: string, span: Span, file: string): ParsedYaml & { data:
   const firstLine = 1 + countLineEnds(text.slice(0, span.start));
   const parsed = parseYaml(yamlOf(text, span), file, firstLine);
   const data = parsed.value ?? {};
-  if (isFields(data)) return { ...parsed, data };
+  if (isRecord(data)) return { ...parsed, data };
   throw refusal(
     'the frontmatter is not a set of keys and values',
     file,

@@ -1,14 +1,7 @@
 import { RoundfixError } from '../system/errors.ts';
+import { isRecord } from '../system/is-record.ts';
 import { someOf } from '../system/text.ts';
-import {
-  bodyOffset,
-  type Fields,
-  type Frontmatter,
-  isFields,
-  listOf,
-  parseFrontmatter,
-  textOf,
-} from './frontmatter.ts';
+import { bodyOffset, type Fields, type Frontmatter, listOf, parseFrontmatter, textOf } from './frontmatter.ts';
 import type { Problems } from './problem.ts';
 import { relativePath } from './relative-path.ts';
 import { findCycles } from './task-order.ts';
@@ -87,7 +80,7 @@ function readGate({ fields, lineOf }: Frontmatter, problems: Problems): QaGate {
 }
 
 function readNodes({ fields, lineOf }: Frontmatter, problems: Problems): ManifestNode[] {
-  const listed = isFields(fields.graph) && Array.isArray(fields.graph.nodes) ? fields.graph.nodes : [];
+  const listed = isRecord(fields.graph) && Array.isArray(fields.graph.nodes) ? fields.graph.nodes : [];
   requireFewTasks(listed.length, problems.file);
   if (listed.length === 0) {
     const fix = 'List each as `{id, file, needs}` under `graph.nodes`.';
@@ -96,7 +89,7 @@ function readNodes({ fields, lineOf }: Frontmatter, problems: Problems): Manifes
   const nodes = new Map<string, ManifestNode>();
   const owners = new Map<string, string>();
   for (const [index, written] of listed.entries()) {
-    const node = readNode(isFields(written) ? written : {}, () => lineOf(['graph', 'nodes', index]), problems);
+    const node = readNode(isRecord(written) ? written : {}, () => lineOf(['graph', 'nodes', index]), problems);
     if (!node) continue;
     const owner = owners.get(node.file);
     if (nodes.has(node.id)) problems.error(node.line(), `duplicate Task id "${node.id}"`, 'Give each Task its own id.');

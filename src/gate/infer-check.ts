@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Config } from '../config/schema.ts';
 import type { ObjectStore } from '../git/objects.ts';
+import type { Repository } from '../git/repository.ts';
 import { listTree, MODE, readFileAt, type TreeEntry } from '../git/trees.ts';
 import { listFolder, readIfExists } from '../system/files.ts';
 import { isExecutable } from '../system/programs.ts';
@@ -20,6 +22,15 @@ interface Folder {
 }
 
 type Rule = (folder: Folder) => Promise<string | undefined>;
+
+/** The configured check, or else the one that the files of `commit` imply. */
+export async function findRepositoryCheck(
+  { objects, root }: Repository,
+  config: Config,
+  commit: string,
+): Promise<string | undefined> {
+  return config.defaults.verification ?? inferRepositoryCheck(objects, commit, root);
+}
 
 /**
  * The command that tests a project, going by its files; undefined where it has no tests to run.

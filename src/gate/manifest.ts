@@ -1,3 +1,5 @@
+import { isRecord } from '../system/is-record.ts';
+
 export type Manifest = Record<string, unknown>;
 
 /** A package.json or composer.json; undefined where it is not a JSON object. */
@@ -18,8 +20,4 @@ export function scriptsOf(manifest: Manifest | undefined): Map<string, string> {
 /** What `npm init` writes in place of a test script. */
 export function isStub(script: string): boolean {
   return /no test specified/i.test(script);
-}
-
-function isRecord(value: unknown): value is Manifest {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

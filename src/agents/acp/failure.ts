@@ -1,7 +1,8 @@
 import { RequestError } from '@agentclientprotocol/sdk';
 import { toRoundfixError } from '../../system/errors.ts';
+import { isRecord } from '../../system/is-record.ts';
 import { errorEnding, faultEnding } from '../faults.ts';
-import { at, isFields, numberAt, textAt } from '../fields.ts';
+import { at, numberAt, textAt } from '../fields.ts';
 import { NotOffered } from '../offer.ts';
 import { exitEnding } from '../one-shot.ts';
 import type { FaultKind, TurnEnding } from '../session.ts';
@@ -36,7 +37,7 @@ export async function failureEnding(agent: string, error: unknown, connection?: 
 }
 
 function refusalEnding(agent: string, { code, message, data }: RequestError): TurnEnding {
-  const detail = (isFields(data) ? (textAt(data, 'message') ?? textAt(data, 'details')) : textAt(data)) ?? '';
+  const detail = (isRecord(data) ? (textAt(data, 'message') ?? textAt(data, 'details')) : textAt(data)) ?? '';
   const said = [message, message.includes(detail) ? '' : detail].filter(Boolean).join(': ');
   const named = NAMED.get(at(data, 'errorKind') ?? at(data, 'codexErrorInfo'));
   return errorEnding(agent, said.replace(/^Internal error: /, ''), {

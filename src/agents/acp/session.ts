@@ -1,4 +1,5 @@
-import { at, isFields, textAt } from '../fields.ts';
+import { isRecord } from '../../system/is-record.ts';
+import { at, textAt } from '../fields.ts';
 import { Memory } from '../memory.ts';
 import type { Turn, TurnEnding, TurnResult } from '../session.ts';
 import { promptWithRecap, type Setting } from '../setting.ts';
@@ -57,7 +58,7 @@ export class AcpSession extends TimedSession {
         notified: (method, params) => {
           const update = at(params, 'update');
           const isOurs = method === 'session/update' && at(params, 'sessionId') === this.link?.sessionId;
-          if (isOurs && isFields(update)) this.exchange?.read(update);
+          if (isOurs && isRecord(update)) this.exchange?.read(update);
           else this.clock?.heard();
         },
         asked: (request) => this.exchange?.permit(request) ?? CANCELLED,

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { RoundfixError } from '../../system/errors.ts';
+import { isRecord } from '../../system/is-record.ts';
 import type { FileSource } from '../file-source.ts';
-import { isFields, listOf, parseFrontmatter, setFrontmatter, textOf } from '../frontmatter.ts';
+import { listOf, parseFrontmatter, setFrontmatter, textOf } from '../frontmatter.ts';
 import { splitLines } from '../line-ends.ts';
 import { requireFewTasks } from '../manifest.ts';
 import { type BlockOf, blocksOf, parseMarkdown, plainLabel } from '../markdown.ts';
@@ -91,7 +92,7 @@ function edgesIn(index: string, file: string): { from: string; to: string }[] {
       hint: 'It needs no import: `roundfix spec list` shows the Specs that `roundfix implement` can run.',
     });
   }
-  const written = isFields(graph) && Array.isArray(graph.edges) ? graph.edges.filter(isFields) : [];
+  const written = isRecord(graph) && Array.isArray(graph.edges) ? graph.edges.filter(isRecord) : [];
   const tabled = blocksOf(parseMarkdown(index, file), 'table').flatMap((table) =>
     table.rows.flatMap(({ cells }) =>
       (cells[columnOf(table, 'dependencies')]?.match(/(?:task_)?\d+/gi) ?? []).map((from) => ({

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { isScalar, parseDocument } from 'yaml';
 import { RoundfixError } from '../../system/errors.ts';
+import { isRecord } from '../../system/is-record.ts';
 import { someOf } from '../../system/text.ts';
-import { isFields } from '../frontmatter.ts';
 import { countLineEnds } from '../line-ends.ts';
 import { requireFewTasks } from '../manifest.ts';
 import type { ItemRef, ListItem, TaskList } from './task-list.ts';
@@ -77,8 +77,8 @@ export function tickTaskMaster(text: string, wanted: readonly ItemRef[], file: s
 function readTag(text: string, file: string, wanted?: string): { tasks: Task[]; tag?: string; otherTags: string[] } {
   const data = parseJson(text, file);
   const tasksIn = (value: unknown): unknown[] | undefined =>
-    isFields(value) && Array.isArray(value.tasks) ? value.tasks : undefined;
-  const tagged = new Map(Object.entries(isFields(data) ? data : {}).filter(([, value]) => tasksIn(value)));
+    isRecord(value) && Array.isArray(value.tasks) ? value.tasks : undefined;
+  const tagged = new Map(Object.entries(isRecord(data) ? data : {}).filter(([, value]) => tasksIn(value)));
   const tags = [...tagged.keys()];
   const tag = tags.length === 0 && wanted === 'master' ? undefined : (wanted ?? (tags.length > 1 ? 'master' : tags[0]));
   const written = tasksIn(tag === undefined ? data : tagged.get(tag));

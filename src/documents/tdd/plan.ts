@@ -1,8 +1,9 @@
 import { RoundfixError } from '../../system/errors.ts';
+import { isRecord } from '../../system/is-record.ts';
 import { nearest } from '../../system/nearest.ts';
 import { oneLine, someOf } from '../../system/text.ts';
 import type { YamlPath } from '../../system/yaml.ts';
-import { type Fields, isFields, listOf, parseFrontmatter, textOf } from '../frontmatter.ts';
+import { type Fields, listOf, parseFrontmatter, textOf } from '../frontmatter.ts';
 import { type Criterion, numberOf } from './feature-doc.ts';
 
 export interface PlannedRound {
@@ -42,7 +43,7 @@ export function readPlan(text: string, file: string, criteria: readonly Criterio
   const ids = new Map(criteria.map(({ id }) => [numberOf(id), id]));
   const planned = new Set<string>();
   const rounds = fields.rounds.map((written, index) => {
-    const round = readRound(isFields(written) ? written : {}, index, adrs, refuse);
+    const round = readRound(isRecord(written) ? written : {}, index, adrs, refuse);
     const path = ['rounds', index, 'acs'];
     const acs = round.acs.map((spelt) => {
       const id = ids.get(numberOf(spelt));

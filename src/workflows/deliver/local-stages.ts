@@ -2,8 +2,9 @@ import { diskSource } from '../../documents/file-source.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import { commitUnjudged } from '../../engine/committer.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
+import { sampleRepository } from '../../engine/entry.ts';
 import type { Run, RunSetup } from '../../engine/run.ts';
-import { inferRepositoryCheck } from '../../gate/infer-check.ts';
+import { findRepositoryCheck } from '../../gate/infer-check.ts';
 import { fastForward } from '../../git/fast-forward.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { shellQuote } from '../../system/text.ts';
@@ -79,17 +80,14 @@ export async function archive(delivery: Delivery, item: BranchedItem): Promise<S
 /** The repository check, on the very commit that will be pushed. */
 export async function gate(delivery: Delivery, item: BranchedItem): Promise<Step> {
   const { project, config } = delivery;
-  const { objects, root } = project.repository;
   const { head, base, branch } = item;
   const command =
-    config.defaults.verification ??
-    (await inferRepositoryCheck(objects, base, root)) ??
-    (await inferRepositoryCheck(objects, head, root));
+    (await findRepositoryCheck(project.repository, config, base)) ??
+    (await findRepositoryCheck(project.repository, config, head));
   if (command === undefined) return { stage: 'publishing' };
 
   const { entry } = await conductRun(setupFor(delivery, item), async (run) => {
-    const subject = { item: 'repository', batch: 0, attempt: 0 };
-    const entry = await run.gate.enter({ subject, base: head, check: { commands: [command] }, confirm: 'red' });
+    const entry = await sampleRepository(run, { commands: [command] }, head, 'red');
     return { entry, outcome: entry.kind === 'green' ? 'Clean' : 'Unresolved' } as const;
   });
   if (entry.kind === 'green') return { stage: 'publishing' };

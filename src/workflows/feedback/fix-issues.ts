@@ -1,10 +1,10 @@
 import { isTerminal } from '../../documents/review-issue.ts';
 import { attempt } from '../../engine/attempt.ts';
+import { cannotRun, sampleRepository } from '../../engine/entry.ts';
 import { Halt } from '../../engine/halt.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 import { patchBetween } from '../../git/patch.ts';
-import { RoundfixError } from '../../system/errors.ts';
 import { batchItem, decisionsOf, type Fixer } from './batch-item.ts';
 import { type Batch, cut, planBatches } from './batches.ts';
 import type { Assigned, Job } from './job.ts';
@@ -33,13 +33,9 @@ export async function fixIssues(job: Job, fixer: Fixer, assigned: readonly Assig
 
 /** A red check may be just what the reviewer found, but one that cannot run would reject any fix. */
 async function assertChecksRun({ run }: Job, { checks: { repository, others = [] } }: Fixer): Promise<void> {
-  const subject = { item: 'repository', batch: 0, attempt: 0 };
   for (const check of [...(repository ? [{ commands: [repository] }] : []), ...others]) {
-    const entry = await run.gate.enter({ subject, base: run.landing.tip, check, confirm: 'none' });
-    if (entry.kind !== 'unrunnable') continue;
-    throw new RoundfixError('preflight', `a check cannot run: ${entry.why}`, {
-      hint: 'Install what it needs, or set defaults.verification or worktree.bootstrap in .roundfixrc.yml.',
-    });
+    const entry = await sampleRepository(run, check, run.landing.tip, 'none');
+    if (entry.kind === 'unrunnable') throw cannotRun('a check', entry.why);
   }
 }
 

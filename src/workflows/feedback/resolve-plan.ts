@@ -1,5 +1,5 @@
 import { loadConfig } from '../../config/load.ts';
-import { inferRepositoryCheck } from '../../gate/infer-check.ts';
+import { findRepositoryCheck } from '../../gate/infer-check.ts';
 import type { Source } from '../../github/findings/collect.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import type { FixPlan } from './conduct.ts';
@@ -33,7 +33,7 @@ export async function planResolve(kind: string, invocation: Invocation, request:
   const branch = HeadBranch.of(target, config, invocation.signal);
   const head = await (hold ? branch.fetch() : branch.fetchToPush());
   if (!hold && source === 'coderabbit') await assertOneReviewPerPush(objects, head, config);
-  const repository = config.defaults.verification ?? (await inferRepositoryCheck(objects, head, root));
+  const repository = await findRepositoryCheck(target.project.repository, config, head);
   return {
     kind,
     target,

@@ -12,12 +12,12 @@ import { activeSpecs, findActiveSpec, openShelf, type SpecLocation } from '../..
 import { sourceFiles } from '../../documents/task-lists/source-ticks.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
+import { findRepositoryCheck } from '../../gate/infer-check.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
 import { requireRunnable } from '../specs/runnable.ts';
 import { chooseDestination, type Destination } from './destination.ts';
-import { findRepositoryCheck } from './repository-check.ts';
 import { findStartingPoint, type StartingPoint } from './starting-point.ts';
 
 export interface ImplementRequest {

@@ -1,9 +1,7 @@
-import type { Config } from '../../config/schema.ts';
+import { describeRed, findRedOnEntry, notGreenOnEntry, sampleRepository } from '../../engine/entry.ts';
 import type { Run } from '../../engine/run.ts';
-import type { Checks, Entry } from '../../gate/case.ts';
+import type { Checks } from '../../gate/case.ts';
 import { inferRepositoryCheck } from '../../gate/infer-check.ts';
-import type { Repository } from '../../git/repository.ts';
-import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
 import { holdsOnlyPapers } from './uncommitted-work.ts';
 
@@ -16,15 +14,6 @@ interface CheckRequest {
   repairs?: readonly string[];
   /** The folder of the Spec, which is no sign that a project exists. */
   papers?: string;
-}
-
-/** The configured check, or else the one that the files of `commit` imply. */
-export async function findRepositoryCheck(
-  { objects, root }: Repository,
-  config: Config,
-  commit: string,
-): Promise<string | undefined> {
-  return config.defaults.verification ?? inferRepositoryCheck(objects, commit, root);
 }
 
 /** The check that every Task must leave green. It is fixed at the start, or when a landing first gives it one. */
@@ -49,22 +38,17 @@ export class RepositoryCheck {
   async enter(base: string): Promise<void> {
     const { command, run } = this;
     if (command === undefined || (await this.awaitsProject(command, base))) return;
-    const entry = await this.sample(command, base);
-    if (entry.kind === 'flaky') run.note(`the repository check is flaky: \`${command}\` failed once and then passed`);
-    if (entry.kind === 'unrunnable') {
-      throw new RoundfixError('preflight', `the repository check \`${command}\` cannot run: ${entry.why}`, {
-        hint: 'Install what it needs, or set defaults.verification or worktree.bootstrap in .roundfixrc.yml.',
-      });
-    }
-    if (entry.kind !== 'red') return;
-    const failure = `\`${command}\` ${entry.timedOut ? 'timed out' : `exited ${entry.exitCode}`}; diagnostics: ${entry.log}`;
+    const entry = await findRedOnEntry(run, command, base);
+    if (!entry) return;
+    const failure = describeRed(entry);
     if (!this.request.allowRed) {
       this.repairs = this.request.repairs ?? [];
       const repairing = someOf(this.repairs);
       if (repairing) return run.note(`the repository is red on entry, and ${repairing} must mend it first: ${failure}`);
-      throw new RoundfixError('preflight', `repository not green on entry: ${failure}`, {
-        hint: 'Mend it, perhaps with `roundfix repair`, or pass --allow-red to ask only that it gets no worse.',
-      });
+      throw notGreenOnEntry(
+        entry,
+        'Mend it, perhaps with `roundfix repair`, or pass --allow-red to ask only that it gets no worse.',
+      );
     }
     this.allowRed = true;
     run.note(`the repository is red on entry, and must only get no worse: ${failure}`);
@@ -77,18 +61,13 @@ export class RepositoryCheck {
     if (this.command !== undefined || !run.config.verification.repository_at_settlement) return;
     const { tip } = run.landing;
     const command = await inferRepositoryCheck(objects, tip, root);
-    const entry = command === undefined ? undefined : await this.sample(command, tip);
+    const entry = command === undefined ? undefined : await sampleRepository(run, { commands: [command] }, tip, 'red');
     if (this.command !== undefined || !entry || entry.kind === 'unrunnable') return;
     this.command = command;
     this.allowRed = entry.kind === 'red';
     run.note(
       `the repository check is now \`${command}\`${this.allowRed ? ', which is red and must only get no worse' : ''}`,
     );
-  }
-
-  private sample(command: string, base: string): Promise<Entry> {
-    const subject = { item: 'repository', batch: 0, attempt: 0 };
-    return this.run.gate.enter({ subject, base, check: { commands: [command] }, confirm: 'red' });
   }
 
   /** A project's check cannot pass until a Task creates the project. */

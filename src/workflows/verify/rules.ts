@@ -5,10 +5,10 @@ import { treeSource } from '../../documents/file-source.ts';
 import { loadSpec, type Task } from '../../documents/spec.ts';
 import { listsToTick } from '../../documents/task-lists/source-ticks.ts';
 import type { Case } from '../../gate/case.ts';
+import { findRepositoryCheck } from '../../gate/infer-check.ts';
 import { trailerOf } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import { findRepositoryCheck } from '../implement/repository-check.ts';
 import { policyOf, verificationOf } from '../implement/task-rules.ts';
 
 export type Rules = Pick<Case, 'checks' | 'policy' | 'bookkeeping'>;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Config } from '../../../config/schema.ts';
 import type { Checks } from '../../../gate/case.ts';
-import { inferRepositoryCheck, readPackageScripts } from '../../../gate/infer-check.ts';
+import { findRepositoryCheck, readPackageScripts } from '../../../gate/infer-check.ts';
 import { kindOf } from '../../../gate/tamper/file-kinds.ts';
 import { MAKEFILE_NAMES } from '../../../gate/tamper/makefile.ts';
 import { mixtureOf } from '../../../gate/tamper/mixed-files.ts';
@@ -13,9 +13,9 @@ import { diffTrees, editTree, readFileAt, type TreeEntry } from '../../../git/tr
 const STATIC_SCRIPTS = ['lint', 'typecheck', 'type-check'];
 
 /** The repository check, and the lint and typecheck scripts, as the base branch names them. */
-export async function checksOfBase({ objects, root }: Repository, config: Config, base: string): Promise<Checks> {
-  const { manager, scripts } = await readPackageScripts(objects, base, root);
-  const repository = config.defaults.verification ?? (await inferRepositoryCheck(objects, base, root));
+export async function checksOfBase(checkout: Repository, config: Config, base: string): Promise<Checks> {
+  const { manager, scripts } = await readPackageScripts(checkout.objects, base, checkout.root);
+  const repository = await findRepositoryCheck(checkout, config, base);
   const commands = STATIC_SCRIPTS.filter((name) => typeof scripts[name] === 'string')
     .map((name) => `${manager} run ${name}`)
     .filter((command) => command !== repository);

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import * as v from 'valibot';
 import { readTextFile } from '../../../system/decode-text.ts';
 import { RoundfixError } from '../../../system/errors.ts';
+import { isRecord } from '../../../system/is-record.ts';
 import { oneLine } from '../../../system/text.ts';
 
 const Id = v.pipe(v.union([v.number(), v.string()]), v.transform(Number), v.safeInteger(), v.minValue(1));
@@ -53,10 +54,6 @@ function readPayload(file: string, cwd: string): v.InferOutput<typeof Payload> {
 
 function unwrapped(saved: Record<string, unknown>): Record<string, unknown> {
   return WRAPPERS.reduce((outer, key) => (isRecord(outer[key]) ? outer[key] : outer), saved);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function notAnEvent(file: string, why: string): RoundfixError {

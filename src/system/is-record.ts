@@ -1,0 +1,4 @@
+/** Whether parsed JSON or YAML is a mapping. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
