@@ -56,6 +56,6 @@ it('a detached review goes on, and leaves its verdict for the next', async () =>
   const repo = branchWith({ a: `${waitFor('[ -e "$SCRATCH/go" ]')}; ${READS_THE_SUM}` });
   const { runId } = JSON.parse((await repo.roundfix('review', '--detach', '--json')).stdout);
   repo.write({ '../go': '' });
-  await until(() => repo.read(`.roundfix/runs/${runId}/console.log`).includes('NOT APPROVED: 1 open'));
+  await until(() => repo.read(`.roundfix/runs/${runId}/console.log`).includes('"outcome":"findings"'));
   expect(await repo.roundfix('review')).toMatchObject({ code: 1, stdout: expect.stringContaining('(reused)') });
 });
