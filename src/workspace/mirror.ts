@@ -121,15 +121,16 @@ class Pass {
         symlinkSync(relocateLink(path, readlinkSync(source), origin, this.root), target);
         return;
       }
-      copyFileSync(source, target, constants.COPYFILE_FICLONE);
+      // Without EXCL the new file is truncated first, and ext4 then writes it to disk as soon as it is closed.
+      copyFileSync(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
       const script = mayNameItsTree(path) ? readScript(target) : undefined;
       const moved = script && relocateScript(script, origin, this.root);
       if (moved && moved !== script) rewrite(target, moved);
       // Build tools and Python's bytecode go by mtimes.
       utimesSync(target, item.mtimeMs / 1000, item.mtimeMs / 1000);
     } catch (error) {
-      // The user may have removed it since it was listed, or be unable to read it themselves.
-      if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'EACCES') throw error;
+      // The user may have removed it since it was listed, or be unable to read it. Or two names are one on this disk.
+      if (!['ENOENT', 'EACCES', 'EEXIST'].includes(errorCode(error) ?? '')) throw error;
     }
   }
 }

@@ -1,13 +1,16 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { constants, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { git, splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { readIfExists } from '../system/files.ts';
-import { remove } from './removal.ts';
+import { ancestorsOf } from '../system/tree-paths.ts';
+import { ensureFolder, remove, removeEntry } from './removal.ts';
 import { HANDOUT_FOLDER } from './workspace.ts';
 
 /** The files of a git directory, by path. */
 export type GitTemplate = Readonly<Record<string, string>>;
+
+const FILE_MODE = 0o600;
 
 // What reaches a remote, holds a secret, runs a hook, or describes the layout of the user's own checkout.
 const LEFT_OUT_SECTIONS =
@@ -52,20 +55,46 @@ export const BLANK_TEMPLATE: GitTemplate = {
   'info/exclude': `/${HANDOUT_FOLDER}/\n`,
 };
 
-/** Replaces whatever is at `gitDir`. Plain writes take a tenth of the time of one git process. */
+/** Leaves these files at `gitDir` and nothing else. Making its folders anew would cost more than a checkout does. */
 export function writeGitDirectory(gitDir: string, template: GitTemplate, branch: string, commit?: string): void {
-  remove(gitDir);
-  updateGitDirectory(gitDir, template, branch, commit);
+  const missing = filesOf(template, branch, commit);
+  const folders = new Set(['refs', ...[...missing.keys()].flatMap(ancestorsOf)]);
+  function compare(folder: string, prefix: string): void {
+    if (!ensureFolder(folder)) return;
+    for (const name of readdirSync(folder)) {
+      const [path, place] = [prefix + name, `${folder}/${name}`];
+      if (folders.has(path)) compare(place, `${path}/`);
+      else if (holds(place, missing.get(path))) missing.delete(path);
+      else removeEntry(folder, name);
+    }
+  }
+  compare(gitDir, '');
+  writeFiles(gitDir, missing);
 }
 
 /** Creates `gitDir`, or renews its settings and keeps its objects and refs. */
-export function updateGitDirectory(gitDir: string, template: GitTemplate, branch: string, commit?: string): void {
+export function updateGitDirectory(gitDir: string, template: GitTemplate, branch: string): void {
   for (const path of ['shallow', 'info/attributes']) remove(join(gitDir, path));
-  mkdirSync(join(gitDir, 'refs'), { recursive: true });
+  writeFiles(gitDir, filesOf(template, branch));
+}
+
+function filesOf(template: GitTemplate, branch: string, commit?: string): Map<string, string> {
   const head = { HEAD: `ref: refs/heads/${branch}\n`, ...(commit && { [`refs/heads/${branch}`]: `${commit}\n` }) };
-  for (const [path, content] of Object.entries({ ...template, ...head })) {
+  return new Map(Object.entries({ ...template, ...head }));
+}
+
+function holds(path: string, content: string | undefined): boolean {
+  if (content === undefined) return false;
+  const { mode, nlink, size } = lstatSync(path);
+  const isAsWritten = mode === (constants.S_IFREG | FILE_MODE) && nlink === 1 && size === Buffer.byteLength(content);
+  return isAsWritten && readFileSync(path, 'utf8') === content;
+}
+
+function writeFiles(gitDir: string, files: ReadonlyMap<string, string>): void {
+  mkdirSync(join(gitDir, 'refs'), { recursive: true });
+  for (const [path, content] of files) {
     mkdirSync(dirname(join(gitDir, path)), { recursive: true });
-    writeFileSync(join(gitDir, path), content, { mode: 0o600 });
+    writeFileSync(join(gitDir, path), content, { mode: FILE_MODE });
   }
 }
 

@@ -61,7 +61,7 @@ export class SlotWorkspace implements Workspace {
     const fill = async (contents: Outline, supplies: Supplies): Promise<void> => {
       const [template] = await Promise.all([this.source.gitTemplate(), this.restore(contents, supplies)]);
       writeGitDirectory(join(this.cwd, '.git'), template, branch, base);
-      await this.files.exportIndex(join(this.cwd, '.git', 'index'), contents === committed ? undefined : base);
+      await this.files.exportIndex(join(this.cwd, '.git', 'index'), contents.id, committed.id);
     };
     const untracked = async (): Promise<string[]> => pathsIn((await this.files.git(UNTRACKED)).text);
     const site = { workspace: this, slotFolder: this.slot.folder, fill, untracked };
@@ -107,7 +107,7 @@ export class SlotWorkspace implements Workspace {
     const caches = supplies.caches.filter((path) => isVacant(tree, path));
     const supplied = [...stocks.map(({ path }) => path), ...caches];
     this.ensureRoot();
-    await this.files.restore(tree, supplied);
+    await this.files.restore(tree, ['.git', ...supplied]);
     await this.mirror.restore(stocks, caches, this.source.signal);
     this.contents = { tree: tree.id, supplied };
   }

@@ -2,7 +2,7 @@ import { accessSync, constants, copyFileSync, existsSync, lstatSync, rmSync, sta
 import { join } from 'node:path';
 import { type GitOptions, type GitResult, git, splitNul } from '../git/git.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
-import { editTree, MODE } from '../git/trees.ts';
+import { diffTrees, editTree, MODE } from '../git/trees.ts';
 import { fileAt, findSubmodules, type Outline, outlineOf } from './outline.ts';
 import { digest } from './slots.ts';
 import { sweep } from './sweep.ts';
@@ -56,10 +56,17 @@ export class TrackedFiles {
     }
   }
 
-  /** Writes an index of `commit` to `path`, with the stat data that spares git from reading every file. */
-  async exportIndex(path: string, commit: string | undefined): Promise<void> {
+  /** Writes an index of `committed` to `path`, with the stat data of `restored` that spares git from reading files. */
+  async exportIndex(path: string, restored: string, committed: string): Promise<void> {
     copyIndex(this.index, path);
-    if (commit) await this.git(['read-tree', '--reset', commit], { env: { GIT_INDEX_FILE: path } });
+    if (restored === committed) return;
+    const env = { GIT_INDEX_FILE: path };
+    const changes = await diffTrees(this.repository.objects, restored, committed);
+    const absent = { mode: '0', id: '0'.repeat(committed.length) };
+    const input = changes.map(({ path, after = absent }) => `${after.mode} ${after.id}\t${path}\0`).join('');
+    // Reading the whole tree takes three times as long, but needs no name spelt out that is not UTF-8.
+    if (input.includes('\uFFFD')) await this.git(['read-tree', '--reset', committed], { env });
+    else await this.git(['update-index', '-z', '--index-info'], { env, input });
   }
 
   /** Stores the files as they are. New ones that are ignored, or that `leaveOut` names, are no part of it. */
@@ -136,7 +143,7 @@ function isStorable(path: Buffer): boolean {
 
 /** Git distrusts entries that are as new as the index itself, so a copy must be no newer than its original. */
 export function copyIndex(from: string, to: string): void {
-  copyFileSync(from, to);
+  copyFileSync(from, to, constants.COPYFILE_EXCL);
   const { atime, mtimeMs } = statSync(from);
   utimesSync(to, atime, Math.floor(mtimeMs / 1000));
 }

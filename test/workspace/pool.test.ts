@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { repository } from '../support/scratch.ts';
 import { changesIn, inside, leased, openPool } from '../support/workspaces.ts';
@@ -43,6 +44,47 @@ describe('a checkout', () => {
       await workspace.checkout({ base: project.git('rev-parse', 'HEAD') });
       expect(state(), change).toBe(pristine);
     }
+  });
+
+  test('sees a stray in a folder that had long been clean', async () => {
+    const project = repository({ 'src/deep/a.js': 'a\n', 'src/other/b.js': 'b\n', '.gitignore': '*.log\n' });
+    const workspace = await leased(project);
+    const base = project.git('rev-parse', 'HEAD');
+    const pristine = inside(workspace, 'find src | sort');
+    await sleep(2600);
+    await workspace.checkout({ base });
+    inside(workspace, 'touch -r src/deep ../t; touch src/deep/x.log; touch -r ../t src/deep; git init -q src/other');
+    await sleep(2600);
+    await workspace.checkout({ base });
+    expect(inside(workspace, 'find src | sort')).toBe(pristine);
+  });
+
+  test('mends the private repository, and writes through no link in it', async () => {
+    const project = repository({ a: '1\n' }).write({ '../mine/heads/roundfix': 'mine\n' });
+    const workspace = await leased(project);
+    const state = () => inside(workspace, 'find .git | sort; find .git -type l; cat .git/HEAD .git/info/exclude');
+    const pristine = state();
+    const changes = [
+      'mkdir .git/hooks; touch .git/hooks/pre-commit .git/info/attributes; git tag new; git gc -q',
+      'echo "ref: refs/heads/roundfox" > .git/HEAD; echo a >> .git/info/exclude',
+      'rm -r .git/refs; ln -s "$SCRATCH/mine" .git/refs',
+      'ln -f "$SCRATCH/mine/heads/roundfix" .git/HEAD; rm .git/config; mkfifo .git/config',
+      'rm -r .git; ln -s "$SCRATCH/mine" .git',
+    ];
+    for (const change of changes) {
+      inside(workspace, change);
+      await workspace.checkout({ base: project.git('rev-parse', 'HEAD') });
+      expect([state(), project.read('../mine/heads/roundfix')], change).toEqual([pristine, 'mine\n']);
+    }
+  });
+
+  test("has the base's index where a file and a folder changed places", async () => {
+    const project = repository({ a: '1\n', 'b/c': '1\n', é: '1\n' });
+    const [base, index] = [project.git('rev-parse', 'HEAD'), project.git('ls-files', '--stage')];
+    project.sh('rm -r a b; mkdir a; touch a/d b; chmod +x é; git add -A; git commit -qm swap');
+    const workspace = await leased(project);
+    await workspace.checkout({ base, tree: project.git('rev-parse', 'HEAD^{tree}') });
+    expect(inside(workspace, 'git ls-files --stage')).toBe(index);
   });
 
   test('shows a tree as uncommitted edits on a named branch, with tags but no remotes or secrets', async () => {
