@@ -1,3 +1,5 @@
+import type { Checked } from '../journal/events.ts';
+
 /** Commands that run in order on one pristine checkout. */
 export interface Check {
   commands: readonly string[];
@@ -75,17 +77,4 @@ export interface Case {
 }
 
 /** One step of judging, for the journal. */
-export interface CheckEvent extends Subject {
-  phase: 'waiting' | 'started' | 'command-passed' | 'failed';
-  /** Which tree is being sampled. A canary is the judged tree, broken on purpose to see whether the check notices. */
-  corner: 'before' | 'after' | 'tests-only' | 'source-only' | 'canary';
-  command?: string;
-  exitCode?: number;
-  timedOut?: boolean;
-  /** The output's path, relative to the Run's folder. */
-  log?: string;
-  /** 1 when this is a second sample, or the retry after exit 75. */
-  retry?: number;
-  exclusive?: boolean;
-  durationMs?: number;
-}
+export type CheckEvent = Omit<Checked, 'type'>;

@@ -27,7 +27,7 @@ export interface Patience {
 const OWN_JOB = 'roundfix address';
 
 /** A review bot's check says nothing of the code, so a lone green one is `none`. */
-export function judgeCi({ checks, unreadable }: HeadChecks): CiVerdict {
+function judgeCi({ checks, unreadable }: HeadChecks): CiVerdict {
   const ci = checks.filter((check) => !botOfCheck(check) && check.name.toLowerCase() !== OWN_JOB);
   const having = (state: Check['state']): Check[] => {
     const found = ci.filter((check) => check.state === state);

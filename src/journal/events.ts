@@ -155,12 +155,14 @@ export interface Checked {
   batch: number;
   attempt: number;
   phase: 'waiting' | 'started' | 'command-passed' | 'failed';
+  /** Which tree is being sampled. A canary is the judged tree, broken on purpose to see whether the check notices. */
   corner: 'before' | 'after' | 'tests-only' | 'source-only' | 'canary';
   command?: string;
   exitCode?: number;
   timedOut?: boolean;
   /** Relative to the Run's folder. */
   log?: string;
+  /** 1 when this is a second sample, or the retry after exit 75. */
   retry?: number;
   exclusive?: boolean;
   durationMs?: number;
