@@ -116,7 +116,7 @@ function readChoice<T extends string>(
 function titleOf(blocks: readonly Block[]): string {
   const heading = blocksOf(blocks, 'heading').find(({ level }) => level === 1)?.text ?? '';
   return heading
-    .replace(/^Task [^:]*:/i, '')
+    .replace(/^Task\s[^:]*:/i, '')
     .trim()
-    .replaceAll('\n', ' ');
+    .replace(/[\n\u00a0]/g, ' ');
 }

@@ -40,6 +40,11 @@ test.each(Object.keys(savedAs))('a Spec saved with %s reads the same, and an edi
   );
 });
 
+test('a title pasted with no-break spaces reads as a typed one', () => {
+  const text = CLEAN['specs/demo/a.md'].replace(/^# .*/m, '# Task\u00a001:\u00a0Add\u00a0search');
+  expect(parseTask(text, 'a.md').title).toBe('Add search');
+});
+
 test('letter case in keys, values, headings and labels changes nothing', () => {
   const text =
     '---\nStatus: In Progress\nTYPE: Docs\n---\n## CONTEXT:\n* **Creates:** A.js\n## **verification**\n+ `Make`';
