@@ -62,7 +62,7 @@ export function setFrontmatter(text: string, key: string, value: unknown, file: 
   if (!span) {
     if (value === undefined) return text;
     const at = bodyOffset(text, file);
-    return text.slice(0, at) + withLineEndsOf(text, `---\n${entryText(key, value)}---\n`) + text.slice(at);
+    return text.slice(0, at) + withLineEndsOf(text, renderFrontmatter({ [key]: value })) + text.slice(at);
   }
   const { data, document } = parseSpan(text, span, file);
   const pairs: Pair[] = isMap(document.contents) ? document.contents.items : [];
@@ -85,6 +85,10 @@ export function setFrontmatter(text: string, key: string, value: unknown, file: 
 /** As `setFrontmatter`, for each of `fields` in turn. */
 export function withFields(text: string, fields: Fields, file: string): string {
   return Object.entries(fields).reduce((edited, [key, value]) => setFrontmatter(edited, key, value, file), text);
+}
+
+export function renderFrontmatter(fields: object): string {
+  return `---\n${yamlText(fields)}---\n`;
 }
 
 /** A scalar field, trimmed; empty where it is missing or is not a scalar. */
@@ -160,7 +164,7 @@ function readSpan(text: string, span: Span, file: string): Reading {
 
 /** The range of `yaml` to replace, and what to put there. */
 function splice(yaml: string, pair: Pair | undefined, key: string, value: unknown): [number, number, string] {
-  const entry = value === undefined ? '' : entryText(key, value);
+  const entry = value === undefined ? '' : yamlText({ [key]: value });
   const keyRange = isNode(pair?.key) ? pair.key.range : undefined;
   if (!pair || !keyRange) return [yaml.length, yaml.length, entry];
   const [valueStart, valueEnd] = (isNode(pair.value) && pair.value.range) || [keyRange[1], keyRange[1]];
@@ -170,8 +174,8 @@ function splice(yaml: string, pair: Pair | undefined, key: string, value: unknow
 }
 
 /** YAML 1.1 quotes dates, `yes` and the like, so that a string is a string to every reader. */
-function entryText(key: string, value: unknown): string {
-  const document = new Document({ [key]: value }, { compat: 'yaml-1.1' });
+function yamlText(fields: object): string {
+  const document = new Document(fields, { compat: 'yaml-1.1' });
   return document.toString({ lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true });
 }
 

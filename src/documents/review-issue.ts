@@ -1,7 +1,6 @@
-import { stringify } from 'yaml';
 import { RoundfixError } from '../system/errors.ts';
 import { oneLine, stripControls, threeDigits } from '../system/text.ts';
-import { type Fields, parseFrontmatter, setFrontmatter, textOf } from './frontmatter.ts';
+import { parseFrontmatter, renderFrontmatter, setFrontmatter, textOf } from './frontmatter.ts';
 import { withLineEndsOf } from './line-ends.ts';
 
 const STATUSES = ['pending', 'valid', 'invalid', 'resolved', 'duplicated', 'failed'] as const;
@@ -62,11 +61,6 @@ const UNREVIEWED = '- Decision: `UNREVIEWED`\n- Notes:';
 export const isTerminal = ({ status }: Decision): boolean => ['resolved', 'invalid', 'duplicated'].includes(status);
 
 export const issueFileName = (number: number): string => `issue_${threeDigits(number)}.md`;
-
-/** YAML 1.1 quotes times and digits, so that a string is a string to every reader. */
-export function renderFrontmatter(fields: Fields): string {
-  return `---\n${stringify(fields, { compat: 'yaml-1.1', lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true })}---\n`;
-}
 
 export function renderIssue(stamp: RoundStamp, number: number, draft: IssueDraft): string {
   const frontmatter = renderFrontmatter({

@@ -4,7 +4,7 @@ import { encodeText, readTextFile } from '../system/decode-text.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { listFolder, writeAtomic } from '../system/files.ts';
 import { threeDigits } from '../system/text.ts';
-import { parseFrontmatter, textOf } from './frontmatter.ts';
+import { parseFrontmatter, renderFrontmatter, textOf } from './frontmatter.ts';
 import {
   type IssueDraft,
   issueFileName,
@@ -12,7 +12,6 @@ import {
   type ReviewIssue,
   type RoundOrigin,
   type RoundStamp,
-  renderFrontmatter,
   renderIssue,
   withDecision,
 } from './review-issue.ts';

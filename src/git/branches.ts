@@ -6,15 +6,18 @@ export async function currentBranch(place: GitPlace): Promise<string | undefined
   return text.startsWith('refs/heads/') ? text.slice('refs/heads/'.length) : undefined;
 }
 
-/** The branch that `origin` calls its default, if this clone knows. */
-export async function remoteDefaultBranch(place: GitPlace): Promise<string | undefined> {
-  const { text } = await git(place, ['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'], { expect: [0, 1, 128] });
-  return text.replace('refs/remotes/origin/', '') || undefined;
+/** What the default branch may be called, likeliest first: as `origin` says, the usual names, and `init.defaultBranch`. */
+export async function defaultBranchNames(place: GitPlace): Promise<string[]> {
+  const [remote, configured] = await Promise.all([
+    git(place, ['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD'], { expect: [0, 1, 128] }),
+    git(place, ['config', 'init.defaultBranch'], { expect: [0, 1] }),
+  ]);
+  const names = [remote.text.replace('refs/remotes/origin/', ''), 'main', 'master', 'trunk', configured.text];
+  return [...new Set(names.filter(Boolean))];
 }
 
 export async function isDefaultBranch(place: GitPlace, branch: string): Promise<boolean> {
-  if (['main', 'master', 'trunk'].includes(branch) || branch === (await remoteDefaultBranch(place))) return true;
-  return branch === (await git(place, ['config', 'init.defaultBranch'], { expect: [0, 1] })).text;
+  return (await defaultBranchNames(place)).includes(branch);
 }
 
 export async function isBranchName(place: GitPlace, name: string): Promise<boolean> {

@@ -121,3 +121,9 @@ describe('review dispose', () => {
     expect(JSON.parse((await dispose('F1', '--fixed-by', 'HEAD')).stdout).fixedBy).toBe(repo.git('rev-parse', 'HEAD'));
   });
 });
+
+it('takes the base from init.defaultBranch where no branch has a usual name', async () => {
+  const repo = branchWith({ a: READS_THE_SUM });
+  repo.sh('git branch -m main develop; git config init.defaultBranch develop');
+  expect(await repo.roundfix('review')).toMatchObject({ code: 1, stdout: expect.stringContaining('the sum is wrong') });
+});

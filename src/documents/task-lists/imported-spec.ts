@@ -1,6 +1,6 @@
-import { stringify } from 'yaml';
 import { oneLine } from '../../system/text.ts';
 import { codeSpan } from '../code-spans.ts';
+import { renderFrontmatter } from '../frontmatter.ts';
 import { MANIFEST } from '../manifest.ts';
 import type { TaskType } from '../task.ts';
 import { namedFiles } from './item-line.ts';
@@ -96,11 +96,5 @@ function quoted(prose: string): string {
 }
 
 function markdownFile(fields: object, paragraphs: readonly string[]): string {
-  const frontmatter = stringify(fields, {
-    lineWidth: 0,
-    blockQuote: false,
-    doubleQuotedAsJSON: true,
-    compat: 'yaml-1.1',
-  });
-  return `---\n${frontmatter}---\n\n${paragraphs.filter(Boolean).join('\n\n')}\n`;
+  return `${renderFrontmatter(fields)}\n${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,5 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { basename, isAbsolute, join, relative, resolve } from 'node:path';
+import { parseManifest, scriptsOf } from '../../gate/manifest.ts';
 import { simpleCommands } from '../../gate/shell-words.ts';
 import { MODE } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -76,10 +77,6 @@ function shims(root: string, { command, folder }: RepairCheck, env: Environment)
 }
 
 function packageScripts(cwd: string, command: string): string[] {
-  try {
-    const { scripts } = JSON.parse(readIfExists(join(cwd, 'package.json')) ?? '');
-    return command.split(/\s+/).flatMap((word) => (typeof scripts[word] === 'string' ? [scripts[word]] : []));
-  } catch {
-    return [];
-  }
+  const scripts = scriptsOf(parseManifest(readIfExists(join(cwd, 'package.json'))));
+  return command.split(/\s+/).flatMap((word) => scripts.get(word) ?? []);
 }

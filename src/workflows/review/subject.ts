@@ -1,4 +1,4 @@
-import { currentBranch, remoteDefaultBranch } from '../../git/branches.ts';
+import { currentBranch, defaultBranchNames } from '../../git/branches.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { mergeBase } from '../../git/merge-base.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -19,8 +19,6 @@ export interface Subject {
   /** What the change was meant to do, where that is known. */
   request?: string;
 }
-
-const USUAL_DEFAULTS = ['main', 'master', 'trunk'];
 
 /** The checkout's branch as it is now, uncommitted changes included. */
 export async function checkoutSubject(repository: Repository, baseRef: string | undefined): Promise<Subject> {
@@ -60,7 +58,7 @@ export async function findBase(
 
 /** On the default branch itself only origin's counts, and without that, only uncommitted work is new. */
 async function defaultTips(repository: Repository, head: string, branch: string | undefined): Promise<string[]> {
-  for (const name of [(await remoteDefaultBranch(repository)) ?? [], USUAL_DEFAULTS].flat()) {
+  for (const name of await defaultBranchNames(repository)) {
     const tips = await commitsOf(repository, [`refs/remotes/origin/${name}`, `refs/heads/${name}`]);
     if (name === branch) return [tips[0] ?? head];
     if (tips.length > 0) return tips;

@@ -1,6 +1,6 @@
-import * as v from 'valibot';
 import { withLineEndsOf } from '../../documents/line-ends.ts';
 import { RoundfixError } from '../../system/errors.ts';
+import { isRecord } from '../../system/is-record.ts';
 
 const EVENTS = ['PostToolUse', 'PostToolUseFailure'];
 const ENTRY = {
@@ -9,14 +9,12 @@ const ENTRY = {
 };
 const OUR_COMMAND = /roundfix(\.js)?\W{0,3} hook\b/;
 
-const table = v.custom<Record<string, unknown>>((value) => Object.prototype.toString.call(value) === '[object Object]');
-
 /** Claude Code's settings with `roundfix hook` registered, and all else as it was. */
 export function withRoundfixHook(text: string, file: string): string {
   const settings = text.trim() === '' ? {} : parse(text, file);
-  if (!v.is(table, settings)) throw unreadable('it is not a JSON object', file);
+  if (!isRecord(settings)) throw unreadable('it is not a JSON object', file);
   const hooks = settings.hooks ?? {};
-  if (!v.is(table, hooks)) throw unreadable('"hooks" is not an object', file);
+  if (!isRecord(hooks)) throw unreadable('"hooks" is not an object', file);
 
   const missing = EVENTS.filter((event) => !OUR_COMMAND.test(JSON.stringify(hooks[event] ?? [])));
   if (missing.length === 0) return text;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { inferCheckOnDisk } from '../../gate/infer-check.ts';
+import { parseManifest, scriptsOf } from '../../gate/manifest.ts';
 import { readIfExists } from '../../system/files.ts';
 
 /** How a checkout is built and tested, going by its files. */
@@ -34,24 +35,16 @@ const MANAGER_BY_FILE = Object.entries({
 });
 
 export async function detectToolchain(root: string): Promise<Toolchain> {
-  const manifest = readManifest(root);
-  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifest.packageManager))?.[1];
+  const manifest = parseManifest(readIfExists(join(root, 'package.json')));
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifest?.packageManager))?.[1];
   const packageManager = declared ?? MANAGER_BY_FILE.find(([file]) => existsSync(join(root, file)))?.[1];
   const makefile = (readIfExists(join(root, 'Makefile')) ?? '').split('\n');
   return {
     check: await inferCheckOnDisk(root),
     packageManager,
     commandFor(job) {
-      if (manifest.scripts?.[job]) return `${packageManager} run ${job}`;
+      if (scriptsOf(manifest).get(job)) return `${packageManager} run ${job}`;
       return makefile.some((line) => line.startsWith(`${job}:`)) ? `make ${job}` : undefined;
     },
   };
-}
-
-function readManifest(root: string): { packageManager?: unknown; scripts?: Record<string, unknown> } {
-  try {
-    return JSON.parse(readIfExists(join(root, 'package.json'))?.trim() ?? '') ?? {};
-  } catch {
-    return {};
-  }
 }

@@ -2,7 +2,7 @@ import { treeSource } from '../../documents/file-source.ts';
 import { readSpec } from '../../documents/spec.ts';
 import type { SpecShelf } from '../../documents/spec-location.ts';
 import type { Pin } from '../../engine/pins.ts';
-import { remoteDefaultBranch } from '../../git/branches.ts';
+import { defaultBranchNames } from '../../git/branches.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { addsNothing, containsWork } from '../../git/contains-work.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -38,7 +38,7 @@ export async function targetOf(repository: Repository, branch: string | undefine
   };
   const own = await headOf(branch);
   if (own) return own;
-  const defaults = [await remoteDefaultBranch(repository), 'main', 'master', 'trunk'];
+  const defaults = await defaultBranchNames(repository);
   return (await Promise.all(defaults.map(headOf))).find(Boolean);
 }
 

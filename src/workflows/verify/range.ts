@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { currentBranch, isAncestor, isDefaultBranch, remoteDefaultBranch } from '../../git/branches.ts';
+import { currentBranch, defaultBranchNames, isAncestor, isDefaultBranch } from '../../git/branches.ts';
 import { type Commit, readCommit, resolveCommit } from '../../git/commits.ts';
 import { git } from '../../git/git.ts';
 import { mergeBase } from '../../git/merge-base.ts';
@@ -55,7 +55,7 @@ async function rangeFor(repository: Repository, name: string): Promise<string> {
       (await isAncestor(repository, commit, head)));
   if (isBase) return `${name}..HEAD`;
   const branch = name === 'HEAD' ? await currentBranch(repository) : name;
-  for (const trunk of [(await remoteDefaultBranch(repository)) ?? [], 'main', 'master', 'trunk'].flat()) {
+  for (const trunk of await defaultBranchNames(repository)) {
     for (const base of trunk === branch ? [`origin/${trunk}`] : [`origin/${trunk}`, trunk]) {
       const tip = await resolveCommit(repository.objects, base);
       if (tip && !(await isAncestor(repository, commit, tip))) return `${base}..${name}`;

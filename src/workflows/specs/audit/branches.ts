@@ -1,5 +1,5 @@
 import { runBranch } from '../../../engine/pins.ts';
-import { remoteDefaultBranch } from '../../../git/branches.ts';
+import { defaultBranchNames } from '../../../git/branches.ts';
 import { git } from '../../../git/git.ts';
 import { mergeOnto } from '../../../git/merge-tree.ts';
 import { listRefs } from '../../../git/refs.ts';
@@ -17,8 +17,6 @@ export interface Branch {
   commit: string;
 }
 
-const USUAL_DEFAULTS = ['main', 'master', 'trunk'];
-
 export async function listBranches(repository: Repository): Promise<Branch[]> {
   const refs = await listRefs(repository, 'refs/heads/', 'refs/remotes/');
   return [...refs].flatMap(([ref, commit]) => {
@@ -31,8 +29,7 @@ export async function listBranches(repository: Repository): Promise<Branch[]> {
 
 /** Where delivered work is: the default branch as `origin` last showed it, or else the local one. */
 export async function findTrunk(repository: Repository, branches: readonly Branch[]): Promise<Branch> {
-  const configured = await git(repository, ['config', 'init.defaultBranch'], { expect: [0, 1] });
-  const heads = [await remoteDefaultBranch(repository), ...USUAL_DEFAULTS, configured.text];
+  const heads = await defaultBranchNames(repository);
   const [trunk] = heads.flatMap((head) =>
     [`refs/remotes/origin/${head}`, `refs/heads/${head}`].flatMap(
       (ref) => branches.find((branch) => branch.ref === ref) ?? [],
