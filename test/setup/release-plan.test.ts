@@ -61,10 +61,10 @@ test('both readers of history agree with git', async () => {
   expect(commitsSince(ancestry, base, tip).sort()).toEqual(project.git('rev-list', 'v1.9.0..').split('\n').sort());
 
   // isomorphic-git cannot read borrowed objects.
-  project.git('clone', '-q', '--shared', '.', '../shared');
-  project.sh('git -C ../shared fetch -q --tags');
-  await expect(inProcessHistory(project.path('../shared/.git')).ancestry(tip)).rejects.toThrow();
-  const fallback = await openHistory(await findRepository(project.path('../shared'), project.env));
+  project.git('clone', '-q', '--shared', '.', '../borrower');
+  project.sh('git -C ../borrower fetch -q --tags');
+  await expect(inProcessHistory(project.path('../borrower/.git')).ancestry(tip)).rejects.toThrow();
+  const fallback = await openHistory(await findRepository(project.path('../borrower'), project.env));
   expect(await fallback.tags()).toEqual(tags);
   expect(await fallback.ancestry(tip)).toEqual(ancestry);
 });
