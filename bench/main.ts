@@ -42,5 +42,5 @@ try {
     if (words.length === 0 || words.some((word) => row.name.includes(word))) await measure(row);
   }
 } finally {
-  removeScratchRoot?.();
+  await removeScratchRoot?.();
 }

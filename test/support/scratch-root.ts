@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 
@@ -25,7 +26,7 @@ export default function setup() {
     }
   }
   process.env.ROUNDFIX_TEST_ROOT = root;
-  return () => {
-    if (!process.env.ROUNDFIX_TEST_KEEP) rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  return async () => {
+    if (!process.env.ROUNDFIX_TEST_KEEP) await rm(root, { recursive: true, force: true, maxRetries: 3 });
   };
 }
