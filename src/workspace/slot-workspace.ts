@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
@@ -106,9 +107,14 @@ export class SlotWorkspace implements Workspace {
     const stocks = supplies.stocks.filter(({ path }) => isVacant(tree, path));
     const caches = supplies.caches.filter((path) => isVacant(tree, path));
     const supplied = [...stocks.map(({ path }) => path), ...caches];
+    const isNew = !existsSync(this.cwd) && !this.files.hasIndex;
     this.ensureRoot();
-    await this.files.restore(tree, ['.git', ...supplied]);
-    await this.mirror.restore(stocks, caches, this.source.signal);
+    const tracked = this.files.restore(tree, ['.git', ...supplied]);
+    // Git prunes the folders of what it removes, so copies can be made beside it only where it has nothing to remove.
+    if (!isNew) await tracked;
+    const both = [tracked, this.mirror.restore(stocks, caches, this.source.signal)];
+    await Promise.allSettled(both);
+    await Promise.all(both);
     this.contents = { tree: tree.id, supplied };
   }
 

@@ -40,6 +40,10 @@ export class TrackedFiles {
     private readonly index: string,
   ) {}
 
+  get hasIndex(): boolean {
+    return existsSync(this.index);
+  }
+
   /** Leaves the tree's files and whatever is at the `kept` paths, and nothing else. */
   async restore(tree: Outline, kept: readonly string[]): Promise<void> {
     const submodules = await this.availableSubmodules(tree);
