@@ -116,6 +116,16 @@ describe('an ACP session', () => {
     expect(forgetful.sent('session/prompt').at(-1).prompt[0].text).toMatch(/^RECAP\n/);
   });
 
+  test('keeps a long replayed history out of the next answer', async () => {
+    const first = await acp();
+    await first.play(({ say }) => say('APPROVED'));
+    await first.session.close();
+    const { scratch, session } = first;
+    const resumed = await acp({}, { scratch, resumeToken: session.resumeToken, quirks: 'long-history' });
+    const { answer } = await resumed.play(({ say }) => new Promise((done) => setTimeout(() => done(say('new')), 100)));
+    expect([answer, resumed.sent('session/load').length]).toEqual(['new', 1]);
+  });
+
   test('tells an error that ends a turn normally from an answer that speaks of one', async () => {
     const { play } = await acp({ agent: 'codex' });
     expect((await play(({ say }) => say('I handled 429 Too Many Requests.'))).ending.kind).toBe('finished');

@@ -52,6 +52,17 @@ describe('doctor', () => {
     expect(failures.filter(({ next }) => !next)).toEqual([]);
   });
 
+  test.each([
+    ['late-login', 0, 'claude: ok (ACP agent 1.2.3, login: key)'],
+    ['late-login logged-out', 1, 'claude: failed (claude is not logged in'],
+    ['late-login dies', 0, 'claude: ok (ACP agent 1.2.3, login: unknown)'],
+    ['secretive', 0, 'claude: ok (ACP agent 1.2.3, login: unknown)'],
+  ])('waits for the login only of an agent that promised to tell it: %s', async (QUIRKS, code, line) => {
+    const project = repository().write({ '../bin/claude-agent-acp': SCRIPTED_ACP });
+    const report = await project.roundfix('doctor', { env: { QUIRKS } });
+    expect(report).toMatchObject({ code, stdout: expect.stringContaining(line) });
+  });
+
   test('names the line of a broken config, and works outside a repository', async () => {
     const broken = await repository({ '.roundfixrc.yml': 'worktree:\n  concurrency: many\n' }).roundfix('doctor');
     expect([broken.code, broken.stdout]).toEqual([

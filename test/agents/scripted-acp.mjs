@@ -35,23 +35,33 @@ function askPermission(toolCall) {
   return new Promise((resolve) => waiting.set('p', (result) => resolve(result.outcome.optionId)));
 }
 
+function tellLogin() {
+  const authStatus = quirks.includes('logged-out') ? { kind: 'none' } : { label: 'key' };
+  send({ method: '_auth/status_update', params: { authStatus } });
+}
+
+/** Repeats old answers, one after another. It gives up after a stall, which no client could tell from the end. */
+function replay(answers, last = Date.now()) {
+  if (answers === 0 || Date.now() - last > 100) return;
+  say('APPROVED');
+  setTimeout(replay, 10, answers - 1, Date.now());
+}
+
 const methods = {
   initialize: () => ({
     protocolVersion: 1,
     agentInfo: { name: 'scripted', version: '1.2.3' },
-    agentCapabilities: { loadSession: true },
+    agentCapabilities: { loadSession: true, _meta: quirks.includes('late-login') ? { authStatus: {} } : {} },
   }),
   'session/new'() {
     if (quirks.includes('needs-login')) throw { code: -32000, message: 'Authentication required' };
-    send({
-      method: '_auth/status_update',
-      params: { authStatus: quirks.includes('logged-out') ? { kind: 'none' } : { label: 'key' } },
-    });
+    if (quirks.includes('late-login')) setTimeout(quirks.includes('dies') ? process.exit : tellLogin, 1000);
+    else if (!quirks.includes('secretive')) tellLogin();
     return opened;
   },
   'session/load'() {
     if (quirks.includes('forgetful')) throw { code: -32603, message: 'Internal error' };
-    say('APPROVED');
+    replay(quirks.includes('long-history') ? 100 : 1);
     return opened;
   },
   'session/set_config_option': ({ value }) => ({

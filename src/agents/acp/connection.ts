@@ -1,3 +1,4 @@
+import { setImmediate as afterPendingInput, setTimeout as sleep } from 'node:timers/promises';
 import {
   type AnyMessage,
   type ClientContext,
@@ -26,6 +27,7 @@ export class Connection {
   readonly stderr = new Tail(STDERR_LIMIT);
   hasExited = false;
   private inbox: ReadableStreamDefaultController<AnyMessage> | undefined;
+  private notifications = 0;
   private readonly awaited = new Set<unknown>();
 
   constructor(
@@ -61,6 +63,16 @@ export class Connection {
     this.child.exited.then(hangUp, hangUp);
   }
 
+  /** Resolves once the agent has sent no notification for `ms`. */
+  async untilQuiet(ms: number): Promise<void> {
+    let heard: number;
+    do {
+      heard = this.notifications;
+      await sleep(ms);
+      await afterPendingInput();
+    } while (heard !== this.notifications);
+  }
+
   private listenTo(stream: 'stdout' | 'stderr', read: (text: string) => void): void {
     this.child[stream].setEncoding('utf8').on('data', (text: string) => this.guard(() => read(text)));
   }
@@ -86,8 +98,10 @@ export class Connection {
     this.setting.onPayload(message ? 'protocol' : 'stdout', message ? line : `${line}\n`);
     if (!message) return;
     const method = textAt(message, 'method');
-    if (method !== undefined && !('id' in message)) this.listener.notified(method, message.params);
-    else if (method !== undefined || this.awaited.delete(message.id)) this.inbox?.enqueue(asMessage(message));
+    if (method !== undefined && !('id' in message)) {
+      this.notifications++;
+      this.listener.notified(method, message.params);
+    } else if (method !== undefined || this.awaited.delete(message.id)) this.inbox?.enqueue(asMessage(message));
   }
 }
 

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type ClientContext, type InitializeResponse, RequestError } from '@agentclientprotocol/sdk';
 import { version } from '../../../package.json';
 import { at, textAt } from '../fields.ts';
+import type { Connection } from './connection.ts';
 
 /** A session that the agent has opened. */
 export interface Opened {
@@ -12,8 +12,8 @@ export interface Opened {
   reply: unknown;
 }
 
-/** Gemini goes on replaying old answers after it has answered `session/load`. */
-const REPLAY_MS = 300;
+/** Gemini goes on replaying old answers after it has answered `session/load`. This silence ends the replay. */
+const REPLAY_GAP_MS = 300;
 
 export function greet(agent: ClientContext): Promise<InitializeResponse> {
   return agent.request('initialize', {
@@ -31,11 +31,12 @@ export function greet(agent: ClientContext): Promise<InitializeResponse> {
 
 /** Continues the conversation `earlier` where the agent can, and opens a new one where it cannot. */
 export async function openConversation(
-  agent: ClientContext,
+  connection: Connection,
   greeting: InitializeResponse,
   cwd: string,
   earlier: string | undefined,
 ): Promise<Opened> {
+  const { agent } = connection;
   const place = { cwd, mcpServers: [] };
   const canResume = at(greeting, 'agentCapabilities', 'sessionCapabilities', 'resume');
   if (earlier && (canResume || at(greeting, 'agentCapabilities', 'loadSession'))) {
@@ -44,7 +45,7 @@ export async function openConversation(
         ...place,
         sessionId: earlier,
       });
-      if (!canResume) await sleep(REPLAY_MS);
+      if (!canResume) await connection.untilQuiet(REPLAY_GAP_MS);
       return { sessionId: earlier, remembers: true, reply };
     } catch (error) {
       // Each agent has its own code for a conversation that it has lost.

@@ -1,8 +1,9 @@
+import type { InitializeResponse } from '@agentclientprotocol/sdk';
+import { countDown } from '../../system/countdown.ts';
 import type { Environment } from '../../system/process.ts';
 import { formatDuration } from '../../system/time.ts';
 import { BUILT_IN_AGENTS } from '../catalog.ts';
 import { faultEnding } from '../faults.ts';
-import { textAt } from '../fields.ts';
 import type { FaultEnding } from '../session.ts';
 import type { Setting } from '../setting.ts';
 import { Connection, type Listener } from './connection.ts';
@@ -13,7 +14,7 @@ import { tune } from './tuning.ts';
 /** A running agent with a session that is ready for a prompt. */
 export interface Link extends Opened {
   connection: Connection;
-  version: string | undefined;
+  greeting: InitializeResponse;
 }
 
 export interface LinkOptions {
@@ -40,23 +41,24 @@ export async function startLink(setting: Setting, options: LinkOptions): Promise
     isStopped = true;
     void connection?.child.stop();
   };
-  const timer = setTimeout(stop, patience);
+  const cancelTimeout = countDown(patience, stop);
   const began = Date.now();
   signal.addEventListener('abort', stop);
   try {
     connection = new Connection(setting, env, listener);
     const greeting = await greet(connection.agent);
-    const opened = await openConversation(connection.agent, greeting, setting.cwd, earlier);
+    const opened = await openConversation(connection, greeting, setting.cwd, earlier);
     await tune(connection.agent, opened, setting);
     signal.throwIfAborted();
-    return { ...opened, connection, version: textAt(greeting, 'agentInfo', 'version') };
+    if (isStopped) throw new Error('The handshake was cut short');
+    return { ...opened, connection, greeting };
   } catch (error) {
     const ending = isStopped ? silence(agent, Date.now() - began) : await failureEnding(agent, error, connection);
     await connection?.child.stop();
     if (ending.kind === 'fault') return ending;
     return faultEnding(agent, 'spawn', `no ACP handshake: ${ending.kind === 'failed' ? ending.message : ending.kind}`);
   } finally {
-    clearTimeout(timer);
+    cancelTimeout();
     signal.removeEventListener('abort', stop);
   }
 }
