@@ -14,7 +14,7 @@ export interface Change {
 export type TreeEdits = ReadonlyMap<string, string | Uint8Array | TreeEntry | undefined>;
 
 const toBytes = (name: string): string => Buffer.from(name).toString('latin1');
-const fromBytes = (name: string): string => Buffer.from(name, 'latin1').toString();
+const fromBytes = (name: string): string => (/[^ -~]/.test(name) ? Buffer.from(name, 'latin1').toString() : name);
 const isTree = (entry: TreeEntry | undefined): entry is TreeEntry => entry?.mode === MODE.tree;
 
 /** The id of a commit's tree. Like every function here, it takes a commit or a tree. */

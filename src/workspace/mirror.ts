@@ -3,6 +3,7 @@ import {
   copyFileSync,
   lstatSync,
   readdirSync,
+  readFileSync,
   readlinkSync,
   symlinkSync,
   utimesSync,
@@ -11,12 +12,12 @@ import {
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { errorCode } from '../system/errors.ts';
-import { readIfExists, writeAtomic } from '../system/files.ts';
+import { ifExists, writeAtomic } from '../system/files.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { mayNameItsTree, readScript, relocateLink, relocateScript } from './relocation.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
 import { Seal } from './seal.ts';
-import { type FileItem, type Item, type Stock, stampOf } from './stock.ts';
+import { type FileItem, fingerprintOf, type Item, type Stock, stampOf } from './stock.ts';
 
 const BREATHE_EVERY_MS = 50;
 /** Below this many files, comparing them all is quicker than starting a process. */
@@ -30,32 +31,35 @@ type CopyRecord = Map<string, string>;
  * They are real copies: through a hard link or a linked folder, an agent's edit would reach the user's own files.
  */
 export class Mirror {
+  /** As it was before anything ran in the workspace. */
+  private readonly savedRecord: Buffer | undefined;
   private record: CopyRecord | undefined;
-  private sealed: { stocks: readonly Stock[]; seal: Seal } | undefined;
+  private readonly seal: Seal;
 
   constructor(
     private readonly root: string,
     private readonly recordFile: string,
-  ) {}
+  ) {
+    this.savedRecord = ifExists(() => readFileSync(recordFile));
+    this.seal = new Seal(`${recordFile}.seal`);
+  }
 
-  /** Whatever is at the `kept` paths stays as it is. */
-  async restore(stocks: readonly Stock[], kept: readonly string[], signal: AbortSignal): Promise<void> {
-    if (stocks.length === 0 || (await this.isUntouched(stocks))) return;
-    this.sealed = undefined;
-    const pass = new Pass(this.root, this.record ?? readRecord(this.recordFile), new Set(kept), signal);
+  /** Whatever is at the `kept` paths stays as it is. Nothing is written before `after` has ended. */
+  async restore(
+    stocks: readonly Stock[],
+    kept: readonly string[],
+    { after, signal }: { after: Promise<unknown> | undefined; signal: AbortSignal },
+  ): Promise<void> {
+    if (stocks.length === 0) return;
+    const paths = stocks.map(({ path }) => join(this.root, path));
+    const sealed = { paths, label: JSON.stringify([this.root, kept, stocks.map(fingerprintOf)]) };
+    if (await this.seal.holds(sealed, after)) return;
+    await after;
+    const pass = new Pass(this.root, this.record ?? parseRecord(this.savedRecord), new Set(kept), signal);
     for (const stock of stocks) await pass.restore(stock);
     this.record = pass.after;
     if (pass.copied) writeAtomic(this.recordFile, [...pass.after].flat().join('\0'));
-    if (pass.after.size < WORTH_SEALING) return;
-    const paths = stocks.map(({ path }) => join(this.root, path));
-    const seal = await Seal.set(`${this.recordFile}.seal`, paths);
-    this.sealed = seal && { stocks, seal };
-  }
-
-  private async isUntouched(stocks: readonly Stock[]): Promise<boolean> {
-    const { sealed } = this;
-    if (sealed?.stocks.length !== stocks.length) return false;
-    return sealed.stocks.every((stock, at) => stock === stocks[at]) && sealed.seal.isUnbroken();
+    if (pass.after.size >= WORTH_SEALING) await this.seal.set(sealed);
   }
 }
 
@@ -142,8 +146,8 @@ function rewrite(path: string, script: string): void {
   writeFileSync(path, script, { encoding: 'latin1', mode });
 }
 
-function readRecord(file: string): CopyRecord {
-  const fields = readIfExists(file)?.split('\0') ?? [];
+function parseRecord(saved: Buffer | undefined): CopyRecord {
+  const fields = saved?.toString().split('\0') ?? [];
   const record = new Map<string, string>();
   for (let at = 0; at + 1 < fields.length; at += 2) record.set(fields[at] ?? '', fields[at + 1] ?? '');
   return record;

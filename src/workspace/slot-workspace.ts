@@ -111,8 +111,8 @@ export class SlotWorkspace implements Workspace {
     this.ensureRoot();
     const tracked = this.files.restore(tree, ['.git', ...supplied]);
     // Git prunes the folders of what it removes, so copies can be made beside it only where it has nothing to remove.
-    if (!isNew) await tracked;
-    const both = [tracked, this.mirror.restore(stocks, caches, this.source.signal)];
+    const after = isNew ? undefined : tracked;
+    const both = [tracked, this.mirror.restore(stocks, caches, { after, signal: this.source.signal })];
     await Promise.allSettled(both);
     await Promise.all(both);
     this.contents = { tree: tree.id, supplied };

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { sha256 } from '../system/digest.ts';
 import { ifExists } from '../system/files.ts';
 import { isDependency } from './dependencies/installed.ts';
 
@@ -77,4 +78,21 @@ export function eachFile(stock: Stock, visit: (path: string, source: string, ite
     else for (const [name, child] of item.children) walk(`${suffix}/${name}`, child);
   }
   walk('', stock.item);
+}
+
+const fingerprints = new WeakMap<Stock, string>();
+
+/** Differs between two listings if any name or stamp does. */
+export function fingerprintOf(stock: Stock): string {
+  const { path, source, origin, item } = stock;
+  const fingerprint = fingerprints.get(stock) ?? sha256([path, source, origin, summarize(item)].join('\0'));
+  fingerprints.set(stock, fingerprint);
+  return fingerprint;
+}
+
+function summarize(item: Item): string {
+  if (item.kind !== 'folder') return item.stamp;
+  let listing = '';
+  for (const [name, child] of item.children) listing += `${name}/${summarize(child)}/`;
+  return sha256(listing);
 }

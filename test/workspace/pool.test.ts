@@ -36,10 +36,11 @@ describe('a checkout', () => {
     const many = Array.from({ length: 2100 }, (_, at) => [`node_modules/p${at % 30}/lib/${at}.js`, 'good']);
     const project = repository().write(Object.fromEntries(many));
     const workspace = await leased(project);
-    const state = () => inside(workspace, 'cd node_modules; cat p1/lib/*; ls -lR p1 p2 | cut -c1-10; ls p1/lib p2/lib');
+    const state = () => inside(workspace, 'cd node_modules; cat p1/lib/*; ls -lR p1 p2 | cut -c1-10; ls . p[12]/lib');
     const pristine = state();
     const changes = [':', 'touch p1/lib/new', 'chmod +x p1/lib/1.js', 'rm p2/lib/2.js', 'mv p1 t; mv p2 p1; mv t p2'];
-    for (const change of [...changes, 'printf evil > p1/lib/1.js; touch -r p1/lib/31.js p1/lib/1.js']) {
+    const atTheTop = ['touch new', 'rm -r p2'];
+    for (const change of [...changes, ...atTheTop, 'printf evil > p1/lib/1.js; touch -r p1/lib/31.js p1/lib/1.js']) {
       inside(workspace, `cd node_modules; ${change}`);
       await workspace.checkout({ base: project.git('rev-parse', 'HEAD') });
       expect(state(), change).toBe(pristine);
