@@ -71,13 +71,13 @@ function readableEntries(path: string): string[] {
   }
 }
 
-/** Calls `visit` for every file and link, with its path in a workspace and its source. */
-export function eachFile(stock: Stock, visit: (path: string, source: string, item: FileItem) => void): void {
-  function walk(suffix: string, item: Item): void {
-    if (item.kind !== 'folder') visit(stock.path + suffix, stock.source + suffix, item);
-    else for (const [name, child] of item.children) walk(`${suffix}/${name}`, child);
+/** Calls `visit` for every file and link, with its path in a workspace. */
+export function eachFile(stock: Stock, visit: (path: string, item: FileItem) => void): void {
+  function walk(path: string, item: Item): void {
+    if (item.kind !== 'folder') visit(path, item);
+    else for (const [name, child] of item.children) walk(`${path}/${name}`, child);
   }
-  walk('', stock.item);
+  walk(stock.path, stock.item);
 }
 
 const fingerprints = new WeakMap<Stock, string>();

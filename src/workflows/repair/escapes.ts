@@ -56,7 +56,7 @@ function linksAndInstalls(copy: IsolatedCopy, { command }: RepairCheck, env: Env
     if (mode === MODE.symlink || isEditableInstall(path)) examine(path, mode === MODE.symlink, path);
   }
   for (const stock of copy.ignored) {
-    eachFile(stock, (path, _, { kind }) => {
+    eachFile(stock, (path, { kind }) => {
       if (kind === 'link' || isEditableInstall(path)) examine(path, kind === 'link', stock.path);
     });
   }

@@ -117,7 +117,7 @@ export class DependencySupplier implements Supplier {
     const holdings = await this.setting.holdings();
     const { installed, tree } = holdings;
     const receipts: string[] = [];
-    for (const stock of installed) eachFile(stock, (path, _, { stamp }) => RECEIPT.test(path) && receipts.push(stamp));
+    for (const stock of installed) eachFile(stock, (path, { stamp }) => RECEIPT.test(path) && receipts.push(stamp));
     const declarations = tree ? await declarationsOf(objects, await outlineOf(objects, tree)) : [];
     return { ...holdings, declarations, receipts: digest(receipts.join()) };
   }
