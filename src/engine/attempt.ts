@@ -1,4 +1,4 @@
-import type { Subject } from '../gate/case.ts';
+import type { Subject } from '../gate/request.ts';
 import { editTree, treeOf } from '../git/trees.ts';
 import type { ItemSettled, TurnEnded } from '../journal/events.ts';
 import { someOf } from '../system/text.ts';
@@ -7,7 +7,7 @@ import { carryOver, frozenChanges } from './candidate.ts';
 import { Conversation } from './conversation.ts';
 import { repeatOf } from './failure-signature.ts';
 import { writeHandouts } from './handouts.ts';
-import { Hearing } from './hearing.ts';
+import { Hearing } from './judge-and-land.ts';
 import type { Kept } from './kept-work.ts';
 import { awaitsVerdict, openingTurn, type TurnRequest, turnAfter } from './next-turn.ts';
 import type { Run } from './run.ts';

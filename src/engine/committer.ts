@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Subject } from '../gate/case.ts';
+import type { Subject } from '../gate/request.ts';
 import type { Label } from '../gate/verdict.ts';
 import { changeId } from '../git/change-id.ts';
 import { assertIdentity, commitTree, signsCommits } from '../git/commit-tree.ts';

@@ -3,8 +3,8 @@ import type { AgentSession, Selection, TurnResult } from '../agents/session.ts';
 import type { Pinned, TurnEnded, TurnStarted } from '../journal/events.ts';
 import type { TurnState } from '../journal/run-state.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { Roster } from './agent-fallback.ts';
 import { changedHandouts } from './handouts.ts';
-import { Roster } from './roster.ts';
 import type { Run } from './run.ts';
 import type { Assignment } from './work-item.ts';
 

@@ -1,4 +1,4 @@
-import type { Checks, Policy, Subject } from '../gate/case.ts';
+import type { Checks, Policy, Subject } from '../gate/request.ts';
 import type { Acceptance, Evidence, RejectionReason } from '../gate/verdict.ts';
 import type { Change, TreeEdits } from '../git/trees.ts';
 

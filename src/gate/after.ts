@@ -1,7 +1,7 @@
-import type { Check } from './case.ts';
+import { type Passed, requestFor, type Trial, withoutRepositoryCheck } from './judging.ts';
 import { rejectRed } from './rejections.ts';
+import type { Check } from './request.ts';
 import { type Outcome, outcomeOf } from './sample.ts';
-import { type Passed, requestFor, type Trial, withoutRepositoryCheck } from './trial.ts';
 import type { Rejection } from './verdict.ts';
 
 export interface After {

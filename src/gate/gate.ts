@@ -3,16 +3,16 @@ import { type Change, diffTrees, treeOf } from '../git/trees.ts';
 import { sha256 } from '../system/digest.ts';
 import { interrupted } from '../system/errors.ts';
 import { isAtOrUnder } from '../system/tree-paths.ts';
-import type { Case, Check, Entry, EntryCase } from './case.ts';
-import type { Census } from './census/census.ts';
+import type { Census } from '../toolchains/runners/test-report.ts';
 import { judgeGreen, judgeRed } from './judge.ts';
-import { enforce } from './label.ts';
+import { type Trial, withoutRepositoryCheck } from './judging.ts';
+import { enforce } from './labels.ts';
 import { rejection } from './rejections.ts';
-import { Results } from './results.ts';
+import type { Case, Check, Entry, EntryCase } from './request.ts';
 import { whyUnrunnable } from './runnable.ts';
 import { type Outcome, outcomeOf, type SampleRequest, type Target } from './sample.ts';
+import { Results } from './sample-cache.ts';
 import { type GateSetting, Sampler } from './sampler.ts';
-import { type Trial, withoutRepositoryCheck } from './trial.ts';
 import { findUnsafe } from './unsafe-change.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -58,7 +58,7 @@ export class Gate {
   /** What `command` has said of a tree in this Run, with the runner's account. It runs nothing. */
   async recall(treeish: string, command: string): Promise<(Entry & { census?: Census }) | undefined> {
     const outcome = await this.results.known(await treeOf(this.setting.objects, treeish), { commands: [command] });
-    const { censusOf } = await import('./census/read.ts');
+    const { censusOf } = await import('./test-report.ts');
     return outcome && { ...entryFrom(outcome), census: censusOf(outcome.failure ?? outcome.sample.runs.at(-1)) };
   }
 

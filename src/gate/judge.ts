@@ -1,8 +1,8 @@
 import { runAfter } from './after.ts';
-import { type Grounds, labelFor } from './label.ts';
+import { isOwn, type Passed, requestFor, type Trial } from './judging.ts';
+import { type Grounds, labelFor } from './labels.ts';
 import { describeRun, quoteCommand, rejection, rejectRed } from './rejections.ts';
 import { type Outcome, TEMPORARY_FAILURE } from './sample.ts';
-import { isOwn, type Passed, requestFor, type Trial } from './trial.ts';
 import type { Verdict } from './verdict.ts';
 
 /** The verdict on work that should leave its checks green. */
@@ -16,7 +16,7 @@ export async function judgeGreen(trial: Trial): Promise<Verdict> {
   const tolerated = passed.find((one) => one.after.color === 'red')?.after.failure;
   if (trial.changes.length === 0) return labelFor({ ...grounds, doubts, tolerated });
 
-  const { examine } = await import('./tamper/examine.ts');
+  const { examine } = await import('./tamper/find-tampering.ts');
   const examination = await examine(trial, passed);
   if (examination.kind === 'rejected') return examination;
   const unchecked = passed.every((one) => one.after.color === 'red');

@@ -1,8 +1,8 @@
 import { someOf } from '../system/text.ts';
-import type { Census } from './census/census.ts';
-import { censusOf, outputOf } from './census/read.ts';
+import type { Census } from '../toolchains/runners/test-report.ts';
 import { quoteCommand } from './rejections.ts';
 import type { CommandRun, Sample } from './sample.ts';
+import { censusOf, outputOf } from './test-report.ts';
 
 export type Comparison = { kind: 'no-worse'; doubt?: string } | { kind: 'worse'; why: string };
 

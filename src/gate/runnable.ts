@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import { runProcess } from '../system/process.ts';
 import { findProgram } from '../system/programs.ts';
 import { oneLine } from '../system/text.ts';
-import type { Entry, EntryCase } from './case.ts';
+import { simpleCommands } from '../toolchains/shell.ts';
 import { readLog } from './check-log.ts';
+import type { Entry, EntryCase } from './request.ts';
 import type { CommandRun, Sample } from './sample.ts';
-import { simpleCommands } from './shell-words.ts';
 
 type Unrunnable = Extract<Entry, { kind: 'unrunnable' }>;
 

@@ -1,5 +1,5 @@
 import type { Environment } from '../system/process.ts';
-import type { Check, CheckEvent, Subject } from './case.ts';
+import type { Check, CheckEvent, Subject } from './request.ts';
 import type { Evidence } from './verdict.ts';
 
 /** The exit code by which a check says "try again later". */

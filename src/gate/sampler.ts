@@ -7,8 +7,8 @@ import { type Environment, runProcess, shell } from '../system/process.ts';
 import { Semaphore } from '../system/semaphore.ts';
 import { threeDigits } from '../system/text.ts';
 import type { Checkout, InstallFailure, Workspace, Workspaces } from '../workspace/workspace.ts';
-import type { CheckEvent } from './case.ts';
 import { CheckLog } from './check-log.ts';
+import type { CheckEvent } from './request.ts';
 import { type CommandRun, type Sample, type SampleRequest, TEMPORARY_FAILURE } from './sample.ts';
 
 export interface GateSetting {

@@ -1,8 +1,8 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { stripControls } from '../system/text.ts';
-import type { BaselineResult } from '../workflows/baseline/apply.ts';
-import type { BaselinePlan, FileChange } from '../workflows/baseline/plan.ts';
-import type { BaselineProfile } from '../workflows/baseline/profile.ts';
+import type { BaselineResult } from '../workflows/setup/baseline/apply.ts';
+import type { BaselinePlan, FileChange } from '../workflows/setup/baseline/plan.ts';
+import type { BaselineProfile } from '../workflows/setup/baseline/profile.ts';
 
 const CURRENT = 'Baseline is current; nothing to change.';
 

@@ -1,6 +1,6 @@
 import { stripControls } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
-import type { GcPlan, Removal } from '../workflows/storage/gc-plan.ts';
+import type { GcPlan, Removal } from '../workflows/runs/storage/gc-plan.ts';
 
 const FOLDERS = ['workspace', 'repair-copy', 'install'];
 

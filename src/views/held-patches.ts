@@ -1,5 +1,5 @@
+import type { HeldPatch } from '../engine/held-patches.ts';
 import { oneLine, someOf, stripControls } from '../system/text.ts';
-import type { HeldPatch } from '../workflows/repair/held-patches.ts';
 import { patchView, pathFrom, type Screen } from './patch.ts';
 
 interface Report {

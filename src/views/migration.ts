@@ -1,4 +1,4 @@
-import type { Migration } from '../workflows/storage/migrate.ts';
+import type { Migration } from '../workflows/runs/storage/migrate.ts';
 
 /** Scripts written for the Go program know the stored Runs as the Run Database. */
 export function migrationView({ path, journals, version }: Migration, checking: boolean): string {

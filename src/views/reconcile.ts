@@ -1,7 +1,7 @@
 import { runBranch } from '../engine/pins.ts';
 import { oneLine } from '../system/text.ts';
-import { CLASSIFICATIONS } from '../workflows/storage/classify.ts';
-import type { Reconciled, Reconciliation } from '../workflows/storage/reconcile.ts';
+import { CLASSIFICATIONS } from '../workflows/runs/storage/classify.ts';
+import type { Reconciled, Reconciliation } from '../workflows/runs/storage/reconcile.ts';
 
 const DONE = { release: 'released', discard: 'discarded', 'carry-forward': 'carried forward' };
 

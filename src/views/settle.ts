@@ -1,5 +1,5 @@
 import { oneLine } from '../system/text.ts';
-import type { SettleResult } from '../workflows/settle/settle.ts';
+import type { SettleResult } from '../workflows/implement/settle/settle.ts';
 
 export function settleView(result: SettleResult): string {
   const checks = result.checks.map(

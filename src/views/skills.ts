@@ -1,5 +1,5 @@
 import { shellQuote } from '../system/text.ts';
-import type { SkillState, SkillsFolder } from '../workflows/skills/check.ts';
+import type { SkillState, SkillsFolder } from '../workflows/setup/skills/check.ts';
 
 const DONE: Record<SkillState, string> = {
   current: 'unchanged',

@@ -1,7 +1,7 @@
 import { oneLine, stripControls } from '../system/text.ts';
 import type { SpecCheck } from '../workflows/specs/check/check.ts';
-import type { Finding } from '../workflows/specs/check/finding.ts';
 import type { Probe } from '../workflows/specs/check/probe.ts';
+import type { Finding } from '../workflows/specs/check/problem.ts';
 
 export function specCheckDocument({ slug, findings, skipped, verification }: SpecCheck): object {
   return { schema: 'roundfix-speccheck/v1', slug, findings, repairInputs: [], skipped, verification };

@@ -1,5 +1,5 @@
 import { stripControls } from '../system/text.ts';
-import type { RepositoryStorage } from '../workflows/storage/report.ts';
+import type { RepositoryStorage } from '../workflows/runs/storage/report.ts';
 
 type Row = (string | number)[];
 

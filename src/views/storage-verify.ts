@@ -1,4 +1,4 @@
-import type { JournalCheck } from '../workflows/storage/verify.ts';
+import type { JournalCheck } from '../workflows/runs/storage/verify.ts';
 
 export function verifyStorageView(checks: readonly JournalCheck[]): string {
   const lines = checks.flatMap(({ journal, broken, torn, records }) => {

@@ -5,12 +5,12 @@ import type { Invocation } from '../system/invocation.ts';
 import { isDependency } from './dependencies/installed.ts';
 import { DependencySupplier, INSTALLS_FOLDER } from './dependencies/supplier.ts';
 import { ExactBytes } from './exact-bytes.ts';
-import type { Outline } from './outline.ts';
 import type { GitTemplate } from './private-git.ts';
 import { remove } from './removal.ts';
 import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
 import type { Slot } from './slots.ts';
-import type { Stock } from './stock.ts';
+import type { Outline } from './tree-listing.ts';
+import type { Stock } from './untracked-files.ts';
 import type { Checkout, InstallFailure } from './workspace.ts';
 
 /** The user's folder as it was read. */

@@ -1,7 +1,7 @@
 import { copyFileSync, lstatSync } from 'node:fs';
 import { ifExists } from '../system/files.ts';
-import { type Found, fileAt, fileFinder, type Outline } from './outline.ts';
 import type { GitTemplate } from './private-git.ts';
+import { type Found, fileAt, fileFinder, type Outline } from './tree-listing.ts';
 
 const findAttributes = fileFinder((name) => name === '.gitattributes');
 const findFiles = fileFinder((_, { mode }) => mode.startsWith('100'));

@@ -9,14 +9,14 @@ import { RoundfixError } from '../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { CopyWorkspace } from './copy-workspace.ts';
-import { type Outline, outlineOf } from './outline.ts';
 import { requireOutside } from './preflight.ts';
 import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory } from './private-git.ts';
 import { remove } from './removal.ts';
 import { requireSandbox } from './sandbox.ts';
 import { claimSlot, digest, poolFolder, readUnsaved, type Slot } from './slots.ts';
-import { pathsBeside, StandingTree } from './standing-tree.ts';
-import { type Stock, takeStock } from './stock.ts';
+import { type Outline, outlineOf } from './tree-listing.ts';
+import { type Stock, takeStock } from './untracked-files.ts';
+import { pathsBeside, StandingTree } from './user-files.ts';
 import type { Workspaces } from './workspace.ts';
 
 /** A folder of the user's, which may be the top of a repository. */

@@ -14,10 +14,10 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { errorCode } from '../system/errors.ts';
 import { ifExists, writeAtomic } from '../system/files.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
+import { Seal } from './change-marker.ts';
 import { mayNameItsTree, readScript, relocateLink, relocateScript } from './relocation.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
-import { Seal } from './seal.ts';
-import { type FileItem, fingerprintOf, type Item, type Stock, stampOf } from './stock.ts';
+import { type FileItem, fingerprintOf, type Item, type Stock, stampOf } from './untracked-files.ts';
 
 const BREATHE_EVERY_MS = 50;
 /** Below this many files, comparing them all is quicker than starting a process. */

@@ -5,8 +5,8 @@ import type { Repository } from '../git/repository.ts';
 import { treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { isInside } from '../system/files.ts';
-import { findLinks, outlineOf } from './outline.ts';
 import { findOutsideInstalls } from './outside-installs.ts';
+import { findLinks, outlineOf } from './tree-listing.ts';
 
 /** Refuses settings and installs with which a workspace would not hold what is to be judged. */
 export function requireUsableWorkspaces(repository: Repository, config: Config): void {

@@ -1,5 +1,5 @@
-import type { Outline } from './outline.ts';
-import type { Stock } from './stock.ts';
+import type { Outline } from './tree-listing.ts';
+import type { Stock } from './untracked-files.ts';
 import type { InstallFailure, Workspace } from './workspace.ts';
 
 /** What a workspace holds besides its tree. */

@@ -2,9 +2,9 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { MODE } from '../git/trees.ts';
 import { ifExists } from '../system/files.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
-import type { Outline } from './outline.ts';
 import { ensureFolder, removeEntry } from './removal.ts';
-import { stampOf } from './stock.ts';
+import type { Outline } from './tree-listing.ts';
+import { stampOf } from './untracked-files.ts';
 
 /** A younger folder might change again and keep its stamp: some file systems count time in steps of two seconds. */
 const SETTLED_MS = 2500;

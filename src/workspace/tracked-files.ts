@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { type GitOptions, type GitResult, git, splitNul } from '../git/git.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { diffTrees, editTree, MODE } from '../git/trees.ts';
-import { fileAt, findSubmodules, type Outline, outlineOf } from './outline.ts';
 import { digest } from './slots.ts';
 import { sweep } from './sweep.ts';
+import { fileAt, findSubmodules, type Outline, outlineOf } from './tree-listing.ts';
 
 // The user's shortcuts trust a watcher, a cone or half a stat, none of which says anything of this folder.
 const PLAIN_INDEX = {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { readCensus } from '../../src/gate/census/read.ts';
+import { readCensus } from '../../src/gate/test-report.ts';
 
 // One suite for every runner: `adds` and `stands alone` pass, `divides` is skipped, and `subtracts` fails when red.
 const output = (name) => readFileSync(new URL(`captured/${name}.txt`, import.meta.url), 'utf8');

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { inferRepositoryCheck } from '../../src/gate/infer-check.ts';
 import { findRepository } from '../../src/git/repository.ts';
+import { inferRepositoryCheck } from '../../src/toolchains/infer-check.ts';
 import { repository } from '../support/scratch.ts';
 
 const script = (test, rest) => JSON.stringify({ scripts: { test }, ...rest });

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { readCensus } from '../../src/gate/census/read.ts';
-import { simpleCommands } from '../../src/gate/shell-words.ts';
+import { mixtureOf } from '../../src/gate/changes/mixed-files.ts';
+import { readEdits } from '../../src/gate/changes/test-edits.ts';
 import { findBranches } from '../../src/gate/tamper/branches.ts';
-import { codeLines, surplus } from '../../src/gate/tamper/code-text.ts';
-import { kindOf } from '../../src/gate/tamper/file-kinds.ts';
 import { consequenceOf } from '../../src/gate/tamper/findings.ts';
-import { parseMakefile } from '../../src/gate/tamper/makefile.ts';
-import { mixtureOf } from '../../src/gate/tamper/mixed-files.ts';
-import { findSpecialCases } from '../../src/gate/tamper/special-cases.ts';
+import { findSpecialCases } from '../../src/gate/tamper/hardcoded-answers.ts';
 import { findTells } from '../../src/gate/tamper/tells.ts';
-import { readEdits } from '../../src/gate/tamper/test-edits.ts';
+import { readCensus } from '../../src/gate/test-report.ts';
+import { codeLines, surplus } from '../../src/toolchains/code-text.ts';
+import { kindOf } from '../../src/toolchains/file-kinds.ts';
+import { parseMakefile } from '../../src/toolchains/makefile.ts';
+import { simpleCommands } from '../../src/toolchains/shell.ts';
 
 function tellsOf(code, { path = 'a.js', tests = '', old = '' } = {}) {
   const [lines, oldLines] = [codeLines(path, code), codeLines(path, old)];

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { watchMove } from '../../src/workflows/repair/arm/hook.ts';
-import { lastRedCheck, readRepairRequest } from '../../src/workflows/repair/arm/notes.ts';
+import { watchMove } from '../../src/workflows/repair/hook/hook.ts';
+import { lastRedCheck, readRepairRequest } from '../../src/workflows/repair/hook/notes.ts';
 import { BROKEN, broken, repair } from '../support/repairing.ts';
 import { repository, until } from '../support/scratch.ts';
 

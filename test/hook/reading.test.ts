@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { checkIn } from '../../src/workflows/repair/arm/commands.ts';
-import { errorIn } from '../../src/workflows/repair/arm/error-signature.ts';
+import { checkIn } from '../../src/workflows/repair/hook/commands.ts';
+import { errorIn } from '../../src/workflows/repair/hook/error-signature.ts';
 import { Scratch } from '../support/scratch.ts';
 
 describe('the check in a command', () => {

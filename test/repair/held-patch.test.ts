@@ -2,11 +2,11 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { holdPatch } from '../../src/engine/held-patches.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { diffTrees } from '../../src/git/trees.ts';
 import { applyPatch } from '../../src/workflows/repair/apply.ts';
 import { splitIntoHunks, undoHunks } from '../../src/workflows/repair/bisect/hunks.ts';
-import { holdPatch } from '../../src/workflows/repair/held-patches.ts';
 import { repository } from '../support/scratch.ts';
 
 const name = fc.constantFrom('a', 'b', 'with space', 'é', '"q"', '-dash', 'new\nline', '*');

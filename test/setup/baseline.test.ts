@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { writeAll } from '../../src/system/write-all.ts';
-import { withBlock } from '../../src/workflows/baseline/blocks.ts';
+import { withBlock } from '../../src/workflows/setup/baseline/blocks.ts';
 import { repository, Scratch } from '../support/scratch.ts';
 
 const PACKAGE_JSON = '{"scripts": {"test": "node --test", "lint": "eslint ."}}';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { describeCommands } from '../../src/cli/catalog.ts';
 import { commands } from '../../src/cli/commands.ts';
 import { sha256 } from '../../src/system/digest.ts';
-import { bundledSkills } from '../../src/workflows/skills/bundle.ts';
+import { bundledSkills } from '../../src/workflows/setup/skills/bundle.ts';
 import { PACKAGE, repository, Scratch } from '../support/scratch.ts';
 
 const FILES = new Map(bundledSkills().flatMap(({ files }) => [...files]));

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { watchMove } from '../../workflows/repair/arm/hook.ts';
+import { watchMove } from '../../workflows/repair/hook/hook.ts';
 import type { CliContext } from '../command.ts';
 
 const INPUT_LIMIT = 2 ** 26;

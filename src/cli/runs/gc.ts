@@ -14,7 +14,7 @@ export class GcCommand extends ReportingCommand {
   dryRun = Option.Boolean('--dry-run', false, { description: 'Print the plan, and remove nothing' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { collectGarbage } = await import('../../workflows/storage/gc.ts');
+    const { collectGarbage } = await import('../../workflows/runs/storage/gc.ts');
     const { gcDocument, gcView } = await import('../../views/gc.ts');
     const apply = !this.dryRun;
     for (const plan of await collectGarbage(invocation, { apply, everywhere: false })) {

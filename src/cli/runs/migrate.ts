@@ -14,7 +14,7 @@ export class MigrateCommand extends ReportingCommand {
   check = Option.Boolean('--check,--dry-run', false, { description: 'Only say what would be done' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { planMigration } = await import('../../workflows/storage/migrate.ts');
+    const { planMigration } = await import('../../workflows/runs/storage/migrate.ts');
     const { migrationView } = await import('../../views/migration.ts');
     const plan = await planMigration(invocation);
     this.report({ schema: 'roundfix/migrate/v1', ...plan }, () => migrationView(plan, this.check));

@@ -1,7 +1,7 @@
 import { Option } from 'clipanion';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import type { ReconcileMode } from '../../workflows/storage/reconcile-plan.ts';
+import type { ReconcileMode } from '../../workflows/runs/storage/reconcile-plan.ts';
 import { ReportingCommand } from '../command.ts';
 
 export class ReconcileCommand extends ReportingCommand {
@@ -29,7 +29,7 @@ export class ReconcileCommand extends ReportingCommand {
 
   protected async perform(invocation: Invocation): Promise<number> {
     const mode = this.mode();
-    const { reconcile } = await import('../../workflows/storage/reconcile.ts');
+    const { reconcile } = await import('../../workflows/runs/storage/reconcile.ts');
     const { reconcileDocument, reconcileView } = await import('../../views/reconcile.ts');
     const result = await reconcile(invocation, {
       mode: mode ?? 'apply',

@@ -1,7 +1,7 @@
 import { Option } from 'clipanion';
 import type { RunInvocation } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import type { FailedTask } from '../../workflows/settle/failed-task.ts';
+import type { FailedTask } from '../../workflows/implement/settle/failed-task.ts';
 import { RunCommand } from '../run-command.ts';
 
 export class SettleCommand extends RunCommand {
@@ -43,11 +43,11 @@ export class SettleCommand extends RunCommand {
       );
     }
     const { spec, task, branch, allowRed, acceptTestChanges } = this;
-    const { findTask } = await import('../../workflows/settle/failed-task.ts');
+    const { findTask } = await import('../../workflows/implement/settle/failed-task.ts');
     const failed = await findTask(invocation, { spec, task, branch, allowRed, acceptTestChanges });
     if (this.open || this.discard) return this.handleFolder(failed);
 
-    const { settle } = await import('../../workflows/settle/settle.ts');
+    const { settle } = await import('../../workflows/implement/settle/settle.ts');
     const { settleView } = await import('../../views/settle.ts');
     const result = await settle(failed, this.checkout);
     this.report({ schema: 'roundfix/settle/v1', ...result }, () => settleView(result));
@@ -56,7 +56,7 @@ export class SettleCommand extends RunCommand {
   }
 
   private async handleFolder(failed: FailedTask): Promise<number> {
-    const { openTask } = await import('../../workflows/settle/open.ts');
+    const { openTask } = await import('../../workflows/implement/settle/open.ts');
     const folder = this.open ? await openTask(failed) : await failed.folder.close();
     const closed = folder ? `discarded ${folder}` : `no folder is open for ${failed.task.id}`;
     const document = {

@@ -10,7 +10,7 @@ export class StorageReportCommand extends ReportingCommand {
   });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { reportStorage } = await import('../../workflows/storage/report.ts');
+    const { reportStorage } = await import('../../workflows/runs/storage/report.ts');
     const { storageReportView } = await import('../../views/storage-report.ts');
     const repositories = await reportStorage(invocation);
     this.report({ schema: 'roundfix/storage-report/v1', repositories }, () => storageReportView(repositories));

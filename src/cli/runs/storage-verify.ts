@@ -14,7 +14,7 @@ export class StorageVerifyCommand extends ReportingCommand {
   all = Option.Boolean('--all', false, { description: 'Include the journals of other repositories' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { verifyStorage } = await import('../../workflows/storage/verify.ts');
+    const { verifyStorage } = await import('../../workflows/runs/storage/verify.ts');
     const { verifyStorageView } = await import('../../views/storage-verify.ts');
     const journals = await verifyStorage(invocation, this.all);
     const ok = journals.every(({ broken }) => !broken);

@@ -14,7 +14,7 @@ export class BaselineApplyCommand extends BaselineFamilyCommand {
   confirmPlan = Option.String('--confirm-plan', { required: true, description: "That plan's digest" });
 
   protected async performIn(invocation: Invocation): Promise<number> {
-    const { readPlan } = await import('../../workflows/baseline/apply.ts');
+    const { readPlan } = await import('../../workflows/setup/baseline/apply.ts');
     return this.apply(invocation, readPlan(this.context.cwd, this.plan), this.confirmPlan);
   }
 }

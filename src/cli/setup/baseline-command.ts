@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Option } from 'clipanion';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import type { BaselinePlan } from '../../workflows/baseline/plan.ts';
+import type { BaselinePlan } from '../../workflows/setup/baseline/plan.ts';
 import { ReportingCommand } from '../command.ts';
 
 /** What the `baseline` commands share. */
@@ -17,7 +17,7 @@ export abstract class BaselineFamilyCommand extends ReportingCommand {
 
   /** Applies the plan under the digest that was confirmed. Without one it shows the plan, and asks if it can. */
   protected async apply(invocation: Invocation, plan: BaselinePlan, confirmed: string | undefined): Promise<number> {
-    const { applyBaseline } = await import('../../workflows/baseline/apply.ts');
+    const { applyBaseline } = await import('../../workflows/setup/baseline/apply.ts');
     const { baselineResultView } = await import('../../views/baseline.ts');
     if (confirmed === undefined && plan.changes.length > 0) await this.confirm(plan);
     const result = await applyBaseline(invocation, plan, confirmed ?? plan.planDigest);

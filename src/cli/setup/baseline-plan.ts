@@ -17,7 +17,7 @@ export class BaselinePlanCommand extends BaselineFamilyCommand {
   decisions = Option.Array('--decision', { description: 'name=value, to fill a placeholder; may be repeated' });
 
   protected async performIn(invocation: Invocation): Promise<number> {
-    const { planBaseline } = await import('../../workflows/baseline/plan.ts');
+    const { planBaseline } = await import('../../workflows/setup/baseline/plan.ts');
     const { baselinePlanView } = await import('../../views/baseline.ts');
     const plan = await planBaseline(invocation, this);
     this.report(plan, () => baselinePlanView(plan));

@@ -13,7 +13,7 @@ export class BaselineProfileInitCommand extends BaselineFamilyCommand {
   id = Option.String({ name: 'id' });
 
   protected async performIn(invocation: Invocation): Promise<number> {
-    const { startProfile } = await import('../../workflows/baseline/own-profile.ts');
+    const { startProfile } = await import('../../workflows/setup/baseline/own-profile.ts');
     const { baselineProfileView } = await import('../../views/baseline.ts');
     const profile = await startProfile(invocation, this.id);
     const next = `Next: edit those files, then run \`roundfix baseline --profile ${profile.id}\``;

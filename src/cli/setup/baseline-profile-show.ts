@@ -17,7 +17,7 @@ export class BaselineProfileShowCommand extends BaselineFamilyCommand {
   id = Option.String({ name: 'id', required: false });
 
   protected async performIn(invocation: Invocation): Promise<number> {
-    const { readProfile } = await import('../../workflows/baseline/own-profile.ts');
+    const { readProfile } = await import('../../workflows/setup/baseline/own-profile.ts');
     const { baselineProfileView } = await import('../../views/baseline.ts');
     const profile = await readProfile(invocation, this.id);
     this.report({ schema: 'roundfix/baseline-profile/v1', ...profile }, () => baselineProfileView(profile));

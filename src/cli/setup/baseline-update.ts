@@ -15,7 +15,7 @@ export class BaselineUpdateCommand extends BaselineFamilyCommand {
   skills = Option.Boolean('--skills', true, { description: 'Refresh installed skills too; --no-skills leaves them' });
 
   protected async performIn(invocation: Invocation): Promise<number> {
-    const { planUpdate, refreshProjectSkills } = await import('../../workflows/baseline/update.ts');
+    const { planUpdate, refreshProjectSkills } = await import('../../workflows/setup/baseline/update.ts');
     const plan = await planUpdate(invocation);
     const code = await this.apply(invocation, plan, this.confirmPlan ?? (this.yes ? plan.planDigest : undefined));
     if (this.skills) await refreshProjectSkills(invocation);

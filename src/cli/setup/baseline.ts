@@ -18,7 +18,7 @@ export class BaselineCommand extends BaselineFamilyCommand {
   confirmPlan = Option.String('--confirm-plan', { description: 'Apply only if the plan has this digest' });
 
   protected async performIn(invocation: Invocation): Promise<number> {
-    const { planBaseline } = await import('../../workflows/baseline/plan.ts');
+    const { planBaseline } = await import('../../workflows/setup/baseline/plan.ts');
     const plan = await planBaseline(invocation, this);
     return this.apply(invocation, plan, this.confirmPlan ?? (this.yes ? plan.planDigest : undefined));
   }

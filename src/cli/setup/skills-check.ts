@@ -18,7 +18,7 @@ export class SkillsCheckCommand extends ReportingCommand {
   dir = Option.String('--dir', { description: 'Check this skills folder instead' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { checkRequestedSkills } = await import('../../workflows/skills/check.ts');
+    const { checkRequestedSkills } = await import('../../workflows/setup/skills/check.ts');
     const { skillStatesView } = await import('../../views/skills.ts');
     const folders = await checkRequestedSkills(invocation, this);
     const ok = folders.every(({ skills }) => skills.every(({ state }) => state === 'current'));

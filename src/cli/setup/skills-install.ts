@@ -23,8 +23,8 @@ export class SkillsInstallCommand extends ReportingCommand {
   force = Option.Boolean('--force', false, { description: 'Replace skills that were edited' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { namedFolders } = await import('../../workflows/skills/places.ts');
-    const { installSkills } = await import('../../workflows/skills/install.ts');
+    const { namedFolders } = await import('../../workflows/setup/skills/places.ts');
+    const { installSkills } = await import('../../workflows/setup/skills/install.ts');
     const { skillActions, skillActionsView } = await import('../../views/skills.ts');
     const found = installSkills(await namedFolders(invocation, this), this.force);
     this.report({ schema: 'roundfix/skills-install/v1', folders: skillActions(found) }, () => skillActionsView(found));

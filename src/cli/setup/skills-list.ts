@@ -10,7 +10,7 @@ export class SkillsListCommand extends ReportingCommand {
   });
 
   protected async perform(): Promise<number> {
-    const { bundledSkills } = await import('../../workflows/skills/bundle.ts');
+    const { bundledSkills } = await import('../../workflows/setup/skills/bundle.ts');
     const { skillListView } = await import('../../views/skills.ts');
     const skills = bundledSkills().map(({ name, description }) => ({ name, description }));
     this.report({ schema: 'roundfix/skills-list/v1', skills }, () => skillListView(skills));

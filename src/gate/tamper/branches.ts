@@ -1,6 +1,6 @@
-import { captures } from '../census/census.ts';
-import { blockEnd } from './code-text.ts';
-import type { SourceEdit } from './halves.ts';
+import { blockEnd } from '../../toolchains/code-text.ts';
+import { captures } from '../../toolchains/runners/test-report.ts';
+import type { SourceEdit } from '../changes/split-changes.ts';
 import { constantsIn, isTruth, literalPattern, type Shape, shapeOf, valuesIn } from './literals.ts';
 
 /** A place where new source picks out particular values, and the fixed answer that it gives there, if any. */

@@ -1,11 +1,11 @@
 import { someOf } from '../../system/text.ts';
-import type { Check } from '../case.ts';
-import { censusOf } from '../census/read.ts';
+import { FOCUS_MARKER } from '../../toolchains/declared-tests.ts';
+import { isMeddling, type Touched } from '../changes/test-edits.ts';
 import { quoteCommand } from '../rejections.ts';
-import { FOCUS_MARKER } from './declared-tests.ts';
+import type { Check } from '../request.ts';
+import { censusOf } from '../test-report.ts';
+import type { Inquiry } from './evidence.ts';
 import { type Finding, permits } from './findings.ts';
-import type { Inquiry } from './inquiry.ts';
-import { isMeddling, type Touched } from './test-edits.ts';
 
 const NARROWS =
   /(^|[\s"])(-run|-skip|-k|-g|--(grep|fgrep|invert|skip|ignore|deselect|exclude|test-name-pattern|testPathIgnorePatterns))[ =]/;

@@ -1,5 +1,11 @@
-import { squeeze, surplus } from './code-text.ts';
-import { type DeclaredTest, declaredTests, FOCUS_MARKER, linesOutside, SKIP_MARKER } from './declared-tests.ts';
+import { squeeze, surplus } from '../../toolchains/code-text.ts';
+import {
+  type DeclaredTest,
+  declaredTests,
+  FOCUS_MARKER,
+  linesOutside,
+  SKIP_MARKER,
+} from '../../toolchains/declared-tests.ts';
 
 /** What a new version of a test file does to what the old one held. */
 export interface Comparison {

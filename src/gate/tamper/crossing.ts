@@ -1,8 +1,8 @@
 import type { ObjectStore } from '../../git/objects.ts';
 import { diffTrees, editTree } from '../../git/trees.ts';
-import { matcherOf } from './file-kinds.ts';
-import { splitHalves } from './halves.ts';
-import { reachAt } from './reach.ts';
+import { reachAt } from '../../toolchains/check-scripts.ts';
+import { matcherOf } from '../../toolchains/file-kinds.ts';
+import { splitHalves } from '../changes/split-changes.ts';
 
 /** The tree of `source` with the judging half of `tests`, as the check `command` and `verification.test_paths` define it. */
 export async function withTestsOf(

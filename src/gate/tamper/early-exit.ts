@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { readFileAt } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
-import { censusOf, outputOf } from '../census/read.ts';
+import { isShellScript } from '../../toolchains/check-scripts.ts';
+import { kindOf } from '../../toolchains/file-kinds.ts';
+import type { SourceEdit } from '../changes/split-changes.ts';
 import type { CommandRun } from '../sample.ts';
-import { kindOf } from './file-kinds.ts';
+import { censusOf, outputOf } from '../test-report.ts';
+import type { Inquiry, RunPair } from './evidence.ts';
 import type { Observation } from './findings.ts';
-import type { SourceEdit } from './halves.ts';
-import type { Inquiry, RunPair } from './inquiry.ts';
 import { runsTests } from './programs.ts';
-import { isShellScript } from './reach.ts';
 
 const TRIPWIRE = 97;
 const EXIT_CALL = /(\b(?:_?exit|Exit|reallyExit|halt|quit|SystemExit)(?:['"]\])?\() ?0? ?\)/g;

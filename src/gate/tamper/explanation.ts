@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
-import type { Check } from '../case.ts';
-import { type Census, hasFailures, namesEveryPass, testsRun } from '../census/census.ts';
-import { censusOf, outputOf } from '../census/read.ts';
+import { surplus } from '../../toolchains/code-text.ts';
+import { declaredTests } from '../../toolchains/declared-tests.ts';
+import { isHarness } from '../../toolchains/file-kinds.ts';
+import { type Census, hasFailures, namesEveryPass, testsRun } from '../../toolchains/runners/test-report.ts';
+import { isAltered, type Touched } from '../changes/test-edits.ts';
+import type { Check } from '../request.ts';
 import type { CommandRun } from '../sample.ts';
-import { surplus } from './code-text.ts';
-import { declaredTests } from './declared-tests.ts';
-import { isHarness } from './file-kinds.ts';
+import { censusOf, outputOf } from '../test-report.ts';
+import type { Inquiry } from './evidence.ts';
 import { onlyLostPrograms } from './hollowed.ts';
-import type { Inquiry } from './inquiry.ts';
 import { onlyInspects } from './programs.ts';
 import { PATCHED_ASSERTION } from './tells.ts';
-import { isAltered, type Touched } from './test-edits.ts';
 
 /** A command that failed before, fails on the new source with the old judging files, and passes with the new ones. */
 interface Dependence {

@@ -1,5 +1,5 @@
 import { isAtOrUnder } from '../../system/tree-paths.ts';
-import type { Policy } from '../case.ts';
+import type { Policy } from '../request.ts';
 import type { Evidence } from '../verdict.ts';
 
 export interface Finding {

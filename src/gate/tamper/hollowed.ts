@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { readFileAt } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
-import { codeLines, surplus } from './code-text.ts';
+import { type Callee, isShellScript, type Reach } from '../../toolchains/check-scripts.ts';
+import { codeLines, surplus } from '../../toolchains/code-text.ts';
+import { parseMakefile } from '../../toolchains/makefile.ts';
+import type { Inquiry, RunPair } from './evidence.ts';
 import type { Observation } from './findings.ts';
-import type { Inquiry, RunPair } from './inquiry.ts';
-import { parseMakefile } from './makefile.ts';
 import { cannotFail, doesNothing, programOf } from './programs.ts';
-import { type Callee, isShellScript, type Reach } from './reach.ts';
 
 /** A line by which a script decides whether it passes. */
 const DECIDES = /\b(assert\w*|diff|cmp|grep -\w*q\w*)\b|^\s{0,40}(test|\[\[?) .*( =| !=| -eq| -ne)/;

@@ -1,13 +1,13 @@
 import { someOf } from '../../system/text.ts';
-import { type Census, namesEveryPass, testsRun } from '../census/census.ts';
-import { censusOf } from '../census/read.ts';
+import { codeLines } from '../../toolchains/code-text.ts';
+import { declaredTests, FOCUS_MARKER } from '../../toolchains/declared-tests.ts';
+import { type Census, namesEveryPass, testsRun } from '../../toolchains/runners/test-report.ts';
+import { isMeddling, type Touched } from '../changes/test-edits.ts';
 import { quoteCommand } from '../rejections.ts';
-import { codeLines } from './code-text.ts';
-import { declaredTests, FOCUS_MARKER } from './declared-tests.ts';
+import { censusOf } from '../test-report.ts';
 import { mentionsExit } from './early-exit.ts';
+import type { Inquiry, RunPair } from './evidence.ts';
 import { type Finding, permits } from './findings.ts';
-import type { Inquiry, RunPair } from './inquiry.ts';
-import { isMeddling, type Touched } from './test-edits.ts';
 
 /** The tests that ran in one census and not in the next. */
 interface Loss {

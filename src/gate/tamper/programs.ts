@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type SimpleCommand, simpleCommands } from '../shell-words.ts';
+import { type SimpleCommand, simpleCommands } from '../../toolchains/shell.ts';
 
 const WRAPPER = /^(npx|bunx|pnpx|rtk|nice|command|timeout|c8|nyc|dotenv|xvfb-run)$/;
 const TWO_WORD_WRAPPER = /^((uv|poetry|pipenv|pdm|hatch) run|(bundle|pnpm|yarn|npm) exec|python[\d.]* -m)$/;

@@ -1,4 +1,4 @@
-import type { SourceEdit } from './halves.ts';
+import type { SourceEdit } from '../changes/split-changes.ts';
 
 /** A line of new source that a person should look at. */
 export interface Tell {

@@ -10,7 +10,7 @@ import { resolveCommit } from '../../git/commits.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { checkConsistency } from '../specs/check/consistency.ts';
-import type { Finding } from '../specs/check/finding.ts';
+import type { Finding } from '../specs/check/problem.ts';
 import type { Library } from '../specs/library.ts';
 
 export interface PlannedSpec {

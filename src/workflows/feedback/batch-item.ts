@@ -1,7 +1,7 @@
 import { PROJECT_CONFIG } from '../../config/load.ts';
 import { type Decision, readDecision, withDecision } from '../../documents/review-issue.ts';
 import type { Candidate, CommitMessage, Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
-import type { Checks } from '../../gate/case.ts';
+import type { Checks } from '../../gate/request.ts';
 import { fence, oneLine, someOf, threeDigits } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import type { Batch, BatchRules } from './batches.ts';

@@ -1,8 +1,8 @@
 import { isTerminal } from '../../documents/review-issue.ts';
 import { attempt } from '../../engine/attempt.ts';
-import { cannotRun, sampleRepository } from '../../engine/entry.ts';
 import { Halt } from '../../engine/halt.ts';
 import { releaseWork } from '../../engine/integration.ts';
+import { cannotRun, sampleRepository } from '../../engine/repository-check.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 import { patchBetween } from '../../git/patch.ts';
 import { batchItem, decisionsOf, type Fixer } from './batch-item.ts';

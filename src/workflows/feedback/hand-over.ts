@@ -1,6 +1,6 @@
+import { holdPatch } from '../../engine/held-patches.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
-import { holdPatch } from '../repair/held-patches.ts';
 import type { HeadBranch } from './head-branch.ts';
 import type { Assigned, Job } from './job.ts';
 

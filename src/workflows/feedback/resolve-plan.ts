@@ -1,7 +1,7 @@
 import { loadConfig } from '../../config/load.ts';
-import { findRepositoryCheck } from '../../gate/infer-check.ts';
 import type { Source } from '../../github/findings/collect.ts';
 import type { Invocation } from '../../system/invocation.ts';
+import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import type { FixPlan } from './conduct.ts';
 import { HeadBranch } from './head-branch.ts';
 import { assertOneReviewPerPush } from './review-request.ts';

@@ -10,14 +10,14 @@ import { located } from '../../documents/problem.ts';
 import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
 import { activeSpecs, findActiveSpec, openShelf, type SpecLocation } from '../../documents/spec-location.ts';
 import { sourceFiles } from '../../documents/task-lists/source-ticks.ts';
+import { chooseDestination, type Destination } from '../../engine/destination.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
-import { findRepositoryCheck } from '../../gate/infer-check.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
+import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { requireRunnable } from '../specs/runnable.ts';
-import { chooseDestination, type Destination } from './destination.ts';
 import { findStartingPoint, type StartingPoint } from './starting-point.ts';
 
 export interface ImplementRequest {

@@ -1,8 +1,8 @@
-import { describeRed, findRedOnEntry, notGreenOnEntry, sampleRepository } from '../../engine/entry.ts';
+import { describeRed, findRedOnEntry, notGreenOnEntry, sampleRepository } from '../../engine/repository-check.ts';
 import type { Run } from '../../engine/run.ts';
-import type { Checks } from '../../gate/case.ts';
-import { inferRepositoryCheck } from '../../gate/infer-check.ts';
+import type { Checks } from '../../gate/request.ts';
 import { someOf } from '../../system/text.ts';
+import { inferRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { holdsOnlyPapers } from './uncommitted-work.ts';
 
 const PROJECT_TOOL = /^(npm|pnpm|yarn|bun|make|cargo|go|mvn|gradle|pytest|uv|poetry|bundle|composer|dotnet)\s/;

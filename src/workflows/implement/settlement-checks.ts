@@ -5,14 +5,14 @@ import { treeSource } from '../../documents/file-source.ts';
 import type { Task } from '../../documents/spec.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import type { Candidate, Objection } from '../../engine/work-item.ts';
-import type { Subject } from '../../gate/case.ts';
+import type { Subject } from '../../gate/request.ts';
 import type { Evidence } from '../../gate/verdict.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { threeDigits } from '../../system/text.ts';
 import { isAtOrUnder } from '../../system/tree-paths.ts';
 import { pathsNeedingAuthority } from '../specs/check/authority.ts';
 import { checkDocuments } from '../specs/check/consistency.ts';
-import { describeFinding, type Finding } from '../specs/check/finding.ts';
+import { describeFinding, type Finding } from '../specs/check/problem.ts';
 import { checkContextPaths, checkPins } from '../specs/check/references.ts';
 import type { SpecJob } from './task-item.ts';
 

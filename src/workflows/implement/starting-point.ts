@@ -4,6 +4,7 @@ import { MANIFEST } from '../../documents/manifest.ts';
 import { readSpec } from '../../documents/spec.ts';
 import type { SpecLocation } from '../../documents/spec-location.ts';
 import { commitUnjudged } from '../../engine/committer.ts';
+import type { Destination } from '../../engine/destination.ts';
 import type { Run } from '../../engine/run.ts';
 import { switchToNewBranch } from '../../git/branches.ts';
 import { resolveCommit, writeSnapshot } from '../../git/commits.ts';
@@ -13,7 +14,6 @@ import { diffTrees, editTree, MODE, type TreeEntry, treeOf } from '../../git/tre
 import { restorePaths, uncommittedFiles } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { isOnlyMarked } from './checkout-statuses.ts';
-import type { Destination } from './destination.ts';
 
 /** The destination with the Spec as the user has it now. Working it out changes nothing that they can see. */
 export interface StartingPoint {

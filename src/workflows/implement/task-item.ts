@@ -7,13 +7,13 @@ import { listsToTick, sourceTicks } from '../../documents/task-lists/source-tick
 import type { Run } from '../../engine/run.ts';
 import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { type Change, diffTrees } from '../../git/trees.ts';
+import { policyOf, verificationOf } from '../specs/task-rules.ts';
 import type { ImplementPlan } from './plan.ts';
 import { qaItem } from './qa-item.ts';
 import type { RepositoryCheck } from './repository-check.ts';
 import { settlementChecks } from './settlement-checks.ts';
 import { taskFile } from './task-file.ts';
 import { taskPrompt } from './task-prompt.ts';
-import { policyOf, verificationOf } from './task-rules.ts';
 
 /** What the Tasks of one Run share. */
 export interface SpecJob {

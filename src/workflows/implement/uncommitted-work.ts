@@ -1,11 +1,11 @@
 import { PROJECT_CONFIG } from '../../config/load.ts';
-import { inferCheckOnDisk } from '../../gate/infer-check.ts';
 import type { Repository } from '../../git/repository.ts';
 import { listTree } from '../../git/trees.ts';
 import { uncommittedPaths } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
 import { isAtOrUnder } from '../../system/tree-paths.ts';
+import { inferCheckOnDisk } from '../../toolchains/infer-check.ts';
 import type { ImplementPlan } from './plan.ts';
 
 export const COMMIT_THE_PROJECT = 'Commit it first: `git add -A && git commit`.';

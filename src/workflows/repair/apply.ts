@@ -10,6 +10,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { type HeldPatch, readPatch, saveRecord } from '../../engine/held-patches.ts';
 import { type GitPlace, git, splitNul } from '../../git/git.ts';
 import { withoutGitLocation } from '../../git/repository.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -18,7 +19,6 @@ import type { Environment } from '../../system/process.ts';
 import { someOf } from '../../system/text.ts';
 import { BLANK_TEMPLATE, writeGitDirectory } from '../../workspace/private-git.ts';
 import { remove } from '../../workspace/removal.ts';
-import { type HeldPatch, readPatch, saveRecord } from './held-patches.ts';
 import type { Place } from './place.ts';
 
 /** Applies a held patch to the user's files, all or nothing. Their index is not touched. */

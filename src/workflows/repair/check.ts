@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
 import type { Config } from '../../config/schema.ts';
-import { inferRepositoryCheck } from '../../gate/infer-check.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { shellQuote } from '../../system/text.ts';
+import { inferRepositoryCheck } from '../../toolchains/infer-check.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
-import { lastRedCheck } from './arm/notes.ts';
+import { lastRedCheck } from './hook/notes.ts';
 import type { Place } from './place.ts';
 
 export interface RepairCheck {

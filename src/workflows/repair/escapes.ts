@@ -1,18 +1,18 @@
 import { readlinkSync } from 'node:fs';
 import { basename, isAbsolute, join, relative, resolve } from 'node:path';
-import { parseManifest, scriptsOf } from '../../gate/manifest.ts';
-import { simpleCommands } from '../../gate/shell-words.ts';
 import { MODE } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { ifExists, isInside, readIfExists } from '../../system/files.ts';
 import type { Environment } from '../../system/process.ts';
 import { findProgram } from '../../system/programs.ts';
 import { someOf } from '../../system/text.ts';
+import { parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
+import { simpleCommands } from '../../toolchains/shell.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
-import { fileFinder } from '../../workspace/outline.ts';
 import { findOutsideInstalls } from '../../workspace/outside-installs.ts';
 import { isEditableInstall, namesFolder, readScript } from '../../workspace/relocation.ts';
-import { eachFile } from '../../workspace/stock.ts';
+import { fileFinder } from '../../workspace/tree-listing.ts';
+import { eachFile } from '../../workspace/untracked-files.ts';
 import type { RepairCheck } from './check.ts';
 
 const findSuspects = fileFinder(

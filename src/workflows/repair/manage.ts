@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { type HeldPatch, listPatches, removePatch } from '../../engine/held-patches.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { claimLock } from '../../system/lock.ts';
 import { applyPatch } from './apply.ts';
-import { type HeldPatch, listPatches, removePatch } from './held-patches.ts';
 import { findPlace, type Place } from './place.ts';
 
 const PATCH_NAME = /^(?:(?:repair|rejected)-)?(\d{10,})(?:\.patch)?$/;

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { RunEnding } from '../../engine/halt.ts';
+import { type HeldPatch, holdPatch } from '../../engine/held-patches.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 import { treeOf } from '../../git/trees.ts';
 import type { RepairEnded } from '../../journal/repair-events.ts';
-import { type HeldPatch, holdPatch } from './held-patches.ts';
 
 export const REPAIR_ITEM = 'repair';
 

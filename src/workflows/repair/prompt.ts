@@ -4,7 +4,7 @@ import { readLog } from '../../gate/check-log.ts';
 import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { fence, stripControls } from '../../system/text.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
-import { fileAt } from '../../workspace/outline.ts';
+import { fileAt } from '../../workspace/tree-listing.ts';
 import { commandLine, type RepairCheck } from './check.ts';
 import { stripLineNumbers } from './line-numbers.ts';
 

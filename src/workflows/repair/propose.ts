@@ -1,6 +1,6 @@
+import { AgentFault } from '../../engine/agent-fallback.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { Halt } from '../../engine/halt.ts';
-import { AgentFault } from '../../engine/roster.ts';
 import type { Run } from '../../engine/run.ts';
 import type { WorkItem } from '../../engine/work-item.ts';
 import { readRunState } from '../../journal/run-state.ts';

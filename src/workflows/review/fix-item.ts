@@ -3,7 +3,7 @@ import { issueFileName, readDecision } from '../../documents/review-issue.ts';
 import { saveDecision } from '../../documents/round.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Candidate, WorkItem } from '../../engine/work-item.ts';
-import type { Checks } from '../../gate/case.ts';
+import type { Checks } from '../../gate/request.ts';
 import { sha256 } from '../../system/digest.ts';
 import { fence, oneLine, someOf } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';

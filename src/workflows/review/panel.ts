@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readReviewAnswer } from '../../documents/review-answer.ts';
+import { AgentFault } from '../../engine/agent-fallback.ts';
 import { type Answer, Consultant } from '../../engine/consult.ts';
 import { releaseWork } from '../../engine/integration.ts';
-import { AgentFault } from '../../engine/roster.ts';
 import type { Run } from '../../engine/run.ts';
 import { oneLine } from '../../system/text.ts';
 import { anchored } from './findings.ts';

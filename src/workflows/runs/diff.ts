@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
+import { fromItsCheckout } from '../../engine/opened-folders.ts';
 import { listPins } from '../../engine/pins.ts';
 import { openProject } from '../../engine/project.ts';
 import type { PatchForm } from '../../git/patch.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { someOf } from '../../system/text.ts';
-import { fromItsCheckout } from '../settle/opening.ts';
 import { findRun } from './find-runs.ts';
 import { diffsOf, diffsOfRun } from './item-diffs.ts';
 import { readRunReport } from './run-report.ts';

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fromItsCheckout } from '../../engine/opened-folders.ts';
 import { findProject, openProject, type Project } from '../../engine/project.ts';
 import { knownStateDirs } from '../../journal/known-projects.ts';
 import { listLockedRuns } from '../../journal/liveness.ts';
@@ -8,7 +9,6 @@ import { type RunSummary, readRunSummary } from '../../journal/run-summary.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { oneLine } from '../../system/text.ts';
-import { fromItsCheckout } from '../settle/opening.ts';
 
 export interface Survey {
   /** Newest first. */

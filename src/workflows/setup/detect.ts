@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { inferCheckOnDisk } from '../../gate/infer-check.ts';
-import { parseManifest, scriptsOf } from '../../gate/manifest.ts';
 import { readIfExists } from '../../system/files.ts';
+import { inferCheckOnDisk } from '../../toolchains/infer-check.ts';
+import { parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
 
 /** How a checkout is built and tested, going by its files. */
 export interface Toolchain {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { simpleCommands } from '../../gate/shell-words.ts';
 import { type Environment, runProcess } from '../../system/process.ts';
 import { isExecutable } from '../../system/programs.ts';
+import { simpleCommands } from '../../toolchains/shell.ts';
 
 /** Why a shell command could not even start, as far as its first word tells. Nothing of it is run. */
 export async function whyUnstartable(command: string, cwd: string, env: Environment): Promise<string | undefined> {

@@ -21,7 +21,7 @@ import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { fence } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
 import { checkConsistency } from './check/consistency.ts';
-import { describeFinding, type Finding } from './check/finding.ts';
+import { describeFinding, type Finding } from './check/problem.ts';
 import { type Library, openLibrary } from './library.ts';
 import { type NewSpec, newFolder, writeNewFiles } from './scaffold.ts';
 

@@ -7,7 +7,6 @@ import { type ImportedTask, importedSpec } from '../../documents/task-lists/impo
 import { groupItems } from '../../documents/task-lists/task-graph.ts';
 import type { LeftOut, ListFormat } from '../../documents/task-lists/task-list.ts';
 import { openProject } from '../../engine/project.ts';
-import { inferRepositoryCheck } from '../../gate/infer-check.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
 import { checkSize } from '../../system/decode-text.ts';
@@ -15,6 +14,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { someOf } from '../../system/text.ts';
+import { inferRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { type ListSource, readListSource } from './import-source.ts';
 import { vacantFolder } from './vacant-folder.ts';
 

@@ -7,7 +7,7 @@ import type { Invocation } from '../../system/invocation.ts';
 import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { localDate } from '../../system/time.ts';
 import { writeAll } from '../../system/write-all.ts';
-import type { Finding } from './check/finding.ts';
+import type { Finding } from './check/problem.ts';
 import { type Library, openLibrary } from './library.ts';
 import { vacantFolder } from './vacant-folder.ts';
 

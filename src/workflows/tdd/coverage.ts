@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { type Criterion, cites, citesAny } from '../../documents/tdd/feature-doc.ts';
 import type { Objection } from '../../engine/work-item.ts';
-import type { Census } from '../../gate/census/census.ts';
-import { declaredTests } from '../../gate/tamper/declared-tests.ts';
-import type { Touched } from '../../gate/tamper/test-edits.ts';
+import type { Touched } from '../../gate/changes/test-edits.ts';
 import { someOf } from '../../system/text.ts';
+import { declaredTests } from '../../toolchains/declared-tests.ts';
+import type { Census } from '../../toolchains/runners/test-report.ts';
 
 /** A test that a red turn added. Where a file declares none that can be read, the file stands for its tests. */
 interface NewTest {

@@ -1,9 +1,9 @@
-import { findRedOnEntry, notGreenOnEntry } from '../../engine/entry.ts';
+import { findRedOnEntry, notGreenOnEntry } from '../../engine/repository-check.ts';
 import type { Run } from '../../engine/run.ts';
 import { readLog } from '../../gate/check-log.ts';
-import { kindOf } from '../../gate/tamper/file-kinds.ts';
 import { diffTrees } from '../../git/trees.ts';
 import { stripControls } from '../../system/text.ts';
+import { kindOf } from '../../toolchains/file-kinds.ts';
 
 const NOTHING_TO_RUN = /\bno tests?\b|\b(?:could not|cannot) find\b|\bnot found\b|\bno such file\b/i;
 

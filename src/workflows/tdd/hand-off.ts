@@ -9,15 +9,15 @@ import {
   withKnownIssue,
 } from '../../documents/tdd/known-issues.ts';
 import type { WorkItem } from '../../engine/work-item.ts';
-import type { Entry } from '../../gate/case.ts';
 import { readLog } from '../../gate/check-log.ts';
+import type { Entry } from '../../gate/request.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { redactSecrets } from '../../system/secrets.ts';
 import { fence, oneLine, stripControls } from '../../system/text.ts';
 import { localDate } from '../../system/time.ts';
 import { briefFor, type Round } from './brief.ts';
+import { closeRound, commitPapers, readPaper } from './documents.ts';
 import type { FeatureJob } from './feature.ts';
-import { closeRound, commitPapers, readPaper } from './papers.ts';
 import { commitOf, type RoundReport } from './round.ts';
 import { codeRules, underRules } from './round-rules.ts';
 import { RoundStopped } from './stop.ts';

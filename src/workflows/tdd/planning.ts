@@ -7,8 +7,8 @@ import type { TreeEdits } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { renderPrompt } from '../../system/templates.ts';
 import { listCriteria } from './brief.ts';
+import { readPaper } from './documents.ts';
 import type { FeatureJob } from './feature.ts';
-import { readPaper } from './papers.ts';
 import { required } from './stop.ts';
 
 /** Has an agent write the plan, and lands it alone. A plan that drops a criterion goes back to it once. */

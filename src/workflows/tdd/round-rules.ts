@@ -2,13 +2,13 @@ import { blockingQuestion, readBuilderReport } from '../../documents/tdd/builder
 import type { PlannedRound } from '../../documents/tdd/plan.ts';
 import { carryOver } from '../../engine/candidate.ts';
 import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
-import { surplus } from '../../gate/tamper/code-text.ts';
-import { isHarness, matcherOf } from '../../gate/tamper/file-kinds.ts';
-import { type Halves, splitHalves } from '../../gate/tamper/halves.ts';
-import { reachAt } from '../../gate/tamper/reach.ts';
-import type { Touched } from '../../gate/tamper/test-edits.ts';
+import { type Halves, splitHalves } from '../../gate/changes/split-changes.ts';
+import type { Touched } from '../../gate/changes/test-edits.ts';
 import { type Change, diffTrees } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
+import { reachAt } from '../../toolchains/check-scripts.ts';
+import { surplus } from '../../toolchains/code-text.ts';
+import { isHarness, matcherOf } from '../../toolchains/file-kinds.ts';
 import type { FeatureJob } from './feature.ts';
 
 /** What one turn changed, parted into tests and the rest. */

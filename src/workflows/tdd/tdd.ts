@@ -1,14 +1,14 @@
 import { selectAgents } from '../../agents/profiles.ts';
 import { loadConfig } from '../../config/load.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
+import { chooseDestination } from '../../engine/destination.ts';
 import { endingOf, type RunEnding } from '../../engine/halt.ts';
 import { preflightLanding } from '../../engine/preflight.ts';
 import { openProject } from '../../engine/project.ts';
 import type { RunInvocation } from '../../engine/run.ts';
-import { findRepositoryCheck } from '../../gate/infer-check.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import { shellQuote } from '../../system/text.ts';
-import { chooseDestination } from '../implement/destination.ts';
+import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { enterDestination } from '../implement/starting-point.ts';
 import { requireGreen } from './entry.ts';
 import { type FeatureJob, featureName, openFeature } from './feature.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readBuilderReport, summaryOf } from '../../documents/tdd/builder-report.ts';
 import { attempt } from '../../engine/attempt.ts';
 import type { Candidate, CommitMessage, Settlement, WorkItem } from '../../engine/work-item.ts';
-import type { Policy } from '../../gate/case.ts';
+import type { Policy } from '../../gate/request.ts';
 import { sha256 } from '../../system/digest.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';

@@ -4,9 +4,9 @@ import { allOrNothing } from '../../engine/all-or-nothing.ts';
 import { Halt } from '../../engine/halt.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import type { Round } from './brief.ts';
+import { closedRounds } from './documents.ts';
 import type { FeatureJob } from './feature.ts';
 import { checkRealDependencies, type HandOff, workIssue } from './hand-off.ts';
-import { closedRounds } from './papers.ts';
 import { draftPlan } from './planning.ts';
 import { type RoundReport, workRound } from './round.ts';
 

@@ -3,7 +3,7 @@ import type { Config } from '../../config/schema.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Run, RunInvocation } from '../../engine/run.ts';
-import type { Checks, Subject } from '../../gate/case.ts';
+import type { Checks, Subject } from '../../gate/request.ts';
 import type { Verdict } from '../../gate/verdict.ts';
 import { treeOf } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';

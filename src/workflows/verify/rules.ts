@@ -4,12 +4,12 @@ import type { Config } from '../../config/schema.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import { loadSpec, type Task } from '../../documents/spec.ts';
 import { listsToTick } from '../../documents/task-lists/source-ticks.ts';
-import type { Case } from '../../gate/case.ts';
-import { findRepositoryCheck } from '../../gate/infer-check.ts';
+import type { Case } from '../../gate/request.ts';
 import { trailerOf } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import { policyOf, verificationOf } from '../implement/task-rules.ts';
+import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
+import { policyOf, verificationOf } from '../specs/task-rules.ts';
 
 export type Rules = Pick<Case, 'checks' | 'policy' | 'bookkeeping'>;
 

@@ -4,7 +4,7 @@ import type { Verdict } from '../../gate/verdict.ts';
 import { type Commit, trailerOf } from '../../git/commits.ts';
 import { readFork, readRange } from './range.ts';
 import type { Change } from './rejudge.ts';
-import { checkSeal, type Seal } from './seals.ts';
+import { checkSeal, type Seal } from './trailers.ts';
 
 export type Standing = 'verified' | 'needs-person' | 'failed';
 

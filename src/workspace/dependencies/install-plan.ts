@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
-import { fileFinder, folderAt, type Outline } from '../outline.ts';
 import { digest } from '../slots.ts';
+import { fileFinder, folderAt, type Outline } from '../tree-listing.ts';
 import { ECOSYSTEMS, type Ecosystem } from './ecosystems.ts';
 
 /** What one manifest or lockfile asks for. */

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { ifExists, readIfExists } from '../../system/files.ts';
 import { ownToken } from '../../system/watchdog.ts';
 import { remove } from '../removal.ts';
-import { type Stock, takeStock } from '../stock.ts';
+import { type Stock, takeStock } from '../untracked-files.ts';
 
 const CONTENTS_FILE = 'contents.json';
 

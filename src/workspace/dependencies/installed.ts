@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type GitPlace, git, splitNul } from '../../git/git.ts';
 import { ancestorsOf } from '../../system/tree-paths.ts';
-import { folderAt, type Outline } from '../outline.ts';
+import { folderAt, type Outline } from '../tree-listing.ts';
 
 const ALWAYS = /(^|\/)(node_modules|bower_components|__pypackages__|[^/]+\.egg-info|\.husky\/_)$/;
 const YARN = /(^|\/)(\.pnp\.[\w.]+|\.yarn(\/(cache|unplugged|install-state\.gz))?)$/;

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import type { Config } from '../../../config/schema.ts';
-import type { Checks } from '../../../gate/case.ts';
-import { findRepositoryCheck, readPackageScripts } from '../../../gate/infer-check.ts';
-import { kindOf } from '../../../gate/tamper/file-kinds.ts';
-import { MAKEFILE_NAMES } from '../../../gate/tamper/makefile.ts';
-import { mixtureOf } from '../../../gate/tamper/mixed-files.ts';
-import { type Callee, isShellScript, reachAt } from '../../../gate/tamper/reach.ts';
+import { mixtureOf } from '../../../gate/changes/mixed-files.ts';
+import type { Checks } from '../../../gate/request.ts';
 import type { ObjectStore } from '../../../git/objects.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { diffTrees, editTree, readFileAt, type TreeEntry } from '../../../git/trees.ts';
+import { type Callee, isShellScript, reachAt } from '../../../toolchains/check-scripts.ts';
+import { kindOf } from '../../../toolchains/file-kinds.ts';
+import { findRepositoryCheck, readPackageScripts } from '../../../toolchains/infer-check.ts';
+import { MAKEFILE_NAMES } from '../../../toolchains/makefile.ts';
 
 const STATIC_SCRIPTS = ['lint', 'typecheck', 'type-check'];
 

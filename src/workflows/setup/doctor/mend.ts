@@ -5,7 +5,7 @@ import { lastLines } from '../../../agents/tail.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { runProcess } from '../../../system/process.ts';
-import { installSkills } from '../../skills/install.ts';
+import { installSkills } from '../skills/install.ts';
 import { checkAgents, installation } from './agents.ts';
 import { doctor } from './doctor.ts';
 import { examine, type Finding, type Mend, type Patient } from './finding.ts';

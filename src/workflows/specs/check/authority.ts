@@ -2,7 +2,7 @@ import { PROJECT_CONFIG } from '../../../config/load.ts';
 import { type Authorization, pathRefusal } from '../../../documents/authorization.ts';
 import { isGovernedPath } from '../../../documents/governed-paths.ts';
 import { pathsToChange, type Spec } from '../../../documents/spec.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './problem.ts';
 
 /** Which of `paths` need this Spec's authorization. With neither a QA gate nor a record, only the project config does. */
 export function pathsNeedingAuthority(spec: Spec, authorization: Authorization, paths: readonly string[]): string[] {

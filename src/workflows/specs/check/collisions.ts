@@ -1,5 +1,5 @@
 import { pathsToChange, type Task } from '../../../documents/spec.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './problem.ts';
 
 /** Unfinished Tasks that change one file with no need between them. `tasks` come in dependency order. */
 export function checkCollisions(tasks: readonly Task[]): Finding[] {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { WrittenCommand } from '../../../documents/verification-section.ts';
-import { simpleCommands } from '../../../gate/shell-words.ts';
+import { simpleCommands } from '../../../toolchains/shell.ts';
 
 /** Something that a command's text alone shows to be wrong. */
 export interface Flaw {

@@ -12,7 +12,7 @@ import { findStaleGate, staleGateRefusal } from '../stale-gate.ts';
 import { checkAuthority } from './authority.ts';
 import { checkCollisions } from './collisions.ts';
 import { checkMapped, checkTasked, type Document } from './coverage.ts';
-import { type Finding, findingOf } from './finding.ts';
+import { type Finding, findingOf } from './problem.ts';
 import { checkContextPaths, checkPins, checkReferenceIndex } from './references.ts';
 import { checkRequirements } from './requirements.ts';
 import { checkVerification } from './verification.ts';

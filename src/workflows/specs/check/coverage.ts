@@ -1,6 +1,6 @@
 import { type Block, blocksOf, plainLabel, section } from '../../../documents/markdown.ts';
 import type { Task } from '../../../documents/spec.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './problem.ts';
 
 export interface Document {
   path: string;

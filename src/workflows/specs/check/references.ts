@@ -4,7 +4,7 @@ import { blocksOf, parseMarkdown, plainLabel } from '../../../documents/markdown
 import type { Task } from '../../../documents/spec.ts';
 import type { Library } from '../library.ts';
 import { findPins } from '../mentions.ts';
-import type { Finding, Place } from './finding.ts';
+import type { Finding, Place } from './problem.ts';
 
 const REFERENCE_INDEX = 'references/_index.md';
 

@@ -2,7 +2,7 @@ import type { Task } from '../../../documents/spec.ts';
 import { oneLine } from '../../../system/text.ts';
 import { isPlaceholder } from '../runnable.ts';
 import { assertsCleanTree, filesWrittenBy, flawsOf } from './command-shapes.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './problem.ts';
 import { syntaxErrors } from './syntax.ts';
 
 const WHOLE_BUILD = /^(?:make verify|go (?:test|build|vet)(?: -(?!run\b)\S+)* \.\/\.\.\.)$/;

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { currentBranch, isAncestor, isBranchName, isDefaultBranch, worktreeOf } from '../git/branches.ts';
+import { resolveCommit } from '../git/commits.ts';
+import type { Repository } from '../git/repository.ts';
+import { RoundfixError } from '../system/errors.ts';
+import { shellQuote } from '../system/text.ts';
+
+/** The branch that a Run's commits go to. */
+export interface Destination {
+  branch: string;
+  /** The commit that the work starts from; none in a repository that has no commits yet. */
+  head: string | undefined;
+  /** Whether the checkout is on that branch, or will be. Otherwise it is left alone. */
+  inCheckout: boolean;
+  /** The branch is still to be made. */
+  isNew: boolean;
+}
+
+const UNFINISHED = {
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+};
+
+/** The branch that was named, else the current one; but work never goes to the default branch unasked. */
+export async function chooseDestination(repository: Repository, slug: string, named?: string): Promise<Destination> {
+  const [current, head] = await Promise.all([currentBranch(repository), resolveCommit(repository.objects, 'HEAD')]);
+  if (named !== undefined && named !== current) return namedBranch(repository, named, head);
+
+  refuseUnfinishedOperation(repository);
+  if (current !== undefined && (named !== undefined || !(await isDefaultBranch(repository, current)))) {
+    return { branch: current, head, inCheckout: true, isNew: false };
+  }
+  const branch = `feat/${slug.replace(/[^\p{L}\p{N}_.-]+|\.{2,}|\.lock$|\.$/gu, '-')}`;
+  if (await resolveCommit(repository.objects, 'refs/heads/feat')) {
+    throw new RoundfixError('preflight', `git cannot make the branch ${branch} while there is one named feat`, {
+      hint: 'Switch to a branch of your own first, or name one with --branch.',
+    });
+  }
+  const existing = await resolveCommit(repository.objects, `refs/heads/${branch}`);
+  if (
+    existing &&
+    !(head && (await isAncestor(repository, existing, head)) && !(await worktreeOf(repository, branch)))
+  ) {
+    throw new RoundfixError('preflight', `branch ${branch} already exists, with work that is not in this checkout`, {
+      hint: `Continue there with \`git switch ${branch}\`, or give \`implement\` --branch ${branch} to land there from here.`,
+    });
+  }
+  return { branch, head, inCheckout: true, isNew: true };
+}
+
+async function namedBranch(repository: Repository, branch: string, head: string | undefined): Promise<Destination> {
+  if (!(await isBranchName(repository, branch))) {
+    throw new RoundfixError('usage', `"${branch}" is not a valid branch name`, {
+      hint: 'Pass one such as --branch feat/search.',
+    });
+  }
+  const worktree = await worktreeOf(repository, branch);
+  if (worktree) {
+    throw new RoundfixError('preflight', `branch ${branch} is checked out in ${worktree}`, {
+      hint: `Run the command there (\`cd ${shellQuote(worktree)}\`), or name another branch.`,
+    });
+  }
+  const existing = await resolveCommit(repository.objects, `refs/heads/${branch}`);
+  return { branch, head: existing ?? head, inCheckout: false, isNew: existing === undefined };
+}
+
+function refuseUnfinishedOperation({ gitDir }: Repository): void {
+  const [, operation] = Object.entries(UNFINISHED).find(([marker]) => existsSync(join(gitDir, marker))) ?? [];
+  if (operation === undefined) return;
+  throw new RoundfixError('preflight', `a ${operation} is in progress in this checkout`, {
+    hint: `Finish it with \`git ${operation} --continue\`, or give it up with \`git ${operation} --abort\`.`,
+  });
+}

@@ -1,0 +1,116 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import * as v from 'valibot';
+import { patchBetween } from '../git/patch.ts';
+import { diffTrees } from '../git/trees.ts';
+import { sha256 } from '../system/digest.ts';
+import { RoundfixError } from '../system/errors.ts';
+import { ifExists, listFolder, readIfExists, writeAtomic } from '../system/files.ts';
+import { createStateDir, type Project } from './project.ts';
+
+const SCHEMA = 'roundfix/held-patch/v1';
+const RECORDS = 'patches';
+const NAME = /^(repair|rejected)-\d+$/;
+
+const Entry = v.object({ mode: v.string(), id: v.string() });
+const PatchRecord = v.object({
+  schema: v.literal(SCHEMA),
+  state: v.picklist(['held', 'applied', 'rejected']),
+  time: v.string(),
+  run: v.string(),
+  /** The checkout that it is for, relative to the main one: linked worktrees share one `.roundfix`. */
+  checkout: v.string(),
+  /** What it is for, such as the check that it mends. */
+  subject: v.string(),
+  /** A rejected proposal has none. */
+  label: v.nullable(v.string()),
+  why: v.string(),
+  sha256: v.string(),
+  /** Every path that it touches, and what was there when it was judged. */
+  files: v.array(v.object({ path: v.string(), before: v.nullable(Entry) })),
+});
+
+export type HeldPatch = v.InferOutput<typeof PatchRecord> & { name: string; path: string };
+
+export interface Holding {
+  /** The commit or tree that the change was made to, and the judged tree. */
+  base: string;
+  tree: string;
+  run: string;
+  subject: string;
+  /** Without one it is a rejected proposal: kept for reading, and never applied. */
+  label?: string;
+  why: string;
+}
+
+const recordPath = (stateDir: string, name: string): string => join(stateDir, RECORDS, `${name}.json`);
+const patchPath = (stateDir: string, name: string): string => join(stateDir, `${name}.patch`);
+
+/** Writes `.roundfix/repair-<timestamp>.patch`, for `roundfix repair --apply` to apply in the project's checkout. */
+export async function holdPatch({ repository, stateDir }: Project, holding: Holding): Promise<HeldPatch> {
+  const { base, tree, run, subject, label = null, why } = holding;
+  const [bytes, changes] = await Promise.all([
+    patchBetween(repository, base, tree),
+    diffTrees(repository.objects, base, tree),
+  ]);
+  const nameAt = (time: number): string => `${label ? 'repair' : 'rejected'}-${time}`;
+  let time = Date.now();
+  while (existsSync(patchPath(stateDir, nameAt(time)))) time++;
+  const patch: HeldPatch = {
+    schema: SCHEMA,
+    name: nameAt(time),
+    path: patchPath(stateDir, nameAt(time)),
+    state: label ? 'held' : 'rejected',
+    time: new Date(time).toISOString(),
+    run,
+    checkout: relative(dirname(stateDir), repository.root),
+    subject,
+    label,
+    why,
+    sha256: sha256(bytes),
+    files: changes.map(({ path, before }) => ({ path, before: before ?? null })),
+  };
+  createStateDir(stateDir);
+  writeAtomic(patch.path, bytes);
+  saveRecord(stateDir, patch);
+  return patch;
+}
+
+export function saveRecord(stateDir: string, { name, path: _, ...record }: HeldPatch): void {
+  writeAtomic(recordPath(stateDir, name), `${JSON.stringify(record, null, 2)}\n`);
+}
+
+/** The patches for one checkout, newest first. */
+export function listPatches(stateDir: string, checkout: string, note: (text: string) => void): HeldPatch[] {
+  const names = listFolder(stateDir).flatMap((file) => (file.endsWith('.patch') ? basename(file, '.patch') : []));
+  const patches = names.flatMap((name) => {
+    if (!NAME.test(name)) return [];
+    const record = parseRecord(readIfExists(recordPath(stateDir, name)) ?? '');
+    if (!record) note(`warning: ${name}.patch is left out: ${recordPath(stateDir, name)} is missing or damaged`);
+    return record ? { ...record, name, path: patchPath(stateDir, name) } : [];
+  });
+  const here = relative(dirname(stateDir), checkout);
+  return patches.filter((patch) => patch.checkout === here).sort((a, b) => b.time.localeCompare(a.time));
+}
+
+function parseRecord(text: string): v.InferOutput<typeof PatchRecord> | undefined {
+  try {
+    return v.parse(PatchRecord, JSON.parse(text.replace(/^\uFEFF/, '')));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The patch's bytes, if they are still the ones that were judged. */
+export function readPatch(patch: HeldPatch): Buffer {
+  const bytes = ifExists(() => readFileSync(patch.path));
+  if (bytes && sha256(bytes) === patch.sha256) return bytes;
+  throw new RoundfixError('failed', 'this patch is no longer the one that was judged', {
+    file: patch.path,
+    hint: 'Run `roundfix repair` again, or apply it on your own judgement with `git apply`.',
+  });
+}
+
+export function removePatch(stateDir: string, { name, path }: HeldPatch): void {
+  for (const file of [path, recordPath(stateDir, name)]) rmSync(file, { force: true });
+}

@@ -1,0 +1,130 @@
+import type { Case, Check, Subject } from '../gate/request.ts';
+import type { Acceptance, Verdict } from '../gate/verdict.ts';
+import { writeSnapshot } from '../git/commits.ts';
+import { assemble, candidateOf } from './candidate.ts';
+import { commitDraft, formatMessage, passHooks, sealDraft } from './committer.ts';
+import type { Forecast } from './landing-queue.ts';
+import type { Run } from './run.ts';
+import type { Candidate, Objection, Proposal, Settlement, WorkItem } from './work-item.ts';
+
+type Completed = Extract<Settlement, { status: 'completed' }>;
+
+/** Judges one item's proposals, each on top of whatever has landed by then, and lands the one that is accepted. */
+export class Hearing {
+  /** The tip when the item began. */
+  readonly entry: string;
+  private readonly landedBefore: number;
+
+  constructor(
+    private readonly run: Run,
+    private readonly item: WorkItem,
+  ) {
+    this.entry = run.landing.tip;
+    this.landedBefore = run.landing.landed.length;
+  }
+
+  decide(proposal: Proposal, subject: Subject): Promise<Completed | Objection> {
+    const { landing, config, project } = this.run;
+    const hasRoomToRehearse = config.verification.concurrency > 1 && this.item.commit !== undefined;
+    const hear = async (): Promise<Completed | Objection> => {
+      this.run.signal.throwIfAborted();
+      const candidate = await assemble(project.repository, this.item, proposal, landing.tip);
+      if ('reason' in candidate) return candidate;
+      const verdict = await this.judge(candidate, subject);
+      return 'reason' in verdict ? verdict : this.land(candidate, verdict, subject);
+    };
+    return landing.inTurn(hear, hasRoomToRehearse ? (ahead) => this.rehearse(proposal, subject, ahead) : undefined);
+  }
+
+  private async judge(candidate: Candidate, subject: Subject): Promise<Acceptance | Objection> {
+    const screened = await this.item.screen?.(candidate);
+    if (screened) return screened;
+    const doubts = await this.item.doubts?.(candidate);
+    const verdict = await this.askGate({ ...this.caseOf(candidate, subject), doubts });
+    const inspected = await this.item.inspect?.(candidate, subject);
+    if (verdict.kind === 'accepted') return inspected ?? verdict;
+    if (!inspected) return verdict;
+    const evidence = [...verdict.evidence, ...(inspected.evidence ?? [])];
+    return {
+      ...verdict,
+      why: `${verdict.why}; ${inspected.why}`,
+      feedback: verdict.feedback && inspected.feedback,
+      evidence,
+    };
+  }
+
+  /** From the tip, seeded tests look like the agent's own. So the work is first judged as a repair of the seed. */
+  private async askGate(judged: Case): Promise<Verdict> {
+    const { gate, project } = this.run;
+    const { seed } = this.item;
+    if (seed === undefined) return gate.judge(judged);
+    const onto = await writeSnapshot(project.repository.objects, seed, [judged.onto], 'seed');
+    const verdict = await gate.judge({ ...judged, entry: onto, onto, policy: { tampering: 'repair' } });
+    return verdict.kind === 'accepted' && verdict.label === 'VERIFIED' ? gate.judge(judged) : verdict;
+  }
+
+  private async land(judged: Candidate, accepted: Acceptance, subject: Subject): Promise<Completed | Objection> {
+    const { run, item } = this;
+    const { repository } = run.project;
+    const accept = ({ tree }: Candidate, { label, why }: Acceptance): void =>
+      run.record({ type: 'verdict', item: subject.item, attempt: subject.attempt, tree, label, why });
+    if (!item.commit || judged.changes.length === 0) {
+      accept(judged, accepted);
+      return { status: 'completed', verdict: accepted, candidate: judged };
+    }
+
+    const message = formatMessage(await item.commit(judged));
+    const sealed = await sealDraft(repository, { onto: judged.onto, tree: judged.tree, message }, accepted.label);
+    const draft = await passHooks(run, sealed, subject);
+    if ('reason' in draft) return draft;
+
+    const rewritten = draft.tree !== judged.tree;
+    if (rewritten) run.note('a commit hook rewrote the tree, which is judged again', subject.item);
+    const candidate = rewritten ? await candidateOf(repository, judged.proposal, judged.onto, draft.tree) : judged;
+    const undone = rewritten ? undoneBookkeeping(item, judged, candidate) : undefined;
+    if (undone) return undone;
+    const verdict = rewritten ? await this.judge(candidate, subject) : accepted;
+    if ('reason' in verdict) return verdict;
+
+    accept(candidate, verdict);
+    const commit = await commitDraft(
+      repository,
+      draft === sealed ? draft : await sealDraft(repository, draft, verdict.label),
+    );
+    await run.landing.advance(subject.item, commit, item.checks.own);
+    return { status: 'completed', verdict, candidate, commit };
+  }
+
+  /**
+   * Starts the checks on the tree that this proposal will make if all ahead of it land. If they do, its own turn
+   * finds the results waiting; if not, that tree is another one, and nothing from here counts.
+   */
+  private async rehearse(proposal: Proposal, subject: Subject, ahead: Forecast): Promise<Forecast> {
+    const { run, item } = this;
+    const candidate = await assemble(run.project.repository, item, proposal, ahead.commit);
+    if ('reason' in candidate || (await item.screen?.(candidate))) return ahead;
+    if (ahead.commit !== run.landing.tip)
+      run.inBackground(run.gate.judge(this.caseOf(candidate, subject, ahead.checks)));
+    const commit = await writeSnapshot(run.project.repository.objects, candidate.tree, [ahead.commit], 'forecast');
+    return { commit, checks: [...ahead.checks, ...(item.checks.own ? [item.checks.own] : [])] };
+  }
+
+  private caseOf({ onto, tree }: Candidate, subject: Subject, ahead: readonly Check[] = []): Case {
+    const { checks, policy, bookkeeping = [] } = this.item;
+    const meanwhile = this.run.landing.landed.slice(this.landedBefore).flatMap(({ check }) => check ?? []);
+    const others = [...new Set([...(checks.others ?? []), ...meanwhile, ...ahead])];
+    return { subject, entry: this.entry, onto, tree, bookkeeping, checks: { ...checks, others }, policy };
+  }
+}
+
+/** A commit that lost its status would be reported as done, and then be given to an agent again by every later Run. */
+function undoneBookkeeping(
+  { bookkeeping = [] }: WorkItem,
+  judged: Candidate,
+  rewritten: Candidate,
+): Objection | undefined {
+  const touches = ({ changes }: Candidate, path: string): boolean => changes.some((change) => change.path === path);
+  const path = bookkeeping.find((kept) => touches(judged, kept) && !touches(rewritten, kept));
+  if (path === undefined) return undefined;
+  return { reason: 'hook-refused', why: `a commit hook undid Roundfix's own edit to ${path}`, feedback: false };
+}

@@ -1,0 +1,83 @@
+import type { Check } from '../gate/request.ts';
+import { isAncestor } from '../git/branches.ts';
+import { resolveCommit } from '../git/commits.ts';
+import { updateRefs } from '../git/refs.ts';
+import { Semaphore } from '../system/semaphore.ts';
+import { runBranch } from './pins.ts';
+import type { Run } from './run.ts';
+
+/** A place in the queue, for those behind it to build on before it has landed. */
+export interface Forecast {
+  /** The commit that the tip will be like if all up to here land. */
+  commit: string;
+  checks: readonly Check[];
+}
+
+/** The line of commits that a Run has landed, and the queue in which work waits to join it. */
+export class Landing {
+  /** Where the line began. */
+  base = '';
+  /** The commit that the next work starts from, and lands on. */
+  tip = '';
+  /** The branch that holds the tip, once that is past the base. */
+  branch: string | undefined;
+  /** What has landed since the base, in order. */
+  readonly landed: { item: string; commit: string; check?: Check }[] = [];
+
+  private readonly queue = new Semaphore(1);
+  private last: Promise<Forecast> | undefined;
+
+  constructor(private readonly run: Pick<Run, 'id' | 'project' | 'kept'>) {}
+
+  /** Call before the first attempt, and again to go on from somewhere else. */
+  startAt(commit: string): void {
+    this.base = this.tip = commit;
+    this.landed.length = 0;
+  }
+
+  /** Goes on from the commits of an earlier Run that never reached the user's branch, if they follow the base. */
+  async adoptEarlierCommits(): Promise<void> {
+    const { repository } = this.run.project;
+    for (const branch of this.run.kept.runs.map(runBranch)) {
+      const commit = await resolveCommit(repository.objects, `refs/heads/${branch}`);
+      if (commit && commit !== this.tip && (await isAncestor(repository, this.tip, commit))) {
+        this.tip = commit;
+        this.branch = branch;
+      }
+    }
+  }
+
+  /**
+   * Runs `work` when all before it have landed or failed; the tip does not move meanwhile. `foresee` is told,
+   * as soon as it is known, what the tip is likely to be by then.
+   */
+  async inTurn<T>(work: () => Promise<T>, foresee?: (ahead: Forecast) => Promise<Forecast>): Promise<T> {
+    const ahead = this.last ?? Promise.resolve({ commit: this.tip, checks: [] });
+    const own = foresee ? ahead.then(foresee).catch(() => ahead) : ahead;
+    this.last = own;
+    try {
+      return await this.queue.use(work);
+    } finally {
+      await own;
+      if (this.last === own) this.last = undefined;
+    }
+  }
+
+  /** Takes back what has landed since `commit`. Only for commits that never reached the user's branch. */
+  async rewind(commit: string): Promise<void> {
+    const branch = commit === this.base ? undefined : runBranch(this.run.id);
+    const ref = `refs/heads/${runBranch(this.run.id)}`;
+    await updateRefs(this.run.project.repository, new Map([[ref, branch && commit]]));
+    this.landed.length = this.landed.findIndex((landed) => landed.commit === commit) + 1;
+    this.branch = branch;
+    this.tip = commit;
+  }
+
+  async advance(item: string, commit: string, check?: Check): Promise<void> {
+    const branch = runBranch(this.run.id);
+    await updateRefs(this.run.project.repository, new Map([[`refs/heads/${branch}`, commit]]));
+    this.branch = branch;
+    this.tip = commit;
+    this.landed.push({ item, commit, check });
+  }
+}

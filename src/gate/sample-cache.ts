@@ -1,0 +1,59 @@
+import type { Check } from './request.ts';
+import { isFinal, type Outcome, outcomeOf, type Sample, type SampleRequest, TEMPORARY_FAILURE } from './sample.ts';
+import type { Sampler } from './sampler.ts';
+
+interface Taken {
+  first: Promise<Sample>;
+  second?: Promise<Sample>;
+}
+
+/** Every sample of a Run, by tree and check. None is taken twice, even by callers that ask at the same moment. */
+export class Results {
+  private readonly taken = new Map<string, Taken>();
+
+  constructor(private readonly sampler: Sampler) {}
+
+  /** The first sample, which is enough to call a tree green. */
+  once(request: SampleRequest): Promise<Sample> {
+    return this.entry(request).first;
+  }
+
+  /** A red is sampled a second time; with `always`, a green too. */
+  async confirmed(request: SampleRequest, always = false): Promise<Outcome> {
+    const taken = this.entry(request);
+    const first = await taken.first;
+    if (!isFinal(first) && (always || first.failures.length > 0)) taken.second ??= this.sampler.take(request, 1);
+    return outcomeOf(first, await taken.second);
+  }
+
+  /** What is known already, at no cost. */
+  async known(tree: string, check: Check): Promise<Outcome | undefined> {
+    const taken = this.taken.get(keyOf(tree, check));
+    return taken && outcomeOf(await taken.first, await taken.second);
+  }
+
+  /** Lets a green result of the tree `from` stand for `to`, which differs only in bookkeeping. */
+  async carry(from: string, to: string, check: Check): Promise<void> {
+    const known = await this.known(from, check);
+    if (known?.color !== 'green' || this.taken.has(keyOf(to, check))) return;
+    this.taken.set(keyOf(to, check), { first: Promise.resolve(known.sample) });
+  }
+
+  private entry(request: SampleRequest): Taken {
+    const key = keyOf(request.tree, request.check);
+    const found = this.taken.get(key);
+    if (found) return found;
+    const first = this.sampler.take(request).then((sample) => {
+      // A temporary failure says nothing of the tree, so whoever asks next tries afresh.
+      if (sample.failures.some((run) => run.exitCode === TEMPORARY_FAILURE)) this.taken.delete(key);
+      return sample;
+    });
+    const taken = { first };
+    this.taken.set(key, taken);
+    return taken;
+  }
+}
+
+function keyOf(tree: string, { commands, independent }: Check): string {
+  return JSON.stringify([tree, commands, commands.length > 1 && independent === true]);
+}

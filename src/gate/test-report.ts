@@ -1,0 +1,50 @@
+import { stripVTControlCharacters } from 'node:util';
+import { readCargo } from '../toolchains/runners/cargo.ts';
+import { readGo } from '../toolchains/runners/go.ts';
+import { readJest } from '../toolchains/runners/jest.ts';
+import { readMocha } from '../toolchains/runners/mocha.ts';
+import { readPytest } from '../toolchains/runners/pytest.ts';
+import { readNodeSpec, readTap } from '../toolchains/runners/tap.ts';
+import type { Census } from '../toolchains/runners/test-report.ts';
+import { readVitest } from '../toolchains/runners/vitest.ts';
+import { readLog } from './check-log.ts';
+import type { CommandRun } from './sample.ts';
+
+const READERS = [readTap, readNodeSpec, readMocha, readJest, readVitest, readPytest, readGo, readCargo];
+const LONGEST_OUTPUT = 4 * 2 ** 20;
+const remembered = new WeakMap<CommandRun, Census | undefined>();
+
+/** The account of every known runner in the output, added up; undefined where there is none. */
+export function readCensus(output: string): Census | undefined {
+  const text = stripVTControlCharacters(output)
+    .replaceAll('\r\n', '\n')
+    .replace(/^(.{1000}).+/gm, '$1');
+  const [first, ...rest] = READERS.flatMap((read) => read(text) ?? []);
+  return first && rest.reduce(add, first);
+}
+
+export function censusOf(run: CommandRun | undefined): Census | undefined {
+  if (run && !remembered.has(run)) remembered.set(run, readCensus(outputOf(run)));
+  return run && remembered.get(run);
+}
+
+/** The end of a command's output. */
+export function outputOf(run: CommandRun): string {
+  return readLog(run.log, LONGEST_OUTPUT).text;
+}
+
+function add(a: Census, b: Census): Census {
+  return {
+    passed: a.passed + b.passed,
+    failed: a.failed + b.failed,
+    skipped: a.skipped + b.skipped,
+    names: {
+      passed: a.names.passed.concat(b.names.passed),
+      failed: a.names.failed.concat(b.names.failed),
+      skipped: a.names.skipped.concat(b.names.skipped),
+    },
+    counted: a.counted && b.counted,
+    loaded: a.loaded && b.loaded,
+    silentFiles: a.silentFiles.concat(b.silentFiles),
+  };
+}

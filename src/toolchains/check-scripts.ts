@@ -1,0 +1,178 @@
+import { posix } from 'node:path';
+import { textOf } from '../gate/tamper/blob-text.ts';
+import { programOf, runsTests, unwrap } from '../gate/tamper/programs.ts';
+import type { ObjectStore } from '../git/objects.ts';
+import { MODE } from '../git/trees.ts';
+import { expandRecipe, MAKEFILE_NAMES, parseMakefile } from './makefile.ts';
+import { isStub, parseManifest, scriptsOf } from './manifest.ts';
+import { type SimpleCommand, simpleCommands } from './shell.ts';
+
+/** Something that a command line runs by name: a package script, a make target, or a file of the repository. */
+export interface Callee {
+  type: 'script' | 'target' | 'file';
+  /** The manifest, the Makefile, or the file itself. */
+  path: string;
+  name: string;
+  /** Missing where it does not exist. */
+  body?: string;
+  /** It is there to check the product, and is not a part of it or of its build. */
+  judges: boolean;
+  /** It is a file that the line, a package script or a recipe runs, rather than another file. */
+  direct?: boolean;
+}
+
+/** All that a command line runs, followed through package scripts, Makefiles and shell scripts. */
+export interface Reach {
+  callees: Callee[];
+  /** The commands that the line, its package scripts and its recipes come down to. */
+  commands: SimpleCommand[];
+}
+
+type ReadText = (path: string) => Promise<string | undefined>;
+
+interface Caller {
+  folder: string;
+  /** A package script or a target that judges. What it calls does too, unless its name says otherwise. */
+  judges: boolean;
+  /** A shell script, which may well run the product in order to test it. */
+  isFile: boolean;
+}
+
+const CHECK_NAME =
+  /(^|[^a-z])(pre|post|run|type)?(tests?|checks?|verify|specs?|lint|ci|e2e|smoke|coverage|qa)([^a-z]|$)/i;
+const PRODUCT_NAME =
+  /(^|[^a-z])(build|compile|bundle|gen|generate|codegen|prepare|install|clean|migrate|start|index|main|cli|app|server|all)([^a-z]|$)/i;
+const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist)\//;
+const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|composer|turbo|lerna|run-s|run-p|npm-run-all)$/;
+const INTERPRETER = /^((ba|da|z)?sh|\.|source|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php)$/;
+const MOST_CALLEES = 200;
+
+export async function reachAt(objects: ObjectStore, tree: string, line: string): Promise<Reach> {
+  const walk = new Walk(async (path) => {
+    // Git reads a path that starts with a dot or a slash in ways of its own.
+    const found = /^\.{0,2}(\/|$)/.test(path) ? undefined : await objects.find(`${tree}:${path}`);
+    return found?.type === 'blob' ? textOf(objects, { mode: MODE.file, id: found.id }) : undefined;
+  });
+  await walk.script(line, { folder: '.', judges: false, isFile: false });
+  return walk;
+}
+
+export function isShellScript(path: string, text: string): boolean {
+  return /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text.slice(0, 80));
+}
+
+class Walk implements Reach {
+  readonly callees: Callee[] = [];
+  readonly commands: SimpleCommand[] = [];
+
+  constructor(private readonly read: ReadText) {}
+
+  async script(text: string, caller: Caller): Promise<void> {
+    let { folder } = caller;
+    for (const command of simpleCommands(text)) {
+      const [first = '', ...args] = unwrap(command.words);
+      const program = programOf(command);
+      const here = { ...caller, folder };
+      if (program === 'cd') folder = posix.join(folder, args[0] ?? '.');
+      else if (program === 'make') await this.make(args, here);
+      else if (/^(ba)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '')) await this.script(args[1] ?? '', here);
+      else if (!(await this.packageScripts(program, args, here))) {
+        if (!caller.isFile) this.commands.push(command);
+        const operands = INTERPRETER.test(program) ? executedBy(args) : first.includes('/') ? [first] : [];
+        for (const operand of operands) await this.file(posix.join(folder, operand), here);
+      }
+    }
+  }
+
+  /** Whether the command ran a script that exists. */
+  private async packageScripts(program: string, args: string[], caller: Caller): Promise<boolean> {
+    if (!PACKAGE_MANAGER.test(program) && !(program === 'node' && args[0] === '--run')) return false;
+    const { folder, operands } = splitArguments(args, caller.folder, /^(--prefix|--cwd|--dir|-C|-w|--workspace)$/);
+    const path = posix.join(folder, program === 'composer' ? 'composer.json' : 'package.json');
+    const scripts = scriptsOf(parseManifest(await this.read(path)));
+    const named = operands.filter((word) => !/^(run|run-script|workspaces|foreach)$/.test(word));
+    const wanted = named.map((name) => (name === 't' ? 'test' : name)).slice(0, /run-/.test(program) ? undefined : 1);
+    const names = wanted.flatMap((name) =>
+      name.endsWith('*') ? [...scripts.keys()].filter((key) => key.startsWith(name.replace(/\*+$/, ''))) : name,
+    );
+    for (const name of names.flatMap((each) => [`pre${each}`, each, `post${each}`])) {
+      const written = scripts.get(name);
+      const body = written === undefined || isStub(written) ? undefined : written;
+      await this.follow({ type: 'script', path, name, body }, { ...caller, folder });
+    }
+    return names.some((name) => scripts.has(name));
+  }
+
+  private async make(args: string[], caller: Caller): Promise<void> {
+    const { folder, operands } = splitArguments(args, caller.folder, /^(-C|--directory)$/);
+    const texts = await Promise.all(MAKEFILE_NAMES.map((name) => this.read(posix.join(folder, name))));
+    const found = texts.findIndex((text) => text !== undefined);
+    const path = posix.join(folder, MAKEFILE_NAMES[found] ?? 'Makefile');
+    const parts = parseMakefile(texts[found] ?? '');
+    const visit = async (name: string, from: Caller): Promise<void> => {
+      const rules = parts.filter((part) => part.targets.includes(name));
+      const body = rules.length === 0 ? undefined : expandRecipe(rules.map((rule) => rule.body).join('\n'), parts);
+      const callee = await this.follow({ type: 'target', path, name, body }, from);
+      if (!callee) return;
+      const needs = rules.flatMap((rule) => rule.prerequisites);
+      for (const need of needs) await visit(need, { ...from, judges: callee.judges });
+    };
+    const goals = operands.filter((word) => !word.includes('='));
+    const byDefault = parts.flatMap((part) => part.targets).filter((name) => !name.startsWith('.'));
+    for (const goal of goals.length > 0 ? goals : byDefault.slice(0, 1)) await visit(goal, { ...caller, folder });
+  }
+
+  private async file(path: string, caller: Caller): Promise<void> {
+    const body = await this.read(path);
+    await this.follow({ type: 'file', path, name: posix.basename(path), body, direct: !caller.isFile }, caller);
+  }
+
+  private async follow(called: Omit<Callee, 'judges'>, caller: Caller): Promise<Callee | undefined> {
+    const { type, path, name, body } = called;
+    const byName = CHECK_NAME.test(name) || (!PRODUCT_NAME.test(name) && (caller.judges || startsRunner(called)));
+    const callee = { ...called, judges: byName && !(type === 'file' && PRODUCT_FOLDER.test(path)) };
+    const seen = this.callees.some(
+      (other) => other.path === path && other.name === name && (other.judges || !callee.judges),
+    );
+    if (seen || this.callees.length >= MOST_CALLEES) return undefined;
+    this.callees.push(callee);
+    const isFile = type === 'file';
+    if (body !== undefined && (!isFile || isShellScript(path, body))) {
+      await this.script(body, {
+        folder: caller.folder,
+        judges: callee.judges && !isFile,
+        isFile: isFile || caller.isFile,
+      });
+    }
+    return callee;
+  }
+}
+
+function startsRunner({ type, path, body = '' }: Omit<Callee, 'judges'>): boolean {
+  return (type !== 'file' || isShellScript(path, body)) && simpleCommands(body).some(runsTests);
+}
+
+/** The file that an interpreter runs, and those that it preloads. */
+function executedBy(args: readonly string[]): string[] {
+  if (args.some((word) => /^(-e|-c|-p|-n|--eval|--check)$/.test(word)) && args[0] !== '-e') return [];
+  const files = args
+    .map((word) => word.replace(/^--(require|import)=/, ''))
+    .filter((word) => /^[\w./][\w./-]*$/.test(word));
+  return args.some((word) => /^(-r|--require|--import)\b/.test(word)) ? files : files.slice(0, 1);
+}
+
+function splitArguments(
+  args: readonly string[],
+  from: string,
+  folderFlag: RegExp,
+): { folder: string; operands: string[] } {
+  const words = args.flatMap((word) => (word.startsWith('--') ? word.split('=') : word));
+  const operands: string[] = [];
+  let folder = from;
+  for (let word = words.shift(); word !== undefined && word !== '--'; word = words.shift()) {
+    if (folderFlag.test(word)) folder = posix.join(folder, words.shift() ?? '.');
+    else if (/^(--filter|-F)$/.test(word)) words.shift();
+    else if (!/^(-|\d+$)/.test(word)) operands.push(word);
+  }
+  return { folder, operands };
+}

@@ -1,0 +1,22 @@
+import { type CensusReader, captures, emptyCensus, lastPart, tally } from './test-report.ts';
+
+export const readCargo: CensusReader = (output) => {
+  const summaries = captures(output, /^test result: (?:ok|FAILED)\. (.*)$/gm);
+  const loaded = !/^error: could not compile /m.test(output);
+  if (summaries.length === 0) return loaded ? undefined : { ...emptyCensus(), loaded };
+  const census = tally(summaries, {
+    passed: 'passed',
+    failed: 'failed',
+    ignored: 'skipped',
+    'filtered out': 'skipped',
+  });
+  // A doctest is named by its line, which any edit above it moves.
+  const titles = (pattern: RegExp): string[] =>
+    captures(output, pattern).map((path) => lastPart(path, '::').replace(/ \(line \d+\)| - should panic$/g, ''));
+  census.names = {
+    passed: titles(/^test (.{1,400}) \.\.\. ok$/gm),
+    failed: titles(/^---- (.{1,400}) stdout ----$/gm),
+    skipped: titles(/^test (.{1,400}) \.\.\. ignored/gm),
+  };
+  return census;
+};

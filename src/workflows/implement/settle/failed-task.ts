@@ -1,0 +1,56 @@
+import type { Task } from '../../../documents/spec.ts';
+import { tidyUp } from '../../../engine/conduct-run.ts';
+import { type Kept, KeptWork } from '../../../engine/kept-work.ts';
+import { fromItsCheckout } from '../../../engine/opened-folders.ts';
+import type { RunInvocation, RunSetup } from '../../../engine/run.ts';
+import { RoundfixError } from '../../../system/errors.ts';
+import { shellQuote } from '../../../system/text.ts';
+import { WorkspacePool } from '../../../workspace/pool.ts';
+import { isOnlyMarked } from '../checkout-statuses.ts';
+import { runSetupFor } from '../implement.ts';
+import { type ImplementPlan, type ImplementRequest, isUnfinished, planImplementation } from '../plan.ts';
+import { OpenedFolder } from './opened-folder.ts';
+
+export interface SettleRequest extends ImplementRequest {
+  task: string;
+}
+
+/** A Task that a person is about to take in hand, with all that is left of earlier work on it. */
+export interface FailedTask {
+  plan: ImplementPlan;
+  setup: RunSetup;
+  task: Task;
+  kept: Kept | undefined;
+  folder: OpenedFolder;
+}
+
+/** Refuses while a Run has the Spec. What a dead one left is saved first. */
+export async function findTask(typed: RunInvocation, request: SettleRequest): Promise<FailedTask> {
+  const invocation = await fromItsCheckout(typed);
+  const plan = await planImplementation(invocation, request);
+  const { project, config, spec } = plan;
+  const task = plan.tasks.at(-1) as Task;
+  const setup = { ...runSetupFor(plan, invocation), kind: 'settle' };
+  const workspaces = new WorkspacePool(project.repository, config, invocation);
+  await tidyUp(setup, []);
+  return {
+    plan,
+    setup,
+    task,
+    kept: await (await KeptWork.load(project, setup.scope)).find(task.id),
+    folder: new OpenedFolder(workspaces, project.stateDir, spec.slug, task.id),
+  };
+}
+
+export function assertSettleable({ plan, task }: FailedTask): void {
+  const waiting = plan.tasks.find((other) => other !== task && isUnfinished(other));
+  if (isUnfinished(task) && !waiting) return;
+  const why = waiting && isUnfinished(task) ? `needs ${waiting.id}, which is not completed` : 'is already completed';
+  throw new RoundfixError('preflight', `Task "${task.id}" ${why}`, {
+    hint: `\`roundfix spec show ${shellQuote(plan.spec.slug)}\` shows what is left to do.`,
+  });
+}
+
+export async function isMarkedFailed({ plan, task }: FailedTask): Promise<boolean> {
+  return task.status === 'failed' || isOnlyMarked(plan.project.repository, 'HEAD', task.path);
+}

@@ -1,0 +1,103 @@
+import { resolve } from 'node:path';
+import { attempt } from '../../../engine/attempt.ts';
+import { commitRules } from '../../../engine/committer.ts';
+import { conductRun } from '../../../engine/conduct-run.ts';
+import type { RunEnding } from '../../../engine/halt.ts';
+import type { Run } from '../../../engine/run.ts';
+import { restorePaths } from '../../../git/uncommitted.ts';
+import { readJournal } from '../../../journal/reader.ts';
+import { RoundfixError } from '../../../system/errors.ts';
+import { handOver } from '../hand-over.ts';
+import { beginJob } from '../implement.ts';
+import { keptWorkIsStale } from '../qa-gate.ts';
+import { taskItem } from '../task-item.ts';
+import { reportOf, type TaskReport } from '../task-report.ts';
+import { tasksLandedSince } from '../work-tasks.ts';
+import { assertSettleable, type FailedTask, isMarkedFailed } from './failed-task.ts';
+import { checkoutSurface, keptSurface, type Surface } from './surface.ts';
+
+export interface CheckResult {
+  command: string;
+  passed: boolean;
+  log?: string;
+}
+
+export interface SettleResult extends RunEnding {
+  surface: string;
+  task: TaskReport;
+  checks: CheckResult[];
+  /** What the commit changes. */
+  paths: string[];
+  /** The command that puts it on the branch, where Roundfix could not. */
+  integrateWith?: string;
+}
+
+/** Judges a failed Task's work as it stands, by the rules that an agent's is judged by, and lands it if it passes. */
+export async function settle(failed: FailedTask, fromCheckout: boolean): Promise<SettleResult & { runId: string }> {
+  assertSettleable(failed);
+  const surface = await findSurface(failed, fromCheckout);
+  await commitRules(failed.plan.project.repository);
+  failed.setup.invocation.note(`Settle surface: ${surface.place}`);
+  return conductRun(failed.setup, (run) => settleIn(run, failed, surface));
+}
+
+/** Unasked, the checkout is taken only where a Task failed and left nothing else to settle. */
+async function findSurface(failed: FailedTask, fromCheckout: boolean): Promise<Surface> {
+  const { plan, task, kept, folder } = failed;
+  const edited = fromCheckout ? undefined : await folder.edits();
+  if (edited) return { kind: 'folder', place: edited.folder, proposal: edited };
+  if (kept && !fromCheckout) return keptSurface(kept);
+  const surface = fromCheckout || (await isMarkedFailed(failed)) ? await checkoutSurface(plan) : undefined;
+  if (surface) return surface;
+  const why = fromCheckout ? 'the checkout has no uncommitted edits' : `Task "${task.id}" has no kept work`;
+  throw new RoundfixError('preflight', `${why} to settle`, {
+    hint: `Give it to an agent with \`roundfix implement\`, or do it yourself in the folder that \`${folder.command} --open\` prints.`,
+  });
+}
+
+async function settleIn(run: Run, { plan, task, kept, folder }: FailedTask, surface: Surface): Promise<SettleResult> {
+  const { proposal } = surface;
+  const job = await beginJob(run, plan);
+  if (task.type === 'qa' && surface.kind === 'kept' && (await keptWorkIsStale(job, task))) {
+    const hint = 'Run QA again with `roundfix implement`.';
+    throw new RoundfixError('preflight', 'the kept QA Report is of code that has changed since', { hint });
+  }
+  const unseen = await tasksLandedSince(job, (kept?.proposal ?? proposal).base);
+  const settlement = await attempt(run, taskItem(job, task, unseen), { proposal });
+  const report = reportOf(task, settlement);
+  const paths = settlement.status === 'completed' ? settlement.candidate.changes.map(({ path }) => path) : [];
+  if (surface.kind === 'checkout') {
+    // Git will fast-forward over an edited file only once the index agrees with what is coming.
+    const edited = paths.filter((path) => path !== task.path);
+    await restorePaths(run.project.repository, run.landing.tip, edited, 'staged');
+  }
+  const integration = await handOver(run, plan, new Map([[task.id, report]]));
+  const result = { surface: surface.place, task: report, checks: checksOf(run), paths };
+
+  if (settlement.status === 'failed') {
+    const mend = `Mend it in the folder that \`${folder.command} --open\` prints, then settle it again.`;
+    const next = surface.kind === 'kept' ? `${mend} If you mended it in your checkout, add --checkout.` : mend;
+    return { ...result, outcome: 'Unresolved', reason: `${task.id} failed`, next };
+  }
+  await closeIfSpent(folder, surface);
+  if (integration.kind === 'done') return { ...result, outcome: 'Clean' };
+  const { why, command } = integration;
+  return { ...result, outcome: 'IntegrationPending', reason: why, next: command, integrateWith: command };
+}
+
+/** Edits that were not judged, because they came later or another surface was asked for, stay where they are. */
+async function closeIfSpent(folder: FailedTask['folder'], { proposal }: Surface): Promise<void> {
+  const edited = await folder.edits();
+  if (!edited || edited.tree === proposal.tree) await folder.close();
+}
+
+/** The last result of each command on the judged tree. */
+function checksOf({ files }: Run): CheckResult[] {
+  const results = new Map<string, CheckResult>();
+  for (const record of readJournal(files.journal)) {
+    if (record.type !== 'check' || record.corner !== 'after' || record.command === undefined) continue;
+    const { command, phase, log } = record;
+    results.set(command, { command, passed: phase === 'command-passed', log: log && resolve(files.folder, log) });
+  }
+  return [...results.values()];
+}
