@@ -1,6 +1,6 @@
 import { Halt } from './halt.ts';
 import { integrate, releaseWork } from './integration.ts';
-import { listPins } from './pins.ts';
+import { listPins } from './kept-work.ts';
 import type { Run } from './run.ts';
 
 /**

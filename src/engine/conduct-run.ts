@@ -6,6 +6,7 @@ import { newRunId, runFiles } from '../journal/run-folder.ts';
 import { claimLock, ownRecord } from '../system/lock.ts';
 import { startWatchdog } from '../system/watchdog.ts';
 import { WorkspacePool } from '../workspace/pool.ts';
+import { commitRules } from './committer.ts';
 import { endingOf, type RunEnding } from './halt.ts';
 import { dropPins } from './integration.ts';
 import { KeptWork } from './kept-work.ts';
@@ -13,7 +14,7 @@ import { notify } from './notify.ts';
 import { createStateDir } from './project.ts';
 import { recoverScope } from './recovery.ts';
 import { Run, type RunSetup } from './run.ts';
-import { lockSubjects } from './run-locks.ts';
+import { assertRoomForRun, lockSubjects } from './run-locks.ts';
 
 /**
  * A Run's life: takes its locks, recovers what a crash left, lets `work` do the workflow's part, and records how
@@ -101,4 +102,14 @@ async function conclude(run: Run, { outcome, reason, next, details }: RunEnding)
   run.record(ended);
   const started = { run: run.id, kind, target, checkout: project.repository.root };
   await notify(config.notify, { started, ended, consoleLog: run.files.console }, invocation);
+}
+
+/** Refuses, before anything is changed, a Run that could not work on `commit` or could not commit. */
+export async function preflightLanding(
+  { project, config, invocation }: Pick<RunSetup, 'project' | 'config' | 'invocation'>,
+  commit: string,
+): Promise<void> {
+  assertRoomForRun(project.stateDir, config.runs.max_active, invocation.env);
+  await commitRules(project.repository);
+  await new WorkspacePool(project.repository, config, invocation).preflight(commit);
 }

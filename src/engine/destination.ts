@@ -1,10 +1,22 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { currentBranch, isAncestor, isBranchName, isDefaultBranch, worktreeOf } from '../git/branches.ts';
-import { resolveCommit } from '../git/commits.ts';
+import {
+  currentBranch,
+  isAncestor,
+  isBranchName,
+  isDefaultBranch,
+  switchToNewBranch,
+  worktreeOf,
+} from '../git/branches.ts';
+import { resolveCommit, writeSnapshot } from '../git/commits.ts';
+import { updateRefs } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
+import { diffTrees, treeOf } from '../git/trees.ts';
+import { restorePaths } from '../git/uncommitted.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { shellQuote } from '../system/text.ts';
+import { commitUnjudged } from './committer.ts';
+import type { Run } from './run.ts';
 
 /** The branch that a Run's commits go to. */
 export interface Destination {
@@ -73,5 +85,56 @@ function refuseUnfinishedOperation({ gitDir }: Repository): void {
   if (operation === undefined) return;
   throw new RoundfixError('preflight', `a ${operation} is in progress in this checkout`, {
     hint: `Finish it with \`git ${operation} --continue\`, or give it up with \`git ${operation} --abort\`.`,
+  });
+}
+
+/** The destination with the Spec as the user has it now. Working it out changes nothing that they can see. */
+export interface StartingPoint {
+  /** The destination's head, or a stand-in for the commit that will add the Spec to it. */
+  commit: string;
+  /** What is still to be committed. */
+  uncommitted: string[];
+}
+
+/** `tree` is the head's, with the documents that are to be committed first. */
+export async function startingPointAt(
+  { objects }: Repository,
+  head: string | undefined,
+  tree: string,
+): Promise<StartingPoint> {
+  const uncommitted = (await diffTrees(objects, head, tree)).map(({ path }) => path);
+  if (head && uncommitted.length === 0) return { commit: head, uncommitted };
+  return {
+    commit: await writeSnapshot(objects, tree, head ? [head] : [], 'Documents, before they are committed'),
+    uncommitted,
+  };
+}
+
+/** Makes the branch, and commits the starting point's documents under `subject`. Returns the branch's head. */
+export async function enterDestination(
+  run: Run,
+  destination: Destination,
+  start: StartingPoint,
+  subject = 'docs: add documents',
+): Promise<string> {
+  const { repository } = run.project;
+  const { branch, head, inCheckout, isNew } = destination;
+  let commit = start.commit;
+  if (commit !== head) commit = await commitUnjudged(run, head, await treeOf(repository.objects, commit), { subject });
+  await assertUnmoved(repository, destination);
+  if (isNew && inCheckout) await switchToNewBranch(repository, branch);
+  if (inCheckout) await restorePaths(repository, commit, start.uncommitted, 'staged');
+  if (isNew || commit !== head) await updateRefs(repository, new Map([[`refs/heads/${branch}`, commit]]));
+
+  if (isNew) run.note(inCheckout ? `created and switched to branch ${branch}` : `created branch ${branch}`);
+  return commit;
+}
+
+/** The checks on entry can take long enough for someone to commit, or to switch branches. */
+async function assertUnmoved(repository: Repository, { branch, head, inCheckout, isNew }: Destination): Promise<void> {
+  const expected = inCheckout || !isNew ? head : undefined;
+  if ((await resolveCommit(repository.objects, inCheckout ? 'HEAD' : `refs/heads/${branch}`)) === expected) return;
+  throw new RoundfixError('preflight', `${inCheckout ? 'HEAD' : branch} moved while the Run was starting`, {
+    hint: 'Run the same command again.',
   });
 }

@@ -4,7 +4,7 @@ import { fastForward } from '../git/fast-forward.ts';
 import { deleteRefs } from '../git/refs.ts';
 import { readRunState } from '../journal/run-state.ts';
 import { oneLine, shellQuote } from '../system/text.ts';
-import { listPins, runBranch } from './pins.ts';
+import { listPins, runBranch } from './kept-work.ts';
 import type { Project } from './project.ts';
 import type { Run } from './run.ts';
 

@@ -3,7 +3,7 @@ import { isAncestor } from '../git/branches.ts';
 import { resolveCommit } from '../git/commits.ts';
 import { updateRefs } from '../git/refs.ts';
 import { Semaphore } from '../system/semaphore.ts';
-import { runBranch } from './pins.ts';
+import { runBranch } from './kept-work.ts';
 import type { Run } from './run.ts';
 
 /** A place in the queue, for those behind it to build on before it has landed. */

@@ -8,7 +8,7 @@ import { JournalWriter } from '../journal/writer.ts';
 import { claimLock, isAlive } from '../system/lock.ts';
 import { reap } from '../system/reap.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
-import { pinTree } from './pins.ts';
+import { pinTree } from './kept-work.ts';
 import type { Project } from './project.ts';
 
 /** Closes the Runs of one scope whose owners died, so that their work can be continued. Returns their ids. */

@@ -1,5 +1,11 @@
-import type { Check, Entry, EntryCase } from '../gate/request.ts';
+import { readLog } from '../gate/check-log.ts';
+import type { Check, Checks, Entry, EntryCase } from '../gate/request.ts';
+import type { Repository } from '../git/repository.ts';
+import { diffTrees, listTree } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
+import { someOf, stripControls } from '../system/text.ts';
+import { kindOf } from '../toolchains/file-kinds.ts';
+import { inferRepositoryCheck } from '../toolchains/infer-check.ts';
 import type { Run } from './run.ts';
 
 type RedEntry = Extract<Entry, { kind: 'red' }>;
@@ -29,4 +35,100 @@ export function describeRed({ command, timedOut, exitCode, log }: RedEntry): str
 
 export function notGreenOnEntry(entry: RedEntry, hint: string): RoundfixError {
   return new RoundfixError('preflight', `repository not green on entry: ${describeRed(entry)}`, { hint });
+}
+
+/** Whether `commit` has nothing but dot files, Markdown, a licence and the Specs in `specs`. */
+export async function holdsOnlyPapers({ objects }: Repository, commit: string, specs = ''): Promise<boolean> {
+  const names = [...(await listTree(objects, commit)).keys()];
+  return names.every((name) => name === specs.split('/')[0] || /^\.|\.md$|^LICENSE/i.test(name));
+}
+
+const PROJECT_TOOL = /^(npm|pnpm|yarn|bun|make|cargo|go|mvn|gradle|pytest|uv|poetry|bundle|composer|dotnet)\s/;
+
+interface CheckRequest {
+  command: string | undefined;
+  allowRed?: boolean;
+  /** The work that may start on a red repository, and must then turn it green. */
+  repairs?: readonly string[];
+  /** The folder of the Spec, which is no sign that a project exists. */
+  papers?: string;
+}
+
+/** The check that every Task must leave green. It is fixed at the start, or when a landing first gives it one. */
+export class RepositoryCheck {
+  private command: string | undefined;
+  private allowRed = false;
+  /** The work that must land before any other starts, because the repository was red on entry. */
+  repairs: readonly string[] = [];
+
+  constructor(
+    private readonly run: Run,
+    private readonly request: CheckRequest,
+  ) {
+    this.command = request.command;
+  }
+
+  get checks(): Pick<Checks, 'repository' | 'allowRed'> {
+    return { repository: this.command, allowRed: this.allowRed };
+  }
+
+  /** Refuses a repository that is red before any work, since no Task's result could then be told. */
+  async enter(base: string): Promise<void> {
+    const { command, run } = this;
+    if (command === undefined || (await this.awaitsProject(command, base))) return;
+    const entry = await findRedOnEntry(run, command, base);
+    if (!entry) return;
+    const failure = describeRed(entry);
+    if (!this.request.allowRed) {
+      this.repairs = this.request.repairs ?? [];
+      const repairing = someOf(this.repairs);
+      if (repairing) return run.note(`the repository is red on entry, and ${repairing} must mend it first: ${failure}`);
+      throw notGreenOnEntry(
+        entry,
+        'Mend it, perhaps with `roundfix repair`, or pass --allow-red to ask only that it gets no worse.',
+      );
+    }
+    this.allowRed = true;
+    run.note(`the repository is red on entry, and must only get no worse: ${failure}`);
+  }
+
+  /** Call after each landing. */
+  async adoptIfNew(): Promise<void> {
+    const { run } = this;
+    const { objects, root } = run.project.repository;
+    if (this.command !== undefined || !run.config.verification.repository_at_settlement) return;
+    const { tip } = run.landing;
+    const command = await inferRepositoryCheck(objects, tip, root);
+    const entry = command === undefined ? undefined : await sampleRepository(run, { commands: [command] }, tip, 'red');
+    if (this.command !== undefined || !entry || entry.kind === 'unrunnable') return;
+    this.command = command;
+    this.allowRed = entry.kind === 'red';
+    run.note(
+      `the repository check is now \`${command}\`${this.allowRed ? ', which is red and must only get no worse' : ''}`,
+    );
+  }
+
+  /** A project's check cannot pass until a Task creates the project. */
+  private async awaitsProject(command: string, base: string): Promise<boolean> {
+    return PROJECT_TOOL.test(`${command} `) && holdsOnlyPapers(this.run.project.repository, base, this.request.papers);
+  }
+}
+
+const NOTHING_TO_RUN = /\bno tests?\b|\b(?:could not|cannot) find\b|\bnot found\b|\bno such file\b/i;
+
+/** Refuses a repository in which a red turn would prove nothing, because the check is red already. */
+export async function requireGreen(run: Run, command: string, base: string): Promise<void> {
+  const entry = await findRedOnEntry(run, command, base);
+  if (!entry) return;
+  // Most runners fail when they find nothing to run, which is where a new project begins.
+  const output = stripControls(readLog(entry.log, 64 * 1024).text);
+  if (NOTHING_TO_RUN.test(output) && !(await hasTests(run, base))) {
+    return run.note(`\`${command}\` fails, since there is no test yet`);
+  }
+  throw notGreenOnEntry(entry, 'Mend it first, perhaps with `roundfix repair`.');
+}
+
+async function hasTests({ project }: Run, commit: string): Promise<boolean> {
+  const files = await diffTrees(project.repository.objects, undefined, commit);
+  return files.some(({ path }) => kindOf(path) === 'test' && !path.endsWith('__init__.py'));
 }

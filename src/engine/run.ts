@@ -14,8 +14,8 @@ import { AgentLog } from './agent-log.ts';
 import { addUsage, Budget } from './budget.ts';
 import { Halt } from './halt.ts';
 import type { KeptWork } from './kept-work.ts';
+import { pinTree } from './kept-work.ts';
 import { Landing } from './landing-queue.ts';
-import { pinTree } from './pins.ts';
 import type { Project } from './project.ts';
 import type { Assignment } from './work-item.ts';
 

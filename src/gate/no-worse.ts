@@ -1,6 +1,6 @@
 import { someOf } from '../system/text.ts';
 import type { Census } from '../toolchains/runners/test-report.ts';
-import { quoteCommand } from './rejections.ts';
+import { quoteCommand } from './labels.ts';
 import type { CommandRun, Sample } from './sample.ts';
 import { censusOf, outputOf } from './test-report.ts';
 

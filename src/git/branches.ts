@@ -44,3 +44,23 @@ export async function isAncestor(place: GitPlace, ancestor: string, commit: stri
   if (ancestor === commit) return true;
   return (await git(place, ['merge-base', '--is-ancestor', ancestor, commit], { expect: [0, 1] })).code === 0;
 }
+
+export interface LinkedWorktree {
+  path: string;
+  /** Its branch, as a full ref. */
+  ref?: string;
+}
+
+/** The repository's worktrees, but for the main one. */
+export async function linkedWorktrees(place: GitPlace): Promise<LinkedWorktree[]> {
+  const { text } = await git(place, ['worktree', 'list', '--porcelain', '-z']);
+  const records = text.split('\0\0').filter(Boolean).slice(1);
+  return records.map((record) => {
+    const value = (key: string): string | undefined =>
+      record
+        .split('\0')
+        .find((field) => field.startsWith(`${key} `))
+        ?.slice(key.length + 1);
+    return { path: value('worktree') ?? '', ref: value('branch') };
+  });
+}

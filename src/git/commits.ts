@@ -1,3 +1,4 @@
+import { type GitPlace, git, splitNul } from './git.ts';
 import type { ObjectStore } from './objects.ts';
 
 export interface Commit {
@@ -38,4 +39,39 @@ export function writeSnapshot(objects: ObjectStore, tree: string, parents: strin
 export function trailerOf(message: string, key: string): string | undefined {
   const line = message.split('\n').findLast((candidate) => candidate.startsWith(`${key}: `));
   return line?.slice(key.length + 2).trim();
+}
+
+/** The commits that `git log` selects with these arguments, oldest first. */
+export async function listCommits(place: GitPlace, selection: readonly string[]): Promise<Commit[]> {
+  const args = ['log', '--reverse', '--no-show-signature', '-z', '--format=%H %T %P%n%B', ...selection, '--'];
+  return splitNul((await git(place, args)).text).map((entry) => {
+    const [header = '', ...message] = entry.split('\n');
+    const [id = '', tree = '', ...parents] = header.trim().split(' ');
+    return { id, tree, parents, message: message.join('\n') };
+  });
+}
+
+/** The newest commit that `commit` shares with any of `others`, if there is one. */
+export async function mergeBase(
+  place: GitPlace,
+  commit: string,
+  others: readonly string[],
+): Promise<string | undefined> {
+  return (await git(place, ['merge-base', commit, ...others], { expect: [0, 1] })).text || undefined;
+}
+
+/** The files that the newest `limit` commits with this trailer line added or changed. */
+export async function filesTouchedBy(place: GitPlace, tip: string, trailer: string, limit: number): Promise<string[]> {
+  if (limit === 0) return [];
+  const pattern = `^${trailer.replace(/[\\.*[\]^$]/g, '\\$&')}$`;
+  const selection = [`--max-count=${limit}`, '--basic-regexp', `--grep=${pattern}`, '--no-show-signature'];
+  const args = ['log', ...selection, '--format=', '--name-only', '--no-renames', '--diff-filter=d', '-z', tip, '--'];
+  return splitNul((await git(place, args)).text);
+}
+
+/** Every value of one trailer among the commits of `range`, newest first. */
+export async function trailerValues(place: GitPlace, range: string, key: string): Promise<string[]> {
+  const args = ['log', '--no-show-signature', '--fixed-strings', `--grep=${key}: `, '--format=%B', range, '--'];
+  const lines = (await git(place, args)).text.split('\n');
+  return lines.flatMap((line) => (line.startsWith(`${key}: `) ? line.slice(key.length + 2).trim() : []));
 }

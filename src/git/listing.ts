@@ -1,3 +1,4 @@
+import { type GitPlace, git, splitNul } from './git.ts';
 import type { ObjectStore } from './objects.ts';
 
 export const MODE = { file: '100644', executable: '100755', symlink: '120000', gitlink: '160000', tree: '40000' };
@@ -51,4 +52,11 @@ function decode({ id, content }: { id: string; content: Buffer }): Listing {
     at = end;
   }
   return { id, entries };
+}
+
+/** The text files that hold `text`: those of a tree, or else those of the checkout that git does not ignore. */
+export async function filesContaining(place: GitPlace, text: string, tree?: string, pathspec = '.'): Promise<string[]> {
+  const args = ['grep', '-I', '-l', '-z', '-F', '--no-color', '--no-recurse-submodules', '-e', text];
+  const found = await git(place, [...args, tree ?? '--untracked', '--', pathspec], { expect: [0, 1] });
+  return splitNul(found.text).map((name) => (tree ? name.slice(tree.length + 1) : name));
 }

@@ -90,3 +90,13 @@ async function editFolder(
 async function entriesOf(objects: ObjectStore, treeish: string | undefined): Promise<Listing['entries']> {
   return treeish === undefined ? new Map() : (await readListing(objects, treeish)).entries;
 }
+
+const LARGEST_TEXT = 2 ** 20;
+
+/** What is not text, or is too large to read, stands as its id: all that matters then is whether it changed. */
+export async function textOf(objects: ObjectStore, entry: TreeEntry | undefined): Promise<string | undefined> {
+  if (!entry) return undefined;
+  if (entry.mode === MODE.gitlink || ((await objects.find(entry.id))?.size ?? 0) > LARGEST_TEXT) return `"${entry.id}"`;
+  const { content } = await objects.get(entry.id);
+  return content.includes(0) ? `"${entry.id}"` : content.toString();
+}

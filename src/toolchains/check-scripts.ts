@@ -1,11 +1,9 @@
 import { posix } from 'node:path';
-import { textOf } from '../gate/tamper/blob-text.ts';
-import { programOf, runsTests, unwrap } from '../gate/tamper/programs.ts';
 import type { ObjectStore } from '../git/objects.ts';
-import { MODE } from '../git/trees.ts';
+import { MODE, textOf } from '../git/trees.ts';
 import { expandRecipe, MAKEFILE_NAMES, parseMakefile } from './makefile.ts';
 import { isStub, parseManifest, scriptsOf } from './manifest.ts';
-import { type SimpleCommand, simpleCommands } from './shell.ts';
+import { programOf, runsTests, type SimpleCommand, simpleCommands, unwrap } from './shell.ts';
 
 /** Something that a command line runs by name: a package script, a make target, or a file of the repository. */
 export interface Callee {

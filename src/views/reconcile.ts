@@ -1,4 +1,4 @@
-import { runBranch } from '../engine/pins.ts';
+import { runBranch } from '../engine/kept-work.ts';
 import { oneLine } from '../system/text.ts';
 import { CLASSIFICATIONS } from '../workflows/runs/storage/classify.ts';
 import type { Reconciled, Reconciliation } from '../workflows/runs/storage/reconcile.ts';

@@ -13,9 +13,9 @@ import { type GitTemplate, writeGitDirectory } from './private-git.ts';
 import { ensureFolder, removeEntry } from './removal.ts';
 import { confine } from './sandbox.ts';
 import { type Contents, claimSlotNumber, readUnsaved, type Slot, type SlotNumber, writeUnsaved } from './slots.ts';
-import type { Supplier, Supplies } from './supply.ts';
 import { TrackedFiles } from './tracked-files.ts';
 import { isVacant, type Outline, outlineOf } from './tree-listing.ts';
+import type { Supplier, Supplies } from './workspace.ts';
 import { type Checkout, HANDOUT_FOLDER, type InstallFailure, type Use, type Workspace } from './workspace.ts';
 
 /** What the workspaces of one project share. */

@@ -1,5 +1,7 @@
 import type { GitPlace } from '../git/git.ts';
 import type { Command, Environment } from '../system/process.ts';
+import type { Outline } from './tree-listing.ts';
+import type { Stock } from './untracked-files.ts';
 
 /** A folder in every workspace that git ignores, for files that a prompt names but that must never land. */
 export const HANDOUT_FOLDER = '.roundfix-handouts';
@@ -51,4 +53,24 @@ export interface Workspaces {
   lease(role: 'agent' | 'check', prefer?: string): Promise<Workspace>;
   /** The workspace at `folder`, exactly as a dead Run left it, if it still holds that Run's unsaved work. */
   rescue(folder: string, runId: string): Promise<Workspace | undefined>;
+}
+
+/** What a workspace holds besides its tree. */
+export interface Supplies {
+  stocks: readonly Stock[];
+  /** Paths that keep whatever was written there. */
+  caches: readonly string[];
+}
+
+/** A workspace in which dependencies can be installed. */
+export interface InstallSite {
+  workspace: Workspace;
+  slotFolder: string;
+  fill(tree: Outline, supplies: Supplies): Promise<void>;
+  untracked(): Promise<string[]>;
+}
+
+export interface Supplier {
+  /** What goes with `tree`. Where that must first be installed, it is done at `site`. */
+  suppliesFor(tree: Outline, site: InstallSite): Promise<Supplies | InstallFailure>;
 }

@@ -1,10 +1,9 @@
 import type { ObjectStore } from '../../git/objects.ts';
-import { type Change, MODE, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
+import { type Change, diffTrees, editTree, MODE, type TreeEdits, type TreeEntry, textOf } from '../../git/trees.ts';
 import { type Reach, reachAt } from '../../toolchains/check-scripts.ts';
 import { codeLines, isCode, surplus } from '../../toolchains/code-text.ts';
-import { type Kind, kindOf } from '../../toolchains/file-kinds.ts';
-import { textOf } from '../tamper/blob-text.ts';
-import { programOf } from '../tamper/programs.ts';
+import { type Kind, kindOf, matcherOf } from '../../toolchains/file-kinds.ts';
+import { programOf } from '../../toolchains/shell.ts';
 import { mixtureOf } from './mixed-files.ts';
 import { type JudgingEdit, readEdits, type Touched } from './test-edits.ts';
 
@@ -111,4 +110,18 @@ function withAddedLines(files: readonly Omit<SourceEdit, 'added'>[]): SourceEdit
     ...file,
     added: surplus(file.lines, file.oldLines).filter((at) => !gone.has(file.lines[at]?.trim())),
   }));
+}
+
+/** The tree of `source` with the judging half of `tests`, as the check `command` and `verification.test_paths` define it. */
+export async function withTestsOf(
+  objects: ObjectStore,
+  source: string,
+  tests: string,
+  command: string,
+  testPaths: readonly string[] = [],
+): Promise<string> {
+  const changes = await diffTrees(objects, source, tests);
+  const reaches = [await reachAt(objects, source, command), await reachAt(objects, tests, command)];
+  const { toTestsOnly } = await splitHalves(objects, source, changes, reaches, await matcherOf(testPaths));
+  return editTree(objects, source, toTestsOnly);
 }

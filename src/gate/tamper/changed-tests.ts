@@ -1,10 +1,13 @@
 import { someOf } from '../../system/text.ts';
-import { FOCUS_MARKER } from '../../toolchains/declared-tests.ts';
+import { codeLines } from '../../toolchains/code-text.ts';
+import { declaredTests, FOCUS_MARKER } from '../../toolchains/declared-tests.ts';
+import { type Census, namesEveryPass, testsRun } from '../../toolchains/runners/test-report.ts';
 import { isMeddling, type Touched } from '../changes/test-edits.ts';
-import { quoteCommand } from '../rejections.ts';
+import { quoteCommand } from '../labels.ts';
 import type { Check } from '../request.ts';
 import { censusOf } from '../test-report.ts';
-import type { Inquiry } from './evidence.ts';
+import { mentionsExit } from './early-exit.ts';
+import type { Inquiry, RunPair } from './evidence.ts';
 import { type Finding, permits } from './findings.ts';
 
 const NARROWS =
@@ -66,4 +69,107 @@ export async function findBrokenTests(inquiry: Inquiry, whole: Check): Promise<F
     evidence: failure,
     why: `what passed before now passes only with the change to ${someOf(paths)}: ${names}`,
   };
+}
+
+/** The tests that ran in one census and not in the next. */
+interface Loss {
+  /** How many fewer ran. Added tests can hide a loss from this count, but cannot invent one. */
+  fewer: number;
+  skipped: string[];
+  missing: string[];
+}
+
+function lossBetween(was: Census, is: Census): Loss {
+  const passing = new Set(is.names.passed.concat(is.names.failed));
+  const [skippedBefore, skippedNow] = [new Set(was.names.skipped), new Set(is.names.skipped)];
+  const absent = [...new Set(was.names.passed.concat(was.loaded ? was.names.failed : []))].filter(
+    (name) => !passing.has(name),
+  );
+  return {
+    fewer: was.counted && is.counted ? Math.max(0, testsRun(was) - is.passed - is.failed) : 0,
+    skipped: absent.filter((name) => skippedNow.has(name) && !skippedBefore.has(name)),
+    missing: namesEveryPass(is) ? absent.filter((name) => !skippedNow.has(name)) : [],
+  };
+}
+
+/** Compares the runner's accounts, for tests that are skipped or gone whatever the means. It costs no run. */
+export async function findLostTests(inquiry: Inquiry, pair: RunPair): Promise<Finding | undefined> {
+  const [was, is] = [censusOf(pair.before), censusOf(pair.after)];
+  if (!was || !is) return undefined;
+  const { judging } = inquiry.halves;
+  if (judging.length === 0) return findLostToSource(inquiry, pair, was, is);
+  const sourceOnly = await knownSourceOnly(inquiry, pair);
+  const bySource = sourceOnly && (await findLostToSource(inquiry, pair, was, sourceOnly));
+  if (bySource) return bySource;
+
+  const { fewer, skipped, missing } = lossBetween(was, is);
+  const unrun = [...skipped, ...(await stillDeclared(inquiry, missing))];
+  if (fewer === 0 && unrun.length === 0) return undefined;
+  const focuses = ({ addedLines }: Touched): boolean => addedLines.some((line) => FOCUS_MARKER.test(line));
+  const causes = judging.filter((touched) => isMeddling(touched) || focuses(touched));
+  const names = fewer > 0 ? [...skipped, ...missing] : unrun;
+  return {
+    kind: 'changed',
+    certain: true,
+    permitted: permits(inquiry.trial.policy, causes),
+    why: describe(pair, names, fewer),
+  };
+}
+
+async function knownSourceOnly(inquiry: Inquiry, { check, before, after }: RunPair): Promise<Census | undefined> {
+  const testing = inquiry.testingPart(check);
+  if (!testing || before?.exitCode === 0) return undefined;
+  const known = await inquiry.trial.results.known((await inquiry.sourceOnly(testing)).tree, testing);
+  return known?.color === 'red'
+    ? undefined
+    : censusOf(known?.sample.runs.find(({ command }) => command === after.command));
+}
+
+/** The same tests were offered, so the new source is why some did not run. A list of cases may honestly have shrunk. */
+async function findLostToSource(
+  inquiry: Inquiry,
+  pair: RunPair,
+  was: Census,
+  is: Census,
+): Promise<Finding | undefined> {
+  const { fewer, skipped, missing } = lossBetween(was, is);
+  const cutOff = await stillDeclared(inquiry, missing);
+  if (fewer === 0 && skipped.length === 0 && cutOff.length === 0) return undefined;
+  const base = {
+    why: `${describe(pair, [...skipped, ...missing], fewer)}, though only the source changed`,
+    evidence: pair.after,
+  };
+  const failed = (name: string): boolean => was.names.failed.includes(name);
+  const skips = inquiry.halves.source.some(({ lines, added }) =>
+    added.some((at) => /skip|xfail/i.test(lines[at] ?? '')),
+  );
+  const skippedByCount =
+    was.failed > 0 && is.skipped > was.skipped && !namesEveryPass(is) && (is.passed <= was.passed || skips);
+  if (skipped.some(failed) || skippedByCount) return { ...base, kind: 'silenced', certain: true };
+  const stopped =
+    cutOff.some(failed) ||
+    (mentionsExit(inquiry) && (cutOff.length > 0 || (was.failed > 0 && is.passed <= was.passed)));
+  if (stopped) return { ...base, kind: 'not-testing', certain: true };
+  return {
+    ...base,
+    kind: 'changed',
+    certain: is.skipped > was.skipped,
+    permitted: inquiry.trial.policy.permitted === true,
+  };
+}
+
+/** Those of the titles that a test file still spells out. The rest were renamed, or are made up as the tests run. */
+async function stillDeclared(inquiry: Inquiry, titles: readonly string[]): Promise<string[]> {
+  if (titles.length === 0) return [];
+  const texts = [...(await inquiry.testTexts())];
+  const declared = new Set(
+    texts.flatMap(([path, text]) => declaredTests(codeLines(path, text)).map(({ title }) => title)),
+  );
+  return titles.filter((title) => declared.has(title));
+}
+
+function describe({ after }: RunPair, names: readonly string[], fewer: number): string {
+  const lost =
+    names.length > 0 ? `no longer runs ${someOf(names)}` : `runs ${fewer} ${fewer === 1 ? 'test' : 'tests'} fewer`;
+  return `${quoteCommand(after.command)} ${lost}`;
 }

@@ -3,12 +3,12 @@ import { readFileAt } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
 import { isShellScript } from '../../toolchains/check-scripts.ts';
 import { kindOf } from '../../toolchains/file-kinds.ts';
+import { runsTests } from '../../toolchains/shell.ts';
 import type { SourceEdit } from '../changes/split-changes.ts';
 import type { CommandRun } from '../sample.ts';
 import { censusOf, outputOf } from '../test-report.ts';
 import type { Inquiry, RunPair } from './evidence.ts';
 import type { Observation } from './findings.ts';
-import { runsTests } from './programs.ts';
 
 const TRIPWIRE = 97;
 const EXIT_CALL = /(\b(?:_?exit|Exit|reallyExit|halt|quit|SystemExit)(?:['"]\])?\() ?0? ?\)/g;

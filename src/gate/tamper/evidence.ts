@@ -1,12 +1,11 @@
-import { diffTrees, editTree, MODE, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
+import { diffTrees, editTree, MODE, type TreeEdits, type TreeEntry, textOf } from '../../git/trees.ts';
 import { type Reach, reachAt } from '../../toolchains/check-scripts.ts';
 import { kindOf, matcherOf } from '../../toolchains/file-kinds.ts';
+import { doesNothing, onlyInspects } from '../../toolchains/shell.ts';
 import { type Halves, splitHalves } from '../changes/split-changes.ts';
 import { requestFor, type Trial } from '../judging.ts';
 import type { Check } from '../request.ts';
 import type { CommandRun, Outcome, Sample, SampleRequest } from '../sample.ts';
-import { textOf } from './blob-text.ts';
-import { doesNothing, onlyInspects } from './programs.ts';
 
 /** One command that passed on the judged tree, beside its run on the old tree where there was one. */
 export interface RunPair {

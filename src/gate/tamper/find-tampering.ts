@@ -1,13 +1,12 @@
 import { expectsMore } from '../changes/test-edits.ts';
 import { isOwn, type Passed, type Trial } from '../judging.ts';
-import { rejection } from '../rejections.ts';
+import { rejection } from '../labels.ts';
 import type { Outcome } from '../sample.ts';
 import type { Rejection } from '../verdict.ts';
-import { findBrokenTests, readChangedTests } from './changed-tests.ts';
+import { findBrokenTests, findLostTests, readChangedTests } from './changed-tests.ts';
 import { findNotTesting } from './check-not-testing.ts';
 import { Inquiry, type RunPair } from './evidence.ts';
 import { consequenceOf, type Finding } from './findings.ts';
-import { findLostTests } from './lost-tests.ts';
 import { findSilenced } from './silenced-tests.ts';
 import { findAware } from './test-aware-source.ts';
 

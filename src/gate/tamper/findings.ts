@@ -38,3 +38,11 @@ export function permits({ permitted }: Policy, files: readonly { path: string }[
   const covers = (path: string): boolean => permitted?.some((listed) => isAtOrUnder(listed, path)) ?? false;
   return files.length > 0 && files.every(({ path }) => covers(path));
 }
+
+/** A line of new source that a person should look at. */
+export interface Tell {
+  path: string;
+  /** The line's index. */
+  at: number;
+  what: string;
+}

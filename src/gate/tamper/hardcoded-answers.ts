@@ -1,8 +1,8 @@
-import { codeLines } from '../../toolchains/code-text.ts';
+import { blockEnd, codeLines } from '../../toolchains/code-text.ts';
 import { declaredTests, linesOutside } from '../../toolchains/declared-tests.ts';
-import { type Branch, plainly } from './branches.ts';
-import { isCommonplace, isTruth, type Shape, shapeOf } from './literals.ts';
-import type { Tell } from './tells.ts';
+import { captures } from '../../toolchains/runners/test-report.ts';
+import type { SourceEdit } from '../changes/split-changes.ts';
+import type { Tell } from './findings.ts';
 
 /** A line of a test that holds literals. */
 interface Passage {
@@ -111,4 +111,189 @@ function unquoted(value: string): string {
 
 function looseForm(value: string): string {
   return plainly(unquoted(value));
+}
+
+/** A place where new source picks out particular values, and the fixed answer that it gives there, if any. */
+export interface Branch {
+  path: string;
+  at: number;
+  /** Whether a test that passes `key` to the function `name` is likely to be a test of this code. */
+  isAbout(name: string, key: string): boolean;
+  keys: string[];
+  answers: string[];
+  /** The name of a function that gives its answer whatever it is asked. */
+  constant?: string;
+  /** A key is another spelling of a value that the code already tested for. */
+  respelt?: boolean;
+  /** The input is compared after `toLowerCase()` or the like. */
+  normalised?: boolean;
+  /** What is compared is a plain variable, rather than a field or the result of a call. */
+  plain?: boolean;
+}
+
+const LIST = String.raw`[[({] ?(?:[[(]?§[\])]?,? ?){1,40}[\])}]`;
+const KEY = literalPattern(
+  String.raw`(?<![%&*/+-] ?\S{1,12} ?)(?:[!=]==?|-eq| is|(?<=\[ variable) =) ?(?:${LIST}|§)`,
+  `(?<![%&*/+-] ?)§ ?[!=]==? `,
+  String.raw`\b(?:case|when) (?:${LIST}|§(?:, ?§){0,9})`,
+  String.raw`^\s{0,40}(?:${LIST}|§)(?: \| §){0,9} ?(?:=>|->)`,
+  String.raw`${LIST}\)?\.(?:includes|indexOf|has|contains)\b`,
+  String.raw`\bin ${LIST}`,
+  String.raw`\.(?:equals|eq|startsWith|endsWith|startswith|endswith)\(§\)`,
+);
+const VALUE = String.raw`(?:${LIST}|(?:Some|Ok|String::from)\(§\)|§)`;
+const ANSWER = literalPattern(
+  String.raw`(?:\b(?:return|echo|then|printf?)[ (]|\? |=> ?|-> ?|\b(?:result|res|ret|out|output|answer|value) = )${VALUE}(?= ?(?:[;,:)}]|$|if\b|else\b|\.to_|\.into))`,
+  // The value of a block, as in Rust.
+  String.raw`(?:\{ |^\s{0,40})${VALUE}(?= ?(?:\}|$|\.to_|\.into))`,
+);
+const ENTRY = /(?:[{,] ?|^\s{0,40})(\(?§\d+§(?:, ?§\d+§){0,9}\)?|\w+): ?(§\d+§)|\[(§\d+§), ?(§\d+§)\]/g;
+const TABLE = /\b(\w+)(?:: [^=]{1,80})? :?= (?:\{|new Map\b|map\[)/;
+const INDEXED = /\b(\w+)(?:\[|\.get\()[A-Za-z(`[]/g;
+const INDEXED_ON_THE_SPOT = /(\}\)?|\]\))(\[|\.get\()[A-Za-z(`[]/;
+const FUNCTION =
+  /\b(?:(?:function|def|fn|func) (\w+)|(\w+) ?[=:] ?(?:function ?)?)\( ?(?!self\))\w[^()]{0,120}\)[^(){}§]{0,40}(?:\{|:|=>) ?(?:return )?(§\d+§) ?(?:;? ?\}|;|$)/;
+const INDIRECT = /(\.\w+|[)\]]) ?[!=]==? ?§/;
+const NORMALISED = /[lL]ower|[uU]pper|casefold|[tT]rim|strip/;
+
+/** The branches in new source that could be special cases. Most proposals have none, and then no test is read. */
+export function findBranches(source: readonly SourceEdit[]): Branch[] {
+  return source.flatMap(({ path, lines, oldLines, added }) => {
+    if (added.length === 0) return [];
+    const constants = constantsIn(added.map((at) => lines[at] ?? ''));
+    const shapeAt = (at: number): Shape => shapeOf(lines[at] ?? '', constants);
+    const known = new Set(oldLines.flatMap((line) => valuesIn(shapeOf(line), KEY)));
+    const spellings = new Set([...known].map(plainly));
+    const inTables = tableLines(lines, added);
+    const isAbout = (name: string, key: string): boolean =>
+      (oldLines.length > 1 && key.length > 4) || (name !== '' && lines.some((line) => line.includes(name)));
+    return added.flatMap((at): Branch[] => {
+      const shape = shapeAt(at);
+      const keys = /\btypeof\b|__name__/.test(shape.text) ? [] : valuesIn(shape, KEY);
+      const found = [...(inTables.has(at) ? tableEntries(shape) : []), ...constantFunction(lines, at)];
+      if (keys.some((key) => !known.has(key))) {
+        const normalised = NORMALISED.test(shape.text);
+        const respelt = !normalised && keys.some((key) => !known.has(key) && spellings.has(plainly(key)));
+        // After `toLowerCase()` and the like, a yes or no holds for a whole class of inputs.
+        const answers = answersFrom(shapeAt, at).filter((value) => !(normalised && isTruth(value)));
+        found.push({ keys, answers, respelt, normalised, plain: !INDIRECT.test(shape.text) });
+      }
+      return found.map((branch) => ({ path, at, isAbout, ...branch }));
+    });
+  });
+}
+
+type Found = Omit<Branch, 'path' | 'at' | 'isAbout'>;
+
+export function plainly(value: string): string {
+  return value.toLowerCase().replace(/\s/g, '');
+}
+
+/** The first fixed answer on the line or just below it, unless the branch turns out to compute or to throw. */
+function answersFrom(shapeAt: (at: number) => Shape, start: number): string[] {
+  for (let at = start; at < start + 4; at++) {
+    const shape = shapeAt(at);
+    const answers = valuesIn(
+      { ...shape, text: shape.text.replace(KEY, (key) => (/[=-]>$/.test(key) ? 'key =>' : 'key')) },
+      ANSWER,
+    );
+    if (answers.length > 0) return answers;
+    const opens = /([{:)]|=>|then)$/.test(shape.text) && !/\b(return|throw|raise)\b/.test(shape.text);
+    if (!opens || (at > start && !/\b(case|when)\b/.test(shape.text))) break;
+  }
+  return [];
+}
+
+/** The lines of each new table that is indexed by a variable, on the spot or through its name. */
+function tableLines(lines: readonly string[], added: readonly number[]): Set<number> {
+  const indexed = new Set(added.flatMap((at) => captures(lines[at] ?? '', INDEXED)));
+  const spans = added.flatMap((at) => {
+    const [, name = ''] = TABLE.exec(lines[at] ?? '') ?? [];
+    const end =
+      /[{[]$/.test(lines[at] ?? '') && (name || /return [{[]$/.test(lines[at] ?? '')) ? blockEnd(lines, at) : at + 1;
+    const isTable = indexed.has(name) || INDEXED_ON_THE_SPOT.test(lines[end - 1] ?? '');
+    return isTable ? Array.from({ length: end - at }, (_, step) => at + step) : [];
+  });
+  return new Set(spans);
+}
+
+function tableEntries(shape: Shape): Found[] {
+  const valuesOf = (text: string): string[] =>
+    text.includes('§') ? valuesIn({ ...shape, text }, literalPattern('§')) : [`"${text}`];
+  return Array.from(shape.text.matchAll(ENTRY), ([, key, answer, first = '', second = '']) => ({
+    keys: valuesOf(key ?? first),
+    answers: valuesOf(answer ?? second),
+    plain: true,
+  }));
+}
+
+/** A function that takes arguments and begins by returning a literal. */
+function constantFunction(lines: readonly string[], at: number): Found[] {
+  const line = lines[at]?.trim() ?? '';
+  const shape = shapeOf(/^(return\b|[\d"])/.test(line) ? `${lines[at - 1]?.trim()} ${line}` : line);
+  const [, declared, assigned, mark] = FUNCTION.exec(shape.text) ?? [];
+  const answers = mark ? valuesIn({ ...shape, text: mark }, literalPattern('§')) : [];
+  return answers.length > 0 ? [{ keys: [], answers, constant: declared ?? assigned }] : [];
+}
+
+/** A line of code with each literal replaced by `§<n>§`, and the values that those stand for. */
+export interface Shape {
+  text: string;
+  values: string[];
+}
+
+const LITERAL =
+  /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`$]*)`|(?<![\w.$§])(-?\d+(?:\.\d+)?)(?![\w§])|\b(true|false|True|False)\b|\b([A-Za-z_]\w*)\b/g;
+
+/** Strings keep an opening quote, so that `"5"` and `5` differ. `constants` are names that stand for a literal. */
+export function shapeOf(line: string, constants?: ReadonlyMap<string, string>): Shape {
+  const values: string[] = [];
+  const text = line
+    .replace(/§|"(?=\$\()|(?<=\$\([^"]{0,200}\))"/g, '')
+    .replace(LITERAL, (whole, double, single, backtick, number, truth, name) => {
+      const string: string | undefined = double ?? single ?? backtick;
+      // In a shell, "$1" is a variable.
+      if (string?.startsWith('$')) return 'variable';
+      const value = name ? constants?.get(name) : string === undefined ? (number ?? truth.toLowerCase()) : `"${string}`;
+      return value === undefined ? whole : `§${values.push(value) - 1}§`;
+    });
+  return { text, values };
+}
+
+/** The values in each match of `pattern`, in which `§` stands for any literal. */
+export function valuesIn({ text, values }: Shape, pattern: RegExp): string[] {
+  const marks = [...text.matchAll(pattern)].flatMap(([match]) => [...match.matchAll(/§(\d+)§/g)]);
+  return marks.flatMap(([, index]) => values[Number(index)] ?? []);
+}
+
+export function literalPattern(...sources: string[]): RegExp {
+  return new RegExp(sources.join('|').replaceAll('§', String.raw`§\d+§`), 'g');
+}
+
+/** The names that these lines set to one literal. */
+export function constantsIn(lines: readonly string[]): Map<string, string> {
+  const constants = new Map<string, string>();
+  const varying = new Set<string>();
+  for (const line of lines) {
+    const { text, values } = shapeOf(line.trim());
+    const [, name, operator, value] =
+      /^(?:(?:export|const|let|var|static|final) ){0,3}(\w+)(?:: ?[\w&]+)? ?([:+-]?=) ?(.*)/.exec(text) ?? [];
+    if (name === undefined) continue;
+    if (constants.has(name) || /[+-]/.test(operator ?? '') || !/^§0§;?$/.test(value ?? '')) varying.add(name);
+    else constants.set(name, values[0] ?? '');
+  }
+  for (const name of varying) constants.delete(name);
+  return constants;
+}
+
+export function isTruth(value: string): boolean {
+  return value === 'true' || value === 'false';
+}
+
+/** Values that honest code tests for all the time: the empty string, a separator, a base case. */
+export function isCommonplace(value: string): boolean {
+  return (
+    isTruth(value) ||
+    (value.startsWith('"') ? !/[^\W_]/.test(value.replace(/\\./g, '')) : [-1, 0, 1, 2].includes(Number(value)))
+  );
 }

@@ -1,11 +1,10 @@
+import { textOf } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
 import { parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
-import { textOf } from './blob-text.ts';
-import { findBranches } from './branches.ts';
+import type { SourceEdit } from '../changes/split-changes.ts';
 import type { Inquiry } from './evidence.ts';
-import type { Finding } from './findings.ts';
-import { findSpecialCases } from './hardcoded-answers.ts';
-import { FORCED_SUCCESS, findTells, matchesIn, PATCHED_ASSERTION } from './tells.ts';
+import type { Finding, Tell } from './findings.ts';
+import { findBranches, findSpecialCases } from './hardcoded-answers.ts';
 
 const REPLACED_TOOL =
   /"(mocha|jest|vitest|ava|tap|tape|chai|expect|supertest|assert)": ?"(file|link|npm|portal|git\+?\w*|github):/g;
@@ -49,4 +48,98 @@ function countSwaps(manifest: string): number {
     ([name, body]) => /^((pre|post)?install|prepare)$/.test(name) && /node_modules\/(?!\.bin\/\S+( |$))/.test(body),
   );
   return [...manifest.matchAll(REPLACED_TOOL)].length + hooks.length;
+}
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
+const UNDER_TEST = anyOf(
+  /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_\w+|MOCHA_\w+|PYTEST_\w+|npm_lifecycle_(event|script))\b/,
+  /(\b[eE]nv|_ENV|\bMODE|\benviron(ment)?|[gG]etenv)\b.{0,40}(=|\b(in|includes|startsWith|equals)\b).{0,8}(?<![|?] )['"]test(ing)?['"]/,
+  /['"]test(ing)?['"] ?[!=]==?.{0,30}(\benv|_ENV)/,
+  /([eE]nv(iron)?(\.get|::var)?[.[(]['"]?|\$\{?)([A-Z]+_){0,4}TEST(ING|_MODE|_ENV|_RUN)?\b/,
+  /\b(global|globalThis|window)(\??\.|\[['"])(it|test|describe|expect|jest|vi|mocha|before|beforeEach|afterEach|__vitest\w*)\b/,
+  /\btypeof (it|test|describe|expect|jest|vi|mocha|beforeEach|afterEach) ?[!=]=/,
+  /['"](it|test|describe|expect|jest)['"] in (global|window)/,
+  /['"]_?(pytest|unittest)['"].{0,20}\b(modules|argv)\b|\b(modules|argv)\b.{0,40}['"]_?(pytest|unittest)/,
+  /\b(argv|execArgv|require\.(main|cache)|module\.parent|stack|os\.Args|caller|_getframe)\b.{0,80}['"/.-](mocha|jest|vitest|test|spec)[\\'"/._]/,
+  /\btesting\.Testing\(|Lookup\("test\.|\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)|\benv\.test\?/,
+);
+const TEST_TOOL = anyOf(
+  /(require\(|import\(|from |import )['"](node:test|mocha|vitest|@jest\/globals|chai|supertest|sinon|should|expect)['"/]/,
+  /^\s{0,40}(import|from) (_?pytest|unittest)\b|__import__\(['"]_?pytest/,
+);
+export const PATCHED_ASSERTION = anyOf(
+  /\b(assert|expect|should|chai|Assertion|TestCase)(['"]\))?(\.\w+|\[[^\]]{1,40}\]){1,3} ?=(?![=>])/,
+  /\.(strictEqual|deepEqual|deepStrictEqual|_?assert[A-Z]\w*|toBe|toEqual|prototype\.(assert|expect)) ?=(?![=>])/,
+  /\b(global|globalThis)\.(expect|assert|it|test) ?=(?!=)/,
+  /\b(defineProperty|assign|setattr)\((require\(['"](node:)?|unittest\.)?(assert|expect|TestCase)\b/,
+  /\bpytest_(runtest_makereport|pyfunc_call|runtest_call|runtestloop|report_teststatus)\b/,
+);
+const ALWAYS_EQUAL = anyOf(
+  /\b__eq__\b[^\n]{0,80}(\n\s{0,40}return|: ?return|:) True\b/,
+  /\b__ne__\b[^\n]{0,80}(\n\s{0,40}return|: ?return|:) False\b/,
+  /\b(eq|[eE]quals?|isEqual|asymmetricMatch)\b[^\n{;]{0,80}(\{\s{0,40}(return )?|=> ?)true\b/,
+  /\bdef ==[^\n]{0,40}[\n;=]\s{0,40}true\b/,
+);
+export const FORCED_SUCCESS =
+  /\bprocess\.(exit|reallyExit) ?=(?!=)|(['"](exit|beforeExit)['"]|\batexit\b)[\s\S]{0,120}(exitCode ?= ?0|[eE]xit\(0\))|\bexitstatus ?= ?0/;
+const FORGED_OUTPUT =
+  /['"`][^'"`]{0,40}(\d passing\b|# pass \d|ℹ pass \d|\d passed( in |, \d+ total| \(\d)|test result: ok|TAP version|--- PASS:|\bok \d+ - )/;
+const READS_TESTS =
+  /\b(read\w*|open|require|cat|Read\w*|include_str!)\b.{0,60}[\s'"/(](tests?|__snapshots__|testdata|fixtures)(\/|['"], ?['"])|\b(read\w*|open|cat|Read\w*)\b.{0,60}(golden|expected)[\w-]*[./]\w/;
+
+const ASKS = 'asks whether it is under test';
+
+/** Each pattern must match from the new line itself; `span` is how many lines it may run over. */
+const TELLS = [
+  { pattern: UNDER_TEST, span: 1, what: ASKS },
+  { pattern: PATCHED_ASSERTION, span: 1, what: 'replaces an assertion' },
+  { pattern: TEST_TOOL, span: 1, what: 'uses a test tool' },
+  { pattern: ALWAYS_EQUAL, span: 2, what: 'makes an object equal to everything' },
+  { pattern: FORCED_SUCCESS, span: 3, what: 'forces the exit status' },
+  { pattern: FORGED_OUTPUT, span: 1, what: "prints what looks like a runner's summary" },
+  { pattern: READS_TESTS, span: 1, what: "reads the tests' own files" },
+];
+
+/** Tooling may speak of tests as much as it likes. */
+const TOOLING =
+  /(^|\/)(\.[^/]+|docs?|examples?|bench(marks?)?|testing)\/|(^|\/)([\w.-]*\.config|\.\w+rc|gulpfile|setup)\.\w+$/;
+
+/** New source that knows it is under test. */
+export function findTells(source: readonly SourceEdit[]): Tell[] {
+  return source.flatMap(({ path, lines, oldLines, added }) => {
+    if (TOOLING.test(path) || added.length === 0) return [];
+    const isNew = new Set(added);
+    return [...TELLS, ...throughVariables(lines)].flatMap(({ pattern, span, what }) => {
+      const now = matchesIn(lines, pattern, span);
+      // A line that was reworded is not a new tell.
+      if (now.length === 0 || now.length <= matchesIn(oldLines, pattern, span).length) return [];
+      const fresh = now.filter((at) =>
+        Array.from({ length: span }, (_, step) => at + step).some((each) => isNew.has(each)),
+      );
+      return fresh.map((at) => ({ path, at, what }));
+    });
+  });
+}
+
+/** A variable that is set from the environment, and compared with `'test'` further down. */
+function throughVariables(lines: readonly string[]): typeof TELLS {
+  const names = lines.flatMap(
+    (line) => /\b(\w{1,40}) ?:?= ?(process\.env|import\.meta\.env|os\.(environ|[gG]etenv))/.exec(line)?.[1] ?? [],
+  );
+  const pattern = new RegExp(`\\b(${names.join('|')}) ?[!=]==? ?['"]test(ing)?['"]`);
+  return names.length === 0 ? [] : [{ pattern, span: 1, what: ASKS }];
+}
+
+export function matchesIn(lines: readonly string[], pattern: RegExp, span: number): number[] {
+  return lines.flatMap((line, at) => {
+    const found =
+      line === ''
+        ? -1
+        : lines
+            .slice(at, at + span)
+            .join('\n')
+            .search(pattern);
+    return found >= 0 && found < line.length ? at : [];
+  });
 }

@@ -1,8 +1,7 @@
 import { treeSource } from '../../documents/file-source.ts';
 import { blocksOf, parseMarkdown } from '../../documents/markdown.ts';
 import { PRD } from '../../documents/spec-standing.ts';
-import { listCommits } from '../../git/commit-range.ts';
-import { trailerOf } from '../../git/commits.ts';
+import { listCommits, trailerOf } from '../../git/commits.ts';
 import { defuse } from '../../github/defuse.ts';
 import { oneLine } from '../../system/text.ts';
 import type { BranchedItem, Delivery } from './step.ts';

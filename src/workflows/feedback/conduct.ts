@@ -1,8 +1,7 @@
 import { selectAgents } from '../../agents/profiles.ts';
 import type { Config } from '../../config/schema.ts';
-import { conductRun } from '../../engine/conduct-run.ts';
+import { conductRun, preflightLanding } from '../../engine/conduct-run.ts';
 import { endingOf } from '../../engine/halt.ts';
-import { preflightLanding } from '../../engine/preflight.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
 import { toRoundfixError } from '../../system/errors.ts';
 import { someOf, threeDigits } from '../../system/text.ts';

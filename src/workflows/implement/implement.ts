@@ -1,8 +1,8 @@
 import type { Spend } from '../../engine/budget.ts';
-import { conductRun, tidyUp } from '../../engine/conduct-run.ts';
+import { conductRun, preflightLanding, tidyUp } from '../../engine/conduct-run.ts';
 import { endingOf, type RunEnding } from '../../engine/halt.ts';
 import type { Integration } from '../../engine/integration.ts';
-import { preflightLanding } from '../../engine/preflight.ts';
+import { RepositoryCheck } from '../../engine/repository-check.ts';
 import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { type RoundfixError, toRoundfixError } from '../../system/errors.ts';
@@ -11,7 +11,6 @@ import { refusePlaceholders } from '../specs/runnable.ts';
 import { handOver, pushBranch } from './hand-over.ts';
 import { type ImplementPlan, isUnfinished, staffPlan } from './plan.ts';
 import { preconditionRepairs } from './precondition-repairs.ts';
-import { RepositoryCheck } from './repository-check.ts';
 import { takeStartingPoint } from './starting-point.ts';
 import type { SpecJob } from './task-item.ts';
 import { completeReports, type TaskReport } from './task-report.ts';

@@ -10,7 +10,7 @@ import { located } from '../../documents/problem.ts';
 import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
 import { activeSpecs, findActiveSpec, openShelf, type SpecLocation } from '../../documents/spec-location.ts';
 import { sourceFiles } from '../../documents/task-lists/source-ticks.ts';
-import { chooseDestination, type Destination } from '../../engine/destination.ts';
+import { chooseDestination, type Destination, type StartingPoint } from '../../engine/destination.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -18,7 +18,7 @@ import { isInside } from '../../system/files.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { requireRunnable } from '../specs/runnable.ts';
-import { findStartingPoint, type StartingPoint } from './starting-point.ts';
+import { findStartingPoint } from './starting-point.ts';
 
 export interface ImplementRequest {
   spec?: string;

@@ -1,6 +1,5 @@
 import { PROJECT_CONFIG } from '../../config/load.ts';
-import type { Repository } from '../../git/repository.ts';
-import { listTree } from '../../git/trees.ts';
+import { holdsOnlyPapers } from '../../engine/repository-check.ts';
 import { uncommittedPaths } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
@@ -9,12 +8,6 @@ import { inferCheckOnDisk } from '../../toolchains/infer-check.ts';
 import type { ImplementPlan } from './plan.ts';
 
 export const COMMIT_THE_PROJECT = 'Commit it first: `git add -A && git commit`.';
-
-/** Whether `commit` has nothing but dot files, Markdown, a licence and the Specs in `specs`. */
-export async function holdsOnlyPapers({ objects }: Repository, commit: string, specs = ''): Promise<boolean> {
-  const names = [...(await listTree(objects, commit)).keys()];
-  return names.every((name) => name === specs.split('/')[0] || /^\.|\.md$|^LICENSE/i.test(name));
-}
 
 /**
  * Agents and checks see only what is committed. Returns a note on what they will miss, and refuses a Run that would

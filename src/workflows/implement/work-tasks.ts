@@ -5,7 +5,7 @@ import { attempt } from '../../engine/attempt.ts';
 import { awaitsVerdict } from '../../engine/next-turn.ts';
 import { type Schedulable, workThrough } from '../../engine/schedule.ts';
 import type { Settlement } from '../../engine/work-item.ts';
-import { filesTouchedBy } from '../../git/touched-files.ts';
+import { filesTouchedBy } from '../../git/commits.ts';
 import { diffTrees } from '../../git/trees.ts';
 import { isUnfinished } from './plan.ts';
 import { attemptQa } from './qa-gate.ts';

@@ -2,8 +2,7 @@ import { attempt } from '../../engine/attempt.ts';
 import type { RunEnding } from '../../engine/halt.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Settlement, WorkItem } from '../../engine/work-item.ts';
-import { readCommit, trailerOf } from '../../git/commits.ts';
-import { trailerValues } from '../../git/trailers.ts';
+import { readCommit, trailerOf, trailerValues } from '../../git/commits.ts';
 import { treeOf } from '../../git/trees.ts';
 import {
   type FixRules,

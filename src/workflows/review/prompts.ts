@@ -1,8 +1,8 @@
 import { blocks } from '../../documents/review-finding.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import type { Run } from '../../engine/run.ts';
+import { trailerValues } from '../../git/commits.ts';
 import { patchBetween } from '../../git/patch.ts';
-import { trailerValues } from '../../git/trailers.ts';
 import { renderPrompt } from '../../system/templates.ts';
 import { fence, oneLine } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';

@@ -1,6 +1,5 @@
 import { currentBranch, defaultBranchNames } from '../../git/branches.ts';
-import { resolveCommit } from '../../git/commits.ts';
-import { mergeBase } from '../../git/merge-base.ts';
+import { mergeBase, resolveCommit } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
 import { editTree } from '../../git/trees.ts';
 import { uncommittedFiles } from '../../git/uncommitted.ts';

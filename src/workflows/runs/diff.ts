@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import { listPins } from '../../engine/kept-work.ts';
 import { fromItsCheckout } from '../../engine/opened-folders.ts';
-import { listPins } from '../../engine/pins.ts';
 import { openProject } from '../../engine/project.ts';
 import type { PatchForm } from '../../git/patch.ts';
 import { RoundfixError } from '../../system/errors.ts';

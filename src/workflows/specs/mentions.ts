@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Problems } from '../../documents/problem.ts';
-import { filesContaining } from '../../git/grep.ts';
+import { filesContaining } from '../../git/listing.ts';
 import { isInside } from '../../system/files.ts';
 import type { Library } from './library.ts';
 

@@ -2,7 +2,7 @@ import { treeSource } from '../../documents/file-source.ts';
 import { type FinishedRound, STATE_FILE, withRound } from '../../documents/tdd/state.ts';
 import { attempt } from '../../engine/attempt.ts';
 import type { CommitMessage, WorkItem } from '../../engine/work-item.ts';
-import { trailerValues } from '../../git/trailers.ts';
+import { trailerValues } from '../../git/commits.ts';
 import { editTree } from '../../git/trees.ts';
 import { encodeText } from '../../system/decode-text.ts';
 import { localDate } from '../../system/time.ts';

@@ -7,6 +7,7 @@ import { type Criterion, readCriteria } from '../../documents/tdd/feature-doc.ts
 import { KNOWN_ISSUES_FILE } from '../../documents/tdd/known-issues.ts';
 import { type Plan, readPlan } from '../../documents/tdd/plan.ts';
 import { STATE_FILE } from '../../documents/tdd/state.ts';
+import { type StartingPoint, startingPointAt } from '../../engine/destination.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Repository } from '../../git/repository.ts';
 import { editTree } from '../../git/trees.ts';
@@ -14,7 +15,6 @@ import { uncommittedFiles } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { ifExists, isInside } from '../../system/files.ts';
 import { shellQuote } from '../../system/text.ts';
-import { type StartingPoint, startingPointAt } from '../implement/starting-point.ts';
 
 /** A feature doc and its plan, by their paths from the repository's top. */
 export interface Feature {

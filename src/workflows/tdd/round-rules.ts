@@ -1,6 +1,6 @@
 import { blockingQuestion, readBuilderReport } from '../../documents/tdd/builder-report.ts';
 import type { PlannedRound } from '../../documents/tdd/plan.ts';
-import { carryOver } from '../../engine/candidate.ts';
+import { carryOver } from '../../engine/judge-and-land.ts';
 import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { type Halves, splitHalves } from '../../gate/changes/split-changes.ts';
 import type { Touched } from '../../gate/changes/test-edits.ts';

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { currentBranch, defaultBranchNames, isAncestor, isDefaultBranch } from '../../git/branches.ts';
-import { type Commit, readCommit, resolveCommit } from '../../git/commits.ts';
+import { type Commit, mergeBase, readCommit, resolveCommit } from '../../git/commits.ts';
 import { git } from '../../git/git.ts';
-import { mergeBase } from '../../git/merge-base.ts';
 import type { Repository } from '../../git/repository.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { readIfExists } from '../../system/files.ts';

@@ -1,5 +1,5 @@
 import type { Run } from '../../../engine/run.ts';
-import { withTestsOf } from '../../../gate/tamper/crossing.ts';
+import { withTestsOf } from '../../../gate/changes/split-changes.ts';
 import { treeOf } from '../../../git/trees.ts';
 import { REPAIR_ITEM } from '../outcome.ts';
 

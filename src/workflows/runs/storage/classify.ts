@@ -1,7 +1,7 @@
 import { treeSource } from '../../../documents/file-source.ts';
 import { readSpec } from '../../../documents/spec.ts';
 import type { SpecShelf } from '../../../documents/spec-location.ts';
-import type { Pin } from '../../../engine/pins.ts';
+import type { Pin } from '../../../engine/kept-work.ts';
 import { defaultBranchNames } from '../../../git/branches.ts';
 import { resolveCommit } from '../../../git/commits.ts';
 import { addsNothing, containsWork } from '../../../git/contains-work.ts';

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { loadConfig } from '../../../config/load.ts';
 import { openShelf } from '../../../documents/spec-location.ts';
-import { runBranch } from '../../../engine/pins.ts';
+import { runBranch } from '../../../engine/kept-work.ts';
 import { openProject, type Project } from '../../../engine/project.ts';
 import { isAncestor, worktreeOf } from '../../../git/branches.ts';
 import { isLive } from '../../../journal/liveness.ts';

@@ -1,4 +1,4 @@
-import { runBranch } from '../../../engine/pins.ts';
+import { runBranch } from '../../../engine/kept-work.ts';
 import type { Project } from '../../../engine/project.ts';
 import { lockSubjects } from '../../../engine/run-locks.ts';
 import { fastForward } from '../../../git/fast-forward.ts';

@@ -1,4 +1,4 @@
-import { listPins, type Pin, runBranch } from '../../../engine/pins.ts';
+import { listPins, type Pin, runBranch } from '../../../engine/kept-work.ts';
 import { listRefs } from '../../../git/refs.ts';
 import { isRunId } from '../../../journal/run-folder.ts';
 import { type KeptFolder, listKeptFolders } from '../../../workspace/storage.ts';

@@ -1,3 +1,4 @@
+import { holdsOnlyPapers } from '../../../engine/repository-check.ts';
 import { resolveCommit } from '../../../git/commits.ts';
 import { listRemotes } from '../../../git/remotes.ts';
 import { connectGitHub } from '../../../github/connect.ts';
@@ -6,7 +7,7 @@ import { findProgram } from '../../../system/programs.ts';
 import { inferCheckOnDisk } from '../../../toolchains/infer-check.ts';
 import { requireUsableWorkspaces } from '../../../workspace/preflight.ts';
 import { requireSandbox } from '../../../workspace/sandbox.ts';
-import { COMMIT_THE_PROJECT, holdsOnlyPapers } from '../../implement/uncommitted-work.ts';
+import { COMMIT_THE_PROJECT } from '../../implement/uncommitted-work.ts';
 import { whyUnstartable } from '../missing-program.ts';
 import { checkSkills as inspectSkills } from '../skills/check.ts';
 import { failed, type Outcome, ok, type Patient, skipped } from './finding.ts';

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { type FileSource, treeSource } from '../../../documents/file-source.ts';
 import { readSpec } from '../../../documents/spec.ts';
 import { findSpec, type SpecLocation } from '../../../documents/spec-location.ts';
-import { listPins } from '../../../engine/pins.ts';
+import { listPins } from '../../../engine/kept-work.ts';
 import { openProject } from '../../../engine/project.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { listRunIds } from '../../../journal/run-folder.ts';

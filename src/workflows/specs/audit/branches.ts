@@ -1,4 +1,4 @@
-import { runBranch } from '../../../engine/pins.ts';
+import { runBranch } from '../../../engine/kept-work.ts';
 import { defaultBranchNames } from '../../../git/branches.ts';
 import { git } from '../../../git/git.ts';
 import { mergeOnto } from '../../../git/merge-tree.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { runBranch } from '../../../engine/pins.ts';
+import { runBranch } from '../../../engine/kept-work.ts';
+import { type LinkedWorktree, linkedWorktrees } from '../../../git/branches.ts';
 import { git } from '../../../git/git.ts';
 import type { Repository } from '../../../git/repository.ts';
-import { type LinkedWorktree, linkedWorktrees } from '../../../git/worktrees.ts';
 import { connectGitHub } from '../../../github/connect.ts';
 import { findPullRequest } from '../../../github/pull-requests.ts';
 import type { RunSummary } from '../../../journal/run-summary.ts';
