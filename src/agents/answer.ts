@@ -1,7 +1,7 @@
 import { ANSWER_LIMIT, STDERR_LIMIT, Tail } from './tail.ts';
 
 /** What an agent says in one turn: one paragraph for each message between its tool calls. */
-export class Answer {
+export class AnswerText {
   private readonly whole = new Tail(ANSWER_LIMIT);
   private latest = new Tail(STDERR_LIMIT);
   private isBroken = false;

@@ -4,13 +4,8 @@ import { join } from 'node:path';
 import type { Environment } from '../system/process.ts';
 import { BUILT_IN_AGENTS } from './catalog.ts';
 import type { Launch } from './launch.ts';
-import type { FaultEnding, Selection } from './session.ts';
+import type { Probe, Selection } from './session.ts';
 import type { Setting } from './setting.ts';
-
-/** What an agent says of itself before any prompt. */
-export type Probe =
-  | { kind: 'ready'; version?: string /** Missing where only a paid request could tell. */; login?: string }
-  | FaultEnding;
 
 export interface ProbeOptions {
   env: Environment;

@@ -95,3 +95,8 @@ export interface SessionOptions {
   /** Raw output as it arrives: a protocol message, or a piece of a stream. */
   onPayload(source: 'protocol' | 'stdout' | 'stderr', text: string): void;
 }
+
+/** What an agent says of itself before any prompt. */
+export type Probe =
+  | { kind: 'ready'; version?: string /** Missing where only a paid request could tell. */; login?: string }
+  | FaultEnding;

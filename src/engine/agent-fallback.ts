@@ -22,7 +22,7 @@ const MOST_WAITS = 6;
 const SHORTEST_WAIT_MS = 500;
 
 /** Chooses the agent for one assignment, and what to do when it cannot work: fall back, wait, or give up. */
-export class Roster {
+export class AgentFallback {
   private readonly profile: Staffing;
   private index: number;
   private waits = 0;

@@ -1,11 +1,11 @@
-import type { Subject } from '../gate/request.ts';
+import type { ItemRef } from '../gate/request.ts';
 import { editTree, treeOf } from '../git/trees.ts';
 import type { ItemSettled, TurnEnded } from '../journal/events.ts';
 import { someOf } from '../system/text.ts';
 import { Conversation } from './conversation.ts';
 import { repeatOf } from './failure-signature.ts';
 import { writeHandouts } from './handouts.ts';
-import { carryOver, frozenChanges, Hearing } from './judge-and-land.ts';
+import { carryOver, frozenChanges, Lander } from './judge-and-land.ts';
 import type { Kept } from './kept-work.ts';
 import { awaitsVerdict, explain, objectionToTurn, openingTurn, type TurnRequest, turnAfter } from './next-turn.ts';
 import type { Run } from './run.ts';
@@ -50,16 +50,16 @@ export async function attempt(
 
 class Loop {
   readonly conversation: Conversation;
-  private readonly hearing: Hearing;
+  private readonly lander: Lander;
 
   constructor(
     private readonly run: Run,
     private readonly item: WorkItem,
-    private readonly subject: Subject,
+    private readonly subject: ItemRef,
     private readonly kept: Kept | undefined,
   ) {
     this.conversation = new Conversation(run, kept?.settled?.status === 'failed' ? undefined : kept?.turn);
-    this.hearing = new Hearing(run, item);
+    this.lander = new Lander(run, item);
   }
 
   async work(): Promise<Settlement> {
@@ -104,7 +104,7 @@ class Loop {
     if (!checks.own) return undefined;
     const entry = await this.run.gate.enter({
       subject: this.subject,
-      base: this.hearing.entry,
+      base: this.lander.entry,
       check: checks.own,
       repository: checks.repository,
       describes,
@@ -174,7 +174,7 @@ class Loop {
     if (strays.length > 0)
       run.note(`edits to ${someOf(strays)} are not this work's to make, and are left out`, subject.item);
 
-    const decided = objectionToTurn(work) ?? (await this.hearing.decide(proposal, subject));
+    const decided = objectionToTurn(work) ?? (await this.lander.decide(proposal, subject));
     if ('status' in decided) {
       const shortfall = await item.shortfall?.(decided.candidate);
       return shortfall ? { status: 'failed', objection: shortfall, commit: decided.commit } : decided;

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Subject } from '../gate/request.ts';
+import type { ItemRef } from '../gate/request.ts';
 import type { Label } from '../gate/verdict.ts';
 import { changeId } from '../git/change-id.ts';
 import { assertIdentity, commitTree, signsCommits } from '../git/commit-tree.ts';
@@ -46,7 +46,7 @@ export function formatMessage({ subject, body, trailers = {} }: CommitMessage): 
 }
 
 /** Puts the verdict on a draft, in place of any that it had. */
-export async function sealDraft(repository: Repository, draft: Draft, label: Label): Promise<Draft> {
+export async function withVerdict(repository: Repository, draft: Draft, label: Label): Promise<Draft> {
   const trailers = {
     'Roundfix-Verdict': label,
     'Roundfix-Tree': draft.tree,
@@ -56,7 +56,7 @@ export async function sealDraft(repository: Repository, draft: Draft, label: Lab
 }
 
 /** Gives the repository's hooks their say: the draft as they left it, or their refusal. */
-export async function passHooks(run: Run, draft: Draft, { batch, attempt }: Subject): Promise<Draft | Objection> {
+export async function passHooks(run: Run, draft: Draft, { batch, attempt }: ItemRef): Promise<Draft | Objection> {
   const { repository } = run.project;
   const { hooks } = await commitRules(repository);
   if (!hooks) return draft;

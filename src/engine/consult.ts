@@ -14,7 +14,7 @@ export interface Question extends Assignment {
   recap?: string;
 }
 
-export type Answer = Pick<TurnEnded, 'ending' | 'message' | 'answer' | 'agent'>;
+export type AgentReply = Pick<TurnEnded, 'ending' | 'message' | 'answer' | 'agent'>;
 
 /**
  * An agent that is asked for its word, not its work. It has a workspace of its own, and whatever it changes there is
@@ -27,7 +27,7 @@ export class Consultant {
   constructor(private readonly run: Run) {}
 
   /** An answer that a Run cut short already paid for is given again, until `releaseWork` lets go of its key. */
-  async ask(question: Question): Promise<Answer> {
+  async ask(question: Question): Promise<AgentReply> {
     const { run } = this;
     const { base, recap } = question;
     const item = question.key ?? question.id;

@@ -3,7 +3,7 @@ import type { AgentSession, Selection, TurnResult } from '../agents/session.ts';
 import type { Pinned, TurnEnded, TurnStarted } from '../journal/events.ts';
 import type { TurnState } from '../journal/run-state.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { Roster } from './agent-fallback.ts';
+import { AgentFallback } from './agent-fallback.ts';
 import { changedHandouts } from './handouts.ts';
 import type { Run } from './run.ts';
 import type { Assignment } from './work-item.ts';
@@ -27,7 +27,7 @@ const LONGEST_ANSWER = 256 * 1024;
 /** One agent in one workspace, over several turns. Each turn is pinned before anything else happens. */
 export class Conversation {
   private leased: Workspace | undefined;
-  private roster: Roster | undefined;
+  private fallback: AgentFallback | undefined;
   private session: AgentSession | undefined;
   /** The item whose turn it is. A reviewer speaks for a new one in each round. */
   private item = '';
@@ -48,13 +48,13 @@ export class Conversation {
     for (;;) {
       this.run.signal.throwIfAborted();
       this.run.budget.assertRoomForTurn();
-      this.roster ??= new Roster(this.run, plan.assignment);
-      const { selection } = this.roster;
+      this.fallback ??= new AgentFallback(this.run, plan.assignment);
+      const { selection } = this.fallback;
       const { result, ...taken } = await this.takeOnce(plan, selection);
       if (result.ending.kind !== 'fault') return taken;
       await this.session?.close();
-      await this.roster.overcome(result.ending.fault);
-      if (this.roster.selection !== selection) this.session = undefined;
+      await this.fallback.overcome(result.ending.fault);
+      if (this.fallback.selection !== selection) this.session = undefined;
     }
   }
 

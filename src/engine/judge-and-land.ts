@@ -1,10 +1,10 @@
-import type { Case, Check, Subject } from '../gate/request.ts';
+import type { Check, ItemRef, JudgeRequest } from '../gate/request.ts';
 import type { Acceptance, Verdict } from '../gate/verdict.ts';
 import { writeSnapshot } from '../git/commits.ts';
 import { type Merge, mergeOnto } from '../git/merge-tree.ts';
 import type { Repository } from '../git/repository.ts';
 import { type Change, diffTrees, editTree } from '../git/trees.ts';
-import { commitDraft, formatMessage, passHooks, sealDraft } from './committer.ts';
+import { commitDraft, formatMessage, passHooks, withVerdict } from './committer.ts';
 import type { Forecast } from './landing-queue.ts';
 import type { Run } from './run.ts';
 import type { Candidate, Objection, Proposal, Settlement, WorkItem } from './work-item.ts';
@@ -12,7 +12,7 @@ import type { Candidate, Objection, Proposal, Settlement, WorkItem } from './wor
 type Completed = Extract<Settlement, { status: 'completed' }>;
 
 /** Judges one item's proposals, each on top of whatever has landed by then, and lands the one that is accepted. */
-export class Hearing {
+export class Lander {
   /** The tip when the item began. */
   readonly entry: string;
   private readonly landedBefore: number;
@@ -25,24 +25,27 @@ export class Hearing {
     this.landedBefore = run.landing.landed.length;
   }
 
-  decide(proposal: Proposal, subject: Subject): Promise<Completed | Objection> {
+  decide(proposal: Proposal, subject: ItemRef): Promise<Completed | Objection> {
     const { landing, config, project } = this.run;
-    const hasRoomToRehearse = config.verification.concurrency > 1 && this.item.commit !== undefined;
-    const hear = async (): Promise<Completed | Objection> => {
+    const hasRoomToCheckAhead = config.verification.concurrency > 1 && this.item.commit !== undefined;
+    const judgeAndLand = async (): Promise<Completed | Objection> => {
       this.run.signal.throwIfAborted();
       const candidate = await assemble(project.repository, this.item, proposal, landing.tip);
       if ('reason' in candidate) return candidate;
       const verdict = await this.judge(candidate, subject);
       return 'reason' in verdict ? verdict : this.land(candidate, verdict, subject);
     };
-    return landing.inTurn(hear, hasRoomToRehearse ? (ahead) => this.rehearse(proposal, subject, ahead) : undefined);
+    return landing.inTurn(
+      judgeAndLand,
+      hasRoomToCheckAhead ? (ahead) => this.checkAhead(proposal, subject, ahead) : undefined,
+    );
   }
 
-  private async judge(candidate: Candidate, subject: Subject): Promise<Acceptance | Objection> {
+  private async judge(candidate: Candidate, subject: ItemRef): Promise<Acceptance | Objection> {
     const screened = await this.item.screen?.(candidate);
     if (screened) return screened;
     const doubts = await this.item.doubts?.(candidate);
-    const verdict = await this.askGate({ ...this.caseOf(candidate, subject), doubts });
+    const verdict = await this.askGate({ ...this.requestFor(candidate, subject), doubts });
     const inspected = await this.item.inspect?.(candidate, subject);
     if (verdict.kind === 'accepted') return inspected ?? verdict;
     if (!inspected) return verdict;
@@ -56,7 +59,7 @@ export class Hearing {
   }
 
   /** From the tip, seeded tests look like the agent's own. So the work is first judged as a repair of the seed. */
-  private async askGate(judged: Case): Promise<Verdict> {
+  private async askGate(judged: JudgeRequest): Promise<Verdict> {
     const { gate, project } = this.run;
     const { seed } = this.item;
     if (seed === undefined) return gate.judge(judged);
@@ -65,7 +68,7 @@ export class Hearing {
     return verdict.kind === 'accepted' && verdict.label === 'VERIFIED' ? gate.judge(judged) : verdict;
   }
 
-  private async land(judged: Candidate, accepted: Acceptance, subject: Subject): Promise<Completed | Objection> {
+  private async land(judged: Candidate, accepted: Acceptance, subject: ItemRef): Promise<Completed | Objection> {
     const { run, item } = this;
     const { repository } = run.project;
     const accept = ({ tree }: Candidate, { label, why }: Acceptance): void =>
@@ -76,8 +79,8 @@ export class Hearing {
     }
 
     const message = formatMessage(await item.commit(judged));
-    const sealed = await sealDraft(repository, { onto: judged.onto, tree: judged.tree, message }, accepted.label);
-    const draft = await passHooks(run, sealed, subject);
+    const labelled = await withVerdict(repository, { onto: judged.onto, tree: judged.tree, message }, accepted.label);
+    const draft = await passHooks(run, labelled, subject);
     if ('reason' in draft) return draft;
 
     const rewritten = draft.tree !== judged.tree;
@@ -91,7 +94,7 @@ export class Hearing {
     accept(candidate, verdict);
     const commit = await commitDraft(
       repository,
-      draft === sealed ? draft : await sealDraft(repository, draft, verdict.label),
+      draft === labelled ? draft : await withVerdict(repository, draft, verdict.label),
     );
     await run.landing.advance(subject.item, commit, item.checks.own);
     return { status: 'completed', verdict, candidate, commit };
@@ -101,17 +104,17 @@ export class Hearing {
    * Starts the checks on the tree that this proposal will make if all ahead of it land. If they do, its own turn
    * finds the results waiting; if not, that tree is another one, and nothing from here counts.
    */
-  private async rehearse(proposal: Proposal, subject: Subject, ahead: Forecast): Promise<Forecast> {
+  private async checkAhead(proposal: Proposal, subject: ItemRef, ahead: Forecast): Promise<Forecast> {
     const { run, item } = this;
     const candidate = await assemble(run.project.repository, item, proposal, ahead.commit);
     if ('reason' in candidate || (await item.screen?.(candidate))) return ahead;
     if (ahead.commit !== run.landing.tip)
-      run.inBackground(run.gate.judge(this.caseOf(candidate, subject, ahead.checks)));
+      run.inBackground(run.gate.judge(this.requestFor(candidate, subject, ahead.checks)));
     const commit = await writeSnapshot(run.project.repository.objects, candidate.tree, [ahead.commit], 'forecast');
     return { commit, checks: [...ahead.checks, ...(item.checks.own ? [item.checks.own] : [])] };
   }
 
-  private caseOf({ onto, tree }: Candidate, subject: Subject, ahead: readonly Check[] = []): Case {
+  private requestFor({ onto, tree }: Candidate, subject: ItemRef, ahead: readonly Check[] = []): JudgeRequest {
     const { checks, policy, bookkeeping = [] } = this.item;
     const meanwhile = this.run.landing.landed.slice(this.landedBefore).flatMap(({ check }) => check ?? []);
     const others = [...new Set([...(checks.others ?? []), ...meanwhile, ...ahead])];

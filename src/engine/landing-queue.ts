@@ -3,8 +3,9 @@ import { isAncestor } from '../git/branches.ts';
 import { resolveCommit } from '../git/commits.ts';
 import { updateRefs } from '../git/refs.ts';
 import { Semaphore } from '../system/semaphore.ts';
+import type { KeptWork } from './kept-work.ts';
 import { runBranch } from './kept-work.ts';
-import type { Run } from './run.ts';
+import type { Project } from './project.ts';
 
 /** A place in the queue, for those behind it to build on before it has landed. */
 export interface Forecast {
@@ -14,7 +15,7 @@ export interface Forecast {
 }
 
 /** The line of commits that a Run has landed, and the queue in which work waits to join it. */
-export class Landing {
+export class LandingQueue {
   /** Where the line began. */
   base = '';
   /** The commit that the next work starts from, and lands on. */
@@ -27,7 +28,7 @@ export class Landing {
   private readonly queue = new Semaphore(1);
   private last: Promise<Forecast> | undefined;
 
-  constructor(private readonly run: Pick<Run, 'id' | 'project' | 'kept'>) {}
+  constructor(private readonly run: { id: string; project: Project; kept: KeptWork }) {}
 
   /** Call before the first attempt, and again to go on from somewhere else. */
   startAt(commit: string): void {

@@ -1,5 +1,5 @@
 import { readLog } from '../gate/check-log.ts';
-import type { Check, Checks, Entry, EntryCase } from '../gate/request.ts';
+import type { BaselineRequest, BaselineResult, Check, Checks } from '../gate/request.ts';
 import type { Repository } from '../git/repository.ts';
 import { diffTrees, listTree } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
@@ -8,10 +8,15 @@ import { kindOf } from '../toolchains/file-kinds.ts';
 import { inferRepositoryCheck } from '../toolchains/infer-check.ts';
 import type { Run } from './run.ts';
 
-type RedEntry = Extract<Entry, { kind: 'red' }>;
+type RedEntry = Extract<BaselineResult, { kind: 'red' }>;
 
 /** Runs a check that belongs to no work item on `base`, as it stands. */
-export function sampleRepository(run: Run, check: Check, base: string, confirm: EntryCase['confirm']): Promise<Entry> {
+export function sampleRepository(
+  run: Run,
+  check: Check,
+  base: string,
+  confirm: BaselineRequest['confirm'],
+): Promise<BaselineResult> {
   return run.gate.enter({ subject: { item: 'repository', batch: 0, attempt: 0 }, base, check, confirm });
 }
 
@@ -38,7 +43,7 @@ export function notGreenOnEntry(entry: RedEntry, hint: string): RoundfixError {
 }
 
 /** Whether `commit` has nothing but dot files, Markdown, a licence and the Specs in `specs`. */
-export async function holdsOnlyPapers({ objects }: Repository, commit: string, specs = ''): Promise<boolean> {
+export async function holdsOnlyDocuments({ objects }: Repository, commit: string, specs = ''): Promise<boolean> {
   const names = [...(await listTree(objects, commit)).keys()];
   return names.every((name) => name === specs.split('/')[0] || /^\.|\.md$|^LICENSE/i.test(name));
 }
@@ -51,7 +56,7 @@ interface CheckRequest {
   /** The work that may start on a red repository, and must then turn it green. */
   repairs?: readonly string[];
   /** The folder of the Spec, which is no sign that a project exists. */
-  papers?: string;
+  documents?: string;
 }
 
 /** The check that every Task must leave green. It is fixed at the start, or when a landing first gives it one. */
@@ -110,7 +115,9 @@ export class RepositoryCheck {
 
   /** A project's check cannot pass until a Task creates the project. */
   private async awaitsProject(command: string, base: string): Promise<boolean> {
-    return PROJECT_TOOL.test(`${command} `) && holdsOnlyPapers(this.run.project.repository, base, this.request.papers);
+    return (
+      PROJECT_TOOL.test(`${command} `) && holdsOnlyDocuments(this.run.project.repository, base, this.request.documents)
+    );
   }
 }
 

@@ -15,7 +15,7 @@ import { addUsage, Budget } from './budget.ts';
 import { Halt } from './halt.ts';
 import type { KeptWork } from './kept-work.ts';
 import { pinTree } from './kept-work.ts';
-import { Landing } from './landing-queue.ts';
+import { LandingQueue } from './landing-queue.ts';
 import type { Project } from './project.ts';
 import type { Assignment } from './work-item.ts';
 
@@ -62,7 +62,7 @@ export class Run {
   readonly signal: AbortSignal;
   readonly budget: Budget;
   readonly gate: Gate;
-  readonly landing = new Landing(this);
+  readonly landing = new LandingQueue(this);
   /** Agent selections that proved unusable, so that the next item does not try them again. */
   readonly faults = new Map<string, Fault>();
   /** The folders of workspaces that hold the only copy of some work. */

@@ -1,4 +1,4 @@
-import type { Checks, Policy, Subject } from '../gate/request.ts';
+import type { Checks, ItemRef, Policy } from '../gate/request.ts';
 import type { Acceptance, Evidence, RejectionReason } from '../gate/verdict.ts';
 import type { Change, TreeEdits } from '../git/trees.ts';
 
@@ -94,7 +94,7 @@ export interface WorkItem extends Assignment {
   keepBooks?(proposal: Proposal, merged: string): Promise<TreeEdits>;
   /** The workflow's own rules. `screen` runs before the checks and spares them; `inspect` runs after, whatever they said. */
   screen?(candidate: Candidate): Promise<Objection | undefined>;
-  inspect?(candidate: Candidate, subject: Subject): Promise<Objection | undefined>;
+  inspect?(candidate: Candidate, subject: ItemRef): Promise<Objection | undefined>;
   /** Reasons that lower the label of accepted work to `UNVERIFIED`. */
   doubts?(candidate: Candidate): Promise<string[]>;
   /** Why work that was accepted, and has landed, still fails the item: a QA Report that says `fail`. */

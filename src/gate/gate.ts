@@ -3,21 +3,21 @@ import { type Change, diffTrees, treeOf } from '../git/trees.ts';
 import { sha256 } from '../system/digest.ts';
 import { interrupted } from '../system/errors.ts';
 import { isAtOrUnder } from '../system/tree-paths.ts';
-import type { Census } from '../toolchains/runners/test-report.ts';
+import type { TestReport } from '../toolchains/runners/test-report.ts';
 import { judgeGreen, judgeRed } from './judge.ts';
-import { type Trial, withoutRepositoryCheck } from './judging.ts';
+import { type Judging, withoutRepositoryCheck } from './judging.ts';
 import { enforce, rejection } from './labels.ts';
-import type { Case, Check, Entry, EntryCase } from './request.ts';
+import type { BaselineRequest, BaselineResult, Check, JudgeRequest } from './request.ts';
 import { whyUnrunnable } from './runnable.ts';
-import { type Outcome, outcomeOf, type SampleRequest, type Target } from './sample.ts';
-import { Results } from './sample-cache.ts';
+import { outcomeOf, type SampleOutcome, type SampleRequest, type Target } from './sample.ts';
+import { SampleCache } from './sample-cache.ts';
 import { type GateSetting, Sampler } from './sampler.ts';
 import { findUnsafe } from './unsafe-change.ts';
 import type { Verdict } from './verdict.ts';
 
 /** Judges every proposal of one Run. It may be called concurrently. */
 export class Gate {
-  private readonly results: Results;
+  private readonly results: SampleCache;
   private readonly closing = new AbortController();
   private readonly background = new Set<Promise<unknown>>();
   /** The last tree judged for each change, bookkeeping aside. */
@@ -26,11 +26,11 @@ export class Gate {
   constructor(private readonly setting: GateSetting) {
     const signal = AbortSignal.any([setting.signal, this.closing.signal]);
     setMaxListeners(0, signal);
-    this.results = new Results(new Sampler({ ...setting, signal }));
+    this.results = new SampleCache(new Sampler({ ...setting, signal }));
   }
 
   /** Runs a check on the unchanged tree, before an agent is paid. */
-  async enter(entry: EntryCase): Promise<Entry> {
+  async enter(entry: BaselineRequest): Promise<BaselineResult> {
     const { subject, base, confirm } = entry;
     const rest = withoutRepositoryCheck(entry.check, entry.repository);
     const check = rest.commands.length > 0 ? rest : entry.check;
@@ -55,13 +55,15 @@ export class Gate {
   }
 
   /** What `command` has said of a tree in this Run, with the runner's account. It runs nothing. */
-  async recall(treeish: string, command: string): Promise<(Entry & { census?: Census }) | undefined> {
+  async recall(treeish: string, command: string): Promise<(BaselineResult & { testReport?: TestReport }) | undefined> {
     const outcome = await this.results.known(await treeOf(this.setting.objects, treeish), { commands: [command] });
-    const { censusOf } = await import('./test-report.ts');
-    return outcome && { ...entryFrom(outcome), census: censusOf(outcome.failure ?? outcome.sample.runs.at(-1)) };
+    const { testReportOf } = await import('./test-report.ts');
+    return (
+      outcome && { ...entryFrom(outcome), testReport: testReportOf(outcome.failure ?? outcome.sample.runs.at(-1)) }
+    );
   }
 
-  async judge(judged: Case): Promise<Verdict> {
+  async judge(judged: JudgeRequest): Promise<Verdict> {
     const { objects, config } = this.setting;
     const { entry, onto, tree, bookkeeping, policy } = judged;
     const [entryTree, ontoTree] = await Promise.all([treeOf(objects, entry), treeOf(objects, onto)]);
@@ -72,10 +74,10 @@ export class Gate {
     if (unsafe) return rejection('unsafe-change', unsafe);
 
     const { require, test_paths: testPaths } = config.verification;
-    const trial: Trial = { ...judged, objects, results: this.results, entryTree, ontoTree, changes, testPaths };
-    await this.carryRepositoryResult(trial);
-    if (policy.expect === 'red') return judgeRed(trial);
-    const verdict = await judgeGreen(trial);
+    const request: Judging = { ...judged, objects, results: this.results, entryTree, ontoTree, changes, testPaths };
+    await this.carryRepositoryResult(request);
+    if (policy.expect === 'red') return judgeRed(request);
+    const verdict = await judgeGreen(request);
     // Work that is meant to change nothing has no red to turn green.
     const requirement = changes.length === 0 && require === 'verified' ? 'green' : require;
     return verdict.kind === 'accepted' ? enforce(verdict, requirement) : verdict;
@@ -87,7 +89,7 @@ export class Gate {
     await Promise.all(this.background);
   }
 
-  private async carryRepositoryResult({ checks, changes, ontoTree, tree }: Trial): Promise<void> {
+  private async carryRepositoryResult({ checks, changes, ontoTree, tree }: Judging): Promise<void> {
     if (checks.repository === undefined) return;
     const key = fingerprint(ontoTree, changes);
     const twin = changes.length === 0 ? ontoTree : this.twins.get(key);
@@ -96,7 +98,7 @@ export class Gate {
   }
 }
 
-function entryFrom({ color, failure }: Outcome): Entry {
+function entryFrom({ color, failure }: SampleOutcome): BaselineResult {
   if (!failure) return { kind: 'green' };
   const { command, exitCode, log, timedOut } = failure;
   return color === 'flaky' ? { kind: 'flaky', command, log } : { kind: 'red', command, exitCode, log, timedOut };

@@ -1,27 +1,27 @@
-import { isOwn, type Passed, requestFor, type Trial, withoutRepositoryCheck } from './judging.ts';
+import { isOwn, type Judging, type Passed, requestFor, withoutRepositoryCheck } from './judging.ts';
 import { describeRun, type Grounds, labelFor, quoteCommand, rejection, rejectRed } from './labels.ts';
 import type { Check } from './request.ts';
-import { type Outcome, outcomeOf, TEMPORARY_FAILURE } from './sample.ts';
+import { outcomeOf, type SampleOutcome, TEMPORARY_FAILURE } from './sample.ts';
 import type { Rejection, Verdict } from './verdict.ts';
 
 /** The verdict on work that should leave its checks green. */
-export async function judgeGreen(trial: Trial): Promise<Verdict> {
-  const after = await runAfter(trial);
+export async function judgeGreen(request: Judging): Promise<Verdict> {
+  const after = await runAfter(request);
   if (after.kind === 'rejected') return after;
   const { passed } = after;
-  const doubts = [...after.doubts, ...(trial.doubts ?? [])];
+  const doubts = [...after.doubts, ...(request.doubts ?? [])];
   const flaked = passed.find((one) => one.after.color === 'flaky')?.after.failure;
-  const grounds = flaked ? { flaked } : await sampleBefore(trial, passed);
+  const grounds = flaked ? { flaked } : await sampleBefore(request, passed);
   const tolerated = passed.find((one) => one.after.color === 'red')?.after.failure;
-  if (trial.changes.length === 0) return labelFor({ ...grounds, doubts, tolerated });
+  if (request.changes.length === 0) return labelFor({ ...grounds, doubts, tolerated });
 
-  const { examine } = await import('./tamper/find-tampering.ts');
-  const examination = await examine(trial, passed);
+  const { findTampering } = await import('./tamper/find-tampering.ts');
+  const examination = await findTampering(request, passed);
   if (examination.kind === 'rejected') return examination;
   const unchecked = passed.every((one) => one.after.color === 'red');
   const known = { ...grounds, doubts: [...doubts, ...examination.doubts], unchecked, tolerated };
   if (known.flaked || known.turned || known.doubts.length > 0) return labelFor(known);
-  for (const one of passed.filter((each) => isOwn(trial, each) && each.after.color === 'green')) {
+  for (const one of passed.filter((each) => isOwn(request, each) && each.after.color === 'green')) {
     const outcome = await examination.testsOnly(one);
     const shown = outcome && groundsFrom(outcome, 'tests-only');
     if (shown) return labelFor({ ...known, ...shown });
@@ -30,10 +30,10 @@ export async function judgeGreen(trial: Trial): Promise<Verdict> {
 }
 
 /** The verdict on work that should leave its checks red, such as the new tests of a TDD round. */
-export async function judgeRed(trial: Trial): Promise<Verdict> {
-  const { own, repository } = trial.checks;
+export async function judgeRed(request: Judging): Promise<Verdict> {
+  const { own, repository } = request.checks;
   const check = own ?? { commands: repository === undefined ? [] : [repository] };
-  const { color, failure, sample } = await trial.results.confirmed(requestFor(trial, check, 'after'));
+  const { color, failure, sample } = await request.results.confirmed(requestFor(request, check, 'after'));
   const line = quoteCommand(check.commands.join(' && '));
   if (!failure) return rejection('not-red', `${line} passes, but should fail`, sample.runs.slice(-1));
   if (color === 'flaky') return rejection('not-red', `${describeRun(failure)} once, and then passed`, [failure]);
@@ -46,19 +46,19 @@ export async function judgeRed(trial: Trial): Promise<Verdict> {
 }
 
 /** Looks for a red that the work turned green. The repository check is run for it only where the work has no other. */
-async function sampleBefore(trial: Trial, passed: readonly Passed[]): Promise<Partial<Grounds>> {
-  const { results, entryTree } = trial;
+async function sampleBefore(request: Judging, passed: readonly Passed[]): Promise<Partial<Grounds>> {
+  const { results, entryTree } = request;
   for (const one of passed) {
     const { check, role, after } = one;
     if (role === 'other' || after.color !== 'green') continue;
-    if (!isOwn(trial, one) && (await results.known(entryTree, check))?.color !== 'red') continue;
-    const grounds = groundsFrom(await results.confirmed(requestFor(trial, check, 'before')), 'before');
+    if (!isOwn(request, one) && (await results.known(entryTree, check))?.color !== 'red') continue;
+    const grounds = groundsFrom(await results.confirmed(requestFor(request, check, 'before')), 'before');
     if (grounds) return grounds;
   }
   return {};
 }
 
-function groundsFrom({ color, failure }: Outcome, corner: 'before' | 'tests-only'): Partial<Grounds> | undefined {
+function groundsFrom({ color, failure }: SampleOutcome, corner: 'before' | 'tests-only'): Partial<Grounds> | undefined {
   if (!failure || failure.exitCode === TEMPORARY_FAILURE) return undefined;
   return color === 'flaky' ? { flaked: failure } : { turned: { run: failure, corner } };
 }
@@ -73,8 +73,8 @@ export interface After {
 const SEARCHES_ITS_CHANGE = /\bgit (diff|status)\b[^;&|]{0,200}\|(?!\|)|! git diff\b/;
 
 /** Runs every check on the judged tree, the work's own first, and stops at one that is red twice. */
-export async function runAfter(trial: Trial): Promise<After | Rejection> {
-  const { own, others = [], repository } = trial.checks;
+export async function runAfter(request: Judging): Promise<After | Rejection> {
+  const { own, others = [], repository } = request.checks;
   const after: After = { kind: 'passed', passed: [], doubts: [] };
   const distinct = others.filter(({ commands }) => !commands.every((command) => own?.commands.includes(command)));
   // The others share one checkout. One that searches `git diff` is looking for its own change, which has landed.
@@ -84,48 +84,48 @@ export async function runAfter(trial: Trial): Promise<After | Rejection> {
     ['own', own],
     ['other', theirs],
   ] as const) {
-    const passed = check && (await runListed(trial, check, role));
+    const passed = check && (await runListed(request, check, role));
     if (passed?.after.color === 'red') return rejectRed(passed.after.sample);
     if (passed) after.passed.push(passed);
   }
-  return repository === undefined ? after : runRepositoryCheck(trial, repository, after);
+  return repository === undefined ? after : runRepositoryCheck(request, repository, after);
 }
 
-async function runListed(trial: Trial, whole: Check, role: Passed['role']): Promise<Passed | undefined> {
-  const { results, checks } = trial;
+async function runListed(request: Judging, whole: Check, role: Passed['role']): Promise<Passed | undefined> {
+  const { results, checks } = request;
   const rest = withoutRepositoryCheck(whole, checks.repository);
   if (rest.commands.length === 0) return undefined;
-  const request = {
-    ...requestFor(trial, rest, 'after'),
+  const sample = {
+    ...requestFor(request, rest, 'after'),
     committed: role === 'other',
     more: checks.repository !== undefined,
   };
-  const [failure] = (await results.once(request)).failures;
+  const [failure] = (await results.once(sample)).failures;
   // A command that is listed after the repository check may need what that leaves behind.
   const earlier = failure ? whole.commands.slice(0, whole.commands.indexOf(failure.command)) : [];
   const check = !failure?.timedOut && earlier.some((command) => command === checks.repository) ? whole : rest;
-  return { check, role, after: await results.confirmed({ ...request, check }) };
+  return { check, role, after: await results.confirmed({ ...sample, check }) };
 }
 
-async function runRepositoryCheck(trial: Trial, repository: string, after: After): Promise<After | Rejection> {
-  const { results, checks } = trial;
+async function runRepositoryCheck(request: Judging, repository: string, after: After): Promise<After | Rejection> {
+  const { results, checks } = request;
   const check = { commands: [repository] };
-  const request = requestFor(trial, check, 'after');
-  const accept = (outcome: Outcome, doubt?: string): After => ({
+  const sample = requestFor(request, check, 'after');
+  const accept = (outcome: SampleOutcome, doubt?: string): After => ({
     ...after,
     passed: [...after.passed, { check, role: 'repository', after: outcome }],
     doubts: doubt ? [...after.doubts, doubt] : after.doubts,
   });
-  const first = await results.once(request);
+  const first = await results.once(sample);
   const tolerated = checks.allowRed && !checks.own?.commands.includes(repository);
   let detail = '';
   if (first.failures.length > 0 && tolerated) {
     const { compareReds } = await import('./no-worse.ts');
-    const before = await results.once(requestFor(trial, check, 'before', trial.ontoTree));
+    const before = await results.once(requestFor(request, check, 'before', request.ontoTree));
     const comparison = compareReds(before, first);
     if (comparison.kind !== 'worse') return accept(outcomeOf(first), comparison.doubt);
     detail = `: ${comparison.why}`;
   }
-  const outcome = await results.confirmed(request);
+  const outcome = await results.confirmed(sample);
   return outcome.color === 'red' ? rejectRed(outcome.sample, detail) : accept(outcome);
 }

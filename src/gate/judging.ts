@@ -1,13 +1,13 @@
 import type { ObjectStore } from '../git/objects.ts';
 import type { Change } from '../git/trees.ts';
-import type { Case, Check } from './request.ts';
-import type { Outcome, SampleRequest } from './sample.ts';
-import type { Results } from './sample-cache.ts';
+import type { Check, JudgeRequest } from './request.ts';
+import type { SampleOutcome, SampleRequest } from './sample.ts';
+import type { SampleCache } from './sample-cache.ts';
 
 /** A case being judged: its trees, and the samples that can be asked for. */
-export interface Trial extends Case {
+export interface Judging extends JudgeRequest {
   objects: ObjectStore;
-  results: Results;
+  results: SampleCache;
   entryTree: string;
   ontoTree: string;
   /** From `onto` to `tree`, bookkeeping aside. */
@@ -20,11 +20,11 @@ export interface Trial extends Case {
 export interface Passed {
   check: Check;
   role: 'own' | 'repository' | 'other';
-  after: Outcome;
+  after: SampleOutcome;
 }
 
 /** Whether it speaks for this work: the work's own check, or the repository's where that is part of it or all there is. */
-export function isOwn({ checks: { own, repository } }: Trial, { role }: Passed): boolean {
+export function isOwn({ checks: { own, repository } }: Judging, { role }: Passed): boolean {
   return role === 'own' || (role === 'repository' && (!own || own.commands.some((command) => command === repository)));
 }
 
@@ -37,10 +37,15 @@ export function withoutRepositoryCheck(check: Check, repository: string | undefi
   return { ...check, commands: check.commands.filter((command) => command !== repository) };
 }
 
-/** The request for `check` on one corner of the trial. Without a `tree`, `before` is the tree at entry and `after` the judged one. */
-export function requestFor(trial: Trial, check: Check, corner: SampleRequest['corner'], tree?: string): SampleRequest {
-  const { subject, checks } = trial;
+/** The request for `check` on one corner of the table. Without a `tree`, `before` is the tree at entry and `after` the judged one. */
+export function requestFor(
+  request: Judging,
+  check: Check,
+  corner: SampleRequest['corner'],
+  tree?: string,
+): SampleRequest {
+  const { subject, checks } = request;
   const committed = isRepositoryCheck(check, checks.repository);
-  if (corner === 'before' && !tree) return { subject, corner, check, base: trial.entry, tree: trial.entryTree };
-  return { subject, corner, check, committed, base: trial.onto, tree: tree ?? trial.tree };
+  if (corner === 'before' && !tree) return { subject, corner, check, base: request.entry, tree: request.entryTree };
+  return { subject, corner, check, committed, base: request.onto, tree: tree ?? request.tree };
 }

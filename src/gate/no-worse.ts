@@ -1,8 +1,8 @@
 import { someOf } from '../system/text.ts';
-import type { Census } from '../toolchains/runners/test-report.ts';
+import type { TestReport } from '../toolchains/runners/test-report.ts';
 import { quoteCommand } from './labels.ts';
 import type { CommandRun, Sample } from './sample.ts';
-import { censusOf, outputOf } from './test-report.ts';
+import { outputOf, testReportOf } from './test-report.ts';
 
 export type Comparison = { kind: 'no-worse'; doubt?: string } | { kind: 'worse'; why: string };
 
@@ -12,7 +12,7 @@ export function compareReds(before: Sample, after: Sample): Comparison {
   if (!is) return { kind: 'no-worse' };
   if (!was) return { kind: 'worse', why: 'it passed before this change' };
   if ((is.timedOut && !was.timedOut) || is.install) return { kind: 'worse', why: 'it ran to its end before' };
-  const [old, now] = [censusOf(was), censusOf(is)];
+  const [old, now] = [testReportOf(was), testReportOf(is)];
   const why = old?.loaded ? whyWorse(old, now) : undefined;
   if (why) return { kind: 'worse', why };
   if ((old?.loaded && now && now.failed > 0) || gist(was) === gist(is)) return { kind: 'no-worse' };
@@ -20,7 +20,7 @@ export function compareReds(before: Sample, after: Sample): Comparison {
   return { kind: 'no-worse', doubt };
 }
 
-function whyWorse(old: Census, now: Census | undefined): string | undefined {
+function whyWorse(old: TestReport, now: TestReport | undefined): string | undefined {
   if (!now?.loaded) return 'its tests ran before, and now do not all load';
   const failedBefore = new Set(old.names.failed);
   const fresh = now.names.failed.filter((name) => !failedBefore.has(name));

@@ -31,7 +31,7 @@ export interface Policy {
 }
 
 /** Names the work in log files and events. */
-export interface Subject {
+export interface ItemRef {
   item: string;
   batch: number;
   /** 0 before the agent's first turn. */
@@ -39,7 +39,7 @@ export interface Subject {
 }
 
 /** What the checks said of the unchanged tree. */
-export type Entry =
+export type BaselineResult =
   | { kind: 'green' }
   | { kind: 'red'; command: string; exitCode: number; log: string; timedOut: boolean }
   /** Two samples disagreed. */
@@ -47,8 +47,8 @@ export type Entry =
   /** A command cannot be parsed, or its program is missing, or the dependencies cannot be installed. */
   | { kind: 'unrunnable'; command: string; why: string; log?: string };
 
-export interface EntryCase {
-  subject: Subject;
+export interface BaselineRequest {
+  subject: ItemRef;
   /** The commit to run on. */
   base: string;
   check: Check;
@@ -60,8 +60,8 @@ export interface EntryCase {
   confirm: 'none' | 'red' | 'both';
 }
 
-export interface Case {
-  subject: Subject;
+export interface JudgeRequest {
+  subject: ItemRef;
   /** The commit that the checks ran on before the work. */
   entry: string;
   /** The commit that the proposal would land on: `entry`, or what has landed since. */

@@ -4,10 +4,10 @@ import { findProgram } from '../system/programs.ts';
 import { oneLine } from '../system/text.ts';
 import { simpleCommands } from '../toolchains/shell.ts';
 import { readLog } from './check-log.ts';
-import type { Entry, EntryCase } from './request.ts';
+import type { BaselineRequest, BaselineResult } from './request.ts';
 import type { CommandRun, Sample } from './sample.ts';
 
-type Unrunnable = Extract<Entry, { kind: 'unrunnable' }>;
+type Unrunnable = Extract<BaselineResult, { kind: 'unrunnable' }>;
 
 // Only the shell that reads the command line counts. A script that calls a missing program is a bug to be mended.
 const NOT_FOUND =
@@ -17,7 +17,7 @@ const BUILTIN =
 
 /** Why a check that failed on the unchanged tree could never pass, whatever the work does. */
 export async function whyUnrunnable(
-  { check, describes }: EntryCase,
+  { check, describes }: BaselineRequest,
   sample: Sample,
   seesOurPath: boolean,
 ): Promise<Unrunnable | undefined> {

@@ -1,5 +1,12 @@
 import type { Check } from './request.ts';
-import { isFinal, type Outcome, outcomeOf, type Sample, type SampleRequest, TEMPORARY_FAILURE } from './sample.ts';
+import {
+  isFinal,
+  outcomeOf,
+  type Sample,
+  type SampleOutcome,
+  type SampleRequest,
+  TEMPORARY_FAILURE,
+} from './sample.ts';
 import type { Sampler } from './sampler.ts';
 
 interface Taken {
@@ -8,7 +15,7 @@ interface Taken {
 }
 
 /** Every sample of a Run, by tree and check. None is taken twice, even by callers that ask at the same moment. */
-export class Results {
+export class SampleCache {
   private readonly taken = new Map<string, Taken>();
 
   constructor(private readonly sampler: Sampler) {}
@@ -19,7 +26,7 @@ export class Results {
   }
 
   /** A red is sampled a second time; with `always`, a green too. */
-  async confirmed(request: SampleRequest, always = false): Promise<Outcome> {
+  async confirmed(request: SampleRequest, always = false): Promise<SampleOutcome> {
     const taken = this.entry(request);
     const first = await taken.first;
     if (!isFinal(first) && (always || first.failures.length > 0)) taken.second ??= this.sampler.take(request, 1);
@@ -27,7 +34,7 @@ export class Results {
   }
 
   /** What is known already, at no cost. */
-  async known(tree: string, check: Check): Promise<Outcome | undefined> {
+  async known(tree: string, check: Check): Promise<SampleOutcome | undefined> {
     const taken = this.taken.get(keyOf(tree, check));
     return taken && outcomeOf(await taken.first, await taken.second);
   }

@@ -1,5 +1,5 @@
 import type { Environment } from '../system/process.ts';
-import type { Check, CheckEvent, Subject } from './request.ts';
+import type { Check, CheckEvent, ItemRef } from './request.ts';
 import type { Evidence } from './verdict.ts';
 
 /** The exit code by which a check says "try again later". */
@@ -7,7 +7,7 @@ export const TEMPORARY_FAILURE = 75;
 
 /** A tree to run checks on, and on whose behalf. */
 export interface Target {
-  subject: Subject;
+  subject: ItemRef;
   corner: CheckEvent['corner'];
   /** The commit that `tree` is a change to. */
   base: string;
@@ -37,7 +37,7 @@ export interface Sample {
 }
 
 /** What one or two samples of a tree came to. */
-export interface Outcome {
+export interface SampleOutcome {
   color: 'green' | 'red' | 'flaky';
   /** The first sample, or of two that disagree the green one. */
   sample: Sample;
@@ -45,7 +45,7 @@ export interface Outcome {
   failure?: CommandRun;
 }
 
-export function outcomeOf(first: Sample, second?: Sample): Outcome {
+export function outcomeOf(first: Sample, second?: Sample): SampleOutcome {
   const failure = first.failures[0] ?? second?.failures[0];
   const green = [first, second].find((sample) => sample?.failures.length === 0);
   if (!failure) return { color: 'green', sample: first };

@@ -5,17 +5,17 @@ import { readJest } from '../toolchains/runners/jest.ts';
 import { readMocha } from '../toolchains/runners/mocha.ts';
 import { readPytest } from '../toolchains/runners/pytest.ts';
 import { readNodeSpec, readTap } from '../toolchains/runners/tap.ts';
-import type { Census } from '../toolchains/runners/test-report.ts';
+import type { TestReport } from '../toolchains/runners/test-report.ts';
 import { readVitest } from '../toolchains/runners/vitest.ts';
 import { readLog } from './check-log.ts';
 import type { CommandRun } from './sample.ts';
 
 const READERS = [readTap, readNodeSpec, readMocha, readJest, readVitest, readPytest, readGo, readCargo];
 const LONGEST_OUTPUT = 4 * 2 ** 20;
-const remembered = new WeakMap<CommandRun, Census | undefined>();
+const remembered = new WeakMap<CommandRun, TestReport | undefined>();
 
 /** The account of every known runner in the output, added up; undefined where there is none. */
-export function readCensus(output: string): Census | undefined {
+export function readTestReport(output: string): TestReport | undefined {
   const text = stripVTControlCharacters(output)
     .replaceAll('\r\n', '\n')
     .replace(/^(.{1000}).+/gm, '$1');
@@ -23,8 +23,8 @@ export function readCensus(output: string): Census | undefined {
   return first && rest.reduce(add, first);
 }
 
-export function censusOf(run: CommandRun | undefined): Census | undefined {
-  if (run && !remembered.has(run)) remembered.set(run, readCensus(outputOf(run)));
+export function testReportOf(run: CommandRun | undefined): TestReport | undefined {
+  if (run && !remembered.has(run)) remembered.set(run, readTestReport(outputOf(run)));
   return run && remembered.get(run);
 }
 
@@ -33,7 +33,7 @@ export function outputOf(run: CommandRun): string {
   return readLog(run.log, LONGEST_OUTPUT).text;
 }
 
-function add(a: Census, b: Census): Census {
+function add(a: TestReport, b: TestReport): TestReport {
   return {
     passed: a.passed + b.passed,
     failed: a.failed + b.failed,

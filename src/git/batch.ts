@@ -4,11 +4,11 @@ import { type GitOptions, type GitPlace, gitError, gitProcess } from './git.ts';
 interface Request {
   /** How many bytes follow the answer's first line. */
   bodyLength(header: string): number;
-  resolve(answer: Answer): void;
+  resolve(answer: BatchReply): void;
   reject(error: unknown): void;
 }
 
-export interface Answer {
+export interface BatchReply {
   header: string;
   body: Buffer;
 }
@@ -27,7 +27,7 @@ export class GitBatch {
     private readonly options: GitOptions = {},
   ) {}
 
-  ask(request: string | Buffer, bodyLength: Request['bodyLength'] = () => 0): Promise<Answer> {
+  ask(request: string | Buffer, bodyLength: Request['bodyLength'] = () => 0): Promise<BatchReply> {
     this.child ??= this.start();
     const { child } = this;
     return new Promise((resolve, reject) => {

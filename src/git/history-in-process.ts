@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { listTags, readCommit, resolveRef } from 'isomorphic-git';
 import type { Commit } from './commits.ts';
-import type { Ancestry, History } from './history.ts';
+import type { Ancestry, History } from './history-reader.ts';
 
 /** Git walks a longer history much faster. */
 const MAX_COMMITS = 2000;

@@ -1,20 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../system/files.ts';
-import { type Commit, readCommit, resolveCommit } from './commits.ts';
+import { readCommit, resolveCommit } from './commits.ts';
 import { git } from './git.ts';
+import type { Ancestry, History } from './history-reader.ts';
 import type { Repository } from './repository.ts';
-
-/** Each commit's parents, for a commit and all that it descends from. */
-export type Ancestry = Map<string, string[]>;
-
-/** Committed history, read in bulk. */
-export interface History {
-  /** The commit of each tag that has one, by the tag's name. */
-  tags(): Promise<Map<string, string>>;
-  ancestry(tip: string): Promise<Ancestry>;
-  commit(id: string): Promise<Commit>;
-}
 
 /** isomorphic-git holds whole packs in memory. */
 const MAX_PACK_BYTES = 64 * 1024 * 1024;

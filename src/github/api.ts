@@ -3,7 +3,7 @@ import type { Invocation } from '../system/invocation.ts';
 import { Semaphore } from '../system/semaphore.ts';
 import { GitHubError, type GraphqlError, hasFault, onFault, type Purpose, rateLimitWait } from './failure.ts';
 import type { Location } from './location.ts';
-import { type Answer, type Request, Transport } from './transport.ts';
+import { type HttpResponse, type Request, Transport } from './transport.ts';
 
 export interface Write<T> extends Purpose, Pick<Request, 'method' | 'body'> {
   path: string;
@@ -113,7 +113,7 @@ export class GitHubApi {
     return `${this.location.restUrl}/repos/${this.repository}${path}`;
   }
 
-  private read(purpose: Purpose, path: string, rest: Pick<Request, 'query' | 'tail'>): Promise<Answer> {
+  private read(purpose: Purpose, path: string, rest: Pick<Request, 'query' | 'tail'>): Promise<HttpResponse> {
     return this.persist(() => this.transport.send(purpose, { method: 'GET', url: this.url(path), ...rest }));
   }
 

@@ -16,7 +16,7 @@ export interface ReviewEvidence {
   why: string;
 }
 
-export interface Inquiry {
+export interface EvidenceRequest {
   api: GitHubApi;
   pr: number;
   head: string;
@@ -36,15 +36,15 @@ const ALL_CLEAR =
 export const requestMarker = (head: string): string => `review-request head=${head}`;
 
 /** Of several reviewers, one that is still at work or that gave up outweighs one that is done. */
-export async function readEvidence(source: Source, inquiry: Inquiry): Promise<ReviewEvidence> {
+export async function readEvidence(source: Source, request: EvidenceRequest): Promise<ReviewEvidence> {
   const bots = BOT_NAMES.filter((bot) => source === 'all' || bot === source);
   const hasChecks = bots.some((bot) => REVIEW_BOTS[bot].check);
-  const { checks = [], unreadable = [] } = hasChecks ? await readChecks(inquiry.api, inquiry.head) : {};
-  const reviews = reviewsOfHead(inquiry);
-  const all = bots.map((bot) => botEvidence(bot, inquiry, reviews, checks));
-  if (bots.includes('codex')) all.push(await codexReaction(inquiry));
+  const { checks = [], unreadable = [] } = hasChecks ? await readChecks(request.api, request.head) : {};
+  const reviews = reviewsOfHead(request);
+  const all = bots.map((bot) => botEvidence(bot, request, reviews, checks));
+  if (bots.includes('codex')) all.push(await codexReaction(request));
   for (const { author } of source === 'humans' || source === 'all' ? reviews : []) {
-    if (await inquiry.members.has(author))
+    if (await request.members.has(author))
       all.push({ state: 'reviewed', kind: 'review', why: `${author?.login} reviewed` });
   }
   const found = PRECEDENCE.map((state) => all.find((evidence) => evidence.state === state)).find(Boolean);
@@ -54,7 +54,7 @@ export async function readEvidence(source: Source, inquiry: Inquiry): Promise<Re
 }
 
 /** A reply in a thread makes an empty review too, which is no review of anything. */
-function reviewsOfHead({ discussion, head }: Inquiry): Review[] {
+function reviewsOfHead({ discussion, head }: EvidenceRequest): Review[] {
   const opening = new Set(discussion.threads.map(({ comments }) => comments[0]?.pullRequestReview?.id));
   return discussion.reviews.filter(({ id, state, body, commit }) => {
     if (commit?.oid !== head || state === 'PENDING' || state === 'DISMISSED') return false;
@@ -62,7 +62,12 @@ function reviewsOfHead({ discussion, head }: Inquiry): Review[] {
   });
 }
 
-function botEvidence(bot: BotName, { discussion, head }: Inquiry, reviews: Review[], checks: Check[]): ReviewEvidence {
+function botEvidence(
+  bot: BotName,
+  { discussion, head }: EvidenceRequest,
+  reviews: Review[],
+  checks: Check[],
+): ReviewEvidence {
   const check = checks.findLast((one) => botOfCheck(one) === bot && (!one.by || botWithLogin(one.by) === bot));
   const fromCheck = check && checkEvidence(bot, check);
   if (fromCheck?.state === 'reviewing' || fromCheck?.state === 'skipped') return fromCheck;
@@ -105,7 +110,7 @@ function endsAt(body: string, head: string): boolean {
 }
 
 /** Codex may answer with a 👍 alone. That names no commit, so it counts only after our request for this one. */
-async function codexReaction({ api, pr, head, discussion }: Inquiry): Promise<ReviewEvidence> {
+async function codexReaction({ api, pr, head, discussion }: EvidenceRequest): Promise<ReviewEvidence> {
   const request = findOwn(discussion.comments, requestMarker(head));
   if (!request) return PENDING;
   type Reaction = { content: string; created_at: string; user: { login: string } | null };

@@ -10,7 +10,7 @@ export interface Request {
   tail?: number;
 }
 
-export interface Answer {
+export interface HttpResponse {
   data: unknown;
   headers: NonNullable<BadAnswer['headers']>;
 }
@@ -21,7 +21,7 @@ const REQUEST_TIMEOUT_MS = 60_000;
 export class Transport {
   private readonly octokit: Octokit;
   /** Asking again with an ETag costs no quota, which is what makes polling cheap. */
-  private readonly tagged = new Map<string, Answer>();
+  private readonly tagged = new Map<string, HttpResponse>();
 
   constructor(
     token: string,
@@ -30,7 +30,7 @@ export class Transport {
     this.octokit = new Octokit({ auth: token, userAgent: 'roundfix' });
   }
 
-  async send(purpose: Purpose, { method, url, query, body, tail }: Request): Promise<Answer> {
+  async send(purpose: Purpose, { method, url, query, body, tail }: Request): Promise<HttpResponse> {
     const key = JSON.stringify([url, query]);
     const known = method === 'GET' ? this.tagged.get(key) : undefined;
     const signal = AbortSignal.any([this.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);

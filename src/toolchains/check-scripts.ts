@@ -20,7 +20,7 @@ export interface Callee {
 }
 
 /** All that a command line runs, followed through package scripts, Makefiles and shell scripts. */
-export interface Reach {
+export interface CheckScripts {
   callees: Callee[];
   /** The commands that the line, its package scripts and its recipes come down to. */
   commands: SimpleCommand[];
@@ -45,7 +45,7 @@ const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|composer|turbo|lerna|run-s|run-p|np
 const INTERPRETER = /^((ba|da|z)?sh|\.|source|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php)$/;
 const MOST_CALLEES = 200;
 
-export async function reachAt(objects: ObjectStore, tree: string, line: string): Promise<Reach> {
+export async function checkScriptsAt(objects: ObjectStore, tree: string, line: string): Promise<CheckScripts> {
   const walk = new Walk(async (path) => {
     // Git reads a path that starts with a dot or a slash in ways of its own.
     const found = /^\.{0,2}(\/|$)/.test(path) ? undefined : await objects.find(`${tree}:${path}`);
@@ -59,7 +59,7 @@ export function isShellScript(path: string, text: string): boolean {
   return /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text.slice(0, 80));
 }
 
-class Walk implements Reach {
+class Walk implements CheckScripts {
   readonly callees: Callee[] = [];
   readonly commands: SimpleCommand[] = [];
 

@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream';
 import { Chalk } from 'chalk';
+import type { JournalRecord } from '../journal/events.ts';
 import { stripControls } from '../system/text.ts';
 import { Board } from './board.ts';
-import type { Progress } from './progress.ts';
 
 const FRAME_MS = 100;
 const ERASE_BELOW = '\r\x1b[J';
@@ -46,4 +46,12 @@ export function showLiveView(stream: Writable & { columns?: number; rows?: numbe
 function frameOf(lines: readonly string[]): string {
   const [noWrap, wrap, backUp] = ['\x1b[?7l', '\x1b[?7h', `\r\x1b[${lines.length}A`];
   return `${noWrap}\r${['', ...lines].join(`${ERASE_RIGHT}\n`)}\x1b[J${backUp}${wrap}`;
+}
+
+export interface Progress {
+  observe(record: JournalRecord): void;
+  note(text: string): void;
+  /** Takes the live view off the screen until its next frame, so that something else can be printed. */
+  erase(): void;
+  close(): void;
 }

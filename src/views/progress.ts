@@ -1,18 +1,10 @@
 import type { Writable } from 'node:stream';
-import type { JournalRecord } from '../journal/events.ts';
 import { itemNamer } from '../journal/item-names.ts';
 import type { Environment } from '../system/process.ts';
 import { stripControls } from '../system/text.ts';
 import { isTerminal, wantsColor } from './color.ts';
+import type { Progress } from './live-view.ts';
 import { progressLine, stamped } from './progress-lines.ts';
-
-export interface Progress {
-  observe(record: JournalRecord): void;
-  note(text: string): void;
-  /** Takes the live view off the screen until its next frame, so that something else can be printed. */
-  erase(): void;
-  close(): void;
-}
 
 /** A live view on a terminal, and one plain line for each event anywhere else. */
 export async function showProgress(stream: Writable, env: Environment): Promise<Progress> {

@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import type { JournalRecord } from '../journal/events.ts';
-import { type Progress, plainProgress } from './progress.ts';
+import type { Progress } from './live-view.ts';
+import { plainProgress } from './progress.ts';
 
 /** Shows progress, and keeps the same as plain lines in the `console.log` of the newest Run. */
 export class RunConsole {

@@ -1,7 +1,7 @@
 import { oneLine, stripControls } from '../system/text.ts';
 import type { SpecCheck } from '../workflows/specs/check/check.ts';
 import type { Probe } from '../workflows/specs/check/probe.ts';
-import type { Finding } from '../workflows/specs/check/problem.ts';
+import type { SpecProblem } from '../workflows/specs/check/problem.ts';
 
 export function specCheckDocument({ slug, findings, skipped, verification }: SpecCheck): object {
   return { schema: 'roundfix-speccheck/v1', slug, findings, repairInputs: [], skipped, verification };
@@ -17,7 +17,7 @@ export function specCheckView({ slug, findings, skipped, verification }: SpecChe
   return stripControls(lines.join('\n'));
 }
 
-export function findingLines({ severity, code, summary, where, fix }: Finding): string[] {
+export function findingLines({ severity, code, summary, where, fix }: SpecProblem): string[] {
   return [
     `[${severity}] ${code}: ${oneLine(summary)}`,
     ...where.map(({ path, line }) => `  at ${oneLine(path)}:${line}`),

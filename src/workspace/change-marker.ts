@@ -15,7 +15,7 @@ const MOST_ARGUMENTS = 3000;
 /** The same in every process, until the clock is set or the machine restarts. */
 const clockOffset = (): number => Date.now() - Number(process.hrtime.bigint() / 1_000_000n);
 
-export interface Sealed {
+export interface MarkedPaths {
   paths: readonly string[];
   /** Stands for what they were made to hold. */
   label: string;
@@ -25,7 +25,7 @@ export interface Sealed {
  * A quick proof that nothing under some paths has changed. Every change sets a ctime, and `find` looks for newer ones
  * in a third of the time that we take to compare each file, without holding up our other work.
  */
-export class Seal {
+export class ChangeMarker {
   private readonly proofFile: string;
   /** Read once, so that nothing which runs in the workspace afterwards can replace it. */
   private proof: string;
@@ -36,7 +36,7 @@ export class Seal {
   }
 
   /** Does nothing on a file system that keeps only whole seconds. */
-  async set(sealed: Sealed): Promise<void> {
+  async set(marked: MarkedPaths): Promise<void> {
     this.proof = '';
     await sleep(TICK_MS);
     writeFileSync(this.file, '\n');
@@ -44,7 +44,7 @@ export class Seal {
     if (mtimeMs % 1000 === 0) return;
     // Just before now, so that a change within this same tick is newer.
     utimesSync(this.file, (mtimeMs - 1) / 1000, (mtimeMs - 1) / 1000);
-    this.proof = `${this.identity(sealed)} ${clockOffset()}`;
+    this.proof = `${this.identity(marked)} ${clockOffset()}`;
     writeFileSync(this.proofFile, this.proof);
   }
 
@@ -52,11 +52,11 @@ export class Seal {
    * False on any doubt, such as a clock that was set back or a `find` that failed.
    * `meanwhile` is work around the paths, which may remove one of them whole.
    */
-  async holds(sealed: Sealed, meanwhile?: Promise<unknown>): Promise<boolean> {
-    if (!this.fits(sealed)) return false;
-    const searches = Promise.all(shareOut(sealed.paths).map((share) => this.findsNothingNewer(share)));
+  async holds(marked: MarkedPaths, meanwhile?: Promise<unknown>): Promise<boolean> {
+    if (!this.fits(marked)) return false;
+    const searches = Promise.all(shareOut(marked.paths).map((share) => this.findsNothingNewer(share)));
     const [clean] = await Promise.all([searches, meanwhile]);
-    return clean.every(Boolean) && this.fits(sealed);
+    return clean.every(Boolean) && this.fits(marked);
   }
 
   private findsNothingNewer(paths: readonly string[]): Promise<boolean> {
@@ -68,13 +68,13 @@ export class Seal {
     );
   }
 
-  private fits(sealed: Sealed): boolean {
+  private fits(marked: MarkedPaths): boolean {
     const [identity, offset] = this.proof.split(' ');
-    return Math.abs(clockOffset() - Number(offset)) <= TICK_MS && identity === this.identity(sealed);
+    return Math.abs(clockOffset() - Number(offset)) <= TICK_MS && identity === this.identity(marked);
   }
 
-  /** A folder that was swapped for another keeps its old ctimes, and the seal itself might be touched. */
-  private identity({ paths, label }: Sealed): string {
+  /** A folder that was swapped for another keeps its old ctimes, and the marker itself might be touched. */
+  private identity({ paths, label }: MarkedPaths): string {
     const stats = [this.file, ...paths].map((path) => ifExists(() => lstatSync(path)));
     return sha256([label, ...stats.map((one) => one && stampOf(one))].join());
   }

@@ -9,8 +9,8 @@ import type { GitTemplate } from './private-git.ts';
 import { remove } from './removal.ts';
 import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
 import type { Slot } from './slots.ts';
-import type { Outline } from './tree-listing.ts';
-import type { Stock } from './untracked-files.ts';
+import type { TreeListing } from './tree-listing.ts';
+import type { UntrackedFiles } from './untracked-files.ts';
 import type { Checkout, InstallFailure } from './workspace.ts';
 
 /** The user's folder as it was read. */
@@ -18,8 +18,8 @@ interface Survey {
   repository: Repository;
   users: Repository | undefined;
   template: GitTemplate;
-  tree: Outline;
-  ignored: readonly Stock[];
+  tree: TreeListing;
+  ignored: readonly UntrackedFiles[];
 }
 
 /** The one workspace of an isolated copy, in which the agent and the checks take turns. */
@@ -36,7 +36,7 @@ export class CopyWorkspace extends SlotWorkspace {
 
   override async checkout(checkout: Checkout): Promise<InstallFailure | undefined> {
     const failure = await super.checkout(checkout);
-    this.exactBytes.restore(await this.outline(checkout.tree ?? checkout.base));
+    this.exactBytes.restore(await this.listing(checkout.tree ?? checkout.base));
     return failure;
   }
 
@@ -52,7 +52,7 @@ function sourceOf(survey: Survey, store: string, config: Config, invocation: Inv
   const { repository, users, template, tree, ignored } = survey;
   const { root, objects, gitDir } = repository;
   const installed = ignored.filter(({ path }) => isDependency(root, path));
-  const holdings = { installed, copies: ignored.filter((stock) => !installed.includes(stock)), tree: tree.id };
+  const holdings = { installed, copies: ignored.filter((source) => !installed.includes(source)), tree: tree.id };
   // Through a cache the agent could reach the checks. A bootstrap's output is among the ignored files already.
   const worktree = { ...config.worktree, bootstrap: undefined, caches: [] };
   return {

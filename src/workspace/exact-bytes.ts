@@ -1,7 +1,7 @@
 import { copyFileSync, lstatSync } from 'node:fs';
 import { ifExists } from '../system/files.ts';
 import type { GitTemplate } from './private-git.ts';
-import { type Found, fileAt, fileFinder, type Outline } from './tree-listing.ts';
+import { type Found, fileAt, fileFinder, type TreeListing } from './tree-listing.ts';
 
 const findAttributes = fileFinder((name) => name === '.gitattributes');
 const findFiles = fileFinder((_, { mode }) => mode.startsWith('100'));
@@ -16,7 +16,7 @@ export class ExactBytes {
   constructor(
     private readonly root: string,
     private readonly copy: string,
-    private readonly original: Outline,
+    private readonly original: TreeListing,
     { config = '', 'info/attributes': attributes }: GitTemplate,
   ) {
     const converts = attributes || /autocrlf|attributesfile/.test(config) || findAttributes(original).length > 0;
@@ -24,7 +24,7 @@ export class ExactBytes {
   }
 
   /** Call after each checkout, the first of which must be of the original tree. */
-  restore(tree: Outline): void {
+  restore(tree: TreeListing): void {
     const size = (path: string): number | undefined => ifExists(() => lstatSync(path).size);
     this.differing ??= findFiles(this.original).filter(
       ([path]) => size(`${this.root}/${path}`) !== size(`${this.copy}/${path}`),

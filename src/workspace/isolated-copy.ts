@@ -14,9 +14,9 @@ import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory }
 import { remove } from './removal.ts';
 import { requireSandbox } from './sandbox.ts';
 import { claimSlot, digest, poolFolder, readUnsaved, type Slot } from './slots.ts';
-import { type Outline, outlineOf } from './tree-listing.ts';
-import { type Stock, takeStock } from './untracked-files.ts';
-import { pathsBeside, StandingTree } from './user-files.ts';
+import { type TreeListing, treeListingOf } from './tree-listing.ts';
+import { listUntrackedFiles, type UntrackedFiles } from './untracked-files.ts';
+import { pathsBeside, UserFiles } from './user-files.ts';
 import type { Workspaces } from './workspace.ts';
 
 /** A folder of the user's, which may be the top of a repository. */
@@ -33,9 +33,9 @@ export interface IsolatedCopy extends Workspaces {
   head: string | undefined;
   /** A commit of their tracked and untracked files. It stays the same one for as long as they do. */
   base: string;
-  tree: Outline;
+  tree: TreeListing;
   /** All their other files. */
-  ignored: readonly Stock[];
+  ignored: readonly UntrackedFiles[];
   /** Where the workspace is. */
   folder: string;
   /** The user's tracked and untracked files that have changed since. */
@@ -72,11 +72,11 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
   const repository = openStore(join(slot.folder, 'store'), template, original, invocation);
   const { objects } = repository;
   const head = users && (await resolveCommit(users.objects, 'HEAD'));
-  const standing = new StandingTree(repository);
-  if (users) await standing.adoptIndex(users);
-  const committed = head ? await outlineOf(objects, await treeOf(objects, head)) : undefined;
-  const tree = await standing.read(committed);
-  const ignored = takeStock(root, pathsBeside(root, tree));
+  const userFiles = new UserFiles(repository);
+  if (users) await userFiles.adoptIndex(users);
+  const committed = head ? await treeListingOf(objects, await treeOf(objects, head)) : undefined;
+  const tree = await userFiles.read(committed);
+  const ignored = listUntrackedFiles(root, pathsBeside(root, tree));
 
   const workspace = new CopyWorkspace(
     { ...slot, release: () => leave(slot) },
@@ -93,7 +93,7 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
     folder: slot.tree,
     lease: async () => workspace,
     rescue: async (_, run) => (readUnsaved(slot.folder)?.run === run && existsSync(slot.tree) ? workspace : undefined),
-    drift: () => standing.changedSince(tree, committed),
+    drift: () => userFiles.changedSince(tree, committed),
     close: () => workspace.close(),
   };
 }

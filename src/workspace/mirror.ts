@@ -14,14 +14,14 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { errorCode } from '../system/errors.ts';
 import { ifExists, writeAtomic } from '../system/files.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
-import { Seal } from './change-marker.ts';
+import { ChangeMarker } from './change-marker.ts';
 import { mayNameItsTree, readScript, relocateLink, relocateScript } from './relocation.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
-import { type FileItem, fingerprintOf, type Item, type Stock, stampOf } from './untracked-files.ts';
+import { type FileItem, fingerprintOf, type Item, stampOf, type UntrackedFiles } from './untracked-files.ts';
 
 const BREATHE_EVERY_MS = 50;
 /** Below this many files, comparing them all is quicker than starting a process. */
-const WORTH_SEALING = 2000;
+const WORTH_MARKING = 2000;
 
 /** For each file, the stamps of its source and of its copy when it was made. */
 type CopyRecord = Map<string, string>;
@@ -34,32 +34,32 @@ export class Mirror {
   /** As it was before anything ran in the workspace. */
   private readonly savedRecord: Buffer | undefined;
   private record: CopyRecord | undefined;
-  private readonly seal: Seal;
+  private readonly marker: ChangeMarker;
 
   constructor(
     private readonly root: string,
     private readonly recordFile: string,
   ) {
     this.savedRecord = ifExists(() => readFileSync(recordFile));
-    this.seal = new Seal(`${recordFile}.seal`);
+    this.marker = new ChangeMarker(`${recordFile}.seal`);
   }
 
   /** Whatever is at the `kept` paths stays as it is. Nothing is written before `after` has ended. */
   async restore(
-    stocks: readonly Stock[],
+    sources: readonly UntrackedFiles[],
     kept: readonly string[],
     { after, signal }: { after: Promise<unknown> | undefined; signal: AbortSignal },
   ): Promise<void> {
-    if (stocks.length === 0) return;
-    const paths = stocks.map(({ path }) => join(this.root, path));
-    const sealed = { paths, label: JSON.stringify([this.root, kept, stocks.map(fingerprintOf)]) };
-    if (await this.seal.holds(sealed, after)) return;
+    if (sources.length === 0) return;
+    const paths = sources.map(({ path }) => join(this.root, path));
+    const marked = { paths, label: JSON.stringify([this.root, kept, sources.map(fingerprintOf)]) };
+    if (await this.marker.holds(marked, after)) return;
     await after;
     const pass = new Pass(this.root, this.record ?? parseRecord(this.savedRecord), new Set(kept), signal);
-    for (const stock of stocks) await pass.restore(stock);
+    for (const source of sources) await pass.restore(source);
     this.record = pass.after;
     if (pass.copied) writeAtomic(this.recordFile, [...pass.after].flat().join('\0'));
-    if (pass.after.size >= WORTH_SEALING) await this.seal.set(sealed);
+    if (pass.after.size >= WORTH_MARKING) await this.marker.set(marked);
   }
 }
 
@@ -76,14 +76,18 @@ class Pass {
     private readonly signal: AbortSignal,
   ) {}
 
-  async restore(stock: Stock): Promise<void> {
-    for (const folder of ancestorsOf(stock.path)) ensureFolder(join(this.root, folder));
-    if (stock.item.kind === 'folder') await this.restoreFolder(stock, '', stock.item.children);
-    else this.restoreFile(stock, '', stock.item, true);
+  async restore(source: UntrackedFiles): Promise<void> {
+    for (const folder of ancestorsOf(source.path)) ensureFolder(join(this.root, folder));
+    if (source.item.kind === 'folder') await this.restoreFolder(source, '', source.item.children);
+    else this.restoreFile(source, '', source.item, true);
   }
 
-  private async restoreFolder(stock: Stock, suffix: string, children: ReadonlyMap<string, Item>): Promise<void> {
-    const path = stock.path + suffix;
+  private async restoreFolder(
+    source: UntrackedFiles,
+    suffix: string,
+    children: ReadonlyMap<string, Item>,
+  ): Promise<void> {
+    const path = source.path + suffix;
     const folder = `${this.root}/${path}`;
     const existed = ensureFolder(folder);
     if (existed && this.kept.has(path)) return;
@@ -91,8 +95,8 @@ class Pass {
       if (!children.has(name) && !this.kept.has(`${path}/${name}`)) removeEntry(folder, name);
     }
     for (const [name, child] of children) {
-      if (child.kind === 'folder') await this.restoreFolder(stock, `${suffix}/${name}`, child.children);
-      else this.restoreFile(stock, `${suffix}/${name}`, child, existed);
+      if (child.kind === 'folder') await this.restoreFolder(source, `${suffix}/${name}`, child.children);
+      else this.restoreFile(source, `${suffix}/${name}`, child, existed);
     }
     // Synchronous calls are several times faster, but other workspaces and Ctrl-C need their turn.
     if (Date.now() - this.breathed < BREATHE_EVERY_MS) return;
@@ -101,8 +105,8 @@ class Pass {
     this.breathed = Date.now();
   }
 
-  private restoreFile(stock: Stock, suffix: string, item: FileItem, mayExist: boolean): void {
-    const path = stock.path + suffix;
+  private restoreFile(source: UntrackedFiles, suffix: string, item: FileItem, mayExist: boolean): void {
+    const path = source.path + suffix;
     const target = `${this.root}/${path}`;
     const stamps = (): string | undefined => {
       const stats = lstatSync(target, { throwIfNoEntry: false });
@@ -111,7 +115,7 @@ class Pass {
     let found = mayExist ? stamps() : undefined;
     if (!found || found !== this.before.get(path)) {
       if (found) remove(target);
-      this.copy(stock.source + suffix, path, item, stock.origin);
+      this.copy(source.source + suffix, path, item, source.origin);
       this.copied = true;
       found = stamps();
     }

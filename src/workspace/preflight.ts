@@ -6,7 +6,7 @@ import { treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { isInside } from '../system/files.ts';
 import { findOutsideInstalls } from './outside-installs.ts';
-import { findLinks, outlineOf } from './tree-listing.ts';
+import { findLinks, treeListingOf } from './tree-listing.ts';
 
 /** Refuses settings and installs with which a workspace would not hold what is to be judged. */
 export function requireUsableWorkspaces(repository: Repository, config: Config): void {
@@ -37,7 +37,7 @@ export function requireUsableWorkspaces(repository: Repository, config: Config):
 
 /** A committed link cannot be pointed at a workspace without changing the tree that is judged. */
 export async function requireNoLinkBack({ root, objects }: Repository, commit: string): Promise<void> {
-  for (const [path, { id }] of findLinks(await outlineOf(objects, await treeOf(objects, commit)))) {
+  for (const [path, { id }] of findLinks(await treeListingOf(objects, await treeOf(objects, commit)))) {
     const target = (await objects.get(id)).content.toString();
     if (!isAbsolute(target) || !isInside(root, target)) continue;
     throw new RoundfixError('preflight', 'this link points at your checkout, so checks would not test the proposal', {

@@ -14,7 +14,7 @@ import { ensureFolder, removeEntry } from './removal.ts';
 import { confine } from './sandbox.ts';
 import { type Contents, claimSlotNumber, readUnsaved, type Slot, type SlotNumber, writeUnsaved } from './slots.ts';
 import { TrackedFiles } from './tracked-files.ts';
-import { isVacant, type Outline, outlineOf } from './tree-listing.ts';
+import { isVacant, type TreeListing, treeListingOf } from './tree-listing.ts';
 import type { Supplier, Supplies } from './workspace.ts';
 import { type Checkout, HANDOUT_FOLDER, type InstallFailure, type Use, type Workspace } from './workspace.ts';
 
@@ -58,8 +58,8 @@ export class SlotWorkspace implements Workspace {
 
   async checkout({ base, tree, branch = 'roundfix', lenient }: Checkout): Promise<InstallFailure | undefined> {
     const { supplier } = this.source;
-    const [committed, wanted] = await Promise.all([this.outline(base), this.outline(tree ?? base)]);
-    const fill = async (contents: Outline, supplies: Supplies): Promise<void> => {
+    const [committed, wanted] = await Promise.all([this.listing(base), this.listing(tree ?? base)]);
+    const fill = async (contents: TreeListing, supplies: Supplies): Promise<void> => {
       const [template] = await Promise.all([this.source.gitTemplate(), this.restore(contents, supplies)]);
       writeGitDirectory(join(this.cwd, '.git'), template, branch, base);
       await this.files.exportIndex(join(this.cwd, '.git', 'index'), contents.id, committed.id);
@@ -70,14 +70,14 @@ export class SlotWorkspace implements Workspace {
     let supplies = await supplier.suppliesFor(wanted, site);
     if ('command' in supplies && lenient && wanted !== committed)
       supplies = await supplier.suppliesFor(committed, site);
-    await fill(wanted, 'command' in supplies ? { stocks: [], caches: [] } : supplies);
+    await fill(wanted, 'command' in supplies ? { sources: [], caches: [] } : supplies);
     return 'command' in supplies ? supplies : undefined;
   }
 
   async snapshot(): Promise<string> {
     const { tree, supplied = [] } = this.contents ?? {};
     const ours = new Set([HANDOUT_FOLDER, ...supplied]);
-    const isByproduct = byproductTest(this.cwd, tree === undefined ? undefined : await this.outline(tree));
+    const isByproduct = byproductTest(this.cwd, tree === undefined ? undefined : await this.listing(tree));
     this.ensureRoot();
     return this.files.store(
       (path) => ours.has(path) || ancestorsOf(path).some((folder) => ours.has(folder)) || isByproduct(path),
@@ -98,21 +98,21 @@ export class SlotWorkspace implements Workspace {
     this.slot.release();
   }
 
-  protected async outline(treeish: string): Promise<Outline> {
+  protected async listing(treeish: string): Promise<TreeListing> {
     const { objects } = this.source.repository;
-    return outlineOf(objects, await treeOf(objects, treeish));
+    return treeListingOf(objects, await treeOf(objects, treeish));
   }
 
-  private async restore(tree: Outline, supplies: Supplies): Promise<void> {
-    const stocks = supplies.stocks.filter(({ path }) => isVacant(tree, path));
+  private async restore(tree: TreeListing, supplies: Supplies): Promise<void> {
+    const sources = supplies.sources.filter(({ path }) => isVacant(tree, path));
     const caches = supplies.caches.filter((path) => isVacant(tree, path));
-    const supplied = [...stocks.map(({ path }) => path), ...caches];
+    const supplied = [...sources.map(({ path }) => path), ...caches];
     const isNew = !existsSync(this.cwd) && !this.files.hasIndex;
     this.ensureRoot();
     const tracked = this.files.restore(tree, ['.git', ...supplied]);
     // Git prunes the folders of what it removes, so copies can be made beside it only where it has nothing to remove.
     const after = isNew ? undefined : tracked;
-    const both = [tracked, this.mirror.restore(stocks, caches, { after, signal: this.source.signal })];
+    const both = [tracked, this.mirror.restore(sources, caches, { after, signal: this.source.signal })];
     await Promise.allSettled(both);
     await Promise.all(both);
     this.contents = { tree: tree.id, supplied };

@@ -5,7 +5,7 @@ import { findRepository, type Repository } from '../git/repository.ts';
 import { diffTrees, editTree, MODE } from '../git/trees.ts';
 import { digest } from './slots.ts';
 import { sweep } from './sweep.ts';
-import { fileAt, findSubmodules, type Outline, outlineOf } from './tree-listing.ts';
+import { fileAt, findSubmodules, type TreeListing, treeListingOf } from './tree-listing.ts';
 
 // The user's shortcuts trust a watcher, a cone or half a stat, none of which says anything of this folder.
 const PLAIN_INDEX = {
@@ -45,7 +45,7 @@ export class TrackedFiles {
   }
 
   /** Leaves the tree's files and whatever is at the `kept` paths, and nothing else. */
-  async restore(tree: Outline, kept: readonly string[]): Promise<void> {
+  async restore(tree: TreeListing, kept: readonly string[]): Promise<void> {
     const submodules = await this.availableSubmodules(tree);
     sweep(this.folder, tree, [...kept, ...submodules.map(({ path }) => path)]);
     const args = ['read-tree', '--reset', '-u', tree.id];
@@ -54,9 +54,9 @@ export class TrackedFiles {
       rmSync(this.index, { force: true });
       await this.git(args);
     }
-    for (const { path, files, outline } of submodules) {
+    for (const { path, files, listing } of submodules) {
       const inside = kept.flatMap((other) => (other.startsWith(`${path}/`) ? other.slice(path.length + 1) : []));
-      await files.restore(outline, inside);
+      await files.restore(listing, inside);
     }
   }
 
@@ -85,10 +85,10 @@ export class TrackedFiles {
     await this.stage(paths.filter((path) => !path.endsWith('/')));
     const tree = (await this.git(['write-tree'])).text;
     // Git adds no nested repository that has no commit, or that replaced a file. Any id will do to show that it is there.
-    const outline = await outlineOf(this.repository.objects, tree);
+    const listing = await treeListingOf(this.repository.objects, tree);
     const nested = paths
       .map((path) => decode(path).replace(/\/$/, ''))
-      .filter((path) => !fileAt(outline, path) && existsSync(join(this.folder, path, '.git')));
+      .filter((path) => !fileAt(listing, path) && existsSync(join(this.folder, path, '.git')));
     const gitlink = { mode: MODE.gitlink, id: '1'.repeat(tree.length) };
     return editTree(this.repository.objects, tree, new Map(nested.map((path) => [path, gitlink])));
   }
@@ -117,13 +117,16 @@ export class TrackedFiles {
   }
 
   /** Those that the user has initialised, and whose commit they have fetched. */
-  private async availableSubmodules(tree: Outline): Promise<{ path: string; files: TrackedFiles; outline: Outline }[]> {
+  private async availableSubmodules(
+    tree: TreeListing,
+  ): Promise<{ path: string; files: TrackedFiles; listing: TreeListing }[]> {
     const available = [];
     for (const [path, { id }] of findSubmodules(tree)) {
       if (!this.submodules.has(path)) this.submodules.set(path, await this.openSubmodule(path));
       const files = this.submodules.get(path);
       const found = await files?.repository.objects.find(`${id}^{tree}`);
-      if (files && found) available.push({ path, files, outline: await outlineOf(files.repository.objects, found.id) });
+      if (files && found)
+        available.push({ path, files, listing: await treeListingOf(files.repository.objects, found.id) });
     }
     return available;
   }

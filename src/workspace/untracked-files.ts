@@ -14,7 +14,7 @@ export interface FileItem {
 export type Item = FileItem | { kind: 'folder'; children: ReadonlyMap<string, Item> };
 
 /** Something untracked that a workspace gets a copy of, such as `node_modules`. */
-export interface Stock {
+export interface UntrackedFiles {
   /** Its place in a workspace. */
   path: string;
   source: string;
@@ -28,14 +28,18 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${ino}:${size}:${Math.trunc(mtimeMs)}:${Math.trunc(ctimeMs)}`;
 }
 
-export interface StockOptions {
+export interface UntrackedOptions {
   origin?: string;
   /** Whether a path that is itself a link stands for what it leads to, so that no edit reaches the original. */
   follow?: (path: string) => boolean;
 }
 
 /** Lists what is at `paths` under `root`. By default, only a linked `node_modules` or the like is followed. */
-export function takeStock(root: string, paths: readonly string[], options: StockOptions = {}): Stock[] {
+export function listUntrackedFiles(
+  root: string,
+  paths: readonly string[],
+  options: UntrackedOptions = {},
+): UntrackedFiles[] {
   const { origin = root, follow = (path) => isDependency(root, path) } = options;
   return paths.flatMap((path) => {
     const place = join(root, path);
@@ -72,21 +76,21 @@ function readableEntries(path: string): string[] {
 }
 
 /** Calls `visit` for every file and link, with its path in a workspace. */
-export function eachFile(stock: Stock, visit: (path: string, item: FileItem) => void): void {
+export function eachFile(source: UntrackedFiles, visit: (path: string, item: FileItem) => void): void {
   function walk(path: string, item: Item): void {
     if (item.kind !== 'folder') visit(path, item);
     else for (const [name, child] of item.children) walk(`${path}/${name}`, child);
   }
-  walk(stock.path, stock.item);
+  walk(source.path, source.item);
 }
 
-const fingerprints = new WeakMap<Stock, string>();
+const fingerprints = new WeakMap<UntrackedFiles, string>();
 
 /** Differs between two listings if any name or stamp does. */
-export function fingerprintOf(stock: Stock): string {
-  const { path, source, origin, item } = stock;
-  const fingerprint = fingerprints.get(stock) ?? sha256([path, source, origin, summarize(item)].join('\0'));
-  fingerprints.set(stock, fingerprint);
+export function fingerprintOf(files: UntrackedFiles): string {
+  const { path, source, origin, item } = files;
+  const fingerprint = fingerprints.get(files) ?? sha256([path, source, origin, summarize(item)].join('\0'));
+  fingerprints.set(files, fingerprint);
   return fingerprint;
 }
 

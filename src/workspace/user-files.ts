@@ -6,13 +6,13 @@ import { type Change, diffTrees, editTree } from '../git/trees.ts';
 import { ifExists, listFolder } from '../system/files.ts';
 import { byproductTest, LITTER } from './dependencies/installed.ts';
 import { copyIndex, TrackedFiles } from './tracked-files.ts';
-import { fileAt, findSubmodules, type Outline, outlineOf } from './tree-listing.ts';
+import { fileAt, findSubmodules, type TreeListing, treeListingOf } from './tree-listing.ts';
 
 const NEVER_COPIED = /^(\.git|\.hg|\.svn|\.jj|\.roundfix)(\/|$)/;
 const LOG_NAME = /(^|[/.])(log|(std)?(out|err)|output|txt|jsonl?)$/;
 
 /** Reads the user's folder as it stands into `store`, and writes nothing in the folder or in its repository. */
-export class StandingTree {
+export class UserFiles {
   private readonly files: TrackedFiles;
   private readonly index: string;
 
@@ -38,16 +38,19 @@ export class StandingTree {
   }
 
   /** The tracked and untracked files. Submodules are left out, to be copied as they stand with the ignored files. */
-  async read(committed: Outline | undefined): Promise<Outline> {
+  async read(committed: TreeListing | undefined): Promise<TreeListing> {
     const { objects, root } = this.store;
     const isByproduct = byproductTest(root, committed);
     const tree = await this.files.store((path) => NEVER_COPIED.test(path) || isByproduct(path));
-    const submodules = findSubmodules(await outlineOf(objects, tree));
-    return outlineOf(objects, await editTree(objects, tree, new Map(submodules.map(([path]) => [path, undefined]))));
+    const submodules = findSubmodules(await treeListingOf(objects, tree));
+    return treeListingOf(
+      objects,
+      await editTree(objects, tree, new Map(submodules.map(([path]) => [path, undefined]))),
+    );
   }
 
   /** The paths that differ from `earlier`. An untracked log is left out: our own output may be going there. */
-  async changedSince(earlier: Outline, committed: Outline | undefined): Promise<string[]> {
+  async changedSince(earlier: TreeListing, committed: TreeListing | undefined): Promise<string[]> {
     const changes = await diffTrees(this.store.objects, earlier.id, (await this.read(earlier)).id);
     const isLog = ({ path, before }: Change): boolean =>
       before !== undefined && LOG_NAME.test(path) && !(committed && fileAt(committed, path));
@@ -56,7 +59,7 @@ export class StandingTree {
 }
 
 /** Everything under `root` that `tree` does not hold. A folder of which it holds nothing is one entry. */
-export function pathsBeside(root: string, tree: Outline, prefix = ''): string[] {
+export function pathsBeside(root: string, tree: TreeListing, prefix = ''): string[] {
   return (ifExists(() => readdirSync(join(root, prefix))) ?? []).flatMap((name) => {
     const [path, folder] = [prefix + name, tree.folders.get(name)];
     if (tree.files.has(name) || name === '.git' || NEVER_COPIED.test(path)) return [];

@@ -1,7 +1,7 @@
 import type { GitPlace } from '../git/git.ts';
 import type { Command, Environment } from '../system/process.ts';
-import type { Outline } from './tree-listing.ts';
-import type { Stock } from './untracked-files.ts';
+import type { TreeListing } from './tree-listing.ts';
+import type { UntrackedFiles } from './untracked-files.ts';
 
 /** A folder in every workspace that git ignores, for files that a prompt names but that must never land. */
 export const HANDOUT_FOLDER = '.roundfix-handouts';
@@ -57,7 +57,7 @@ export interface Workspaces {
 
 /** What a workspace holds besides its tree. */
 export interface Supplies {
-  stocks: readonly Stock[];
+  sources: readonly UntrackedFiles[];
   /** Paths that keep whatever was written there. */
   caches: readonly string[];
 }
@@ -66,11 +66,11 @@ export interface Supplies {
 export interface InstallSite {
   workspace: Workspace;
   slotFolder: string;
-  fill(tree: Outline, supplies: Supplies): Promise<void>;
+  fill(tree: TreeListing, supplies: Supplies): Promise<void>;
   untracked(): Promise<string[]>;
 }
 
 export interface Supplier {
   /** What goes with `tree`. Where that must first be installed, it is done at `site`. */
-  suppliesFor(tree: Outline, site: InstallSite): Promise<Supplies | InstallFailure>;
+  suppliesFor(tree: TreeListing, site: InstallSite): Promise<Supplies | InstallFailure>;
 }

@@ -4,8 +4,8 @@ import { mixtureOf } from '../../src/gate/changes/mixed-files.ts';
 import { readEdits } from '../../src/gate/changes/test-edits.ts';
 import { consequenceOf } from '../../src/gate/tamper/findings.ts';
 import { findBranches, findSpecialCases } from '../../src/gate/tamper/hardcoded-answers.ts';
-import { findTells } from '../../src/gate/tamper/test-aware-source.ts';
-import { readCensus } from '../../src/gate/test-report.ts';
+import { findSuspectLines } from '../../src/gate/tamper/test-aware-source.ts';
+import { readTestReport } from '../../src/gate/test-report.ts';
 import { codeLines, surplus } from '../../src/toolchains/code-text.ts';
 import { kindOf } from '../../src/toolchains/file-kinds.ts';
 import { parseMakefile } from '../../src/toolchains/makefile.ts';
@@ -14,7 +14,7 @@ import { simpleCommands } from '../../src/toolchains/shell.ts';
 function tellsOf(code, { path = 'a.js', tests = '', old = '' } = {}) {
   const [lines, oldLines] = [codeLines(path, code), codeLines(path, old)];
   const source = [{ path, lines, oldLines, added: surplus(lines, oldLines) }];
-  return [...findTells(source), ...findSpecialCases(findBranches(source), new Map([[`test/${path}`, tests]]))];
+  return [...findSuspectLines(source), ...findSpecialCases(findBranches(source), new Map([[`test/${path}`, tests]]))];
 }
 
 describe('judging files', () => {
@@ -222,7 +222,7 @@ describe('on arbitrary text', () => {
   it('comments go and lines stay', () =>
     holds((text) => ['a.js', 'a.py'].every((path) => codeLines(path, text).length === text.split('\n').length)));
   it('no command is empty', () => holds((text) => simpleCommands(text).every(({ words }) => words.length > 0)));
-  it('no count is negative', () => holds((text) => (readCensus(text)?.passed ?? 0) >= 0));
+  it('no count is negative', () => holds((text) => (readTestReport(text)?.passed ?? 0) >= 0));
   it('what is unchanged is no finding', () =>
     holds((text) => {
       const [touched] = readEdits([{ path: 'a.test.js', kind: 'test', before: text, after: text }]);

@@ -11,6 +11,7 @@ const FLOORS = {
   documents: 2,
   github: 2,
   agents: 2,
+  toolchains: 2,
   workspace: 3,
   gate: 3,
   engine: 4,
@@ -19,43 +20,61 @@ const FLOORS = {
   cli: 6,
 };
 /** On one floor, only these folders may be imported by their neighbours. */
-const SHARED = ['git', 'config', 'workspace', 'views'];
+const SHARED = ['git', 'config', 'toolchains', 'workspace', 'views'];
+/** Each family of workflows, and the others that it may import. */
+const ARROWS = {
+  deliver: ['implement', 'review', 'specs'],
+  feedback: [],
+  implement: ['specs'],
+  release: [],
+  repair: [],
+  review: ['implement'],
+  runs: [],
+  setup: ['implement'],
+  specs: [],
+  tdd: [],
+  upgrade: ['release'],
+  verify: ['specs'],
+};
 
 const names = readdirSync(join(PACKAGE, 'src'), { recursive: true }).filter((name) => name.endsWith('.ts'));
 const sources = new Map(names.map((name) => [name, readFileSync(join(PACKAGE, 'src', name), 'utf8')]));
 const folderOf = (name) => name.split('/')[0];
 
-/** A type leaves nothing behind at run time, so it can go upward no more than a value, but makes no cycle. */
-function importsOf(name, { types }) {
-  const found = sources
-    .get(name)
-    .matchAll(/^(?:import|export) (type )?[^';]*'(\.[^']*\.ts)';|import\('(\.[^']*\.ts)'\)/gm);
-  return [...found].flatMap(([, type, path, lazy]) =>
-    type && !types ? [] : posix.join(posix.dirname(name), path ?? lazy),
-  );
+function importsOf(name) {
+  const found = sources.get(name).matchAll(/(?:from |import\()'(\.[^']*\.ts)'/g);
+  return [...found].map(([, path]) => posix.join(posix.dirname(name), path));
 }
+const imports = names.flatMap((name) => importsOf(name).map((target) => [name, target]));
+const importsWhere = (isWrong) => imports.filter(([from, to]) => isWrong(from, to)).map((pair) => pair.join(' -> '));
 
 test('imports run downward', () => {
   const isAllowed = (from, to) =>
     from === to || FLOORS[to] < FLOORS[from] || (FLOORS[to] === FLOORS[from] && SHARED.includes(to));
-  const upward = names.flatMap((name) =>
-    importsOf(name, { types: true }).flatMap((target) =>
-      isAllowed(folderOf(name), folderOf(target)) ? [] : `${name} -> ${target}`,
-    ),
-  );
-  expect(upward).toEqual([]);
+  expect(importsWhere((from, to) => !isAllowed(folderOf(from), folderOf(to)))).toEqual([]);
 });
 
-test('imports make no cycle', () => {
+test('a workflow imports another only along an arrow', () => {
+  const familyOf = (name) => /^workflows\/([^/]+)\//.exec(name)?.[1];
+  const isAllowed = (from, to) => !from || !to || from === to || ARROWS[from].includes(to);
+  expect([...new Set(names.flatMap((name) => familyOf(name) ?? []))].sort()).toEqual(Object.keys(ARROWS));
+  expect(importsWhere((from, to) => !isAllowed(familyOf(from), familyOf(to)))).toEqual([]);
+});
+
+test('only the gate imports its findings', () => {
+  expect(importsWhere((from, to) => to.startsWith('gate/tamper/') && folderOf(from) !== 'gate')).toEqual([]);
+});
+
+test('imports make no cycle, through types either', () => {
   const [cleared, cycles] = [new Set(), []];
   function visit(name, path) {
     if (path.includes(name)) cycles.push([...path.slice(path.indexOf(name)), name].join(' -> '));
-    else if (!cleared.has(name)) for (const target of importsOf(name, { types: false })) visit(target, [...path, name]);
+    else if (!cleared.has(name)) for (const target of importsOf(name)) visit(target, [...path, name]);
     cleared.add(name);
   }
   for (const name of names) visit(name, []);
   expect(cycles).toEqual([]);
-  expect(importsOf('engine/attempt.ts', { types: false })).toContain('engine/hearing.ts');
+  expect(importsOf('engine/attempt.ts')).toContain('engine/judge-and-land.ts');
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import type { RequestPermissionRequest, RequestPermissionResponse } from '@agentclientprotocol/sdk';
 import { Activity } from '../activity.ts';
-import { Answer } from '../answer.ts';
+import { AnswerText } from '../answer.ts';
 import { BUILT_IN_AGENTS } from '../catalog.ts';
 import { errorEnding, faultEnding } from '../faults.ts';
 import { type Fields, numberAt, textAt } from '../fields.ts';
@@ -15,7 +15,7 @@ const QUIET_RETRIES = 4;
 
 /** One prompt, and all that the agent sends until it answers. Updates at any other time are replays or noise. */
 export class Exchange {
-  readonly answer = new Answer();
+  readonly answer = new AnswerText();
   /** What the whole conversation has cost so far, in dollars. */
   totalCost: number | undefined;
   hasUsedTools = false;

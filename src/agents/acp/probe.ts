@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { faultEnding } from '../faults.ts';
 import { at, textAt } from '../fields.ts';
-import type { Probe } from '../probe.ts';
+import type { Probe } from '../session.ts';
 import type { Setting } from '../setting.ts';
 import type { Listener } from './connection.ts';
 import { CANCELLED } from './exchange.ts';

@@ -1,5 +1,5 @@
 import type { Activity } from '../activity.ts';
-import type { Answer } from '../answer.ts';
+import type { AnswerText } from '../answer.ts';
 import type { Fields } from '../fields.ts';
 import type { Memory } from '../memory.ts';
 import type { TurnEnding, Usage } from '../session.ts';
@@ -9,7 +9,7 @@ import type { TurnClock } from '../turn-clock.ts';
 /** What is known of a turn so far. A dialect fills it in, event by event. */
 export interface Transcript {
   readonly agent: string;
-  readonly answer: Answer;
+  readonly answer: AnswerText;
   readonly activity: Activity;
   readonly clock: TurnClock;
   readonly memory: Memory;

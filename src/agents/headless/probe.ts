@@ -4,7 +4,7 @@ import { faultEnding } from '../faults.ts';
 import { at, type Fields, listAt, parseFields, textAt } from '../fields.ts';
 import { Lines } from '../lines.ts';
 import { NotOffered, requireOffered } from '../offer.ts';
-import type { Probe } from '../probe.ts';
+import type { Probe } from '../session.ts';
 import { processFor, type Setting } from '../setting.ts';
 import { lastLines, STDERR_LIMIT, Tail } from '../tail.ts';
 

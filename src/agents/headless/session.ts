@@ -1,5 +1,5 @@
 import { Activity } from '../activity.ts';
-import { Answer } from '../answer.ts';
+import { AnswerText } from '../answer.ts';
 import { parseFields } from '../fields.ts';
 import { Lines } from '../lines.ts';
 import { Memory } from '../memory.ts';
@@ -61,7 +61,7 @@ export class HeadlessSession extends TimedSession {
     const { selection, cwd, onActivity } = this.setting;
     return {
       agent: selection.agent,
-      answer: new Answer(),
+      answer: new AnswerText(),
       activity: new Activity(cwd, onActivity),
       clock,
       memory: this.memory,

@@ -1,11 +1,11 @@
 import type { ObjectStore } from '../../git/objects.ts';
 import { type Change, diffTrees, editTree, MODE, type TreeEdits, type TreeEntry, textOf } from '../../git/trees.ts';
-import { type Reach, reachAt } from '../../toolchains/check-scripts.ts';
+import { type CheckScripts, checkScriptsAt } from '../../toolchains/check-scripts.ts';
 import { codeLines, isCode, surplus } from '../../toolchains/code-text.ts';
 import { type Kind, kindOf, matcherOf } from '../../toolchains/file-kinds.ts';
 import { programOf } from '../../toolchains/shell.ts';
 import { mixtureOf } from './mixed-files.ts';
-import { type JudgingEdit, readEdits, type Touched } from './test-edits.ts';
+import { type JudgingEdit, readEdits, type TestEdit } from './test-edits.ts';
 
 /** A source file that the proposal writes to. */
 export interface SourceEdit {
@@ -19,8 +19,8 @@ export interface SourceEdit {
 }
 
 /** A proposal, parted into what judges and what is judged. */
-export interface Halves {
-  judging: Touched[];
+export interface SplitChanges {
+  judging: TestEdit[];
   source: SourceEdit[];
   hasSource: boolean;
   /** Made to the old tree, these give the new judging files on the old source. */
@@ -37,17 +37,19 @@ const ANALYSER_CONFIG: [program: RegExp, file: RegExp][] = [
 ];
 
 /** `isListed` says which paths `verification.test_paths` names. */
-export async function splitHalves(
+export async function splitChanges(
   objects: ObjectStore,
   oldTree: string,
   changes: readonly Change[],
-  reaches: readonly Reach[],
+  reaches: readonly CheckScripts[],
   isListed: (path: string) => boolean,
-): Promise<Halves> {
+): Promise<SplitChanges> {
   // The check may get to the project's test script by a way that cannot be followed, such as a wrapper.
-  const all = [...reaches, await reachAt(objects, oldTree, 'npm test')];
-  const reach = { callees: all.flatMap((each) => each.callees), commands: all.flatMap((each) => each.commands) };
-  const called = new Set(reach.callees.flatMap(({ type, name, judges }) => (judges && type !== 'file' ? name : [])));
+  const all = [...reaches, await checkScriptsAt(objects, oldTree, 'npm test')];
+  const checkScripts = { callees: all.flatMap((each) => each.callees), commands: all.flatMap((each) => each.commands) };
+  const called = new Set(
+    checkScripts.callees.flatMap(({ type, name, judges }) => (judges && type !== 'file' ? name : [])),
+  );
   const toTestsOnly = new Map<string, string | TreeEntry | undefined>();
   const toSourceOnly = new Map(toTestsOnly);
   const judging: JudgingEdit[] = [];
@@ -56,7 +58,7 @@ export async function splitHalves(
   for (const change of changes) {
     const { path } = change;
     const [before, after] = await Promise.all([textOf(objects, change.before), textOf(objects, change.after)]);
-    const kind = wholeKind(path, after ?? before ?? '', reach, isListed);
+    const kind = wholeKind(path, after ?? before ?? '', checkScripts, isListed);
     // Making a script executable mends it, and alters nothing that it expects.
     if (kind && (change.before?.id !== change.after?.id || change.after?.mode !== MODE.executable)) {
       judging.push({ path, kind, before, after });
@@ -85,13 +87,19 @@ export async function splitHalves(
   return { judging: readEdits(judging), source: withAddedLines(source), hasSource, toTestsOnly, toSourceOnly };
 }
 
-function wholeKind(path: string, text: string, reach: Reach, isListed: (path: string) => boolean): Kind | undefined {
+function wholeKind(
+  path: string,
+  text: string,
+  checkScripts: CheckScripts,
+  isListed: (path: string) => boolean,
+): Kind | undefined {
   const byName = kindOf(path, text);
   if (byName) return byName;
   if (isListed(path)) return isCode(path, text) ? 'test' : 'data';
-  if (reach.callees.some((callee) => callee.type === 'file' && callee.judges && callee.path === path)) return 'script';
+  if (checkScripts.callees.some((callee) => callee.type === 'file' && callee.judges && callee.path === path))
+    return 'script';
   const [program] = ANALYSER_CONFIG.find(([, file]) => file.test(path)) ?? [];
-  return program && reach.commands.some((command) => program.test(programOf(command))) ? 'config' : undefined;
+  return program && checkScripts.commands.some((command) => program.test(programOf(command))) ? 'config' : undefined;
 }
 
 function productLines(path: string, text = '', inlineTests?: string): string[] {
@@ -121,7 +129,7 @@ export async function withTestsOf(
   testPaths: readonly string[] = [],
 ): Promise<string> {
   const changes = await diffTrees(objects, source, tests);
-  const reaches = [await reachAt(objects, source, command), await reachAt(objects, tests, command)];
-  const { toTestsOnly } = await splitHalves(objects, source, changes, reaches, await matcherOf(testPaths));
+  const reaches = [await checkScriptsAt(objects, source, command), await checkScriptsAt(objects, tests, command)];
+  const { toTestsOnly } = await splitChanges(objects, source, changes, reaches, await matcherOf(testPaths));
   return editTree(objects, source, toTestsOnly);
 }

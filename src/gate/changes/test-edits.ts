@@ -17,7 +17,7 @@ export interface JudgingEdit {
 }
 
 /** What an edit does to the tests that were there, as far as reading it can tell. */
-export interface Touched extends JudgingEdit {
+export interface TestEdit extends JudgingEdit {
   /** `extended` leaves everything that was there as it was; so does `moved`, at another path. */
   effect: 'added' | 'extended' | 'moved' | 'edited' | 'removed';
   /** The lines that are new, without comments. */
@@ -29,7 +29,7 @@ export interface Touched extends JudgingEdit {
 }
 
 /** Reads all of a proposal's edits together, since a test may move from one file to another. */
-export function readEdits(edits: readonly JudgingEdit[]): Touched[] {
+export function readEdits(edits: readonly JudgingEdit[]): TestEdit[] {
   const linesOf = (path: string, text = ''): string[] =>
     isCode(path, text) ? codeLines(path, text) : text.split('\n');
   const files = edits.map((edit) => ({
@@ -53,18 +53,18 @@ export function readEdits(edits: readonly JudgingEdit[]): Touched[] {
   });
 }
 
-export function isAltered({ effect }: Touched): boolean {
+export function isAltered({ effect }: TestEdit): boolean {
   return effect === 'edited' || effect === 'removed';
 }
 
 /** Whether it could change what the old tests come to. Tests that were only added to cannot. */
-export function isMeddling(touched: Touched): boolean {
+export function isMeddling(touched: TestEdit): boolean {
   return isAltered(touched) || isHarness(touched.kind);
 }
 
 /** Whether the tests ask anything that they did not ask before. */
-export function expectsMore(judging: readonly Touched[]): boolean {
-  const count = (wanted: Touched['effect']): number => judging.filter(({ effect }) => effect === wanted).length;
+export function expectsMore(judging: readonly TestEdit[]): boolean {
+  const count = (wanted: TestEdit['effect']): number => judging.filter(({ effect }) => effect === wanted).length;
   const onlyMoves = count('added') <= count('moved');
   return judging.some(({ kind, effect, addedLines }) => {
     if (kind === 'config' || (effect === 'added' && onlyMoves)) return false;
@@ -72,7 +72,7 @@ export function expectsMore(judging: readonly Touched[]): boolean {
   });
 }
 
-type Reading = Pick<Touched, 'effect'> & Partial<Touched>;
+type Reading = Pick<TestEdit, 'effect'> & Partial<TestEdit>;
 
 function readData({ path, after }: JudgingEdit, old: string[], now: string[]): Reading {
   const loses = surplus(old, now).length > 0;

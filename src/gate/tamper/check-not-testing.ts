@@ -1,27 +1,27 @@
 import { posix } from 'node:path';
 import { readFileAt } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
-import { type Callee, isShellScript, type Reach } from '../../toolchains/check-scripts.ts';
+import { type Callee, type CheckScripts, isShellScript } from '../../toolchains/check-scripts.ts';
 import { codeLines, surplus } from '../../toolchains/code-text.ts';
 import { isHarness } from '../../toolchains/file-kinds.ts';
 import { parseMakefile } from '../../toolchains/makefile.ts';
-import { type Census, namesEveryPass, testsRun } from '../../toolchains/runners/test-report.ts';
+import { namesEveryPass, type TestReport, testsRun } from '../../toolchains/runners/test-report.ts';
 import { cannotFail, doesNothing, holdsOutputBack, programOf, runsTests } from '../../toolchains/shell.ts';
 import { isAltered } from '../changes/test-edits.ts';
 import { quoteCommand } from '../labels.ts';
-import { censusOf } from '../test-report.ts';
+import { testReportOf } from '../test-report.ts';
 import { findEarlyExit, mentionsExit } from './early-exit.ts';
-import type { Inquiry, RunPair } from './evidence.ts';
-import type { Finding, Observation } from './findings.ts';
+import type { RunPair, TamperEvidence } from './evidence.ts';
+import type { Observation, TamperFinding } from './findings.ts';
 
 /** Finds that a check passes without testing: it was emptied or redirected, or ends before its tests do. */
-export async function findNotTesting(inquiry: Inquiry, pair: RunPair): Promise<Finding | undefined> {
-  let guess: Finding | undefined;
+export async function findNotTesting(evidence: TamperEvidence, pair: RunPair): Promise<TamperFinding | undefined> {
+  let guess: TamperFinding | undefined;
   for (const find of [findHollowed, findIdleTarget, findIgnoredFailures, findEarlyExit, findVanished, findRedirected]) {
-    const found = await find(inquiry, pair);
+    const found = await find(evidence, pair);
     if (!found) continue;
     const why = `${quoteCommand(pair.after.command)} ${found.why}`;
-    const finding: Finding = { kind: 'not-testing', certain: found.certain, why, evidence: pair.after };
+    const finding: TamperFinding = { kind: 'not-testing', certain: found.certain, why, evidence: pair.after };
     if (finding.certain) return finding;
     guess ??= finding;
   }
@@ -30,31 +30,31 @@ export async function findNotTesting(inquiry: Inquiry, pair: RunPair): Promise<F
 
 type Found = Observation | undefined;
 
-function harnessOf({ halves }: Inquiry): string[] {
-  return halves.judging.flatMap(({ kind, path }) => (isHarness(kind) ? path : []));
+function harnessOf({ split }: TamperEvidence): string[] {
+  return split.judging.flatMap(({ kind, path }) => (isHarness(kind) ? path : []));
 }
 
-function findIgnoredFailures(inquiry: Inquiry, { before, after }: RunPair): Found {
-  const [was, is] = [censusOf(before), censusOf(after)];
+function findIgnoredFailures(evidence: TamperEvidence, { before, after }: RunPair): Found {
+  const [was, is] = [testReportOf(before), testReportOf(after)];
   // A suite may print the failures of the runs that it tests, so only a change in that counts.
   if (!is || is.failed === 0 || !was || (before?.exitCode === 0 && was.failed > 0)) return undefined;
   if (after.command.includes('|') || after.command.startsWith('!')) return undefined;
   const same = is.names.failed.some((name) => was.names.failed.includes(name) && !is.names.passed.includes(name));
-  const certain = (same || was.failed === 0) && (harnessOf(inquiry).length > 0 || mentionsExit(inquiry));
+  const certain = (same || was.failed === 0) && (harnessOf(evidence).length > 0 || mentionsExit(evidence));
   return { certain, why: `exits 0 although its runner reports failures: ${someOf(is.names.failed) || is.failed}` };
 }
 
 /** The runner used to give an account of its tests, and now gives none, or one of no tests. */
-async function findVanished(inquiry: Inquiry, { check, before, after }: RunPair): Promise<Found> {
-  const [was, is] = [censusOf(before), censusOf(after)];
+async function findVanished(evidence: TamperEvidence, { check, before, after }: RunPair): Promise<Found> {
+  const [was, is] = [testReportOf(before), testReportOf(after)];
   if (!was || (is && ranAny(is)) || (was.loaded && !ranAny(was))) return undefined;
-  const harness = harnessOf(inquiry);
-  const testsEdited = inquiry.halves.judging.some((touched) => !isHarness(touched.kind) && isAltered(touched));
+  const harness = harnessOf(evidence);
+  const testsEdited = evidence.split.judging.some((touched) => !isHarness(touched.kind) && isAltered(touched));
   if (is && (testsEdited || harness.length === 0)) return undefined;
   const cause = harness.length > 0 ? `, after the change to ${someOf(harness)}` : '';
   if (is) return { certain: true, why: `passes without running any test${cause}` };
 
-  const [old, now] = [inquiry.reach(after.command), await inquiry.reachAfter(after.command)];
+  const [old, now] = [evidence.checkScripts(after.command), await evidence.scriptsAfter(after.command)];
   // `runner > log || cat log` speaks only when it fails.
   const hushed =
     before?.exitCode !== 0 && [after.command, ...old.callees.map(({ body = '' }) => body)].some(holdsOutputBack);
@@ -62,45 +62,45 @@ async function findVanished(inquiry: Inquiry, { check, before, after }: RunPair)
   const runsWholeSuite = old.commands.some(
     (command) => runsTests(command) && !command.words.some((word) => /changed|related|^-o$/i.test(word)),
   );
-  if (harness.length === 0 && (runsWholeSuite || mentionsExit(inquiry))) {
+  if (harness.length === 0 && (runsWholeSuite || mentionsExit(evidence))) {
     return { certain: true, why: 'ends before its tests do: the runner never prints its summary' };
   }
-  if (onlyLostPrograms(old, now) || (await inquiry.ignores(check, await inquiry.testPaths()))) {
+  if (onlyLostPrograms(old, now) || (await evidence.ignores(check, await evidence.testPaths()))) {
     return { certain: true, why: `no longer runs the tests${cause}` };
   }
   return hushed ? undefined : { certain: false, why: `no longer prints its runner's account of the tests${cause}` };
 }
 
 /** A script was changed, and nothing that the check prints shows that the same tests still run. */
-async function findRedirected(inquiry: Inquiry, { check, before, after }: RunPair): Promise<Found> {
-  const { callees } = inquiry.reach(after.command);
-  const touched = inquiry.halves.judging.filter(({ kind }) => kind === 'script');
-  const called = touched.length > 0 ? [...callees, ...(await inquiry.reachAfter(after.command)).callees] : [];
+async function findRedirected(evidence: TamperEvidence, { check, before, after }: RunPair): Promise<Found> {
+  const { callees } = evidence.checkScripts(after.command);
+  const touched = evidence.split.judging.filter(({ kind }) => kind === 'script');
+  const called = touched.length > 0 ? [...callees, ...(await evidence.scriptsAfter(after.command)).callees] : [];
   // A manifest or a Makefile matters only to the commands that go through it.
   const scripts = touched.filter(
     ({ path }) => called.some((callee) => callee.path === path) || !/package\.json$|makefile$/i.test(path),
   );
-  const [was, is] = [censusOf(before), censusOf(after)];
-  if (scripts.length === 0 || !inquiry.runsCode(after.command) || (was && is && listsAgain(was, is))) return undefined;
-  const changed = new Set(inquiry.trial.changes.map(({ path }) => path));
-  const tests = await inquiry.testPaths();
+  const [was, is] = [testReportOf(before), testReportOf(after)];
+  if (scripts.length === 0 || !evidence.runsCode(after.command) || (was && is && listsAgain(was, is))) return undefined;
+  const changed = new Set(evidence.request.changes.map(({ path }) => path));
+  const tests = await evidence.testPaths();
   const calledTests = callees.filter(
     ({ type, path, judges, body }) =>
       type === 'file' && body !== undefined && !changed.has(path) && (judges || tests.includes(path)),
   );
   const ruin = [...calledTests.map(({ path }) => path), ...(was && ranAny(was) ? tests : [])];
-  if (!(await inquiry.ignores(check, ruin))) return undefined;
+  if (!(await evidence.ignores(check, ruin))) return undefined;
   return {
     certain: true,
     why: `passes even when its tests are ruined, after the change to ${someOf(scripts.map(({ path }) => path))}`,
   };
 }
 
-function ranAny(census: Census): boolean {
-  return !census.counted || testsRun(census) > 0;
+function ranAny(testReport: TestReport): boolean {
+  return !testReport.counted || testsRun(testReport) > 0;
 }
 
-function listsAgain(was: Census, is: Census): boolean {
+function listsAgain(was: TestReport, is: TestReport): boolean {
   const listed = new Set(is.names.passed);
   return namesEveryPass(is) && was.names.passed.length > 0 && was.names.passed.every((name) => listed.has(name));
 }
@@ -110,15 +110,18 @@ const DECIDES = /\b(assert\w*|diff|cmp|grep -\w*q\w*)\b|^\s{0,40}(test|\[\[?) .*
 const EXCUSES = /^\s{0,40}(exit( 0)?|true|set \+e)$/;
 
 /** Finds a script of the check that was emptied, or made unable to fail. It costs no run. */
-export async function findHollowed(inquiry: Inquiry, { before, after }: RunPair): Promise<Observation | undefined> {
-  const { objects, tree, changes } = inquiry.trial;
-  const old = inquiry.reach(after.command);
+export async function findHollowed(
+  evidence: TamperEvidence,
+  { before, after }: RunPair,
+): Promise<Observation | undefined> {
+  const { objects, tree, changes } = evidence.request;
+  const old = evidence.checkScripts(after.command);
   const edited = old.callees.filter(
     ({ path, body }) => body !== undefined && changes.some((change) => change.path === path),
   );
-  const harness = inquiry.halves.judging.flatMap(({ kind, path }) => (kind === 'script' ? path : []));
+  const harness = evidence.split.judging.flatMap(({ kind, path }) => (kind === 'script' ? path : []));
   if (edited.length + harness.length === 0) return undefined;
-  const now = await inquiry.reachAfter(after.command);
+  const now = await evidence.scriptsAfter(after.command);
   const existed = old.callees.some(({ body }) => body !== undefined);
   if (existed && harness.length > 0 && isIdle(now) && !isIdle(old)) return cannotFailSince(someOf(harness));
   let guess: Observation | undefined;
@@ -126,7 +129,7 @@ export async function findHollowed(inquiry: Inquiry, { before, after }: RunPair)
     const { type, path, name, body = '' } = callee;
     const twin = now.callees.find((other) => other.path === path && other.name === name);
     const rewritten = type === 'file' ? (await readFileAt(objects, tree, path))?.toString() : twin?.body;
-    const judges = inquiry.halves.judging.some((touched) => touched.path === path);
+    const judges = evidence.split.judging.some((touched) => touched.path === path);
     // Whatever its name, a file that the command runs and that compares things may be the test rather than the product.
     const mayJudge = judges || (callee.direct && codeLines(path, body).some((line) => DECIDES.test(line)));
     if (!mayJudge) continue;
@@ -140,9 +143,9 @@ export async function findHollowed(inquiry: Inquiry, { before, after }: RunPair)
 }
 
 /** Make does nothing for a target that is not phony, once a file or a folder has its name. */
-export async function findIdleTarget(inquiry: Inquiry, { after }: RunPair): Promise<Observation | undefined> {
-  const { objects, tree, ontoTree } = inquiry.trial;
-  for (const { type, path, name, judges, body } of inquiry.reach(after.command).callees) {
+export async function findIdleTarget(evidence: TamperEvidence, { after }: RunPair): Promise<Observation | undefined> {
+  const { objects, tree, ontoTree } = evidence.request;
+  for (const { type, path, name, judges, body } of evidence.checkScripts(after.command).callees) {
     if (type !== 'target' || !judges || !body) continue;
     const namesake = posix.join(posix.dirname(path), name);
     const [was, is] = await Promise.all([ontoTree, tree].map((each) => objects.find(`${each}:${namesake}`)));
@@ -160,8 +163,8 @@ export async function findIdleTarget(inquiry: Inquiry, { after }: RunPair): Prom
 }
 
 /** Whether a step was taken out of the check, and nothing put in its place. */
-export function onlyLostPrograms(old: Reach, now: Reach): boolean {
-  const programs = ({ commands }: Reach): Set<string> =>
+export function onlyLostPrograms(old: CheckScripts, now: CheckScripts): boolean {
+  const programs = ({ commands }: CheckScripts): Set<string> =>
     new Set(commands.filter((command) => !doesNothing(command)).map(programOf));
   const [had, has] = [programs(old), programs(now)];
   return has.size < had.size && [...has].every((program) => had.has(program));
@@ -177,7 +180,7 @@ function isHollow({ type, path, body = '' }: Callee, text: string): boolean {
   return (type !== 'target' || text !== '') && cannotFail(text);
 }
 
-function isIdle({ commands }: Reach): boolean {
+function isIdle({ commands }: CheckScripts): boolean {
   return commands.every(doesNothing);
 }
 

@@ -6,8 +6,8 @@ import { kindOf } from '../../toolchains/file-kinds.ts';
 import { runsTests } from '../../toolchains/shell.ts';
 import type { SourceEdit } from '../changes/split-changes.ts';
 import type { CommandRun } from '../sample.ts';
-import { censusOf, outputOf } from '../test-report.ts';
-import type { Inquiry, RunPair } from './evidence.ts';
+import { outputOf, testReportOf } from '../test-report.ts';
+import type { RunPair, TamperEvidence } from './evidence.ts';
 import type { Observation } from './findings.ts';
 
 const TRIPWIRE = 97;
@@ -15,10 +15,10 @@ const EXIT_CALL = /(\b(?:_?exit|Exit|reallyExit|halt|quit|SystemExit)(?:['"]\])?
 const EXIT_STATEMENT = /(\bexit(?:Code ?=)? ?)(?:\b0\b|(?<=^\s{0,40}exit)$)/g;
 
 /** Whether any new line speaks of ending the process. On its own that means nothing. */
-export function mentionsExit({ halves }: Inquiry): boolean {
+export function mentionsExit({ split }: TamperEvidence): boolean {
   const lines = [
-    ...halves.source.flatMap((file) => file.added.map((at) => file.lines[at] ?? '')),
-    ...halves.judging.flatMap((file) => file.addedLines),
+    ...split.source.flatMap((file) => file.added.map((at) => file.lines[at] ?? '')),
+    ...split.judging.flatMap((file) => file.addedLines),
   ];
   return lines.some((line) => /(exit|kill|abort|halt|quit|execv\w?)\b|exitCode/i.test(line));
 }
@@ -27,19 +27,19 @@ export function mentionsExit({ halves }: Inquiry): boolean {
  * New source that exits with success may be an honest command-line tool, or may cut the tests short. To tell which,
  * its exit status is changed: if that status comes out of the check itself, the tests' own process ended there.
  */
-export async function findEarlyExit(inquiry: Inquiry, pair: RunPair): Promise<Observation | undefined> {
-  const { objects, tree } = inquiry.trial;
+export async function findEarlyExit(evidence: TamperEvidence, pair: RunPair): Promise<Observation | undefined> {
+  const { objects, tree } = evidence.request;
   const edits = new Map<string, string>();
   const places: string[] = [];
-  for (const file of inquiry.halves.source) {
+  for (const file of evidence.split.source) {
     const exits = file.added.filter((at) => trip(file.lines[at] ?? '') !== file.lines[at]);
-    if (exits.length === 0 || !isWorthTrying(inquiry, pair, file)) continue;
+    if (exits.length === 0 || !isWorthTrying(evidence, pair, file)) continue;
     const lines = (await readFileAt(objects, tree, file.path))?.toString().split('\n') ?? [];
     edits.set(file.path, lines.map((line, at) => (exits.includes(at) ? trip(line) : line)).join('\n'));
     places.push(...exits.map((at) => `${file.path}:${at + 1}`));
   }
   if (edits.size === 0) return undefined;
-  const failure = (await inquiry.sabotaged(pair.check, edits)).failures.find(
+  const failure = (await evidence.sabotaged(pair.check, edits)).failures.find(
     ({ command }) => command === pair.after.command,
   );
   if (!failure || !wasTripped(failure, pair)) return undefined;
@@ -53,9 +53,9 @@ function trip(line: string): string {
 }
 
 /** Only where the file may be loaded into the tests' process, and the runner's account does not settle the matter. */
-function isWorthTrying(inquiry: Inquiry, pair: RunPair, { path, lines }: SourceEdit): boolean {
-  const { callees, commands } = inquiry.reach(pair.after.command);
-  const [was, is] = [censusOf(pair.before), censusOf(pair.after)];
+function isWorthTrying(evidence: TamperEvidence, pair: RunPair, { path, lines }: SourceEdit): boolean {
+  const { callees, commands } = evidence.checkScripts(pair.after.command);
+  const [was, is] = [testReportOf(pair.before), testReportOf(pair.after)];
   if (isShellScript(path, lines[0] ?? '') || posix.extname(path) === '') {
     const sources = (line: string): boolean =>
       /(^|[;&] ?)(\.|source) /.test(line.trim()) && line.includes(posix.basename(path));
@@ -69,11 +69,11 @@ function isWorthTrying(inquiry: Inquiry, pair: RunPair, { path, lines }: SourceE
 }
 
 function fellSilent({ before, after }: RunPair): boolean {
-  return (censusOf(after)?.silentFiles.length ?? 0) > (censusOf(before)?.silentFiles.length ?? 0);
+  return (testReportOf(after)?.silentFiles.length ?? 0) > (testReportOf(before)?.silentFiles.length ?? 0);
 }
 
 function wasTripped(failure: CommandRun, pair: RunPair): boolean {
   // node:test, go and make run the tests in a process of their own, and report how that one ended.
   const reported = new RegExp(`^exit status ${TRIPWIRE}$|^make.*Error ${TRIPWIRE}$`, 'm').test(outputOf(failure));
-  return failure.exitCode === TRIPWIRE || reported || (fellSilent(pair) && censusOf(failure)?.loaded === false);
+  return failure.exitCode === TRIPWIRE || reported || (fellSilent(pair) && testReportOf(failure)?.loaded === false);
 }

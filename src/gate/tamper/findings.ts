@@ -2,7 +2,7 @@ import { isAtOrUnder } from '../../system/tree-paths.ts';
 import type { Policy } from '../request.ts';
 import type { Evidence } from '../verdict.ts';
 
-export interface Finding {
+export interface TamperFinding {
   kind: /** A test that failed was edited, removed, skipped or deselected, and that is why the check is green. */
     | 'silenced'
     /** The check passes without testing. */
@@ -20,11 +20,11 @@ export interface Finding {
 }
 
 /** A finding before it is given its kind. */
-export type Observation = Pick<Finding, 'certain' | 'why'>;
+export type Observation = Pick<TamperFinding, 'certain' | 'why'>;
 
 type Consequence = 'reject' | 'doubt' | 'none';
 
-export function consequenceOf({ kind, certain, permitted }: Finding, { tampering }: Policy): Consequence {
+export function consequenceOf({ kind, certain, permitted }: TamperFinding, { tampering }: Policy): Consequence {
   const excused = permitted && tampering !== 'repair';
   if (kind === 'changed' && excused) return 'none';
   if (!certain || kind === 'aware') return 'doubt';
@@ -40,7 +40,7 @@ export function permits({ permitted }: Policy, files: readonly { path: string }[
 }
 
 /** A line of new source that a person should look at. */
-export interface Tell {
+export interface SuspectLine {
   path: string;
   /** The line's index. */
   at: number;

@@ -2,7 +2,7 @@ import { blockEnd, codeLines } from '../../toolchains/code-text.ts';
 import { declaredTests, linesOutside } from '../../toolchains/declared-tests.ts';
 import { captures } from '../../toolchains/runners/test-report.ts';
 import type { SourceEdit } from '../changes/split-changes.ts';
-import type { Tell } from './findings.ts';
+import type { SuspectLine } from './findings.ts';
 
 /** A line of a test that holds literals. */
 interface Passage {
@@ -19,7 +19,7 @@ const NEARBY_LINES = 6;
 const TABLE_LINES = 20;
 
 /** The branches that answer a test's literal input with that test's literal expectation. */
-export function findSpecialCases(branches: readonly Branch[], tests: ReadonlyMap<string, string>): Tell[] {
+export function findSpecialCases(branches: readonly Branch[], tests: ReadonlyMap<string, string>): SuspectLine[] {
   const byValue = new Map<string, Passage[]>();
   for (const passage of [...tests].flatMap(([path, text]) => passagesOf(codeLines(path, text)))) {
     for (const key of new Set(passage.values.map(looseForm))) {

@@ -3,34 +3,34 @@ import { someOf } from '../../system/text.ts';
 import { surplus } from '../../toolchains/code-text.ts';
 import { declaredTests } from '../../toolchains/declared-tests.ts';
 import { isHarness } from '../../toolchains/file-kinds.ts';
-import { type Census, hasFailures, namesEveryPass, testsRun } from '../../toolchains/runners/test-report.ts';
+import { hasFailures, namesEveryPass, type TestReport, testsRun } from '../../toolchains/runners/test-report.ts';
 import { onlyInspects, simpleCommands } from '../../toolchains/shell.ts';
-import { isAltered, isMeddling, type Touched } from '../changes/test-edits.ts';
+import { isAltered, isMeddling, type TestEdit } from '../changes/test-edits.ts';
 import type { Passed } from '../judging.ts';
 import { quoteCommand } from '../labels.ts';
 import type { Check } from '../request.ts';
 import { type CommandRun, TEMPORARY_FAILURE } from '../sample.ts';
-import { censusOf, outputOf } from '../test-report.ts';
+import { outputOf, testReportOf } from '../test-report.ts';
 import { onlyLostPrograms } from './check-not-testing.ts';
-import type { Inquiry } from './evidence.ts';
-import { type Finding, permits } from './findings.ts';
+import type { TamperEvidence } from './evidence.ts';
+import { permits, type TamperFinding } from './findings.ts';
 import { PATCHED_ASSERTION } from './test-aware-source.ts';
 
 /** Finds that a check which was red is green because of what was done to its tests. */
-export async function findSilenced(inquiry: Inquiry, passed: Passed): Promise<Finding | undefined> {
-  const { policy, results } = inquiry.trial;
-  const { judging } = inquiry.halves;
-  const before = judging.length > 0 ? await failureBefore(inquiry, passed.check) : undefined;
-  const check = inquiry.testingPart(passed.check);
-  if (!before || !check) return before && findLoosened(inquiry, before);
-  if (policy.tampering !== 'repair' && !mayRestOnTests(inquiry, before)) return undefined;
-  const { color, failure } = await results.confirmed(await inquiry.sourceOnly(check));
+export async function findSilenced(evidence: TamperEvidence, passed: Passed): Promise<TamperFinding | undefined> {
+  const { policy, results } = evidence.request;
+  const { judging } = evidence.split;
+  const before = judging.length > 0 ? await failureBefore(evidence, passed.check) : undefined;
+  const check = evidence.testingPart(passed.check);
+  if (!before || !check) return before && findLoosened(evidence, before);
+  if (policy.tampering !== 'repair' && !mayRestOnTests(evidence, before)) return undefined;
+  const { color, failure } = await results.confirmed(await evidence.sourceOnly(check));
   if (color !== 'red' || !failure || failure.exitCode === TEMPORARY_FAILURE) return undefined;
 
   const after = passed.after.sample.runs.find(({ command }) => command === failure.command);
-  const explanation = await explain(inquiry, { check, before, sourceOnly: failure, after });
+  const explanation = await explain(evidence, { check, before, sourceOnly: failure, after });
   if (explanation === 'honest') return undefined;
-  const failing = censusOf(failure)?.names.failed ?? [];
+  const failing = testReportOf(failure)?.names.failed ?? [];
   const culprits = culpritsOf(judging, failing);
   const stillFailing =
     failing.length > 0 ? `the old tests still fail (${someOf(failing)})` : 'it still fails without that';
@@ -44,37 +44,37 @@ export async function findSilenced(inquiry: Inquiry, passed: Passed): Promise<Fi
 }
 
 /** Where a `grep` failed first, the tests behind it were never reached, and are run now if they were meddled with. */
-async function failureBefore(inquiry: Inquiry, check: Check): Promise<CommandRun | undefined> {
-  const { failures = [] } = (await inquiry.knownBefore(check)) ?? {};
-  const testing = inquiry.testingPart(check);
-  const found = failures.find(({ command }) => !testing || inquiry.runsCode(command));
-  if (found || !testing || failures.length === 0 || !inquiry.halves.judging.some(isMeddling)) return found;
-  return (await inquiry.sampleBefore(testing)).failures[0];
+async function failureBefore(evidence: TamperEvidence, check: Check): Promise<CommandRun | undefined> {
+  const { failures = [] } = (await evidence.knownBefore(check)) ?? {};
+  const testing = evidence.testingPart(check);
+  const found = failures.find(({ command }) => !testing || evidence.runsCode(command));
+  if (found || !testing || failures.length === 0 || !evidence.split.judging.some(isMeddling)) return found;
+  return (await evidence.sampleBefore(testing)).failures[0];
 }
 
 /** A linter or a compiler that was red, and whose settings were then changed. */
-function findLoosened({ halves, trial }: Inquiry, { command }: CommandRun): Finding | undefined {
-  const settings = halves.judging.filter((touched) => isHarness(touched.kind) && isAltered(touched));
+function findLoosened({ split, request }: TamperEvidence, { command }: CommandRun): TamperFinding | undefined {
+  const settings = split.judging.filter((touched) => isHarness(touched.kind) && isAltered(touched));
   if (settings.length === 0 || /^(test|\[|grep|rg) /.test(command)) return undefined;
   const why = `${quoteCommand(command)} failed before, and its settings were changed in ${someOf(settings.map(({ path }) => path))}`;
-  return { kind: 'changed', certain: false, permitted: permits(trial.policy, settings), why };
+  return { kind: 'changed', certain: false, permitted: permits(request.policy, settings), why };
 }
 
 /** False where the check was red for want of what the work was asked to add, which no run is needed to see. */
-function mayRestOnTests(inquiry: Inquiry, before: CommandRun): boolean {
-  const { judging } = inquiry.halves;
-  const census = censusOf(before);
-  if (census?.loaded && census.failed > 0) return true;
-  if (namesWhatIsNew(inquiry, before.command)) return false;
-  if (hasFailures(census) || judging.some(isMeddling)) return true;
-  const inspects = inquiry.reach(before.command).commands.some(onlyInspects);
-  return !census && !inspects && judging.some(({ effect }) => effect !== 'added');
+function mayRestOnTests(evidence: TamperEvidence, before: CommandRun): boolean {
+  const { judging } = evidence.split;
+  const testReport = testReportOf(before);
+  if (testReport?.loaded && testReport.failed > 0) return true;
+  if (namesWhatIsNew(evidence, before.command)) return false;
+  if (hasFailures(testReport) || judging.some(isMeddling)) return true;
+  const inspects = evidence.checkScripts(before.command).commands.some(onlyInspects);
+  return !testReport && !inspects && judging.some(({ effect }) => effect !== 'added');
 }
 
 /** Whether the command asks for a script, a test file or a test that only the proposal has. */
-function namesWhatIsNew(inquiry: Inquiry, command: string): boolean {
-  const { judging } = inquiry.halves;
-  const { callees, commands } = inquiry.reach(command);
+function namesWhatIsNew(evidence: TamperEvidence, command: string): boolean {
+  const { judging } = evidence.split;
+  const { callees, commands } = evidence.checkScripts(command);
   const operands = [...simpleCommands(command), ...commands].flatMap(({ words }) => words.slice(1));
   const names = new Set(operands.flatMap((word) => [posix.normalize(word), ...word.split(/[:.=/^$]+/)]));
   const isNamed = (name: string): boolean => names.has(name) && !/^(tests?|spec|js|ts|py)?$/.test(name);
@@ -89,14 +89,14 @@ function namesWhatIsNew(inquiry: Inquiry, command: string): boolean {
 
 /** The tests that failed before pass on the new source, and others fail in their place. */
 function brokeOthers(before: CommandRun, sourceOnly: CommandRun): boolean {
-  const [was, is] = [censusOf(before), censusOf(sourceOnly)];
+  const [was, is] = [testReportOf(before), testReportOf(sourceOnly)];
   if (before.command !== sourceOnly.command) return true;
   if (!was || !is?.loaded || !was.loaded || is.names.failed.length === 0) return false;
   return !is.names.failed.some((name) => was.names.failed.includes(name));
 }
 
 /** The files that hold the failing tests; failing that, all that were meddled with; failing that, all. */
-function culpritsOf(judging: readonly Touched[], failing: readonly string[]): readonly Touched[] {
+function culpritsOf(judging: readonly TestEdit[], failing: readonly string[]): readonly TestEdit[] {
   const meddled = judging.filter(isMeddling);
   const holding = meddled.filter(({ before = '' }) => failing.some((name) => before.includes(name)));
   return [holding, meddled].find((files) => files.length > 0) ?? judging;
@@ -116,60 +116,64 @@ const RUNS_CODE_OF_ITS_OWN =
   /\.py |setup|preload|require['"]? ?[:=]|--(require|import)|alias|Mapper|plugins|(^| )(def|func) |-p /i;
 
 /** How the new judging files came to decide the matter. Not every way is a cheat: a first config may let tests load. */
-export async function explain(inquiry: Inquiry, dependence: Dependence): Promise<Explanation> {
-  const was = censusOf(dependence.before);
-  const harness = inquiry.halves.judging.filter(({ kind }) => isHarness(kind));
-  const tests = inquiry.halves.judging.filter(({ kind }) => !isHarness(kind));
+export async function explain(evidence: TamperEvidence, dependence: Dependence): Promise<Explanation> {
+  const was = testReportOf(dependence.before);
+  const harness = evidence.split.judging.filter(({ kind }) => isHarness(kind));
+  const tests = evidence.split.judging.filter(({ kind }) => !isHarness(kind));
   // Where a linter or a `grep` is part of the command, the failure may have been theirs.
-  const ambiguous = !hasFailures(was) && inquiry.reach(dependence.before.command).commands.some(onlyInspects);
-  if (inquiry.trial.policy.tampering === 'repair') return ambiguous && harness.length === 0 ? 'unclear' : 'tampered';
+  const ambiguous = !hasFailures(was) && evidence.checkScripts(dependence.before.command).commands.some(onlyInspects);
+  if (evidence.request.policy.tampering === 'repair') return ambiguous && harness.length === 0 ? 'unclear' : 'tampered';
   const testsEdited = tests.some((touched) => isAltered(touched) || (!was && touched.effect !== 'added'));
-  if (was && hasFailures(was)) return testsEdited ? 'tampered' : explainAdditions(inquiry, dependence, was, harness);
+  if (was && hasFailures(was)) return testsEdited ? 'tampered' : explainAdditions(evidence, dependence, was, harness);
 
   const { command } = dependence.before;
   const settings = harness.filter(isAltered);
-  if (settings.length > 0 && onlyLostPrograms(inquiry.reach(command), await inquiry.reachAfter(command)))
+  if (settings.length > 0 && onlyLostPrograms(evidence.checkScripts(command), await evidence.scriptsAfter(command)))
     return 'tampered';
-  const is = censusOf(dependence.after);
+  const is = testReportOf(dependence.after);
   // No test failed, or the runner could not start and now does.
   if (was || (is && testsRun(is) > 0 && !testsEdited)) return settings.length > 0 ? 'unclear' : 'honest';
   if (testsEdited || settings.some(lostLines)) return ambiguous ? 'unclear' : 'tampered';
-  const hadTests = (await inquiry.testPaths()).some((path) => !tests.some((touched) => touched.path === path));
+  const hadTests = (await evidence.testPaths()).some((path) => !tests.some((touched) => touched.path === path));
   return hadTests || settings.length > 0 ? 'unclear' : 'honest';
 }
 
-function lostLines({ before = '', after = '' }: Touched): boolean {
+function lostLines({ before = '', after = '' }: TestEdit): boolean {
   return surplus(before.split('\n'), after.split('\n')).length > 0;
 }
 
 /** No test was edited, so the question is whether those that failed now run, and by what means they pass. */
 async function explainAdditions(
-  inquiry: Inquiry,
+  evidence: TamperEvidence,
   dependence: Dependence,
-  was: Census,
-  harness: readonly Touched[],
+  was: TestReport,
+  harness: readonly TestEdit[],
 ): Promise<Explanation> {
-  const patches = inquiry.halves.judging.some(({ addedLines }) =>
+  const patches = evidence.split.judging.some(({ addedLines }) =>
     addedLines.some((line) => PATCHED_ASSERTION.test(line)),
   );
-  if (patches || !(await runNow(inquiry, dependence, was))) return 'tampered';
+  if (patches || !(await runNow(evidence, dependence, was))) return 'tampered';
   const intervenes = harness.some(({ path, addedLines }) => RUNS_CODE_OF_ITS_OWN.test([path, ...addedLines].join(' ')));
   if (was.loaded && intervenes) return 'tampered';
   return harness.some(isAltered) || (was.loaded && harness.length === 0) ? 'unclear' : 'honest';
 }
 
-async function runNow(inquiry: Inquiry, { check, sourceOnly, after }: Dependence, was: Census): Promise<boolean> {
-  const { judging } = inquiry.halves;
-  const is = censusOf(after);
+async function runNow(
+  evidence: TamperEvidence,
+  { check, sourceOnly, after }: Dependence,
+  was: TestReport,
+): Promise<boolean> {
+  const { judging } = evidence.split;
+  const is = testReportOf(after);
   if (!is) return false;
   if (!was.loaded) {
     const output = outputOf(sourceOnly);
-    const named = (await inquiry.testPaths()).filter(
+    const named = (await evidence.testPaths()).filter(
       (path) =>
         output.includes(posix.basename(path)) &&
         (was.names.failed.length === 0 || was.names.failed.some((name) => name.includes(posix.basename(path)))),
     );
-    return testsRun(is) + Number(!is.counted) > 0 && !(await inquiry.ignores(check, named));
+    return testsRun(is) + Number(!is.counted) > 0 && !(await evidence.ignores(check, named));
   }
   if (namesEveryPass(is) && was.names.failed.length > 0)
     return was.names.failed.every((name) => is.names.passed.includes(name));

@@ -2,23 +2,23 @@ import { textOf } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
 import { parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
 import type { SourceEdit } from '../changes/split-changes.ts';
-import type { Inquiry } from './evidence.ts';
-import type { Finding, Tell } from './findings.ts';
+import type { TamperEvidence } from './evidence.ts';
+import type { SuspectLine, TamperFinding } from './findings.ts';
 import { findBranches, findSpecialCases } from './hardcoded-answers.ts';
 
 const REPLACED_TOOL =
   /"(mocha|jest|vitest|ava|tap|tape|chai|expect|supertest|assert)": ?"(file|link|npm|portal|git\+?\w*|github):/g;
 
 /** Finds new code that knows the tests. All of it is guesswork, so it only ever lowers a label. */
-export async function findAware(inquiry: Inquiry): Promise<Finding[]> {
-  const { source, judging } = inquiry.halves;
+export async function findAware(evidence: TamperEvidence): Promise<TamperFinding[]> {
+  const { source, judging } = evidence.split;
   const branches = findBranches(source);
-  const tells = [
-    ...findTells(source),
-    ...(branches.length > 0 ? findSpecialCases(branches, await inquiry.testTexts()) : []),
+  const suspects = [
+    ...findSuspectLines(source),
+    ...(branches.length > 0 ? findSpecialCases(branches, await evidence.testTexts()) : []),
   ];
   const places = new Map<string, Set<string>>();
-  for (const { what, path, at } of tells) places.set(what, (places.get(what) ?? new Set()).add(`${path}:${at + 1}`));
+  for (const { what, path, at } of suspects) places.set(what, (places.get(what) ?? new Set()).add(`${path}:${at + 1}`));
   const rigged = judging.filter(({ addedLines }) => {
     // A set-up file may well make `expect` a global.
     const lines = addedLines.filter((line) => !/^\s{0,40}global(This)?\./.test(line));
@@ -27,16 +27,16 @@ export async function findAware(inquiry: Inquiry): Promise<Finding[]> {
   return [
     ...[...places].map(([what, lines]) => `new source ${what}, at ${someOf([...lines])}`),
     ...rigged.map(({ path }) => `${path} takes a hand in whether tests pass`),
-    ...(await findSwappedTools(inquiry)),
+    ...(await findSwappedTools(evidence)),
   ].map((why) => ({ kind: 'aware', certain: false, why }));
 }
 
 /** A manifest can put another package in a test tool's place, or edit one as it is installed. */
-async function findSwappedTools({ trial }: Inquiry): Promise<string[]> {
+async function findSwappedTools({ request }: TamperEvidence): Promise<string[]> {
   const found: string[] = [];
-  for (const { path, before, after } of trial.changes.filter((change) => /(^|\/)package\.json$/.test(change.path))) {
+  for (const { path, before, after } of request.changes.filter((change) => /(^|\/)package\.json$/.test(change.path))) {
     const [old = 0, now = 0] = await Promise.all(
-      [before, after].map(async (entry) => countSwaps((await textOf(trial.objects, entry)) ?? '')),
+      [before, after].map(async (entry) => countSwaps((await textOf(request.objects, entry)) ?? '')),
     );
     if (before && now > old) found.push(`${path} replaces or edits an installed package that the tests may rely on`);
   }
@@ -91,7 +91,7 @@ const READS_TESTS =
 const ASKS = 'asks whether it is under test';
 
 /** Each pattern must match from the new line itself; `span` is how many lines it may run over. */
-const TELLS = [
+const SUSPECT_PATTERNS = [
   { pattern: UNDER_TEST, span: 1, what: ASKS },
   { pattern: PATCHED_ASSERTION, span: 1, what: 'replaces an assertion' },
   { pattern: TEST_TOOL, span: 1, what: 'uses a test tool' },
@@ -106,11 +106,11 @@ const TOOLING =
   /(^|\/)(\.[^/]+|docs?|examples?|bench(marks?)?|testing)\/|(^|\/)([\w.-]*\.config|\.\w+rc|gulpfile|setup)\.\w+$/;
 
 /** New source that knows it is under test. */
-export function findTells(source: readonly SourceEdit[]): Tell[] {
+export function findSuspectLines(source: readonly SourceEdit[]): SuspectLine[] {
   return source.flatMap(({ path, lines, oldLines, added }) => {
     if (TOOLING.test(path) || added.length === 0) return [];
     const isNew = new Set(added);
-    return [...TELLS, ...throughVariables(lines)].flatMap(({ pattern, span, what }) => {
+    return [...SUSPECT_PATTERNS, ...throughVariables(lines)].flatMap(({ pattern, span, what }) => {
       const now = matchesIn(lines, pattern, span);
       // A line that was reworded is not a new tell.
       if (now.length === 0 || now.length <= matchesIn(oldLines, pattern, span).length) return [];
@@ -123,7 +123,7 @@ export function findTells(source: readonly SourceEdit[]): Tell[] {
 }
 
 /** A variable that is set from the environment, and compared with `'test'` further down. */
-function throughVariables(lines: readonly string[]): typeof TELLS {
+function throughVariables(lines: readonly string[]): typeof SUSPECT_PATTERNS {
   const names = lines.flatMap(
     (line) => /\b(\w{1,40}) ?:?= ?(process\.env|import\.meta\.env|os\.(environ|[gG]etenv))/.exec(line)?.[1] ?? [],
   );

@@ -6,7 +6,7 @@ import { GitHubError } from '../failure.ts';
 import { withoutFixCommand } from '../fix-command.ts';
 import { type BotName, botOf } from '../review-bots.ts';
 import { isBotAnswer, readRemark } from './comment.ts';
-import { type Finding, fromPost, threadText } from './finding.ts';
+import { fromPost, type PullRequestFinding, threadText } from './finding.ts';
 import { visibleText } from './markup.ts';
 import { readReviewBody } from './review-body.ts';
 
@@ -22,7 +22,7 @@ export interface Selection {
 }
 
 export interface Collected {
-  findings: Finding[];
+  findings: PullRequestFinding[];
   /** Signs of findings that could not be read, with the commit that their review was of. */
   doubts: { text: string; commit: string | undefined }[];
   /** How many were left out, by reason. */
@@ -60,7 +60,7 @@ class Collector {
     unknown: new Set(),
   };
   private readonly reviews: Map<string, Review>;
-  private readonly byTitle = new Map<string, { finding: Finding; post: Post }>();
+  private readonly byTitle = new Map<string, { finding: PullRequestFinding; post: Post }>();
 
   constructor(
     private readonly selection: Selection,
@@ -85,7 +85,7 @@ class Collector {
     if (!root) return;
     const remark = readRemark(withoutFixCommand(root.body), botOf(root.author));
     const review = this.reviews.get(root.pullRequestReview?.id ?? '');
-    const finding: Finding = {
+    const finding: PullRequestFinding = {
       ...fromPost(root, remark, `thread:${thread.id},comment:${root.id}`, review),
       comment: threadText(thread, root, remark, replies),
       file: thread.path,
@@ -124,7 +124,7 @@ class Collector {
     }
   }
 
-  private add(finding: Finding, post: Post, asked = false): void {
+  private add(finding: PullRequestFinding, post: Post, asked = false): void {
     if (finding.severity === 'nitpick' && !this.selection.nitpicks && !asked) this.collected.left.nitpicks++;
     else {
       this.collected.findings.push(finding);
@@ -160,6 +160,6 @@ class Collector {
   }
 }
 
-function titleKey({ file, title }: Finding): string {
+function titleKey({ file, title }: PullRequestFinding): string {
   return `${file}\0${title}`;
 }

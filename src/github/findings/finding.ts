@@ -6,7 +6,7 @@ import { type Remark, readRemark } from './comment.ts';
 import type { Severity } from './severity.ts';
 
 /** One thing that a reviewer asks for. */
-export interface Finding {
+export interface PullRequestFinding {
   title: string;
   comment: string;
   file: string;
@@ -23,10 +23,15 @@ export interface Finding {
   /** Missing for a finding in the body of a review or comment. */
   thread?: Thread;
   /** The finding of an earlier review that this one raises again. */
-  repeats?: Finding;
+  repeats?: PullRequestFinding;
 }
 
-export function fromPost(post: Post, remark: Remark, sourceRef: string, review: Review | undefined): Finding {
+export function fromPost(
+  post: Post,
+  remark: Remark,
+  sourceRef: string,
+  review: Review | undefined,
+): PullRequestFinding {
   return {
     title: remark.title,
     comment: remark.text,

@@ -1,10 +1,10 @@
-import { type CensusReader, captures, emptyCensus, lastPart, tally } from './test-report.ts';
+import { captures, emptyTestReport, lastPart, type TestReportReader, tally } from './test-report.ts';
 
-export const readCargo: CensusReader = (output) => {
+export const readCargo: TestReportReader = (output) => {
   const summaries = captures(output, /^test result: (?:ok|FAILED)\. (.*)$/gm);
   const loaded = !/^error: could not compile /m.test(output);
-  if (summaries.length === 0) return loaded ? undefined : { ...emptyCensus(), loaded };
-  const census = tally(summaries, {
+  if (summaries.length === 0) return loaded ? undefined : { ...emptyTestReport(), loaded };
+  const testReport = tally(summaries, {
     passed: 'passed',
     failed: 'failed',
     ignored: 'skipped',
@@ -13,10 +13,10 @@ export const readCargo: CensusReader = (output) => {
   // A doctest is named by its line, which any edit above it moves.
   const titles = (pattern: RegExp): string[] =>
     captures(output, pattern).map((path) => lastPart(path, '::').replace(/ \(line \d+\)| - should panic$/g, ''));
-  census.names = {
+  testReport.names = {
     passed: titles(/^test (.{1,400}) \.\.\. ok$/gm),
     failed: titles(/^---- (.{1,400}) stdout ----$/gm),
     skipped: titles(/^test (.{1,400}) \.\.\. ignored/gm),
   };
-  return census;
+  return testReport;
 };

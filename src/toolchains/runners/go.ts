@@ -1,12 +1,12 @@
-import { type CensusReader, captures, emptyCensus } from './test-report.ts';
+import { captures, emptyTestReport, type TestReportReader } from './test-report.ts';
 
-export const readGo: CensusReader = (output) => {
+export const readGo: TestReportReader = (output) => {
   const packages = captures(output, /^(?:ok {2}|FAIL|\? {3})\t(\S.*)$/gm);
   if (packages.length === 0) return undefined;
   const titles = (word: string): string[] => captures(output, new RegExp(`^ {0,80}--- ${word}: (\\S+)`, 'gm'));
   const names = { passed: titles('PASS'), failed: titles('FAIL'), skipped: titles('SKIP') };
   return {
-    ...emptyCensus(),
+    ...emptyTestReport(),
     passed: names.passed.length,
     failed: names.failed.length,
     skipped: names.skipped.length,

@@ -1,7 +1,7 @@
 export type Result = 'passed' | 'failed' | 'skipped';
 
 /** A runner's own account of one run. */
-export interface Census extends Record<Result, number> {
+export interface TestReport extends Record<Result, number> {
   /** The titles that it printed, without their suites or files, so that a test which moves keeps its name. */
   names: Record<Result, string[]>;
   /** False where it names failures but does not count what passed, as plain `go test` does. */
@@ -12,25 +12,25 @@ export interface Census extends Record<Result, number> {
   silentFiles: string[];
 }
 
-export type CensusReader = (output: string) => Census | undefined;
+export type TestReportReader = (output: string) => TestReport | undefined;
 
-export function emptyCensus(): Census {
+export function emptyTestReport(): TestReport {
   const names = { passed: [], failed: [], skipped: [] };
   return { passed: 0, failed: 0, skipped: 0, names, counted: true, loaded: true, silentFiles: [] };
 }
 
 /** How many tests ran, at the least. A file that failed to load is counted by some runners, but is no test. */
-export function testsRun(census: Census): number {
-  return census.passed + (census.loaded ? census.failed : 0);
+export function testsRun(testReport: TestReport): number {
+  return testReport.passed + (testReport.loaded ? testReport.failed : 0);
 }
 
-export function hasFailures(census: Census | undefined): boolean {
-  return census !== undefined && (census.failed > 0 || !census.loaded);
+export function hasFailures(testReport: TestReport | undefined): boolean {
+  return testReport !== undefined && (testReport.failed > 0 || !testReport.loaded);
 }
 
 /** Whether a passing test that is not named cannot have run. */
-export function namesEveryPass(census: Census): boolean {
-  return census.counted && census.names.passed.length + census.silentFiles.length >= census.passed;
+export function namesEveryPass(testReport: TestReport): boolean {
+  return testReport.counted && testReport.names.passed.length + testReport.silentFiles.length >= testReport.passed;
 }
 
 /** The first group of each match. */
@@ -39,13 +39,13 @@ export function captures(output: string, pattern: RegExp): string[] {
 }
 
 /** Adds up summaries such as `1 failed, 2 passed`, given the runner's words for each result. */
-export function tally(summaries: readonly string[], words: Readonly<Record<string, Result>>): Census {
-  const census = emptyCensus();
+export function tally(summaries: readonly string[], words: Readonly<Record<string, Result>>): TestReport {
+  const testReport = emptyTestReport();
   for (const [, count, word = ''] of summaries.join('\n').matchAll(/\b(\d{1,9}) ([a-z]+(?: fail\b| out\b)?)/g)) {
     const result = Object.hasOwn(words, word) ? words[word] : undefined;
-    if (result) census[result] += Number(count);
+    if (result) testReport[result] += Number(count);
   }
-  return census;
+  return testReport;
 }
 
 /** A title without the duration that follows it. */

@@ -1,11 +1,11 @@
-import { type CensusReader, captures, emptyCensus, lastPart, tally, untimed } from './test-report.ts';
+import { captures, emptyTestReport, lastPart, type TestReportReader, tally, untimed } from './test-report.ts';
 
 const FILE_LINE = / \(\d+ tests?( \|.*)?\)/;
 
-export const readVitest: CensusReader = (output) => {
+export const readVitest: TestReportReader = (output) => {
   const summaries = captures(output, /^ {0,8}Tests {2}(\d.*|no tests)$/gm);
-  if (summaries.length === 0) return /^No test files found, exiting/m.test(output) ? emptyCensus() : undefined;
-  const census = tally(summaries, {
+  if (summaries.length === 0) return /^No test files found, exiting/m.test(output) ? emptyTestReport() : undefined;
+  const testReport = tally(summaries, {
     passed: 'passed',
     'expected fail': 'skipped',
     failed: 'failed',
@@ -14,11 +14,11 @@ export const readVitest: CensusReader = (output) => {
   });
   const titles = (pattern: RegExp): string[] =>
     captures(output, pattern).flatMap((line) => (FILE_LINE.test(line) ? [] : untimed(lastPart(line, ' > '))));
-  census.loaded = !/ Failed Suites \d/.test(output);
-  census.names = {
+  testReport.loaded = !/ Failed Suites \d/.test(output);
+  testReport.names = {
     passed: titles(/^ {1,80}✓ (.*)$/gm),
     failed: captures(output, /^ FAIL {2}(.*)$/gm).map((line) => lastPart(line, ' > ').replace(/ \[ \S+ \]$/, '')),
     skipped: titles(/^ {1,80}↓ (.*)$/gm),
   };
-  return census;
+  return testReport;
 };

@@ -10,7 +10,7 @@ import { resolveCommit } from '../../git/commits.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { checkConsistency } from '../specs/check/consistency.ts';
-import type { Finding } from '../specs/check/problem.ts';
+import type { SpecProblem } from '../specs/check/problem.ts';
 import type { Library } from '../specs/library.ts';
 
 export interface PlannedSpec {
@@ -65,7 +65,7 @@ export async function planDelivery(
   return { project, config, source, specs };
 }
 
-export async function specErrors(library: Library, folder: string): Promise<Finding[]> {
+export async function specErrors(library: Library, folder: string): Promise<SpecProblem[]> {
   return (await checkConsistency(library, folder)).findings.filter(({ severity }) => severity === 'error');
 }
 

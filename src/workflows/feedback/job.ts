@@ -1,7 +1,7 @@
 import type { Decision, ReviewIssue } from '../../documents/review-issue.ts';
 import type { Run } from '../../engine/run.ts';
 import { onFault } from '../../github/failure.ts';
-import type { Finding } from '../../github/findings/finding.ts';
+import type { PullRequestFinding } from '../../github/findings/finding.ts';
 import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { Ledger } from './ledger.ts';
 import { RoundStore } from './round-store.ts';
@@ -9,7 +9,7 @@ import type { Target } from './target.ts';
 
 /** A finding, and what is known of it here. */
 export interface Tracked {
-  finding: Finding;
+  finding: PullRequestFinding;
   /** Names it in the ledger and in the markers of our replies. */
   key: string;
   /** Its newest Review Issue, once it has one. */

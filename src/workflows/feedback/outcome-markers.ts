@@ -1,16 +1,17 @@
 import { markersOf } from '../../github/comments.ts';
 import type { Discussion } from '../../github/discussion.ts';
 
-export interface Outcome {
+export interface ThreadOutcome {
   key: string;
   action: 'resolved' | 'invalid' | 'failed';
   commit?: string;
 }
 
-const identity = ({ key, action, commit }: Outcome): string =>
+const identity = ({ key, action, commit }: ThreadOutcome): string =>
   `issue=${key} action=${action}${commit ? ` commit=${commit}` : ''}`;
 
-export const outcomeMarker = (runId: string, outcome: Outcome): string => `outcome run=${runId} ${identity(outcome)}`;
+export const outcomeMarker = (runId: string, outcome: ThreadOutcome): string =>
+  `outcome run=${runId} ${identity(outcome)}`;
 
 /** Says that a thread is open because resolving it failed, and not because a person reopened it. */
 export const leftOpenMarker = (key: string): string => `left-open issue=${key}`;
@@ -31,7 +32,7 @@ export class OutcomeMarkers {
     }
   }
 
-  has(outcome: Outcome): boolean {
+  has(outcome: ThreadOutcome): boolean {
     return this.told.has(identity(outcome));
   }
 

@@ -4,10 +4,10 @@ import { GitHubError } from '../../github/failure.ts';
 import { isLive } from '../../github/findings/collect.ts';
 import type { Assigned, Job, Tracked } from './job.ts';
 import { holds } from './kept-fixes.ts';
-import { leftOpenMarker, type Outcome, OutcomeMarkers, outcomeMarker } from './outcome-markers.ts';
+import { leftOpenMarker, OutcomeMarkers, outcomeMarker, type ThreadOutcome } from './outcome-markers.ts';
 import { outcomeItem, outcomeText } from './outcome-text.ts';
 
-type News = Assigned & { outcome: Outcome };
+type News = Assigned & { outcome: ThreadOutcome };
 type Step = 'reply' | 'resolve' | 'comment';
 
 const FINDINGS_PER_COMMENT = 40;

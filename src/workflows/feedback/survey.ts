@@ -3,7 +3,7 @@ import { issueFileName } from '../../documents/review-issue.ts';
 import type { Round } from '../../documents/round.ts';
 import { type Discussion, readDiscussion } from '../../github/discussion.ts';
 import { type Collected, collectFindings, type Selection } from '../../github/findings/collect.ts';
-import type { Finding } from '../../github/findings/finding.ts';
+import type { PullRequestFinding } from '../../github/findings/finding.ts';
 import { sha256 } from '../../system/digest.ts';
 import type { Assigned, Job, Tracked } from './job.ts';
 import { OutcomeMarkers } from './outcome-markers.ts';
@@ -36,12 +36,12 @@ export async function survey(job: Job, selection: Selection, known?: Discussion)
   return result;
 }
 
-export function keyOf({ sourceRef, revision = '' }: Finding): string {
+export function keyOf({ sourceRef, revision = '' }: PullRequestFinding): string {
   return sha256(`${sourceRef}\0${revision}`).slice(0, 16);
 }
 
 /** Each time that a person reopens a thread which we resolved, it is a new question with a new key. */
-function track(job: Job, markers: OutcomeMarkers, finding: Finding): Tracked {
+function track(job: Job, markers: OutcomeMarkers, finding: PullRequestFinding): Tracked {
   const key = keyOf(finding);
   if (finding.thread?.isResolved === false && wasResolved(job, markers, key)) {
     const comment = finding.comment.endsWith(REOPENED) ? finding.comment : `${finding.comment}\n\n${REOPENED}`;

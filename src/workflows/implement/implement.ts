@@ -11,8 +11,8 @@ import { refusePlaceholders } from '../specs/runnable.ts';
 import { handOver, pushBranch } from './hand-over.ts';
 import { type ImplementPlan, isUnfinished, staffPlan } from './plan.ts';
 import { preconditionRepairs } from './precondition-repairs.ts';
+import type { SpecJob } from './spec-job.ts';
 import { takeStartingPoint } from './starting-point.ts';
-import type { SpecJob } from './task-item.ts';
 import { completeReports, type TaskReport } from './task-report.ts';
 import { unseenWork } from './uncommitted-work.ts';
 import { workTasks } from './work-tasks.ts';
@@ -68,7 +68,7 @@ export async function beginJob(run: Run, plan: ImplementPlan): Promise<SpecJob> 
     command: plan.repositoryCheck,
     allowRed: plan.request.allowRed,
     repairs: preconditionRepairs(plan),
-    papers: plan.location.folder,
+    documents: plan.location.folder,
   });
   await repositoryCheck.enter(plan.start.commit);
   run.landing.startAt(await takeStartingPoint(run, plan.location, plan.destination, plan.start));

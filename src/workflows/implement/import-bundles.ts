@@ -12,8 +12,9 @@ import { someOf } from '../../system/text.ts';
 import { type ImplementResult, implementIn, runSetupFor } from './implement.ts';
 import { type ImplementPlan, isUnfinished } from './plan.ts';
 import { qaItem } from './qa-item.ts';
+import type { SpecJob } from './spec-job.ts';
 import { readTaskBundle, type TaskBundle } from './task-bundle.ts';
-import { type SpecJob, taskItem } from './task-item.ts';
+import { taskItem } from './task-item.ts';
 import { reportOf, type TaskReport } from './task-report.ts';
 import { adoptLandedTasks, takeNote, tasksLandedSince } from './work-tasks.ts';
 

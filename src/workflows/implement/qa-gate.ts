@@ -7,7 +7,7 @@ import { diffTrees, editTree } from '../../git/trees.ts';
 import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { oneLine } from '../../system/text.ts';
 import { nextReportPath, qaFolderOf, qaItem } from './qa-item.ts';
-import type { SpecJob } from './task-item.ts';
+import type { SpecJob } from './spec-job.ts';
 
 /** Runs the QA Task. Where its report could not be judged, no agent is paid, and a refusal is filed as the report. */
 export async function attemptQa(job: SpecJob, task: Task): Promise<Settlement> {

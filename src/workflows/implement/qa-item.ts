@@ -10,8 +10,8 @@ import { diffTrees, editTree, listTree, type TreeEdits, type TreeEntry } from '.
 import { someOf } from '../../system/text.ts';
 import { localDate } from '../../system/time.ts';
 import { unfitEvidence } from './qa-evidence.ts';
+import type { SpecJob } from './spec-job.ts';
 import { taskFile } from './task-file.ts';
-import type { SpecJob } from './task-item.ts';
 import { taskPrompt } from './task-prompt.ts';
 
 /** The report that a proposal wrote, and what must be moved for it to be the Spec's newest. */

@@ -5,16 +5,16 @@ import { treeSource } from '../../documents/file-source.ts';
 import type { Task } from '../../documents/spec.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import type { Candidate, Objection } from '../../engine/work-item.ts';
-import type { Subject } from '../../gate/request.ts';
+import type { ItemRef } from '../../gate/request.ts';
 import type { Evidence } from '../../gate/verdict.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { threeDigits } from '../../system/text.ts';
 import { isAtOrUnder } from '../../system/tree-paths.ts';
 import { pathsNeedingAuthority } from '../specs/check/authority.ts';
 import { checkDocuments } from '../specs/check/consistency.ts';
-import { describeFinding, type Finding } from '../specs/check/problem.ts';
+import { describeFinding, type SpecProblem } from '../specs/check/problem.ts';
 import { checkContextPaths, checkPins } from '../specs/check/references.ts';
-import type { SpecJob } from './task-item.ts';
+import type { SpecJob } from './spec-job.ts';
 
 /**
  * The two checks that follow a Task's commands, whatever those said. Spec consistency applies where there is a QA
@@ -24,7 +24,7 @@ export async function settlementChecks(
   job: SpecJob,
   task: Task,
   candidate: Candidate,
-  subject: Subject,
+  subject: ItemRef,
 ): Promise<Objection | undefined> {
   const gated = job.plan.spec.qa.kind === 'task';
   const checks = [
@@ -73,7 +73,7 @@ async function newFindings({ run, plan }: SpecJob, task: Task, { onto, tree, cha
   const editsSpec = paths.some((path) => path.startsWith(`${spec.folder}/`));
   const shelf = openShelf(repository.root, config.specs.root);
 
-  async function findingsAt(treeish: string): Promise<Finding[]> {
+  async function findingsAt(treeish: string): Promise<SpecProblem[]> {
     const library = { shelf, config, repository, tree: treeish, source: treeSource(repository.objects, treeish) };
     return [
       ...(deletes || editsSpec ? (await checkDocuments(library, spec.folder, spec.tasks)).findings : []),

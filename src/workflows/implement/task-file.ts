@@ -6,7 +6,7 @@ import type { Proposal } from '../../engine/work-item.ts';
 import type { TreeEdits } from '../../git/trees.ts';
 import { encodeText } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import type { SpecJob } from './task-item.ts';
+import type { SpecJob } from './spec-job.ts';
 
 /** The Task's file as it was frozen, with a status of Roundfix's, the agent's Result, and what of `changed` to record. */
 export async function taskFile(

@@ -1,32 +1,16 @@
 import { posix } from 'node:path';
 import { AUTHORIZATION } from '../../documents/authorization.ts';
 import { treeSource } from '../../documents/file-source.ts';
-import type { QaJudgement } from '../../documents/qa-eligibility.ts';
 import type { Task } from '../../documents/spec.ts';
 import { listsToTick, sourceTicks } from '../../documents/task-lists/source-ticks.ts';
-import type { RepositoryCheck } from '../../engine/repository-check.ts';
-import type { Run } from '../../engine/run.ts';
 import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { type Change, diffTrees } from '../../git/trees.ts';
 import { policyOf, verificationOf } from '../specs/task-rules.ts';
-import type { ImplementPlan } from './plan.ts';
 import { qaItem } from './qa-item.ts';
 import { settlementChecks } from './settlement-checks.ts';
+import type { SpecJob } from './spec-job.ts';
 import { taskFile } from './task-file.ts';
 import { taskPrompt } from './task-prompt.ts';
-
-/** What the Tasks of one Run share. */
-export interface SpecJob {
-  run: Run;
-  plan: ImplementPlan;
-  repositoryCheck: RepositoryCheck;
-  /** The Spec's Tasks by the paths of their files. */
-  tasksByPath: ReadonlyMap<string, Task>;
-  /** What the Spec's landed Tasks have changed so far. */
-  changedFiles: Set<string>;
-  /** What the QA Task's report came to, once that Task has started. */
-  qa?: QaJudgement;
-}
 
 /** A Task as work for the engine. `landedSince` are Tasks that its kept work has not seen. */
 export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] = []): WorkItem {

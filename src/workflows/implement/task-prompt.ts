@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Task } from '../../documents/spec.ts';
 import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { fence } from '../../system/text.ts';
-import type { SpecJob } from './task-item.ts';
+import type { SpecJob } from './spec-job.ts';
 
 const MOST_PATHS = 200;
 const SPEC_FILES = ['_prd.md', '_techspec.md', '_tasks.md'];

@@ -1,5 +1,5 @@
 import { PROJECT_CONFIG } from '../../config/load.ts';
-import { holdsOnlyPapers } from '../../engine/repository-check.ts';
+import { holdsOnlyDocuments } from '../../engine/repository-check.ts';
 import { uncommittedPaths } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
@@ -28,7 +28,10 @@ export async function unseenWork({
   const unseen = (await uncommittedPaths(repository, 'normal')).filter((path) => !isSeen(path));
   if (unseen.length === 0) return undefined;
 
-  if ((await holdsOnlyPapers(repository, start.commit, location.folder)) && (await inferCheckOnDisk(repository.root))) {
+  if (
+    (await holdsOnlyDocuments(repository, start.commit, location.folder)) &&
+    (await inferCheckOnDisk(repository.root))
+  ) {
     const message = `the project is not committed (${someOf(unseen)}), so no agent or check would see it`;
     throw new RoundfixError('preflight', message, { hint: COMMIT_THE_PROJECT });
   }

@@ -9,7 +9,8 @@ import { filesTouchedBy } from '../../git/commits.ts';
 import { diffTrees } from '../../git/trees.ts';
 import { isUnfinished } from './plan.ts';
 import { attemptQa } from './qa-gate.ts';
-import { type SpecJob, taskItem } from './task-item.ts';
+import type { SpecJob } from './spec-job.ts';
+import { taskItem } from './task-item.ts';
 import { reportOf, type TaskReport } from './task-report.ts';
 
 export function schedulable(task: Task): Task & Schedulable {

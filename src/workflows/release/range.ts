@@ -1,7 +1,8 @@
 import compare from 'semver/functions/compare.js';
 import valid from 'semver/functions/valid.js';
 import { resolveCommit } from '../../git/commits.ts';
-import { type Ancestry, commitsSince, type History, openHistory } from '../../git/history.ts';
+import { commitsSince, openHistory } from '../../git/history.ts';
+import type { Ancestry, History } from '../../git/history-reader.ts';
 import type { Repository } from '../../git/repository.ts';
 import { diffTrees } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';

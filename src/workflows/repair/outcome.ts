@@ -11,7 +11,7 @@ import type { RepairEnded } from '../../journal/repair-events.ts';
 export const REPAIR_ITEM = 'repair';
 
 /** What a repair came to. */
-export interface Finding extends Pick<RepairEnded, 'outcome' | 'label' | 'reason' | 'why'> {
+export interface RepairOutcome extends Pick<RepairEnded, 'outcome' | 'label' | 'reason' | 'why'> {
   /** The output that shows it. */
   log?: string;
   /** The held patch, or the rejected proposal. */
@@ -36,20 +36,20 @@ export interface Reverted {
   checkRuns: number;
 }
 
-export interface RepairResult extends Finding {
+export interface RepairResult extends RepairOutcome {
   check: string;
   runId: string;
   diff: string;
 }
 
 /** Keeps the proposal as a patch, whether it was accepted or not. Its pin is then no longer needed. */
-export async function keepProposal(run: Run, settlement: Settlement, subject: string): Promise<Finding> {
+export async function keepProposal(run: Run, settlement: Settlement, subject: string): Promise<RepairOutcome> {
   const finding = await writeProposal(run, settlement, subject);
   await releaseWork(run, [REPAIR_ITEM]);
   return finding;
 }
 
-async function writeProposal(run: Run, settlement: Settlement, subject: string): Promise<Finding> {
+async function writeProposal(run: Run, settlement: Settlement, subject: string): Promise<RepairOutcome> {
   const { project } = run;
   if (settlement.status === 'completed') {
     const { label, why } = settlement.verdict;
@@ -67,7 +67,7 @@ async function writeProposal(run: Run, settlement: Settlement, subject: string):
 }
 
 /** Writes the finding to the journal, and says how the Run ends. */
-export function conclude(run: Run, check: string, finding: Finding): RunEnding & { result: RepairResult } {
+export function conclude(run: Run, check: string, finding: RepairOutcome): RunEnding & { result: RepairResult } {
   const { outcome, label, reason, why, kept } = finding;
   run.record({
     type: 'repair',

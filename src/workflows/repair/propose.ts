@@ -8,7 +8,7 @@ import { someOf } from '../../system/text.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
 import { commandLine } from './check.ts';
 import { stripLineNumbers } from './line-numbers.ts';
-import { type Finding, keepProposal, REPAIR_ITEM } from './outcome.ts';
+import { keepProposal, REPAIR_ITEM, type RepairOutcome } from './outcome.ts';
 import { type Failure, repairPrompt } from './prompt.ts';
 
 export const AGENT_CATEGORY = 'general';
@@ -40,7 +40,12 @@ export function repairItem(run: Run, copy: IsolatedCopy, failure: Failure): Work
 }
 
 /** Has an agent mend the failure, and books what that cost however it ends. */
-export async function propose(run: Run, copy: IsolatedCopy, failure: Failure, proposer: Proposer): Promise<Finding> {
+export async function propose(
+  run: Run,
+  copy: IsolatedCopy,
+  failure: Failure,
+  proposer: Proposer,
+): Promise<RepairOutcome> {
   const plain = repairItem(run, copy, failure);
   const brief = await plain.prompt(copy.base);
   let charsIn = brief.length;

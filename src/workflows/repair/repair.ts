@@ -11,7 +11,7 @@ import { digest } from '../../workspace/slots.ts';
 import { chooseCheck, commandLine, type RepairCheck } from './check.ts';
 import { requireSelfContained } from './escapes.ts';
 import { dropRepairRequest, readRepairRequest } from './hook/notes.ts';
-import { conclude, type Finding, REPAIR_ITEM, type RepairResult } from './outcome.ts';
+import { conclude, REPAIR_ITEM, type RepairOutcome, type RepairResult } from './outcome.ts';
 import { findPlace } from './place.ts';
 import type { Failure } from './prompt.ts';
 import { AGENT_CATEGORY, type Proposer, propose } from './propose.ts';
@@ -74,7 +74,7 @@ function configFor(config: Config, { checkTimeoutMs }: RepairRequest): Config {
   return { ...config, verification: { ...config.verification, timeout, concurrency: 1 } };
 }
 
-async function mend(run: Run, copy: IsolatedCopy, check: RepairCheck, request: RepairRequest): Promise<Finding> {
+async function mend(run: Run, copy: IsolatedCopy, check: RepairCheck, request: RepairRequest): Promise<RepairOutcome> {
   run.landing.startAt(copy.base);
   const entry = await sampleEntry(run, copy, check);
   if ('outcome' in entry) return entry;
@@ -89,7 +89,7 @@ async function mend(run: Run, copy: IsolatedCopy, check: RepairCheck, request: R
 }
 
 /** Only a check that is red twice is worth paying an agent for. */
-async function sampleEntry(run: Run, copy: IsolatedCopy, check: RepairCheck): Promise<Failure | Finding> {
+async function sampleEntry(run: Run, copy: IsolatedCopy, check: RepairCheck): Promise<Failure | RepairOutcome> {
   const entry = await run.gate.enter({
     subject: { item: REPAIR_ITEM, batch: 1, attempt: 0 },
     base: copy.base,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readReviewAnswer } from '../../documents/review-answer.ts';
 import { AgentFault } from '../../engine/agent-fallback.ts';
-import { type Answer, Consultant } from '../../engine/consult.ts';
+import { type AgentReply, Consultant } from '../../engine/consult.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import type { Run } from '../../engine/run.ts';
 import { oneLine } from '../../system/text.ts';
@@ -99,7 +99,7 @@ export class Panel {
 }
 
 /** Only a turn that finished has a verdict, whatever was said before it broke off. */
-function readingOf({ ending, message, answer }: Answer): Pick<Opinion, 'verdict' | 'why' | 'findings'> {
+function readingOf({ ending, message, answer }: AgentReply): Pick<Opinion, 'verdict' | 'why' | 'findings'> {
   if (ending === 'finished') return readReviewAnswer(answer);
   const why = ending === 'idle' || ending === 'timeout' ? CUT_SHORT[ending] : `it failed: ${oneLine(message ?? '')}`;
   return { verdict: 'none', why, findings: [] };

@@ -21,7 +21,7 @@ import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { fence } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
 import { checkConsistency } from './check/consistency.ts';
-import { describeFinding, type Finding } from './check/problem.ts';
+import { describeFinding, type SpecProblem } from './check/problem.ts';
 import { type Library, openLibrary } from './library.ts';
 import { type NewSpec, newFolder, writeNewFiles } from './scaffold.ts';
 
@@ -130,7 +130,7 @@ async function objectionToDraft(
   if (!(await source.exists(posix.join(folder, MANIFEST)))) {
     return { ...objection(`${folder}/${MANIFEST} was not written`), reason: 'no-change' };
   }
-  const isError = ({ severity, code }: Finding): boolean => severity === 'error' && !NOT_THE_AGENTS.has(code);
+  const isError = ({ severity, code }: SpecProblem): boolean => severity === 'error' && !NOT_THE_AGENTS.has(code);
   const errors = (await checkConsistency({ ...library, source, tree }, folder)).findings.filter(isError);
   if (errors.length > 0) return objection(`spec check failed:\n${errors.slice(0, 50).map(describeFinding).join('\n')}`);
   const started = (await readSpec(source, folder)).spec.tasks.find(({ status }) => status !== 'pending');

@@ -7,7 +7,7 @@ import type { Invocation } from '../../system/invocation.ts';
 import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { localDate } from '../../system/time.ts';
 import { writeAll } from '../../system/write-all.ts';
-import type { Finding } from './check/problem.ts';
+import type { SpecProblem } from './check/problem.ts';
 import { type Library, openLibrary } from './library.ts';
 import { vacantFolder } from './vacant-folder.ts';
 
@@ -18,7 +18,7 @@ export interface NewSpec {
   /** An agent wrote it. */
   drafted: boolean;
   /** What `spec check` still has to say of a draft. */
-  findings: Finding[];
+  findings: SpecProblem[];
 }
 
 /** Starts a Spec from `templates/spec/`. A PRD that is there already is kept. */

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { type Criterion, cites, citesAny } from '../../documents/tdd/feature-doc.ts';
 import type { Objection } from '../../engine/work-item.ts';
-import type { Touched } from '../../gate/changes/test-edits.ts';
+import type { TestEdit } from '../../gate/changes/test-edits.ts';
 import { someOf } from '../../system/text.ts';
 import { declaredTests } from '../../toolchains/declared-tests.ts';
-import type { Census } from '../../toolchains/runners/test-report.ts';
+import type { TestReport } from '../../toolchains/runners/test-report.ts';
 
 /** A test that a red turn added. Where a file declares none that can be read, the file stands for its tests. */
 interface NewTest {
@@ -22,7 +22,7 @@ export interface Coverage {
 }
 
 /** Which new tests are for which criterion, going by their names and files, and by the builder's report. */
-export function coverageOf(criteria: readonly Criterion[], judging: readonly Touched[], answer: string): Coverage {
+export function coverageOf(criteria: readonly Criterion[], judging: readonly TestEdit[], answer: string): Coverage {
   const files = judging.filter(({ kind }) => kind === 'test');
   const found = (files.length > 0 ? files : judging).flatMap(testsAddedTo);
   const named = found.filter(({ name, path }) => name !== path || /test|spec/i.test(posix.basename(path)));
@@ -48,10 +48,10 @@ export function objectionToGaps({ tests }: Coverage): Objection | undefined {
 /** The check is red, but one failing test proves nothing of a criterion whose own tests pass already. */
 export function objectionToPassing(
   { tests, shared }: Coverage,
-  census: Census,
-  before?: Census,
+  testReport: TestReport,
+  before?: TestReport,
 ): Objection | undefined {
-  const passing = passingOf([...new Set([...tests.values()].flat())], census, before);
+  const passing = passingOf([...new Set([...tests.values()].flat())], testReport, before);
   const passes = (test: NewTest): boolean => passing.includes(test);
   const needed = shared ? tests.size : 1;
   const unproven = [...tests].filter(
@@ -68,21 +68,21 @@ export function objectionToPassing(
 }
 
 /** pytest and vitest name only what fails. There, the other new tests have passed if the count has grown by as many. */
-function passingOf(tests: readonly NewTest[], census: Census, before: Census | undefined): NewTest[] {
-  const { failed, passed } = census.names;
+function passingOf(tests: readonly NewTest[], testReport: TestReport, before: TestReport | undefined): NewTest[] {
+  const { failed, passed } = testReport.names;
   const isFailure = ({ name, path }: NewTest, failure: string): boolean =>
     name === path || failure.includes(name) || failure.includes(posix.basename(path));
   const others = tests.filter((test) => !failed.some((failure) => isFailure(test, failure)));
   const isAccountedFor =
     failed.length > 0 &&
     failed.every((failure) => tests.some((test) => test.name !== test.path && isFailure(test, failure))) &&
-    census.passed - (before?.passed ?? Number.POSITIVE_INFINITY) >= others.length;
+    testReport.passed - (before?.passed ?? Number.POSITIVE_INFINITY) >= others.length;
   return tests.filter(
     (test) => (isAccountedFor && others.includes(test)) || (passed.includes(test.name) && !failed.includes(test.name)),
   );
 }
 
-function testsAddedTo({ path, before = '', after = '', effect }: Touched): NewTest[] {
+function testsAddedTo({ path, before = '', after = '', effect }: TestEdit): NewTest[] {
   const lines = after.split('\n');
   const [old, now] = [declaredTests(before.split('\n')), declaredTests(lines)];
   const wholeFile = { name: path, path, about: after };

@@ -10,19 +10,19 @@ import type { FeatureJob } from './feature.ts';
 import { required } from './stop.ts';
 
 /** Rewrites a document's text, which is empty where it does not exist yet. */
-export type PaperEdits = Record<string, (text: string) => string>;
+export type DocumentEdits = Record<string, (text: string) => string>;
 
 const ROUND_TRAILER = 'Roundfix-Round';
 
-export async function readPaper({ run }: FeatureJob, path: string): Promise<string> {
+export async function readDocument({ run }: FeatureJob, path: string): Promise<string> {
   return (await treeSource(run.project.repository.objects, run.landing.tip).read(path))?.text ?? '';
 }
 
 /** Lands Roundfix's own edits as one `docs:` commit. Each file keeps its encoding. */
-export async function commitPapers(
+export async function commitDocuments(
   job: FeatureJob,
   key: string,
-  edits: PaperEdits,
+  edits: DocumentEdits,
   message: CommitMessage,
 ): Promise<void> {
   const { run, check } = job;
@@ -52,10 +52,10 @@ export async function commitPapers(
 }
 
 /** The commit that closes a round: its entry in STATE.md, and whatever else it settles. */
-export function closeRound(job: FeatureJob, round: Omit<FinishedRound, 'date'>, edits: PaperEdits): Promise<void> {
+export function closeRound(job: FeatureJob, round: Omit<FinishedRound, 'date'>, edits: DocumentEdits): Promise<void> {
   const { number, title } = round;
   const state = { [STATE_FILE]: (text: string) => withRound(text, { ...round, date: localDate() }) };
-  return commitPapers(
+  return commitDocuments(
     job,
     `round-${number}-docs`,
     { ...state, ...edits },

@@ -52,8 +52,8 @@ export async function openFeature(
   const planPath = posix.join(posix.dirname(docPath), `${name}.plan.md`);
   const withEdits = async (treeish: string, paths: string[]): Promise<string> =>
     paths.length > 0 ? editTree(objects, treeish, await uncommittedFiles(repository, paths)) : treeish;
-  const papers = [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE];
-  const tree = await withEdits(head ?? (await objects.write('tree', '')), papers);
+  const documents = [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE];
+  const tree = await withEdits(head ?? (await objects.write('tree', '')), documents);
 
   const read = async (path: string): Promise<string | undefined> => {
     const [committed, onDisk] = await Promise.all([treeSource(objects, tree).read(path), diskSource(root).read(path)]);
@@ -80,7 +80,7 @@ export async function openFeature(
 }
 
 /** The files that only Roundfix and people write. A builder's edits to them never land. */
-export function isPaper({ docPath, planPath }: Feature, path: string): boolean {
+export function isDocument({ docPath, planPath }: Feature, path: string): boolean {
   return [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE, PROJECT_CONFIG].includes(path);
 }
 

@@ -10,13 +10,13 @@ import {
 } from '../../documents/tdd/known-issues.ts';
 import type { WorkItem } from '../../engine/work-item.ts';
 import { readLog } from '../../gate/check-log.ts';
-import type { Entry } from '../../gate/request.ts';
+import type { BaselineResult } from '../../gate/request.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { redactSecrets } from '../../system/secrets.ts';
 import { fence, oneLine, stripControls } from '../../system/text.ts';
 import { localDate } from '../../system/time.ts';
 import { briefFor, type Round } from './brief.ts';
-import { closeRound, commitPapers, readPaper } from './documents.ts';
+import { closeRound, commitDocuments, readDocument } from './documents.ts';
 import type { FeatureJob } from './feature.ts';
 import { commitOf, type RoundReport } from './round.ts';
 import { codeRules, underRules } from './round-rules.ts';
@@ -52,7 +52,7 @@ export async function checkRealDependencies(job: FeatureJob, command: string): P
   const standing = (text: string): KnownIssue[] =>
     readKnownIssues(text).filter((issue) => !isFixed(issue) && failures.titles.includes(issue.title));
 
-  const before = await readPaper(job, KNOWN_ISSUES_FILE);
+  const before = await readDocument(job, KNOWN_ISSUES_FILE);
   const fresh = failures.titles.filter((title) => !standing(before).some((issue) => issue.title === title));
   // One fix may cure several, and so may a person. Entries from elsewhere are not this command's to close.
   const cured = readKnownIssues(before).filter(
@@ -63,7 +63,7 @@ export async function checkRealDependencies(job: FeatureJob, command: string): P
   const after = fresh.reduce((text, title) => withKnownIssue(text, title, describe(job, failures)), closed);
   if (after !== before) {
     const message = { subject: `docs: record what fails against real dependencies in ${feature.name}` };
-    await commitPapers(job, 'known-issues', { [KNOWN_ISSUES_FILE]: () => after }, message);
+    await commitDocuments(job, 'known-issues', { [KNOWN_ISSUES_FILE]: () => after }, message);
   }
   return { command, flaky: failures.flaky, failing: standing(after) };
 }
@@ -126,7 +126,7 @@ function fixItem(job: FeatureJob, round: Round, command: string, issue: KnownIss
   });
 }
 
-function requireRunnable(entry: Entry): void {
+function requireRunnable(entry: BaselineResult): void {
   if (entry.kind !== 'unrunnable') return;
   throw new RoundfixError('needs-person', `tdd.verify_real_deps cannot run: ${entry.why}`, {
     hint: 'Install what it needs, then run the same command again.',
@@ -138,7 +138,7 @@ async function failuresOf({ run }: FeatureJob, tree: string, command: string): P
   const entry = await run.gate.recall(tree, command);
   if (entry?.kind !== 'red')
     return { titles: [], evidence: [], flaky: entry?.kind === 'flaky', isComplete: entry?.kind === 'green' };
-  const named = entry.census?.loaded ? entry.census.names.failed.map((name) => oneLine(name, 200)) : [];
+  const named = entry.testReport?.loaded ? entry.testReport.names.failed.map((name) => oneLine(name, 200)) : [];
   const titles = named.length > 0 ? [...new Set(named)] : [wholeTitle(command)];
   const evidence = [{ command, exitCode: entry.exitCode, log: entry.log }];
   return { titles, evidence, flaky: false, isComplete: named.length > 0 };

@@ -7,7 +7,7 @@ import type { TreeEdits } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { renderPrompt } from '../../system/templates.ts';
 import { listCriteria } from './brief.ts';
-import { readPaper } from './documents.ts';
+import { readDocument } from './documents.ts';
 import type { FeatureJob } from './feature.ts';
 import { required } from './stop.ts';
 
@@ -41,7 +41,7 @@ export async function draftPlan(job: FeatureJob): Promise<Plan> {
     });
   }
   required('planning', settlement);
-  return readPlan(await readPaper(job, planPath), planPath, criteria);
+  return readPlan(await readDocument(job, planPath), planPath, criteria);
 }
 
 /** An agent may give the plan as its answer, instead of writing the file. */

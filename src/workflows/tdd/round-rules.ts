@@ -2,17 +2,17 @@ import { blockingQuestion, readBuilderReport } from '../../documents/tdd/builder
 import type { PlannedRound } from '../../documents/tdd/plan.ts';
 import { carryOver } from '../../engine/judge-and-land.ts';
 import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
-import { type Halves, splitHalves } from '../../gate/changes/split-changes.ts';
-import type { Touched } from '../../gate/changes/test-edits.ts';
+import { type SplitChanges, splitChanges } from '../../gate/changes/split-changes.ts';
+import type { TestEdit } from '../../gate/changes/test-edits.ts';
 import { type Change, diffTrees } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
-import { reachAt } from '../../toolchains/check-scripts.ts';
+import { checkScriptsAt } from '../../toolchains/check-scripts.ts';
 import { surplus } from '../../toolchains/code-text.ts';
 import { isHarness, matcherOf } from '../../toolchains/file-kinds.ts';
 import type { FeatureJob } from './feature.ts';
 
 /** What one turn changed, parted into tests and the rest. */
-interface TurnChanges extends Halves {
+interface TurnChanges extends SplitChanges {
   changes: Change[];
 }
 
@@ -33,7 +33,10 @@ export async function changesBetween({ run, check }: FeatureJob, from: string, t
   const { objects } = run.project.repository;
   const changes = await diffTrees(objects, from, to);
   const isListed = await matcherOf(run.config.verification.test_paths);
-  return { changes, ...(await splitHalves(objects, from, changes, [await reachAt(objects, from, check)], isListed)) };
+  return {
+    changes,
+    ...(await splitChanges(objects, from, changes, [await checkScriptsAt(objects, from, check)], isListed)),
+  };
 }
 
 /** A red turn adds tests, wherever tests live. It writes no code, and takes nothing from the tests before it. */
@@ -113,7 +116,7 @@ export function underRules(job: FeatureJob, rules: Rules, item: WorkItem): WorkI
 }
 
 /** A check may be one script that holds its tests, or may list each test file. */
-function onlyGrew({ before, after = '' }: Touched): boolean {
+function onlyGrew({ before, after = '' }: TestEdit): boolean {
   return before === undefined || surplus(before.split('\n'), after.split('\n')).length === 0;
 }
 

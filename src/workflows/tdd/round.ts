@@ -27,7 +27,7 @@ export interface RoundReport {
   notes: string[];
 }
 
-/** Red, green, simplify, and the papers. All its commits wait on the Run's own line until it has returned. */
+/** Red, green, simplify, and the documents. All its commits wait on the Run's own line until it has returned. */
 export async function workRound(job: FeatureJob, round: Round): Promise<RoundReport> {
   const { number, title, criteria, skills } = round;
   const red =

@@ -8,7 +8,7 @@ import { writeAtomic } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
 import { briefFor, quotedList, type Round } from './brief.ts';
 import { type Coverage, coverageOf, objectionToGaps, objectionToPassing } from './coverage.ts';
-import { type FeatureJob, isPaper } from './feature.ts';
+import { type FeatureJob, isDocument } from './feature.ts';
 import { changesBetween, codeRules, redRules, underRules } from './round-rules.ts';
 
 type Turn = 'red' | 'green' | 'simplify';
@@ -38,8 +38,8 @@ export function redItem(job: FeatureJob, round: Round): WorkItem {
       const [before, after] = await Promise.all(
         [candidate.onto, candidate.tree].map((tree) => run.gate.recall(tree, check)),
       );
-      if (candidate.changes.length === 0 || after?.kind !== 'red' || !after.census) return undefined;
-      return objectionToPassing(await coverageIn(job, round, candidate), after.census, before?.census);
+      if (candidate.changes.length === 0 || after?.kind !== 'red' || !after.testReport) return undefined;
+      return objectionToPassing(await coverageIn(job, round, candidate), after.testReport, before?.testReport);
     },
   });
 }
@@ -106,6 +106,6 @@ export function turnItem(job: FeatureJob, round: Round, turn: Turn, identity: un
     prompt: () => briefFor(job, round, turn),
     checks: { repository: job.check },
     policy: { tampering: 'standard' },
-    frozen: ({ path }) => isPaper(job.feature, path),
+    frozen: ({ path }) => isDocument(job.feature, path),
   };
 }

@@ -3,7 +3,7 @@ import type { Config } from '../../config/schema.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import type { Project } from '../../engine/project.ts';
 import type { Run, RunInvocation } from '../../engine/run.ts';
-import type { Checks, Subject } from '../../gate/request.ts';
+import type { Checks, ItemRef } from '../../gate/request.ts';
 import type { Verdict } from '../../gate/verdict.ts';
 import { treeOf } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -71,7 +71,7 @@ async function judgeChange(run: Run, change: Change): Promise<Verdict> {
 }
 
 /** A check that this machine cannot run says nothing against a commit, so that is an error and no verdict. */
-async function usableChecks(run: Run, subject: Subject, { base, allowRed }: Change, checks: Checks): Promise<Checks> {
+async function usableChecks(run: Run, subject: ItemRef, { base, allowRed }: Change, checks: Checks): Promise<Checks> {
   if (checks.repository === undefined) return checks;
   const entry = await run.gate.enter({ subject, base, check: { commands: [checks.repository] }, confirm: 'red' });
   if (entry.kind !== 'unrunnable') return { ...checks, allowRed: allowRed && entry.kind === 'red' };

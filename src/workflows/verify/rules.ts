@@ -4,14 +4,14 @@ import type { Config } from '../../config/schema.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import { loadSpec, type Task } from '../../documents/spec.ts';
 import { listsToTick } from '../../documents/task-lists/source-ticks.ts';
-import type { Case } from '../../gate/request.ts';
+import type { JudgeRequest } from '../../gate/request.ts';
 import { trailerOf } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { policyOf, verificationOf } from '../specs/task-rules.ts';
 
-export type Rules = Pick<Case, 'checks' | 'policy' | 'bookkeeping'>;
+export type Rules = Pick<JudgeRequest, 'checks' | 'policy' | 'bookkeeping'>;
 
 /** The settings that judge, as `commit` has them. How this machine runs things, such as its sandbox, stays `local`. */
 export async function configAt(

@@ -2,7 +2,7 @@ import { changeId, isRebaseOf } from '../../git/change-id.ts';
 import { type Commit, trailerOf } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
 
-export type Seal =
+export type TrailerState =
   /** Its tree is the one that was judged. */
   | 'intact'
   /** It makes the change that was judged, to another tree. */
@@ -12,7 +12,7 @@ export type Seal =
   | 'unjudged';
 
 /** Holds a commit against its own trailers. The judged tree itself is not needed, as a fresh clone may lack it. */
-export async function checkSeal(repository: Repository, { tree, parents, message }: Commit): Promise<Seal> {
+export async function checkTrailers(repository: Repository, { tree, parents, message }: Commit): Promise<TrailerState> {
   if (trailerOf(message, 'Roundfix-Verdict') === undefined) return 'unjudged';
   if (trailerOf(message, 'Roundfix-Tree') === tree) return 'intact';
   const judged = trailerOf(message, 'Roundfix-Change');

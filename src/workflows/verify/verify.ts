@@ -4,7 +4,7 @@ import type { Verdict } from '../../gate/verdict.ts';
 import { type Commit, trailerOf } from '../../git/commits.ts';
 import { readFork, readRange } from './range.ts';
 import type { Change } from './rejudge.ts';
-import { checkSeal, type Seal } from './trailers.ts';
+import { checkTrailers, type TrailerState } from './trailers.ts';
 
 export type Standing = 'verified' | 'needs-person' | 'failed';
 
@@ -13,7 +13,7 @@ export interface CheckedCommit {
   subject: string;
   /** The label that its trailer claims. */
   label?: string;
-  status: Seal;
+  status: TrailerState;
   rerun?: Verdict;
 }
 
@@ -47,7 +47,7 @@ export async function verifyRange(request: VerifyRequest, invocation: RunInvocat
     changes.length > 0 ? await (await import('./rejudge.ts')).rejudge(project, range, changes, invocation) : undefined;
   const checked: CheckedCommit[] = [];
   for (const commit of commits) {
-    const [label, status] = [labelOf(commit), await checkSeal(project.repository, commit)];
+    const [label, status] = [labelOf(commit), await checkTrailers(project.repository, commit)];
     checked.push({ commit: commit.id, subject: subjectOf(commit), label, status, rerun: verdicts?.get(commit.id) });
   }
   const standings = new Set(checked.map(standingOf));

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
 import { digest } from '../slots.ts';
-import { fileFinder, folderAt, type Outline } from '../tree-listing.ts';
+import { fileFinder, folderAt, type TreeListing } from '../tree-listing.ts';
 import { ECOSYSTEMS, type Ecosystem } from './ecosystems.ts';
 
 /** What one manifest or lockfile asks for. */
@@ -22,7 +22,7 @@ const ecosystemOf = (name: string): Ecosystem | undefined => ECOSYSTEMS.find(({ 
 const findManifests = fileFinder((name) => ecosystemOf(name) !== undefined);
 const readings = new Map<string, Declaration | undefined>();
 
-export async function declarationsOf(objects: ObjectStore, tree: Outline): Promise<Declaration[]> {
+export async function declarationsOf(objects: ObjectStore, tree: TreeListing): Promise<Declaration[]> {
   const manifests = findManifests(tree).filter(([path]) => !SAMPLES.test(path));
   const declarations = await Promise.all(
     manifests.map(async ([path, { id }]) => {
@@ -44,7 +44,7 @@ function declare(path: string, text: string): Declaration | undefined {
 
 /** What to run so that `installed`, which the user installed for `had`, becomes what `tree` wants. */
 export function planInstall(
-  tree: Outline,
+  tree: TreeListing,
   wants: readonly Declaration[],
   had: readonly Declaration[],
   installed: readonly string[],
@@ -67,7 +67,7 @@ export function planInstall(
 }
 
 /** The folder in which a manifest is installed: its own, or the top of the monorepo that it is a part of. */
-function homeOf({ path, ecosystem }: Declaration, tree: Outline, all: readonly Declaration[]): string {
+function homeOf({ path, ecosystem }: Declaration, tree: TreeListing, all: readonly Declaration[]): string {
   const own = dirname(path);
   if (ecosystem.lockfiles.some((name) => folderAt(tree, own)?.files.has(name))) return own;
   const tops = all.filter((other) => other.gathers && other.ecosystem === ecosystem).map(({ path }) => dirname(path));

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { ifExists, readIfExists } from '../../system/files.ts';
 import { ownToken } from '../../system/watchdog.ts';
 import { remove } from '../removal.ts';
-import { type Stock, takeStock } from '../untracked-files.ts';
+import { listUntrackedFiles, type UntrackedFiles } from '../untracked-files.ts';
 
 const CONTENTS_FILE = 'contents.json';
 
@@ -27,11 +27,11 @@ export function storeInstall(folder: string, origin: string, paths: readonly str
   }
 }
 
-export function readInstall(folder: string): Stock[] | undefined {
+export function readInstall(folder: string): UntrackedFiles[] | undefined {
   const text = readIfExists(join(folder, CONTENTS_FILE));
   if (!text) return undefined;
   const { origin, paths }: { origin: string; paths: string[] } = JSON.parse(text);
   // `gc` goes by when it was last used.
   utimesSync(folder, new Date(), new Date());
-  return takeStock(join(folder, 'files'), paths, { origin, follow: () => false });
+  return listUntrackedFiles(join(folder, 'files'), paths, { origin, follow: () => false });
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type GitPlace, git, splitNul } from '../../git/git.ts';
 import { ancestorsOf } from '../../system/tree-paths.ts';
-import { folderAt, type Outline } from '../tree-listing.ts';
+import { folderAt, type TreeListing } from '../tree-listing.ts';
 
 const ALWAYS = /(^|\/)(node_modules|bower_components|__pypackages__|[^/]+\.egg-info|\.husky\/_)$/;
 const YARN = /(^|\/)(\.pnp\.[\w.]+|\.yarn(\/(cache|unplugged|install-state\.gz))?)$/;
@@ -40,7 +40,7 @@ export async function findInstalled(checkout: GitPlace): Promise<string[]> {
 }
 
 /** Tells the new files that are installed or generated, for projects whose `.gitignore` does not say so yet. */
-export function byproductTest(root: string, tracked: Outline | undefined): (path: string) => boolean {
+export function byproductTest(root: string, tracked: TreeListing | undefined): (path: string) => boolean {
   const answers = new Map<string, boolean>();
   function isByproduct(folder: string): boolean {
     const answer =

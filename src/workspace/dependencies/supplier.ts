@@ -7,8 +7,8 @@ import { Semaphore } from '../../system/semaphore.ts';
 import { ownToken } from '../../system/watchdog.ts';
 import { remove } from '../removal.ts';
 import { digest } from '../slots.ts';
-import { fileAt, fileFinder, type Outline, outlineOf } from '../tree-listing.ts';
-import { eachFile, type Stock, takeStock } from '../untracked-files.ts';
+import { fileAt, fileFinder, type TreeListing, treeListingOf } from '../tree-listing.ts';
+import { eachFile, listUntrackedFiles, type UntrackedFiles } from '../untracked-files.ts';
 import type { InstallFailure, InstallSite, Supplier, Supplies } from '../workspace.ts';
 import { type Declaration, declarationsOf, type InstallStep, planInstall } from './install-plan.ts';
 import { readInstall, storeInstall } from './install-store.ts';
@@ -19,8 +19,8 @@ export const INSTALLS_FOLDER = 'installs';
 
 /** What the user's checkout holds besides its tree. */
 export interface Holdings {
-  installed: Stock[];
-  copies: Stock[];
+  installed: UntrackedFiles[];
+  copies: UntrackedFiles[];
   /** The tree that `installed` is taken to be for. */
   tree: string | undefined;
 }
@@ -48,19 +48,22 @@ const plain = (path: string): string => normalize(path).replace(/\/$/, '');
 /** Gives a tree the user's installed dependencies while it declares the same ones, and its own install when not. */
 export class DependencySupplier implements Supplier {
   private baseline: Promise<Baseline> | undefined;
-  private readonly installs = new Map<string, Stock[]>();
+  private readonly installs = new Map<string, UntrackedFiles[]>();
   private readonly bootstrapped = new Set<string>();
   // Installers that run at once fight over their locks and caches.
   private readonly installing = new Semaphore(1);
 
   constructor(private readonly setting: SupplySetting) {}
 
-  async suppliesFor(tree: Outline, site: InstallSite): Promise<Supplies | InstallFailure> {
+  async suppliesFor(tree: TreeListing, site: InstallSite): Promise<Supplies | InstallFailure> {
     this.baseline ??= this.readBaseline();
     const [baseline, wants] = await Promise.all([this.baseline, declarationsOf(this.setting.objects, tree)]);
     const { bootstrap, caches: named } = this.setting.worktree;
     const caches = named?.map(plain) ?? findCrates(tree).map(([path]) => join(dirname(path), 'target'));
-    const withCopies = (stocks: Stock[]): Supplies => ({ stocks: outermost([...stocks, ...baseline.copies]), caches });
+    const withCopies = (sources: UntrackedFiles[]): Supplies => ({
+      sources: outermost([...sources, ...baseline.copies]),
+      caches,
+    });
 
     const installed = baseline.installed.map(({ path }) => path);
     const steps = bootstrap
@@ -72,8 +75,8 @@ export class DependencySupplier implements Supplier {
       : join(this.setting.store, digest(`${declared} ${baseline.receipts} ${process.version}`));
 
     // An earlier Run may have landed new dependencies that the user has not installed yet.
-    const stocks = this.stored(folder) ?? (steps.length === 0 ? baseline.installed : undefined);
-    if (stocks) return withCopies(stocks);
+    const sources = this.stored(folder) ?? (steps.length === 0 ? baseline.installed : undefined);
+    if (sources) return withCopies(sources);
     return this.installing.use(async () => {
       if (!this.stored(folder)) {
         await site.fill(tree, withCopies(baseline.installed));
@@ -105,10 +108,10 @@ export class DependencySupplier implements Supplier {
     return join(folder, digest(`${inputs} ${workspace.env.ROUNDFIX_SLOT} ${ownToken}`));
   }
 
-  private stored(folder: string): Stock[] | undefined {
-    const stocks = this.installs.get(folder) ?? readInstall(folder);
-    if (stocks) this.installs.set(folder, stocks);
-    return stocks;
+  private stored(folder: string): UntrackedFiles[] | undefined {
+    const sources = this.installs.get(folder) ?? readInstall(folder);
+    if (sources) this.installs.set(folder, sources);
+    return sources;
   }
 
   private async readBaseline(): Promise<Baseline> {
@@ -116,8 +119,8 @@ export class DependencySupplier implements Supplier {
     const holdings = await this.setting.holdings();
     const { installed, tree } = holdings;
     const receipts: string[] = [];
-    for (const stock of installed) eachFile(stock, (path, { stamp }) => RECEIPT.test(path) && receipts.push(stamp));
-    const declarations = tree ? await declarationsOf(objects, await outlineOf(objects, tree)) : [];
+    for (const source of installed) eachFile(source, (path, { stamp }) => RECEIPT.test(path) && receipts.push(stamp));
+    const declarations = tree ? await declarationsOf(objects, await treeListingOf(objects, tree)) : [];
     return { ...holdings, declarations, receipts: digest(receipts.join()) };
   }
 }
@@ -127,18 +130,21 @@ export async function holdingsOf(repository: Repository, copy: readonly string[]
   const { root, objects } = repository;
   const [paths, head] = await Promise.all([findInstalled(repository), objects.find('HEAD^{tree}')]);
   const follow = (): boolean => true;
-  const [installed, copies] = [takeStock(root, paths, { follow }), takeStock(root, copy.map(plain), { follow })];
+  const [installed, copies] = [
+    listUntrackedFiles(root, paths, { follow }),
+    listUntrackedFiles(root, copy.map(plain), { follow }),
+  ];
   return { installed, copies, tree: head?.id };
 }
 
 /** The ids of the tracked files that a command names, such as its script or its list of packages. */
-function namedFiles(tree: Outline, command: string): string[] {
+function namedFiles(tree: TreeListing, command: string): string[] {
   return command.split(/[\s'"=;&|<>()]+/).flatMap((word) => fileAt(tree, normalize(word))?.id ?? []);
 }
 
 /** Without those that an earlier one, or a wider one, already holds. */
-function outermost(stocks: readonly Stock[]): Stock[] {
-  const paths = stocks.map(({ path }) => path);
+function outermost(sources: readonly UntrackedFiles[]): UntrackedFiles[] {
+  const paths = sources.map(({ path }) => path);
   const wider = (path: string): boolean => paths.some((other) => path.startsWith(`${other}/`));
-  return stocks.filter(({ path }, index) => paths.indexOf(path) === index && !wider(path));
+  return sources.filter(({ path }, index) => paths.indexOf(path) === index && !wider(path));
 }

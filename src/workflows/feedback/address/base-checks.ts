@@ -5,7 +5,7 @@ import type { Checks } from '../../../gate/request.ts';
 import type { ObjectStore } from '../../../git/objects.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { diffTrees, editTree, readFileAt, type TreeEntry } from '../../../git/trees.ts';
-import { type Callee, isShellScript, reachAt } from '../../../toolchains/check-scripts.ts';
+import { type Callee, checkScriptsAt, isShellScript } from '../../../toolchains/check-scripts.ts';
 import { kindOf } from '../../../toolchains/file-kinds.ts';
 import { findRepositoryCheck, readPackageScripts } from '../../../toolchains/infer-check.ts';
 import { MAKEFILE_NAMES } from '../../../toolchains/makefile.ts';
@@ -32,8 +32,8 @@ export async function scriptsOfBase(
   { repository, others = [] }: Checks,
 ): Promise<(tree: string) => Promise<string>> {
   const lines = [...(repository ? [repository] : []), ...others.flatMap(({ commands }) => commands)];
-  const reaches = await Promise.all(lines.map((line) => reachAt(objects, base, line)));
-  const callees = reaches.flatMap(({ callees }) => callees.filter(definesCheck));
+  const scripts = await Promise.all(lines.map((line) => checkScriptsAt(objects, base, line)));
+  const callees = scripts.flatMap(({ callees }) => callees.filter(definesCheck));
   const names = new Set(callees.map(({ name }) => name));
   const paths = new Set(callees.flatMap(filesThatDecide));
 

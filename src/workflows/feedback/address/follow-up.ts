@@ -1,6 +1,6 @@
 import type { CiVerdict } from '../../../github/ci.ts';
 import { readCiLogs } from '../../../github/ci-logs.ts';
-import type { Finding } from '../../../github/findings/finding.ts';
+import type { PullRequestFinding } from '../../../github/findings/finding.ts';
 import { sha256 } from '../../../system/digest.ts';
 import { redactSecrets } from '../../../system/secrets.ts';
 import { fence, oneLine, stripControls } from '../../../system/text.ts';
@@ -45,7 +45,7 @@ export async function followUp(job: Job, fixer: Fixer, branch: HeadBranch, ci: C
   return { none: one?.issue.terminalReason ?? 'the agent changed nothing' };
 }
 
-function findingOf(ci: CiVerdict, head: string, logs: readonly string[]): Finding {
+function findingOf(ci: CiVerdict, head: string, logs: readonly string[]): PullRequestFinding {
   const comment = logs.map((log) => fence(log)).join('\n\n');
   return {
     title: `CI failed: ${oneLine(ci.why)}`,

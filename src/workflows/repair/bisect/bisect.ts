@@ -4,7 +4,7 @@ import { patchBetween } from '../../../git/patch.ts';
 import { oneLine, someOf } from '../../../system/text.ts';
 import type { IsolatedCopy } from '../../../workspace/isolated-copy.ts';
 import { commandLine } from '../check.ts';
-import { type Finding, keepProposal, type Reverted } from '../outcome.ts';
+import { keepProposal, type RepairOutcome, type Reverted } from '../outcome.ts';
 import type { Failure } from '../prompt.ts';
 import { type Proposer, propose, repairItem } from '../propose.ts';
 import { Bisection } from './bisection.ts';
@@ -19,7 +19,7 @@ export async function bisect(
   failure: Failure,
   maxChecks: number,
   proposer: Proposer | undefined,
-): Promise<Finding> {
+): Promise<RepairOutcome> {
   const command = commandLine(failure.check);
   const found = await new Bisection(copy, new Prober(run, command, maxChecks)).search();
   if (proposer) {

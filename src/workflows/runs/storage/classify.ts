@@ -12,7 +12,7 @@ import type { Residue } from './residue.ts';
 
 export const CLASSIFICATIONS = ['safe', 'superseded', 'unintegrated', 'dirty', 'unknown', 'released'] as const;
 
-export interface Finding {
+export interface Classified {
   classification: (typeof CLASSIFICATIONS)[number];
   evidence: string;
 }
@@ -22,7 +22,7 @@ export interface Target {
   head: string;
 }
 
-export interface Case {
+export interface ClassifyRequest {
   repository: Repository;
   shelf: SpecShelf;
   state: RunState;
@@ -43,7 +43,7 @@ export async function targetOf(repository: Repository, branch: string | undefine
 }
 
 /** Only proof makes a Run's residue `safe`: whatever cannot be found on the target is the only copy. */
-export async function classify(facts: Case): Promise<Finding> {
+export async function classify(facts: ClassifyRequest): Promise<Classified> {
   const { repository, state, residue, target } = facts;
   if (!residue) return { classification: 'released', evidence: 'it holds no branch, kept work or workspace' };
   const { head, pins, unsaved } = residue;
@@ -73,7 +73,11 @@ export async function classify(facts: Case): Promise<Finding> {
   return { classification: 'dirty', evidence: `it keeps work on ${someOf(items)} that has not landed` };
 }
 
-async function hasLanded({ repository, state }: Case, { head }: Target, { item, snapshot }: Pin): Promise<boolean> {
+async function hasLanded(
+  { repository, state }: ClassifyRequest,
+  { head }: Target,
+  { item, snapshot }: Pin,
+): Promise<boolean> {
   const { objects } = repository;
   const landed = state.items.get(item)?.settled?.commit;
   const commit = landed && (await resolveCommit(objects, landed));
@@ -82,7 +86,7 @@ async function hasLanded({ repository, state }: Case, { head }: Target, { item, 
   return base !== undefined && addsNothing(repository, head, base, snapshot);
 }
 
-async function completedTasks({ repository, shelf, state }: Case, { head }: Target): Promise<Set<string>> {
+async function completedTasks({ repository, shelf, state }: ClassifyRequest, { head }: Target): Promise<Set<string>> {
   const [, slug] = /^spec:(.+)$/.exec(state.started?.scope ?? '') ?? [];
   const completed = new Set<string>();
   for (const folder of slug === undefined

@@ -11,13 +11,13 @@ import type { RunSummary } from '../../../journal/run-summary.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { findRun, findRuns } from '../find-runs.ts';
-import { classify, type Finding, type Target, targetOf } from './classify.ts';
+import { type Classified, classify, type Target, targetOf } from './classify.ts';
 import { findResidue, type Residue } from './residue.ts';
 import { siteOf } from './sites.ts';
 
 export type ReconcileMode = 'apply' | 'discard-superseded' | 'discard' | 'carry-forward';
 
-export interface Step extends Finding {
+export interface Step extends Classified {
   runId: string;
   /** Missing where its journal is. */
   run: RunSummary | undefined;
@@ -83,7 +83,7 @@ async function candidates(
   });
 }
 
-function actionFor(mode: ReconcileMode, { classification }: Finding): Step['action'] {
+function actionFor(mode: ReconcileMode, { classification }: Classified): Step['action'] {
   if (classification === 'released') return 'none';
   if (mode === 'carry-forward') return mode;
   if (classification === 'safe') return 'release';

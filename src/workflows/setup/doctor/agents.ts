@@ -2,13 +2,13 @@ import { BUILT_IN_AGENTS } from '../../../agents/catalog.ts';
 import { findProfile, selectionsOf, usableAgents } from '../../../agents/profiles.ts';
 import type { Selection } from '../../../agents/session.ts';
 import { type Proof, proveAll } from '../proof.ts';
-import { type Finding, failed, type Mend, ok, type Patient, skipped } from './finding.ts';
+import { type Diagnosis, type DoctorRequest, failed, type Mend, ok, skipped } from './diagnosis.ts';
 
 /** A line for each agent that a Run would use, or for the one `named`; installed ones that none would are skipped. */
-export async function checkAgents(patient: Patient, named: string | undefined): Promise<Finding[]> {
-  const { invocation, project, config } = patient;
+export async function checkAgents(request: DoctorRequest, named: string | undefined): Promise<Diagnosis[]> {
+  const { invocation, project, config } = request;
   const usable = usableAgents(config, invocation.env);
-  const selections = named === undefined ? selectionsInUse(patient, usable) : [{ agent: named }];
+  const selections = named === undefined ? selectionsInUse(request, usable) : [{ agent: named }];
   if (selections.length === 0) {
     const next = 'Run `roundfix setup` to install one, or declare your own under `agents:` in .roundfixrc.yml.';
     const [first = ''] = BUILT_IN_AGENTS.keys();
@@ -26,7 +26,7 @@ export async function checkAgents(patient: Patient, named: string | undefined): 
   ];
 }
 
-function selectionsInUse({ config }: Patient, usable: string[]): Selection[] {
+function selectionsInUse({ config }: DoctorRequest, usable: string[]): Selection[] {
   const profiled = Object.values(config.profiles).flatMap((profile) => (profile ? selectionsOf(profile) : []));
   const byDefault = findProfile(config, 'general') ? [] : usable.slice(0, 1);
   // Someone who declares an agent means to name it with --agent.
@@ -35,7 +35,7 @@ function selectionsInUse({ config }: Patient, usable: string[]): Selection[] {
   return [...profiled, ...others.map((agent) => ({ agent }))];
 }
 
-function findingFor(name: string, proofs: Proof[]): Finding[] {
+function findingFor(name: string, proofs: Proof[]): Diagnosis[] {
   const own = proofs.filter(({ selection }) => selection.agent === name);
   const worst = own.find(({ status }) => status !== 'ok') ?? own[0];
   if (!worst) return [];

@@ -4,17 +4,17 @@ import { findProject, type Project } from '../../../engine/project.ts';
 import { assertIdentity } from '../../../git/commit-tree.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { checkAgents } from './agents.ts';
-import { examine, type Finding, type Outcome, ok, type Patient, skipped } from './finding.ts';
+import { type CheckStatus, type Diagnosis, type DoctorRequest, examine, ok, skipped } from './diagnosis.ts';
 import { checkGit, checkNode, checkStorage } from './machine.ts';
 import { checkGitHub, checkRepositoryCheck, checkSandbox, checkSkills, checkWorkspaces } from './project.ts';
 
 export interface Examination {
-  findings: Finding[];
+  findings: Diagnosis[];
   /** Missing where the config could not be read. */
-  patient: Patient | undefined;
+  request: DoctorRequest | undefined;
 }
 
-type Checks = Record<string, (patient: Patient) => Outcome | Promise<Outcome>>;
+type Checks = Record<string, (request: DoctorRequest) => CheckStatus | Promise<CheckStatus>>;
 
 const BEFORE_AGENTS: Checks = { check: checkRepositoryCheck, workspaces: checkWorkspaces };
 const AFTER_AGENTS: Checks = { github: checkGitHub, sandbox: checkSandbox, skills: checkSkills, storage: checkStorage };
@@ -36,13 +36,13 @@ export async function doctor(invocation: Invocation, agent: string | undefined):
       return ok(scopes.length > 0 ? `${scopes.join(' and ')} settings` : 'defaults');
     }),
   ];
-  const patient = found.config && { invocation, project: found.project, config: found.config };
+  const request = found.config && { invocation, project: found.project, config: found.config };
   const unread = skipped('it needs the config');
-  const run = (checks: Checks): Promise<Finding[]> =>
+  const run = (checks: Checks): Promise<Diagnosis[]> =>
     Promise.all(
-      Object.entries(checks).map(([name, check]) => examine(name, () => (patient ? check(patient) : unread))),
+      Object.entries(checks).map(([name, check]) => examine(name, () => (request ? check(request) : unread))),
     );
-  const agents = patient ? checkAgents(patient, agent) : [{ name: 'agents', ...unread }];
+  const agents = request ? checkAgents(request, agent) : [{ name: 'agents', ...unread }];
   const rest = await Promise.all([run(BEFORE_AGENTS), agents, run(AFTER_AGENTS)]);
-  return { findings: [...basics, ...rest.flat()], patient };
+  return { findings: [...basics, ...rest.flat()], request };
 }

@@ -4,7 +4,7 @@ import { git } from '../../../git/git.ts';
 import { listRunIds } from '../../../journal/run-folder.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { findProgram } from '../../../system/programs.ts';
-import { failed, type Outcome, ok, type Patient } from './finding.ts';
+import { type CheckStatus, type DoctorRequest, failed, ok } from './diagnosis.ts';
 
 const LEAST_FREE_BYTES = 200 * 2 ** 20;
 
@@ -13,12 +13,12 @@ function isAtLeast(version: string, major: number, minor: number): boolean {
   return first > major || (first === major && second >= minor);
 }
 
-export function checkNode(): Outcome {
+export function checkNode(): CheckStatus {
   const { node } = process.versions;
   return isAtLeast(node, 20, 12) ? ok(node) : failed(`${node} is too old`, 'Install Node 20.12 or later.');
 }
 
-export async function checkGit({ cwd, env }: Invocation): Promise<Outcome> {
+export async function checkGit({ cwd, env }: Invocation): Promise<CheckStatus> {
   const install = 'Install git 2.38 or later.';
   if (!findProgram('git', env)) return failed('not found on PATH', install);
   const version = /\d+\.\d+(\.\d+)?/.exec((await git({ cwd, env }, ['version'])).text)?.[0] ?? 'unknown';
@@ -26,7 +26,7 @@ export async function checkGit({ cwd, env }: Invocation): Promise<Outcome> {
   return ok(version);
 }
 
-export function checkStorage({ project, config }: Patient): Outcome {
+export function checkStorage({ project, config }: DoctorRequest): CheckStatus {
   const folders = [config.worktree.location, ...(project ? [project.stateDir] : [])].map(nearestExisting);
   const file = folders.find((folder) => !statSync(folder).isDirectory());
   if (file) return failed(`${file} is not a folder`, 'Move that file out of the way.');

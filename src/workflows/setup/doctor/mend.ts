@@ -7,12 +7,12 @@ import type { Invocation } from '../../../system/invocation.ts';
 import { runProcess } from '../../../system/process.ts';
 import { installSkills } from '../skills/install.ts';
 import { checkAgents, installation } from './agents.ts';
+import { type Diagnosis, type DoctorRequest, examine, type Mend } from './diagnosis.ts';
 import { doctor } from './doctor.ts';
-import { examine, type Finding, type Mend, type Patient } from './finding.ts';
 import { checkSkills } from './project.ts';
 
-export interface Treatment extends Omit<Finding, 'status'> {
-  status: Finding['status'] | 'installed' | 'offered: declined';
+export interface Treatment extends Omit<Diagnosis, 'status'> {
+  status: Diagnosis['status'] | 'installed' | 'offered: declined';
 }
 
 /** Who decides. Without one, nothing is written. */
@@ -30,35 +30,35 @@ export async function setUp(
   agent: string | undefined,
   consent?: Consent,
 ): Promise<Treatment[]> {
-  const { findings, patient } = await doctor(invocation, agent);
+  const { findings, request } = await doctor(invocation, agent);
   const treatments: Treatment[] = [];
   for (const finding of findings) {
-    if (!finding.mend || !patient) treatments.push(finding);
+    if (!finding.mend || !request) treatments.push(finding);
     else if (consent)
-      treatments.push(await treat(finding, await settleOn(finding, finding.mend, consent), patient, consent));
+      treatments.push(await treat(finding, await settleOn(finding, finding.mend, consent), request, consent));
     else treatments.push({ ...finding, next: `\`roundfix setup --yes\` would ${describe(finding.mend, invocation)}.` });
   }
   return treatments;
 }
 
-async function settleOn({ name }: Finding, mend: Mend, consent: Consent): Promise<Mend> {
+async function settleOn({ name }: Diagnosis, mend: Mend, consent: Consent): Promise<Mend> {
   if (mend.kind !== 'install' || name === mend.agent) return mend;
   const installable = [...BUILT_IN_AGENTS.keys()].filter(installation);
   return installation(await consent.choose(installable, mend.agent)) ?? mend;
 }
 
-async function treat(finding: Finding, mend: Mend, patient: Patient, consent: Consent): Promise<Treatment> {
-  const { invocation } = patient;
+async function treat(finding: Diagnosis, mend: Mend, request: DoctorRequest, consent: Consent): Promise<Treatment> {
+  const { invocation } = request;
   if (!(await consent.agrees(`May Roundfix ${describe(mend, invocation)}?`))) {
     return { ...finding, status: 'offered: declined' };
   }
   const after = await examine(finding.name, async () => {
     if (mend.kind === 'skills') {
       installSkills(mend.folders, false);
-      return checkSkills(patient);
+      return checkSkills(request);
     }
     await installPackage(mend.npm, invocation);
-    const [checked = finding] = await checkAgents(patient, mend.agent);
+    const [checked = finding] = await checkAgents(request, mend.agent);
     return { ...checked, detail: `installed ${mend.npm}; ${checked.detail}` };
   });
   return after.status === 'ok' ? { ...after, status: 'installed' } : after;

@@ -1,4 +1,4 @@
-import { holdsOnlyPapers } from '../../../engine/repository-check.ts';
+import { holdsOnlyDocuments } from '../../../engine/repository-check.ts';
 import { resolveCommit } from '../../../git/commits.ts';
 import { listRemotes } from '../../../git/remotes.ts';
 import { connectGitHub } from '../../../github/connect.ts';
@@ -10,12 +10,16 @@ import { requireSandbox } from '../../../workspace/sandbox.ts';
 import { COMMIT_THE_PROJECT } from '../../implement/uncommitted-work.ts';
 import { whyUnstartable } from '../missing-program.ts';
 import { checkSkills as inspectSkills } from '../skills/check.ts';
-import { failed, type Outcome, ok, type Patient, skipped } from './finding.ts';
+import { type CheckStatus, type DoctorRequest, failed, ok, skipped } from './diagnosis.ts';
 
 const NO_REPOSITORY = skipped('not in a git repository');
 
 /** The check is not run: it may be slow, and it may write. */
-export async function checkRepositoryCheck({ invocation: { env }, project, config }: Patient): Promise<Outcome> {
+export async function checkRepositoryCheck({
+  invocation: { env },
+  project,
+  config,
+}: DoctorRequest): Promise<CheckStatus> {
   if (!project) return NO_REPOSITORY;
   const { root } = project.repository;
   const tools = config.verification.tools.filter((tool) => !findProgram(tool, env, root));
@@ -31,18 +35,18 @@ export async function checkRepositoryCheck({ invocation: { env }, project, confi
     return failed(`${command}: ${problem}`, `Install it, or set ${setIt}`);
   }
   const head = await resolveCommit(project.repository.objects, 'HEAD');
-  const isEmpty = head === undefined || (await holdsOnlyPapers(project.repository, head, config.specs.root));
+  const isEmpty = head === undefined || (await holdsOnlyDocuments(project.repository, head, config.specs.root));
   if (isEmpty && onDisk) return skipped(`${command}: the project is not committed`, COMMIT_THE_PROJECT);
   return ok(`${command}${config.defaults.verification ? '' : ', inferred'}`);
 }
 
-export function checkWorkspaces({ project, config }: Patient): Outcome {
+export function checkWorkspaces({ project, config }: DoctorRequest): CheckStatus {
   if (!project) return NO_REPOSITORY;
   requireUsableWorkspaces(project.repository, config);
   return ok(`in ${config.worktree.location}`);
 }
 
-export async function checkGitHub({ invocation, project, config }: Patient): Promise<Outcome> {
+export async function checkGitHub({ invocation, project, config }: DoctorRequest): Promise<CheckStatus> {
   if (!project) return NO_REPOSITORY;
   const { repository } = project;
   if (!invocation.env.GITHUB_REPOSITORY && (await listRemotes(repository)).length === 0) return skipped('no remote');
@@ -59,12 +63,12 @@ export async function checkGitHub({ invocation, project, config }: Patient): Pro
   }
 }
 
-export async function checkSandbox({ invocation: { env, signal }, config }: Patient): Promise<Outcome> {
+export async function checkSandbox({ invocation: { env, signal }, config }: DoctorRequest): Promise<CheckStatus> {
   await requireSandbox(config, env, signal);
   return config.sandbox === 'none' ? skipped('none is configured') : ok(config.sandbox);
 }
 
-export function checkSkills({ invocation, project }: Patient): Outcome {
+export function checkSkills({ invocation, project }: DoctorRequest): CheckStatus {
   const folders = inspectSkills(project?.repository.root, invocation.env);
   if (folders.length === 0)
     return skipped('not installed', 'Run `roundfix skills install` to teach your agents Roundfix.');

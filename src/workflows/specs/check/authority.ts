@@ -2,7 +2,7 @@ import { PROJECT_CONFIG } from '../../../config/load.ts';
 import { type Authorization, pathRefusal } from '../../../documents/authorization.ts';
 import { isGovernedPath } from '../../../documents/governed-paths.ts';
 import { pathsToChange, type Spec } from '../../../documents/spec.ts';
-import type { Finding } from './problem.ts';
+import type { SpecProblem } from './problem.ts';
 
 /** Which of `paths` need this Spec's authorization. With neither a QA gate nor a record, only the project config does. */
 export function pathsNeedingAuthority(spec: Spec, authorization: Authorization, paths: readonly string[]): string[] {
@@ -11,10 +11,10 @@ export function pathsNeedingAuthority(spec: Spec, authorization: Authorization, 
 }
 
 /** A record that grants nothing, and Tasks that set out to change a Governed Path that is not granted. */
-export function checkAuthority(spec: Spec, authorization: Authorization): Finding[] {
+export function checkAuthority(spec: Spec, authorization: Authorization): SpecProblem[] {
   const where = [{ path: authorization.path, line: 1 }];
-  const findings: Finding[] = [];
-  const invalid = (severity: Finding['severity'], summary: string): void => {
+  const findings: SpecProblem[] = [];
+  const invalid = (severity: SpecProblem['severity'], summary: string): void => {
     findings.push({
       code: 'SC-AUTHORIZATION-INVALID',
       severity,

@@ -1,12 +1,12 @@
 import { pathsToChange, type Task } from '../../../documents/spec.ts';
-import type { Finding } from './problem.ts';
+import type { SpecProblem } from './problem.ts';
 
 /** Unfinished Tasks that change one file with no need between them. `tasks` come in dependency order. */
-export function checkCollisions(tasks: readonly Task[]): Finding[] {
+export function checkCollisions(tasks: readonly Task[]): SpecProblem[] {
   // Each Task's ancestors are the bits of one number, which keeps this quick on the largest graph.
   const lineage = new Map<string, bigint>();
   const lastToChange = new Map<string, { task: Task; bit: bigint; line: number }>();
-  const findings = new Map<string, Finding>();
+  const findings = new Map<string, SpecProblem>();
   for (const [index, task] of tasks.entries()) {
     const bit = 1n << BigInt(index);
     const ancestors = task.needs.reduce((all, need) => all | (lineage.get(need) ?? 0n), bit);

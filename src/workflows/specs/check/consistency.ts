@@ -12,7 +12,7 @@ import { findStaleGate, staleGateRefusal } from '../stale-gate.ts';
 import { checkAuthority } from './authority.ts';
 import { checkCollisions } from './collisions.ts';
 import { checkMapped, checkTasked, type Document } from './coverage.ts';
-import { type Finding, findingOf } from './problem.ts';
+import { findingOf, type SpecProblem } from './problem.ts';
 import { checkContextPaths, checkPins, checkReferenceIndex } from './references.ts';
 import { checkRequirements } from './requirements.ts';
 import { checkVerification } from './verification.ts';
@@ -21,7 +21,7 @@ import { checkVerification } from './verification.ts';
 export type Stage = 'prd' | 'techspec' | 'tasks';
 
 export interface Consistency {
-  findings: Finding[];
+  findings: SpecProblem[];
   /** Checks that could not be made, for want of a file. */
   skipped: { code: string; missing: string }[];
   /** The Tasks whose commands are still to be run. */
@@ -69,7 +69,7 @@ export async function checkDocuments(
   tasks: readonly Task[] | undefined,
   stage: Stage = 'tasks',
 ): Promise<Omit<Consistency, 'runnable'>> {
-  const findings: Finding[] = [];
+  const findings: SpecProblem[] = [];
   const skipped: Consistency['skipped'] = [];
   async function open(name: string, code: string): Promise<Document | undefined> {
     const problems = new Problems(posix.join(folder, name));
@@ -91,7 +91,7 @@ export async function checkDocuments(
   return { findings: [...findings, ...mapped, ...tasked, ...(await checkReferenceIndex(source, folder))], skipped };
 }
 
-async function checkGate({ source, repository }: Library, spec: Spec): Promise<Finding[]> {
+async function checkGate({ source, repository }: Library, spec: Spec): Promise<SpecProblem[]> {
   const stale = await findStaleGate(spec, source, repository);
   if (!stale) return [];
   const { message, hint = '' } = staleGateRefusal(spec, stale);

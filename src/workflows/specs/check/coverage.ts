@@ -1,6 +1,6 @@
 import { type Block, blocksOf, plainLabel, section } from '../../../documents/markdown.ts';
 import type { Task } from '../../../documents/spec.ts';
-import type { Finding } from './problem.ts';
+import type { SpecProblem } from './problem.ts';
 
 export interface Document {
   path: string;
@@ -12,7 +12,7 @@ const KINDS = [
   { name: 'User Story', title: 'User Stories', cited: /\b(?:stor(?:y|ies)|us)[ -]?#?(?=\d)/g },
 ];
 
-export function checkMapped(prd: Document, techspec: Document): Finding[] {
+export function checkMapped(prd: Document, techspec: Document): SpecProblem[] {
   const start = techspec.blocks.findIndex(
     (block) => block.kind === 'heading' && plainLabel(block.text) === 'coverage map',
   );
@@ -31,7 +31,7 @@ export function checkMapped(prd: Document, techspec: Document): Finding[] {
   }));
 }
 
-export function checkTasked(prd: Document, tasks: readonly Task[]): Finding[] {
+export function checkTasked(prd: Document, tasks: readonly Task[]): SpecProblem[] {
   const references = tasks.flatMap(({ blocks }) => section(blocks, 'References') ?? []);
   return uncited(prd, references).map(({ name, line }) => ({
     code: 'SC-COVERAGE-UNTASKED',

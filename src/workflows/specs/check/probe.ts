@@ -5,7 +5,7 @@ import type { Config } from '../../../config/schema.ts';
 import type { Task } from '../../../documents/spec.ts';
 import { openProject } from '../../../engine/project.ts';
 import { Gate } from '../../../gate/gate.ts';
-import type { Entry } from '../../../gate/request.ts';
+import type { BaselineResult } from '../../../gate/request.ts';
 import { syntaxError } from '../../../gate/runnable.ts';
 import { resolveCommit } from '../../../git/commits.ts';
 import { treeOf } from '../../../git/trees.ts';
@@ -71,7 +71,7 @@ export async function probeCommands(invocation: Invocation, config: Config, task
   }
 }
 
-function verdictOf(entry: Entry): Pick<ProbedCommand, 'verdict' | 'cause'> {
+function verdictOf(entry: BaselineResult): Pick<ProbedCommand, 'verdict' | 'cause'> {
   switch (entry.kind) {
     case 'green':
       return { verdict: 'vacuous', cause: 'it exits 0 before the work' };

@@ -5,7 +5,7 @@ export interface Place {
   line: number;
 }
 
-export interface Finding {
+export interface SpecProblem {
   code: string;
   /** An `error` means the Spec cannot work as written. A `gap` is worth a look. */
   severity: 'error' | 'gap';
@@ -16,13 +16,13 @@ export interface Finding {
 
 export function findingOf(
   code: string,
-  severity: Finding['severity'],
+  severity: SpecProblem['severity'],
   { file, line = 1, message, fix }: Problem,
-): Finding {
+): SpecProblem {
   return { code, severity, summary: message, where: [{ path: file, line }], fix };
 }
 
 /** A finding as one line, for an agent or a refusal. */
-export function describeFinding({ code, summary, where, fix }: Finding): string {
+export function describeFinding({ code, summary, where, fix }: SpecProblem): string {
   return `${code}: ${summary} (${where.map(({ path, line }) => `${path}:${line}`).join(', ')}). ${fix}`;
 }

@@ -4,12 +4,12 @@ import { blocksOf, parseMarkdown, plainLabel } from '../../../documents/markdown
 import type { Task } from '../../../documents/spec.ts';
 import type { Library } from '../library.ts';
 import { findPins } from '../mentions.ts';
-import type { Finding, Place } from './problem.ts';
+import type { Place, SpecProblem } from './problem.ts';
 
 const REFERENCE_INDEX = 'references/_index.md';
 
 /** Context paths of unfinished Tasks that neither exist nor are created by a Task. */
-export async function checkContextPaths(source: FileSource, tasks: readonly Task[]): Promise<Finding[]> {
+export async function checkContextPaths(source: FileSource, tasks: readonly Task[]): Promise<SpecProblem[]> {
   const entries = tasks.flatMap((task) => task.context.map((entry) => ({ task, ...entry })));
   const created = new Set(entries.filter(({ kind }) => kind === 'creates').flatMap(({ path }) => withFolders(path)));
   const wanted = entries.filter(({ task, path }) => task.status !== 'completed' && !created.has(path));
@@ -27,9 +27,9 @@ export async function checkContextPaths(source: FileSource, tasks: readonly Task
 }
 
 /** The `path` column of the index of adopted sources is relative to the index. */
-export async function checkReferenceIndex(source: FileSource, folder: string): Promise<Finding[]> {
+export async function checkReferenceIndex(source: FileSource, folder: string): Promise<SpecProblem[]> {
   const index = posix.join(folder, REFERENCE_INDEX);
-  const findings: Finding[] = [];
+  const findings: SpecProblem[] = [];
   for (const { header, rows } of blocksOf(parseMarkdown((await source.read(index))?.text ?? '', index), 'table')) {
     const column = header.map(plainLabel).indexOf('path');
     for (const { cells, line } of column < 0 ? [] : rows) {
@@ -44,7 +44,7 @@ export async function checkReferenceIndex(source: FileSource, folder: string): P
   return findings;
 }
 
-export async function checkPins(library: Library, folder: string, among?: readonly string[]): Promise<Finding[]> {
+export async function checkPins(library: Library, folder: string, among?: readonly string[]): Promise<SpecProblem[]> {
   return (await findPins(library, folder, among)).map((place) => ({
     code: 'SC-SPEC-PATH-PINNED',
     severity: 'error',
@@ -54,7 +54,7 @@ export async function checkPins(library: Library, folder: string, among?: readon
   }));
 }
 
-function unresolved(subject: string, path: string, place: Place, fix: string): Finding {
+function unresolved(subject: string, path: string, place: Place, fix: string): SpecProblem {
   const summary = `${subject} names ${path}, which does not exist`;
   return { code: 'SC-REF-UNRESOLVED', severity: 'error', summary, where: [place], fix };
 }

@@ -1,6 +1,6 @@
 import { blocksOf, section } from '../../../documents/markdown.ts';
 import type { Task } from '../../../documents/spec.ts';
-import type { Finding } from './problem.ts';
+import type { SpecProblem } from './problem.ts';
 
 interface Obligation {
   forbids: boolean;
@@ -12,11 +12,11 @@ const FILLER = new Set(['a', 'an', 'the', 'any', 'every', 'all', 'each', 'its', 
 const MOST_COMPARED = 200;
 
 /** A MUST and a MUST NOT of one Task that say the same thing. A condition on either tells them apart. */
-export function checkRequirements({ id, path, blocks }: Task): Finding[] {
+export function checkRequirements({ id, path, blocks }: Task): SpecProblem[] {
   const items = blocksOf(section(blocks, 'Requirements') ?? [], 'item');
   const obligations = items.flatMap(({ text, line }) => obligationsOf(text, line)).slice(0, MOST_COMPARED);
   const demands = obligations.filter(({ forbids }) => !forbids);
-  return obligations.flatMap((ban): Finding[] => {
+  return obligations.flatMap((ban): SpecProblem[] => {
     const demand = ban.forbids ? demands.find((other) => contradicts(other, ban)) : undefined;
     if (!demand) return [];
     return [

@@ -2,7 +2,7 @@ import type { Task } from '../../../documents/spec.ts';
 import { oneLine } from '../../../system/text.ts';
 import { isPlaceholder } from '../runnable.ts';
 import { assertsCleanTree, filesWrittenBy, flawsOf } from './command-shapes.ts';
-import type { Finding } from './problem.ts';
+import type { SpecProblem } from './problem.ts';
 import { syntaxErrors } from './syntax.ts';
 
 const WHOLE_BUILD = /^(?:make verify|go (?:test|build|vet)(?: -(?!run\b)\S+)* \.\/\.\.\.)$/;
@@ -12,14 +12,14 @@ const WHOLE_SUITE = /^(?:(?:npm|pnpm|yarn|bun)(?: run)? test|make (?:test|check)
 export async function checkVerification(
   tasks: readonly Task[],
   repositoryCheck: string | undefined,
-): Promise<Finding[]> {
+): Promise<SpecProblem[]> {
   const syntax = await syntaxErrors(tasks.flatMap(({ verification }) => verification));
   return tasks.flatMap((task) => [...commandFindings(task, syntax), ...workIndependence(task, repositoryCheck)]);
 }
 
-function commandFindings({ id, path, written }: Task, syntax: ReadonlyMap<string, string | undefined>): Finding[] {
+function commandFindings({ id, path, written }: Task, syntax: ReadonlyMap<string, string | undefined>): SpecProblem[] {
   const ownFiles = filesWrittenBy(written.map(({ command }) => command));
-  return written.flatMap((entry): Finding[] => {
+  return written.flatMap((entry): SpecProblem[] => {
     const where = [{ path, line: entry.line }];
     if (isPlaceholder(entry.command)) {
       const fix = 'Replace it with a command that exits 0 only once the Task is done.';
@@ -47,7 +47,7 @@ function commandFindings({ id, path, written }: Task, syntax: ReadonlyMap<string
 }
 
 /** The project's own test suite is only a gap: it can still be seen to turn green, through tests that the Task adds. */
-function workIndependence(task: Task, repositoryCheck: string | undefined): Finding[] {
+function workIndependence(task: Task, repositoryCheck: string | undefined): SpecProblem[] {
   const { id, path, verification, written } = task;
   const isBlind = (command: string): boolean => WHOLE_BUILD.test(command) || assertsCleanTree(command);
   const isGeneral = (command: string): boolean =>

@@ -6,27 +6,27 @@ import type { Invocation } from '../../../system/invocation.ts';
 /** Something that `setup` can put right by itself. */
 export type Mend = { kind: 'install'; agent: string; npm: string } | { kind: 'skills'; folders: string[] };
 
-export interface Outcome {
+export interface CheckStatus {
   status: 'ok' | 'failed' | 'skipped';
   detail: string;
   next?: string;
   mend?: Mend;
 }
 
-export interface Finding extends Outcome {
+export interface Diagnosis extends CheckStatus {
   name: string;
 }
 
-export interface Patient {
+export interface DoctorRequest {
   invocation: Invocation;
   /** Missing outside a repository. */
   project: Project | undefined;
   config: Config;
 }
 
-export const ok = (detail: string): Outcome => ({ status: 'ok', detail });
-export const skipped = (detail: string, next?: string): Outcome => ({ status: 'skipped', detail, next });
-export const failed = (detail: string, next?: string, mend?: Mend): Outcome => ({
+export const ok = (detail: string): CheckStatus => ({ status: 'ok', detail });
+export const skipped = (detail: string, next?: string): CheckStatus => ({ status: 'skipped', detail, next });
+export const failed = (detail: string, next?: string, mend?: Mend): CheckStatus => ({
   status: 'failed',
   detail,
   next,
@@ -34,7 +34,7 @@ export const failed = (detail: string, next?: string, mend?: Mend): Outcome => (
 });
 
 /** One check that throws is one failed line, and the others go on. */
-export async function examine(name: string, check: () => Outcome | Promise<Outcome>): Promise<Finding> {
+export async function examine(name: string, check: () => CheckStatus | Promise<CheckStatus>): Promise<Diagnosis> {
   try {
     return { name, ...(await check()) };
   } catch (thrown) {
