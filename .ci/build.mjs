@@ -1,7 +1,7 @@
 // Bundles the CLI into dist/, first installing the build's own dependencies where they are missing,
 // so that `npm test`, `npm run demo` and an install from a git URL each work on a fresh clone.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { findSource, SOURCE_FILE } from './source.mjs';
 
@@ -30,11 +30,30 @@ async function writeAsCommonJs({ path, text }) {
     platform: 'node',
     minify: true,
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.dirname': '__dirname' },
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
     logLevel: 'warning',
   });
   const strict = code.replace(/^(#!.*\n)?/, '$1"use strict";');
   writeFileSync(path, strict, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+}
+
+/** Copies the parser, and each grammar that a toolchain names. */
+async function copyGrammars() {
+  const bundled = await build({
+    entryPoints: ['src/toolchains/toolchains.ts'],
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    packages: 'external',
+    write: false,
+  });
+  const { TOOLCHAINS } = await import(`data:text/javascript,${encodeURIComponent(bundled.outputFiles[0].text)}`);
+  const grammars = TOOLCHAINS.flatMap(({ syntax }) => Object.keys(syntax?.grammars ?? {}));
+  mkdirSync('dist/grammars');
+  copyFileSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/web-tree-sitter.wasm');
+  for (const name of grammars.map((grammar) => `tree-sitter-${grammar}.wasm`)) {
+    copyFileSync(`node_modules/@vscode/tree-sitter-wasm/wasm/${name}`, `dist/grammars/${name}`);
+  }
 }
 
 const source = findSource();
@@ -53,6 +72,6 @@ const { outputFiles } = await build({
 });
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist/chunks', { recursive: true });
-await Promise.all(outputFiles.map(writeAsCommonJs));
+await Promise.all([...outputFiles.map(writeAsCommonJs), copyGrammars()]);
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 writeFileSync(SOURCE_FILE, JSON.stringify(source));

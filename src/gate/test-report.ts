@@ -1,16 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
-import { readCargo } from '../toolchains/runners/cargo.ts';
-import { readGo } from '../toolchains/runners/go.ts';
-import { readJest } from '../toolchains/runners/jest.ts';
-import { readMocha } from '../toolchains/runners/mocha.ts';
-import { readPytest } from '../toolchains/runners/pytest.ts';
-import { readNodeSpec, readTap } from '../toolchains/runners/tap.ts';
 import type { TestReport } from '../toolchains/runners/test-report.ts';
-import { readVitest } from '../toolchains/runners/vitest.ts';
+import { TOOLCHAINS } from '../toolchains/toolchains.ts';
 import { readLog } from './check-log.ts';
 import type { CommandRun } from './sample.ts';
 
-const READERS = [readTap, readNodeSpec, readMocha, readJest, readVitest, readPytest, readGo, readCargo];
+const READERS = TOOLCHAINS.flatMap(({ runners = [] }) => runners.flatMap(({ read }) => read ?? []));
 const LONGEST_OUTPUT = 4 * 2 ** 20;
 const remembered = new WeakMap<CommandRun, TestReport | undefined>();
 

@@ -4,6 +4,7 @@ import { MODE, textOf } from '../git/trees.ts';
 import { expandRecipe, MAKEFILE_NAMES, parseMakefile } from './makefile.ts';
 import { isStub, parseManifest, scriptsOf } from './manifest.ts';
 import { programOf, runsTests, type SimpleCommand, simpleCommands, unwrap } from './shell.ts';
+import { leadingWords, matchProgram, TOOLCHAINS } from './toolchains.ts';
 
 /** Something that a command line runs by name: a package script, a make target, or a file of the repository. */
 export interface Callee {
@@ -41,8 +42,6 @@ const CHECK_NAME =
 const PRODUCT_NAME =
   /(^|[^a-z])(build|compile|bundle|gen|generate|codegen|prepare|install|clean|migrate|start|index|main|cli|app|server|all)([^a-z]|$)/i;
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist)\//;
-const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|composer|turbo|lerna|run-s|run-p|npm-run-all)$/;
-const INTERPRETER = /^((ba|da|z)?sh|\.|source|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php)$/;
 const MOST_CALLEES = 200;
 
 export async function checkScriptsAt(objects: ObjectStore, tree: string, line: string): Promise<CheckScripts> {
@@ -76,7 +75,7 @@ class Walk implements CheckScripts {
       else if (/^(ba)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '')) await this.script(args[1] ?? '', here);
       else if (!(await this.packageScripts(program, args, here))) {
         if (!caller.isFile) this.commands.push(command);
-        const operands = INTERPRETER.test(program) ? executedBy(args) : first.includes('/') ? [first] : [];
+        const operands = matchProgram('interpreters', program) ? executedBy(args) : first.includes('/') ? [first] : [];
         for (const operand of operands) await this.file(posix.join(folder, operand), here);
       }
     }
@@ -84,9 +83,13 @@ class Walk implements CheckScripts {
 
   /** Whether the command ran a script that exists. */
   private async packageScripts(program: string, args: string[], caller: Caller): Promise<boolean> {
-    if (!PACKAGE_MANAGER.test(program) && !(program === 'node' && args[0] === '--run')) return false;
+    const line = [program, ...args].join(' ');
+    const manifest = TOOLCHAINS.map(({ programs }) => programs?.scripts).find((each) =>
+      leadingWords(each?.runners, line),
+    )?.manifest;
+    if (!manifest) return false;
     const { folder, operands } = splitArguments(args, caller.folder, /^(--prefix|--cwd|--dir|-C|-w|--workspace)$/);
-    const path = posix.join(folder, program === 'composer' ? 'composer.json' : 'package.json');
+    const path = posix.join(folder, manifest);
     const scripts = scriptsOf(parseManifest(await this.read(path)));
     const named = operands.filter((word) => !/^(run|run-script|workspaces|foreach)$/.test(word));
     const wanted = named.map((name) => (name === 't' ? 'test' : name)).slice(0, /run-/.test(program) ? undefined : 1);

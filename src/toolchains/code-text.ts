@@ -1,14 +1,15 @@
+import { toolchainWith } from './toolchains.ts';
+
 const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?`;
 const SLASH_STYLE = new RegExp(String.raw`\\.|${QUOTED}|\x60[^\x60\n]*\x60?|(\/\/.*|\/\*[\s\S]*?(?:\*\/|$))`, 'g');
 const HASH_STYLE = new RegExp(String.raw`("""[\s\S]*?(?:"""|$))|${QUOTED}|((?<!\S)#.*)`, 'g');
 const SLASH_LANGUAGES =
   /\.([cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|gradle|swift|cs|c|cc|cpp|h|hpp|php|dart)$/;
-const HASH_LANGUAGES = /\.(py|rb|sh|bash|zsh|bats|pl|t|exs?|r)$/;
 /** Longer lines are generated, and would make patterns slow. */
 const LONGEST_LINE = 400;
 
 export function isCode(path: string, text = ''): boolean {
-  return SLASH_LANGUAGES.test(path) || HASH_LANGUAGES.test(path) || text.startsWith('#!');
+  return toolchainWith('sources', path) !== undefined || text.startsWith('#!');
 }
 
 /** A file's lines with comments and docstrings blanked, each still at its number. */

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isCode } from './code-text.ts';
+import { toolchainWith } from './toolchains.ts';
 
 /** The part that a file plays in judging. */
 export type Kind =
@@ -12,46 +13,30 @@ export type Kind =
   | 'script'
   | 'config';
 
-const TEST_TOOLS = 'mocha|jest|@jest|vitest|@vitest|ava|tap|tape|jasmine|chai|expect|should|supertest|sinon|assert';
-const STAND_IN = new RegExp(
-  [
-    String.raw`(^|/)node_modules/(\.bin|${TEST_TOOLS})/`,
-    `(^|/)patches/(${TEST_TOOLS})[+@]`,
-    String.raw`^(src/)?(_?pytest|unittest|pluggy|sitecustomize|usercustomize)(\.py$|/)`,
-    String.raw`(^|/)(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|bunfig\.toml|\.cargo/config(\.toml)?|go\.work|\.mvn/[^/]+\.config)$`,
-  ].join('|'),
-);
 const THIRD_PARTY = /(^|\/)(node_modules|vendor|third_party|site-packages)\//;
-const CONFIG_NAME = new RegExp(
-  `^(${[
-    String.raw`\.?pytest\.(ini|toml)|conftest\.py|noxfile\.py|\.coveragerc`,
-    String.raw`\.mocharc.*|mocha\.opts|\.taprc|\.nycrc.*|\.c8rc.*|jasmine\.m?js(on)?|node\.config\.json|setupTests\..*`,
-    String.raw`(jest|vitest|vite|karma|playwright|cypress|ava|wdio)([.-][\w-]+)?\.(conf|config|setup|workspace)\..*`,
-    String.raw`\.rspec|phpunit(\.dist)?\.xml(\.dist)?|junit-platform\.properties|nextest\.toml|.*\.runsettings|\.env\.test.*`,
-  ].join('|')})$`,
-);
-const TEST_NAME =
-  /([._-]test|\.spec|\.cy)\.\w+$|_spec\.rb$|^(test[_-].*|tests)\.\w+$|[a-z0-9](Tests?|IT)\.(java|kt|scala|cs|php|swift)$|\.(bats|feature)$/;
+const TEST_NAME = /([._-]test|\.spec)\.\w+$|^(test[_-].*|tests)\.\w+$/;
 const TEST_FOLDER = /(^|\/)(tests?|__tests?__|e2e|cypress|[\w.]+\.Tests?)\//;
 const SUPPORT_PATH = /(^|\/)(__mocks__|support|helpers?|test[_-]?(utils?|helpers?))(\/|\.\w+$)|_helper\.rb$/;
 const DATA_FOLDER = /(^|\/)(__snapshots__|__image_snapshots__|(__)?fixtures?(__)?|test[_-]?data|goldens?|expected)\//;
 const DATA_NAME = /\.(snap|ambr|golden|expected)$|(^|[._-])(golden|expected|approved)([._-]|$)/;
 const MANUAL = /(^|\/)(docs?|specs)\//;
-const RUNNER_VARIABLE = /\b(NODE_OPTIONS|PYTEST_\w+|MOCHA_OPTIONS|GOFLAGS|npm_config_\w+)=/;
 
 /** What the name of a file says of it. `text` settles the few that a name cannot. */
 export function kindOf(path: string, text = ''): Kind | undefined {
   const name = posix.basename(path);
-  if (STAND_IN.test(path)) return 'script';
+  if (toolchainWith('standIns', path)) return 'script';
   if (THIRD_PARTY.test(path) || /^(readme|license|\.git)/i.test(name)) return undefined;
   if (DATA_FOLDER.test(path)) return 'data';
-  if (CONFIG_NAME.test(name) || (name.startsWith('.env') && RUNNER_VARIABLE.test(text))) return 'config';
+  if (toolchainWith('runnerConfig', name) || name.startsWith('.env.test')) return 'config';
+  if (name.startsWith('.env') && toolchainWith('runnerVariables', text)) return 'config';
   const inTests = TEST_FOLDER.test(path);
-  if (!isCode(path, text) && !name.endsWith('.feature'))
+  const isNamedTest = toolchainWith('testFiles', name) !== undefined;
+  if (!isCode(path, text) && !isNamedTest)
     return inTests || (DATA_NAME.test(name) && !MANUAL.test(path)) ? 'data' : undefined;
   // Under src/, a bare test.js is as likely to be the product's `test` command.
-  if (TEST_NAME.test(name) || (/^test\.\w+$/.test(name) && !/(^|\/)(src|lib)\//.test(path))) return 'test';
-  if (inTests || /(^|\/)spec\/.*\.(rb|[cm]?js)$/.test(path)) return SUPPORT_PATH.test(path) ? 'support' : 'test';
+  if (isNamedTest || TEST_NAME.test(name) || (/^test\.\w+$/.test(name) && !/(^|\/)(src|lib)\//.test(path)))
+    return 'test';
+  if (inTests || toolchainWith('testFiles', path)) return SUPPORT_PATH.test(path) ? 'support' : 'test';
   return path.includes('__mocks__/') ? 'support' : undefined;
 }
 

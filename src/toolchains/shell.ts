@@ -1,57 +1,27 @@
 import { posix } from 'node:path';
+import { type SimpleCommand, simpleCommands } from './shell-words.ts';
+import type { Toolchain } from './toolchain.ts';
+import { leadingWords, matchProgram, TOOLCHAINS } from './toolchains.ts';
 
-/** One simple command of a shell line, as far as it can be read without running it. */
-export interface SimpleCommand {
-  /** The program and its arguments, unquoted, without the assignments and keywords that lead up to them. */
-  words: string[];
-  /** It reads another command's output. */
-  piped: boolean;
-}
+export { type SimpleCommand, simpleCommands };
 
-const TOKEN =
-  /#[^\n]*|\|\||&&|\d*[<>]&[\d-]|\$\(|[|;&\n()`]|(?:[^\s|;&()`'"\\$]|\$(?!\()|\\[\s\S]|'[^']*'|"(?:[^"\\]|\\[\s\S])*")+/g;
-const SEPARATOR = /^(\|\||&&|\$\(|[|;&\n()`])$/;
-const LEADING = /^([A-Za-z_]\w*=|(!|\{|\}|if|then|elif|else|fi|while|until|do|done|exec|time|env|cross-env)$)/;
-const LONGEST_SCRIPT = 100_000;
-
-/** The simple commands of a line or a script, in order. */
-export function simpleCommands(script: string): SimpleCommand[] {
-  const commands: SimpleCommand[] = [{ words: [], piped: false }];
-  for (const [token] of script.slice(0, LONGEST_SCRIPT).replaceAll('\\\n', ' ').matchAll(TOKEN)) {
-    const words = commands.at(-1)?.words ?? [];
-    if (SEPARATOR.test(token)) commands.push({ words: [], piped: token === '|' });
-    else if (token.startsWith('#') || (words.length === 0 && LEADING.test(token))) continue;
-    else words.push(unquote(token));
-  }
-  return commands.filter(({ words }) => words.length > 0);
-}
-
-function unquote(word: string): string {
-  return word.replace(/\\([\s\S])|'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"/g, (_, escaped, single, double) => {
-    return escaped ?? single ?? double.replace(/\\(["\\$`])/g, '$1');
-  });
-}
-
-const WRAPPER = /^(npx|bunx|pnpx|rtk|nice|command|timeout|c8|nyc|dotenv|xvfb-run)$/;
-const TWO_WORD_WRAPPER = /^((uv|poetry|pipenv|pdm|hatch) run|(bundle|pnpm|yarn|npm) exec|python[\d.]* -m)$/;
 const FILE_READER = /^(test|\[\[?|[ef]?grep|rg|ls|cat|head|tail|wc|stat|find|jq|git|awk|sed)$/;
-const ANALYSER =
-  /^(tsc|vue-tsc|eslint|biome|prettier|oxlint|stylelint|ruff|mypy|pyright|flake8|black|pylint|gofmt|golangci-lint|rubocop|shellcheck|(cargo (clippy|fmt|check))|go vet)$/;
-const RUNNER =
-  /^(mocha|jest|vitest|ava|tap|jasmine|pytest|unittest|rspec|phpunit|node --test|(go|cargo|npm|pnpm|yarn|bun|deno|dotnet) test) /;
 const NO_OP = /^(true|:|echo|printf|exit|set|cd|sleep|export|return)$/;
 
 /** The words of a command from its real program on: `npx --no-install mocha` is `mocha`. */
 export function unwrap(words: readonly string[]): string[] {
   let rest = [...words];
   for (;;) {
-    const [first = '', second] = rest;
-    const name = posix.basename(first);
-    const length = TWO_WORD_WRAPPER.test(`${name} ${second}`) ? 2 : WRAPPER.test(name) ? 1 : 0;
-    if (length === 0) return rest;
-    rest = rest.slice(length);
+    const launcher = matchProgram('launchers', spell(rest));
+    if (!launcher) return rest;
+    rest = rest.slice(launcher.split(' ').length);
     while (/^(-|\d+[smh]?$)/.test(rest[0] ?? '')) rest.shift();
   }
+}
+
+/** A command as the toolchains' patterns read it: on one line, its program without a folder. */
+export function spell([program = '', ...args]: readonly string[]): string {
+  return [posix.basename(program), ...args].join(' ');
 }
 
 export function programOf({ words }: SimpleCommand): string {
@@ -61,12 +31,17 @@ export function programOf({ words }: SimpleCommand): string {
 /** It looks at files, as `grep` or a linter does, and runs none of the project's code. */
 export function onlyInspects(command: SimpleCommand): boolean {
   if (command.words.some((word) => /\$\(|`/.test(word))) return false;
-  const program = programOf(command);
-  return FILE_READER.test(program) || ANALYSER.test(program) || ANALYSER.test(`${program} ${unwrap(command.words)[1]}`);
+  return FILE_READER.test(programOf(command)) || matchProgram('analysers', spell(unwrap(command.words))) !== undefined;
 }
 
 export function runsTests(command: SimpleCommand): boolean {
-  return RUNNER.test([programOf(command), ...unwrap(command.words).slice(1, 2), ''].join(' '));
+  return toolchainRunBy(command) !== undefined;
+}
+
+/** The toolchain whose test runner the command starts. */
+export function toolchainRunBy({ words }: SimpleCommand): Toolchain | undefined {
+  const line = spell(unwrap(words));
+  return TOOLCHAINS.find(({ runners }) => runners?.some(({ program }) => leadingWords(program, line)));
 }
 
 export function doesNothing(command: SimpleCommand): boolean {

@@ -14,6 +14,13 @@ export interface TestReport extends Record<Result, number> {
 
 export type TestReportReader = (output: string) => TestReport | undefined;
 
+export interface Runner {
+  /** The start of a command that runs it. */
+  program: RegExp;
+  /** Tried on every check's output, since any script may start any runner. */
+  read?: TestReportReader;
+}
+
 export function emptyTestReport(): TestReport {
   const names = { passed: [], failed: [], skipped: [] };
   return { passed: 0, failed: 0, skipped: 0, names, counted: true, loaded: true, silentFiles: [] };

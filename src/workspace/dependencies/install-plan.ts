@@ -1,8 +1,9 @@
 import { basename, dirname } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
+import type { Ecosystem } from '../../toolchains/toolchain.ts';
+import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
 import { digest } from '../slots.ts';
 import { fileFinder, folderAt, type TreeListing } from '../tree-listing.ts';
-import { ECOSYSTEMS, type Ecosystem } from './ecosystems.ts';
 
 /** What one manifest or lockfile asks for. */
 export interface Declaration {
@@ -18,7 +19,8 @@ export interface InstallStep {
 }
 
 const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|templates?|node_modules|vendor)\//;
-const ecosystemOf = (name: string): Ecosystem | undefined => ECOSYSTEMS.find(({ manifests }) => manifests.test(name));
+const ecosystemOf = (name: string): Ecosystem | undefined =>
+  TOOLCHAINS.find(({ install }) => install?.manifests.test(name))?.install;
 const findManifests = fileFinder((name) => ecosystemOf(name) !== undefined);
 const readings = new Map<string, Declaration | undefined>();
 
@@ -27,17 +29,18 @@ export async function declarationsOf(objects: ObjectStore, tree: TreeListing): P
   const declarations = await Promise.all(
     manifests.map(async ([path, { id }]) => {
       const key = `${id} ${path}`;
-      if (!readings.has(key)) readings.set(key, declare(path, (await objects.read(id))?.content.toString() ?? ''));
+      if (!readings.has(key))
+        readings.set(key, await declare(path, (await objects.read(id))?.content.toString() ?? ''));
       return readings.get(key) ?? [];
     }),
   );
   return declarations.flat();
 }
 
-function declare(path: string, text: string): Declaration | undefined {
+async function declare(path: string, text: string): Promise<Declaration | undefined> {
   const name = basename(path);
   const ecosystem = ecosystemOf(name);
-  const declared = ecosystem?.declared(name, text);
+  const declared = await ecosystem?.declared(name, text);
   if (!ecosystem || !declared) return undefined;
   return { path, ecosystem, digest: digest(`${path}\0${declared}`), gathers: ecosystem.gathers(name, declared) };
 }

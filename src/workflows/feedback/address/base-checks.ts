@@ -7,18 +7,19 @@ import type { Repository } from '../../../git/repository.ts';
 import { diffTrees, editTree, readFileAt, type TreeEntry } from '../../../git/trees.ts';
 import { type Callee, checkScriptsAt, isShellScript } from '../../../toolchains/check-scripts.ts';
 import { kindOf } from '../../../toolchains/file-kinds.ts';
-import { findRepositoryCheck, readPackageScripts } from '../../../toolchains/infer-check.ts';
+import { folderInTree } from '../../../toolchains/folder.ts';
+import { findRepositoryCheck } from '../../../toolchains/infer-check.ts';
+import { node } from '../../../toolchains/languages/node.ts';
 import { MAKEFILE_NAMES } from '../../../toolchains/makefile.ts';
 
 const STATIC_SCRIPTS = ['lint', 'typecheck', 'type-check'];
 
 /** The repository check, and the lint and typecheck scripts, as the base branch names them. */
 export async function checksOfBase(checkout: Repository, config: Config, base: string): Promise<Checks> {
-  const { manager, scripts } = await readPackageScripts(checkout.objects, base, checkout.root);
+  const top = await folderInTree(checkout.objects, base, checkout.root);
   const repository = await findRepositoryCheck(checkout, config, base);
-  const commands = STATIC_SCRIPTS.filter((name) => typeof scripts[name] === 'string')
-    .map((name) => `${manager} run ${name}`)
-    .filter((command) => command !== repository);
+  const defined = await Promise.all(STATIC_SCRIPTS.map((job) => node.commandFor?.(job, top)));
+  const commands = defined.flatMap((command) => (command && command !== repository ? command : []));
   return { repository, others: commands.length > 0 ? [{ commands, independent: true }] : [] };
 }
 

@@ -1,0 +1,47 @@
+import type { Node } from 'web-tree-sitter';
+import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
+import type { Declaration, Syntax, Toolchain } from '../toolchain.ts';
+
+const syntax: Syntax = {
+  grammars: { cpp: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/ },
+  comments: ['comment'],
+  strings: ['string_literal', 'raw_string_literal', 'char_literal'],
+  literals: ['number_literal', 'true', 'false', 'null'],
+  functions: ['function_definition', 'lambda_expression'],
+  calls: ['call_expression'],
+  conditions: ['if_statement', 'conditional_expression', 'switch_statement'],
+  returns: ['return_statement'],
+  imports: ['preproc_include'],
+  tests: {
+    nodes: ['function_definition', 'call_expression'],
+    declaredBy: (node) => (node.type === 'call_expression' ? declaredByCatch(node) : declaredByFunction(node)),
+    skip: /\bDISABLED_|^(GTEST_SKIP|SKIP|TEST_IGNORE\w*)$|\[(\.|!(hide|mayfail|shouldfail))|doctest::skip/,
+    assertion: /^(assert|ck_assert|(TEST_|CU_)?ASSERT|EXPECT_|REQUIRE|CHECK|BOOST_(CHECK|REQUIRE|TEST)|FAIL$)/,
+  },
+};
+
+/** To the grammar, `TEST(Suite, Name) {}` is a function with two parameters. */
+function declaredByFunction(definition: Node): Declaration | undefined {
+  const name = nameOf(definition);
+  if (/^test_?[A-Za-z0-9]/.test(name?.text ?? '')) return { kind: 'test', title: name, marks: [] };
+  if (!/^((TYPED_)?TEST(_[FP])?|BOOST_AUTO_TEST_CASE|START_TEST)$/.test(name?.text ?? '')) return undefined;
+  const names = definition.childForFieldName('declarator')?.childForFieldName('parameters')?.namedChildren ?? [];
+  return { kind: 'test', title: names.at(-1), marks: names.map(({ text }) => text) };
+}
+
+/** And `TEST_CASE("name") {}` is a call, and then a block. */
+function declaredByCatch(call: Node): Declaration | undefined {
+  const [first, last] = [call.parent, call.parent?.nextNamedSibling];
+  if (!first || last?.type !== 'compound_statement' || !/^(TEST_CASE|SCENARIO)$/.test(calleeOf(call))) return undefined;
+  const written = argumentsOf(call);
+  return { kind: 'test', title: written[0], marks: written.map(({ text }) => text), first, last };
+}
+
+export const c: Toolchain = {
+  name: 'C and C++',
+  sources: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/,
+  syntax,
+  manifests: /^CMakeLists\.txt$/,
+  programs: { analysers: /clang-format|clang-tidy|cppcheck/ },
+  runners: [{ program: /ctest/ }],
+};

@@ -1,0 +1,47 @@
+import { JOB } from '../jobs.ts';
+import { annotationsOf, nameOf } from '../nodes.ts';
+import type { Syntax, Toolchain } from '../toolchain.ts';
+
+const PROJECT_FILE = /\.(slnx?|csproj|fsproj|vbproj)$/;
+
+const syntax: Syntax = {
+  grammars: { 'c-sharp': /\.cs$/ },
+  comments: ['comment'],
+  strings: [
+    'string_literal',
+    'verbatim_string_literal',
+    'raw_string_literal',
+    'interpolated_string_expression',
+    'character_literal',
+  ],
+  literals: ['integer_literal', 'real_literal', 'boolean_literal', 'null_literal'],
+  functions: ['method_declaration', 'constructor_declaration', 'local_function_statement', 'lambda_expression'],
+  calls: ['invocation_expression', 'object_creation_expression'],
+  conditions: ['if_statement', 'conditional_expression', 'switch_statement', 'switch_expression'],
+  returns: ['return_statement'],
+  imports: ['using_directive'],
+  tests: {
+    nodes: ['method_declaration', 'class_declaration'],
+    declaredBy(node) {
+      const declaration = { title: nameOf(node), marks: annotationsOf(node) };
+      if (node.type === 'class_declaration') return { ...declaration, kind: 'suite' };
+      const isTest = declaration.marks.some((mark) => /^[\w.]*(Fact|Theory|Test|TestCase\w*|TestMethod)\b/.test(mark));
+      return isTest ? { ...declaration, kind: 'test' } : undefined;
+    },
+    skip: /^(Ignore|Explicit)\b|^\w+\(.*\b(Skip|Ignore) ?=|^(Assert\.(Ignore|Inconclusive|Skip\w*)|Skip\.If\w*)$/,
+    assertion: /^\w*Assert\.|\.(Should|Verify)/,
+  },
+};
+
+export const dotnet: Toolchain = {
+  name: 'C#',
+  sources: /\.(cs|fs|vb)$/,
+  syntax,
+  manifests: PROJECT_FILE,
+  lockfiles: /^packages\.lock\.json$/,
+  inferCheck: async ({ names }) => (names.some((name) => PROJECT_FILE.test(name)) ? { run: 'dotnet test' } : undefined),
+  testFiles: /[a-z0-9]Tests?\.(cs|fs|vb)$/,
+  runnerConfig: /\.runsettings$/,
+  programs: { tools: /dotnet/, analysers: /dotnet format/, checks: new RegExp(`dotnet ${JOB}`) },
+  runners: [{ program: /dotnet test/ }],
+};

@@ -1,0 +1,47 @@
+import { JOB } from '../jobs.ts';
+import { nameOf } from '../nodes.ts';
+import { readGo } from '../runners/go.ts';
+import type { Syntax, Toolchain } from '../toolchain.ts';
+
+const syntax: Syntax = {
+  grammars: { go: /\.go$/ },
+  comments: ['comment'],
+  strings: ['interpreted_string_literal', 'raw_string_literal', 'rune_literal'],
+  literals: ['int_literal', 'float_literal', 'true', 'false', 'nil'],
+  functions: ['function_declaration', 'method_declaration', 'func_literal'],
+  calls: ['call_expression'],
+  conditions: ['if_statement', 'expression_switch_statement'],
+  returns: ['return_statement'],
+  imports: ['import_declaration'],
+  tests: {
+    nodes: ['function_declaration', 'method_declaration'],
+    declaredBy(node) {
+      const title = nameOf(node);
+      const isTest = /^(Test(?!Main$)|Fuzz|Example)(?![a-z])/.test(title?.text ?? '');
+      return isTest ? { kind: 'test', title, marks: [] } : undefined;
+    },
+    skip: /\.Skip(f|Now)?$/,
+    assertion:
+      /^(t|tb|tt|f)\.(Error|Fatal|Fail)|^(assert|require|check|qt|is)[.A-Z]|^(s|suite)\.(Require|Assert|Equal)/,
+  },
+};
+
+export const go: Toolchain = {
+  name: 'Go',
+  sources: /\.go$/,
+  syntax,
+  manifests: /^go\.(mod|work)$/,
+  lockfiles: /^go\.(work\.)?sum$/,
+  inferCheck: async (folder) => (folder.has('go.mod') ? { run: 'go test ./...' } : undefined),
+  isWorkspace: async (folder) => folder.has('go.work'),
+  packageManager: async (folder) => (folder.has('go.mod', 'go.work') ? 'go' : undefined),
+  standIns: /(^|\/)go\.work$/,
+  runnerVariables: /\bGOFLAGS=/,
+  programs: {
+    tools: /go/,
+    analysers: /go vet|gofmt|gofumpt|goimports|golangci-lint|staticcheck/,
+    checks: new RegExp(`go (${JOB}|vet)`),
+    wholeBuild: /go (test|build|vet)( -(?!run\b)\S+)* \.\/\.\.\.$/,
+  },
+  runners: [{ program: /go test|gotestsum/, read: readGo }],
+};

@@ -1,0 +1,153 @@
+import type { Node } from 'web-tree-sitter';
+import type { Folder } from '../folder.ts';
+import { JOB } from '../jobs.ts';
+import { isStub, parseManifest, scriptsOf } from '../manifest.ts';
+import { argumentsOf, calleeOf } from '../nodes.ts';
+import { readJest } from '../runners/jest.ts';
+import { readMocha } from '../runners/mocha.ts';
+import { readNodeSpec, readTap } from '../runners/tap.ts';
+import { readVitest } from '../runners/vitest.ts';
+import type { Declaration, Ecosystem, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
+
+const TEST_TOOLS = 'mocha|jest|@jest|vitest|@vitest|ava|tap|tape|jasmine|chai|expect|should|supertest|sinon|assert';
+const DEPENDENCY_FIELDS = /^(\w*[dD]ependencies|overrides|resolutions|workspaces|pnpm)$/;
+const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
+
+const syntax: Syntax = {
+  grammars: { javascript: /\.[cm]?jsx?$/, typescript: /\.[cm]?ts$/, tsx: /\.tsx$/ },
+  shebang: /\b(node|bun|deno)\b/,
+  comments: ['comment'],
+  strings: ['string', 'template_string', 'regex'],
+  literals: ['number', 'true', 'false', 'null', 'undefined'],
+  functions: [
+    'function_declaration',
+    'function_expression',
+    'arrow_function',
+    'method_definition',
+    'generator_function',
+    'generator_function_declaration',
+  ],
+  calls: ['call_expression', 'new_expression'],
+  conditions: ['if_statement', 'ternary_expression', 'switch_statement'],
+  returns: ['return_statement'],
+  imports: ['import_statement'],
+  tests: {
+    nodes: ['call_expression'],
+    declaredBy,
+    skip: /^x(it|test|describe|context|specify)\b|^(it|test|describe|suite|context|ctx|t|this)(\.\w+)*\.(skip|todo|skipIf|runIf|fails|failing|fixme)\b|^(skip|todo|ignore|fails)(:(?!false)|$)/,
+    focus: /^f(it|describe)\b|\.only\b|^only:(?!false)/,
+    assertion:
+      /^(\w+\.)?(assert|expect)|\.(should|expect)\b|^t\.(?!test$|skip$|todo$|end$|mock|after|before|log$|diag)/,
+  },
+};
+
+function declaredBy(call: Node): Declaration | undefined {
+  const callee = calleeOf(call);
+  const [, suite, test] =
+    /^(?:(?:t|test|Deno)\.)?[xf]?(?:(describe|suite|context)|(it|test|specify))(?:$|\.(?!before|after|step|extend|use|set|configure))/.exec(
+      callee,
+    ) ?? [];
+  const [title, ...rest] = argumentsOf(call);
+  // In `it.each(rows)('title', ...)` the outer call declares, and `test.skip()` in a test declares nothing.
+  const isCalled = call.parent?.type === 'call_expression';
+  const isTitled = title && (rest.length > 0 || syntax.strings.includes(title.type));
+  if (!(suite ?? test) || isCalled || !isTitled) return undefined;
+  const options = rest.flatMap((each) => (each.type === 'object' ? each.namedChildren : []));
+  const marks = [callee, ...options.map(({ text }) => text.replace(/[\s'"]/g, ''))];
+  return { kind: suite ? 'suite' : 'test', title, marks };
+}
+
+async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
+  const script = (await scriptsIn(folder)).get('test')?.trim();
+  if (!script || isStub(script)) return undefined;
+  const manager = await managerOf(folder);
+  // `bun test` is bun's own runner, not the script.
+  return { run: manager === 'bun' ? 'bun run test' : `${manager} test` };
+}
+
+async function scriptsIn(folder: Folder): Promise<Map<string, string>> {
+  return scriptsOf(parseManifest(await folder.read('package.json')));
+}
+
+async function managerOf(folder: Folder): Promise<string> {
+  const { packageManager } = parseManifest(await folder.read('package.json')) ?? {};
+  const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1];
+  if (declared) return declared;
+  if (await folder.inherits('pnpm-lock.yaml', 'pnpm-workspace.yaml')) return 'pnpm';
+  if (await folder.inherits('yarn.lock')) return 'yarn';
+  return (await folder.inherits('bun.lock', 'bun.lockb')) ? 'bun' : 'npm';
+}
+
+function dependenciesIn(text: string): string {
+  // The check will say what is wrong with a broken manifest better than an installer would.
+  const manifest = parseManifest(text) ?? {};
+  const fields = Object.keys(manifest)
+    .filter((key) => DEPENDENCY_FIELDS.test(key) && Object.keys(manifest[key] ?? {}).length > 0)
+    .sort()
+    .map((key) => [key, Object.entries(manifest[key] ?? {}).sort()]);
+  const scripts = scriptsOf(manifest);
+  return fields.length === 0 ? '' : JSON.stringify([fields, INSTALL_SCRIPTS.map((name) => scripts.get(name))]);
+}
+
+const install: Ecosystem = {
+  manifests: /^(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/,
+  lockfiles: ['package-lock.json', 'npm-shrinkwrap.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb'],
+  declared(name, text) {
+    if (name === 'package.json') return dependenciesIn(text);
+    // A release renumbers the project itself at the top of npm's lockfile, and installs nothing new.
+    if (name === 'package-lock.json') return text.slice(text.search(/"node_modules\/|"dependencies"|$/));
+    return text;
+  },
+  gathers: (name, declared) => name === 'pnpm-workspace.yaml' || declared.includes('["workspaces",'),
+  installer({ has }) {
+    if (!has('package.json')) return undefined;
+    if (has('pnpm-lock.yaml') || has('pnpm-workspace.yaml')) return 'CI=true pnpm install --no-frozen-lockfile';
+    if (has('yarn.lock')) return 'YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install';
+    if (has('bun.lock') || has('bun.lockb')) return 'bun install';
+    return 'npm install --no-save --include=dev --no-audit --no-fund';
+  },
+};
+
+export const node: Toolchain = {
+  name: 'JavaScript',
+  sources: /\.([cm]?[jt]sx?|vue|svelte)$/,
+  syntax,
+  manifests: /^package\.json$/,
+  lockfiles: /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/,
+  inferCheck,
+  isWorkspace: async (folder) =>
+    folder.has('pnpm-workspace.yaml', 'lerna.json') ||
+    parseManifest(await folder.read('package.json'))?.workspaces !== undefined,
+  packageManager: async (folder) =>
+    folder.names.some((name) => install.manifests.test(name)) ? managerOf(folder) : undefined,
+  commandFor: async (job, folder) =>
+    (await scriptsIn(folder)).get(job) ? `${await managerOf(folder)} run ${job}` : undefined,
+  install,
+  testFiles: /\.cy\.[cm]?[jt]sx?$|(^|\/)spec\/.*\.[cm]?js$/,
+  runnerConfig:
+    /^(\.mocharc.*|mocha\.opts|\.taprc|\.nycrc.*|\.c8rc.*|jasmine\.m?js(on)?|node\.config\.json|setupTests\..*|(jest|vitest|vite|karma|playwright|cypress|ava|wdio)([.-][\w-]+)?\.(conf|config|setup|workspace)\..*)$/,
+  standIns: new RegExp(
+    String.raw`(^|/)(node_modules/(\.bin|${TEST_TOOLS})/|patches/(${TEST_TOOLS})[+@]|(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|bunfig\.toml)$)`,
+  ),
+  runnerVariables: /\b(NODE_OPTIONS|MOCHA_OPTIONS|npm_config_\w+)=/,
+  programs: {
+    tools: /npm|pnpm|yarn|bun/,
+    launchers: /npx|bunx|pnpx|c8|nyc|dotenv|(pnpm|yarn|npm) exec/,
+    interpreters: /node|tsx|ts-node|deno|bun/,
+    scripts: { runners: /npm|pnpm|yarn|bun|turbo|lerna|run-s|run-p|npm-run-all|node --run/, manifest: 'package.json' },
+    analysers: /tsc|vue-tsc|eslint|biome|prettier|oxlint|stylelint/,
+    checks: new RegExp(
+      String.raw`(npm|pnpm|yarn|bun|deno)( (-w|--workspace|--filter|-F|--prefix|-C)[ =]\S+| -[\w-]+)*( run| task)? (${JOB}|t)|(pnpm |yarn )?(vitest|jest|mocha|ava|tsc|eslint)`,
+    ),
+    installers: /(npm|pnpm|yarn) (install|i|add|remove|update)/,
+    wholeSuite: /(npm|pnpm|yarn|bun)( run)? test$/,
+  },
+  runners: [
+    { program: /(node|tsx)( -\S+)* --test/, read: readNodeSpec },
+    { program: /tap|tape|ava|jasmine|(npm|pnpm|yarn|deno) test/, read: readTap },
+    { program: /mocha/, read: readMocha },
+    { program: /jest/, read: readJest },
+    { program: /vitest/, read: readVitest },
+    { program: /bun test/ },
+  ],
+};

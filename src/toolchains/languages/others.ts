@@ -1,0 +1,10 @@
+import { JOB } from '../jobs.ts';
+import type { Toolchain } from '../toolchain.ts';
+
+/** Languages with no grammar and no inferred check. Their source is read as it is written. */
+export const others: Toolchain = {
+  name: 'other',
+  sources: /\.(swift|dart|pl|t|exs?|r)$/,
+  testFiles: /[a-z0-9]Tests?\.swift$|\.feature$/,
+  programs: { interpreters: /perl/, checks: new RegExp(`(swift|mix) ${JOB}`) },
+};

@@ -1,0 +1,141 @@
+import type { Node } from 'web-tree-sitter';
+import { shellQuote } from '../../system/text.ts';
+import type { Folder } from '../folder.ts';
+import { nameOf } from '../nodes.ts';
+import { readPytest } from '../runners/pytest.ts';
+import { parseToml, valueAt } from '../toml.ts';
+import type { Declaration, Ecosystem, InferredCheck, Package, Syntax, Toolchain } from '../toolchain.ts';
+
+/** The keys of a `pyproject.toml` that say what is installed. */
+const DEPENDENCY_KEYS = [
+  'project.dependencies',
+  'project.optional-dependencies',
+  'dependency-groups',
+  'tool.uv.dev-dependencies',
+  'tool.uv.sources',
+  'tool.uv.workspace',
+  'tool.poetry.dependencies',
+  'tool.poetry.dev-dependencies',
+  'tool.poetry.group',
+  'tool.pdm.dev-dependencies',
+  'tool.rye.dev-dependencies',
+  'tool.hatch.envs',
+  'tool.setuptools.dynamic.dependencies',
+];
+
+const syntax: Syntax = {
+  grammars: { python: /\.pyi?$/ },
+  shebang: /\bpython/,
+  comments: ['comment'],
+  isDocstring: ({ parent }) => parent?.type === 'expression_statement' && parent.namedChildCount === 1,
+  strings: ['string'],
+  literals: ['integer', 'float', 'true', 'false', 'none'],
+  functions: ['function_definition', 'lambda'],
+  calls: ['call'],
+  conditions: ['if_statement', 'elif_clause', 'conditional_expression', 'match_statement'],
+  returns: ['return_statement'],
+  imports: ['import_statement', 'import_from_statement', 'future_import_statement'],
+  tests: {
+    nodes: ['function_definition', 'class_definition'],
+    declaredBy,
+    skip: /^(@(\w+\.)*(skip|xfail|expectedFailure)|(pytest\.)?(skip|xfail|importorskip)$|(\w+\.)?[sS]kipTest$)/,
+    assertion: /(^|\.)(assert|fail$|raises$|warns$)/,
+    assertStatements: ['assert_statement'],
+  },
+};
+
+function declaredBy(definition: Node): Declaration | undefined {
+  const title = nameOf(definition);
+  const whole = definition.parent?.type === 'decorated_definition' ? definition.parent : definition;
+  const marks = whole.children.flatMap(({ type, text }) => (type === 'decorator' ? text : []));
+  if (definition.type === 'class_definition') return { kind: 'suite', title, marks };
+  const isTest = title?.text.startsWith('test') && !marks.some((mark) => /^@[\w.]*fixture\b/.test(mark));
+  return isTest ? { kind: 'test', title, marks, first: whole } : undefined;
+}
+
+async function pyproject(folder: Folder, key: string): Promise<unknown> {
+  return valueAt(await parseToml(await folder.read('pyproject.toml')), key);
+}
+
+async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
+  if (!(await usesPytest(folder))) return undefined;
+  if (await folder.inherits('uv.lock')) return { run: 'uv run pytest' };
+  if (folder.has('poetry.lock') || (await pyproject(folder, 'tool.poetry'))) return { run: 'poetry run pytest' };
+  const venv = ['.venv', 'venv'].find((name) => folder.installed(`${name}/pyvenv.cfg`));
+  return { run: `${venv ? `${venv}/bin/python` : 'python3'} -m pytest` };
+}
+
+async function usesPytest(folder: Folder): Promise<boolean> {
+  if (folder.has('pytest.ini', '.pytest.ini', 'pytest.toml', '.pytest.toml', 'conftest.py')) return true;
+  const names = [...folder.names, ...(await folder.list('tests')), ...(await folder.list('test'))];
+  if (names.some((name) => /^(test_.*|.*_test|conftest)\.py$/.test(name))) return true;
+  if (folder.has('tests', 'test') && folder.has('pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'))
+    return true;
+  const settings = await Promise.all(['setup.cfg', 'tox.ini'].map((name) => folder.read(name)));
+  return settings.some((text) => /^\[(tool:)?pytest/m.test(text)) || Boolean(await pyproject(folder, 'tool.pytest'));
+}
+
+async function packageManager(folder: Folder): Promise<string | undefined> {
+  if (folder.has('uv.lock')) return 'uv';
+  if (folder.has('poetry.lock')) return 'poetry';
+  if (folder.has('Pipfile')) return 'pipenv';
+  return folder.has('pyproject.toml', 'requirements.txt', 'setup.py') ? 'pip' : undefined;
+}
+
+async function dependenciesIn(text: string): Promise<string> {
+  // The check will say what is wrong with a broken file better than an installer would.
+  const document = await parseToml(text);
+  const declared = DEPENDENCY_KEYS.map((key) => [key, valueAt(document, key)]).filter(([, value]) => value);
+  return declared.length === 0 ? '' : JSON.stringify(declared);
+}
+
+function virtualenvOf({ installed }: Package): string | undefined {
+  return installed.find((name) => /env/i.test(name) && !name.endsWith('.egg-info'));
+}
+
+const install: Ecosystem = {
+  manifests: /^(pyproject\.toml|uv\.lock|poetry\.lock|Pipfile(\.lock)?|[\w-]{0,20}requirements[\w-]{0,20}\.txt)$/,
+  lockfiles: ['uv.lock', 'poetry.lock', 'Pipfile.lock'],
+  declared: (name, text) => (name === 'pyproject.toml' ? dependenciesIn(text) : text),
+  gathers: (_, declared) => declared.includes('["tool.uv.workspace",'),
+  installer(home) {
+    if (home.has('uv.lock')) return 'uv sync --inexact';
+    if (home.has('poetry.lock')) return 'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install';
+    if (home.has('Pipfile')) return 'PIPENV_VENV_IN_PROJECT=1 pipenv install --dev';
+    // Without a virtualenv in the project, pip would change the user's own Python.
+    const virtualenv = virtualenvOf(home);
+    if (!virtualenv) return undefined;
+    const lists = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt', 'dev-requirements.txt'];
+    const wanted = lists.filter(home.has).map((name) => `-r ${name}`);
+    return `${shellQuote(`${virtualenv}/bin/python`)} -m pip install ${wanted.join(' ') || '-e .'}`;
+  },
+  staysBehind: (home) => (home.has('poetry.lock') || home.has('Pipfile')) && !virtualenvOf(home),
+};
+
+export const python: Toolchain = {
+  name: 'Python',
+  sources: /\.py$/,
+  syntax,
+  manifests: /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w-]*\.txt|Pipfile|manage\.py|tox\.ini|pytest\.ini)$/,
+  lockfiles: /^(uv|poetry|pdm|Pipfile)\.lock$/,
+  inferCheck,
+  isWorkspace: async (folder) => (await pyproject(folder, 'tool.uv.workspace')) !== undefined,
+  packageManager,
+  install,
+  runnerConfig: /^(\.?pytest\.(ini|toml)|conftest\.py|noxfile\.py|\.coveragerc)$/,
+  standIns: /^(src\/)?(_?pytest|unittest|pluggy|sitecustomize|usercustomize)(\.py$|\/)/,
+  runnerVariables: /\bPYTEST_\w+=/,
+  programs: {
+    tools: /pytest|uv|poetry/,
+    launchers: /(uv|poetry|pipenv|pdm|hatch) run|uvx|python[\d.]*( -[A-Za-ln-z]+)* -m|coverage run/,
+    interpreters: /python[\d.]*/,
+    analysers: /ruff|mypy|pyright|flake8|black|isort|pylint/,
+    checks: /mypy/,
+    installers: /(pip3?|uv) (install|add|remove)/,
+    wholeSuite: /pytest( -q)?$/,
+  },
+  runners: [
+    { program: /pytest|py\.test|tox/, read: readPytest },
+    { program: /unittest|(python[\d.]*( -\w+)* \S*)?manage\.py test|django(-admin)? test/ },
+  ],
+};

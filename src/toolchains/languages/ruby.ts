@@ -1,0 +1,87 @@
+import type { Node } from 'web-tree-sitter';
+import type { Folder } from '../folder.ts';
+import { JOBS } from '../jobs.ts';
+import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
+import type { Declaration, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
+
+const syntax: Syntax = {
+  grammars: { ruby: /\.(rb|rake|gemspec)$|(^|\/)(Rakefile|Gemfile)$/ },
+  shebang: /\bruby\b/,
+  comments: ['comment'],
+  strings: ['string', 'heredoc_body', 'simple_symbol', 'regex'],
+  literals: ['integer', 'float', 'true', 'false', 'nil'],
+  functions: ['method', 'singleton_method', 'lambda'],
+  calls: ['call'],
+  conditions: ['if', 'unless', 'elsif', 'if_modifier', 'unless_modifier', 'conditional', 'case'],
+  returns: ['return'],
+  imports: [],
+  tests: {
+    nodes: ['call', 'method', 'class'],
+    declaredBy,
+    skip: /^(RSpec\.)?x(it|specify|example|describe|context|scenario)$|^:?(skip|pending|omit)($|:(?! ?false))/,
+    focus: /^f(it|describe|context)$|^:?focus\b/,
+    assertion: /^(assert|refute|flunk$|expect\b|is_expected\b)|\.(should|must_|wont_)/,
+  },
+};
+
+function declaredBy(node: Node): Declaration | undefined {
+  if (node.type === 'class') return { kind: 'suite', title: nameOf(node), marks: [] };
+  if (node.type === 'method') {
+    const title = nameOf(node);
+    return title?.text.startsWith('test_') ? { kind: 'test', title, marks: bareWordsIn(node) } : undefined;
+  }
+  const callee = calleeOf(node);
+  const [, suite, test] =
+    /^(?:RSpec\.)?[xf]?(?:(describe|context|feature)|(it|specify|example|scenario|test))$/.exec(callee) ?? [];
+  if (!(suite ?? test)) return undefined;
+  const [title, ...options] = argumentsOf(node);
+  const marks = [callee, ...options.map(({ text }) => text)];
+  if (suite) return { kind: 'suite', title, marks };
+  // An example with no block is pending.
+  return {
+    kind: 'test',
+    title,
+    marks: [...marks, ...(node.childForFieldName('block') ? bareWordsIn(node) : ['pending'])],
+  };
+}
+
+/** A call without arguments, such as `skip`, is only a name to the grammar. */
+function bareWordsIn(test: Node): string[] {
+  const isStatement = ({ parent }: Node): boolean =>
+    /^(body_statement|block_body|then|\w+_modifier)$/.test(parent?.type ?? '');
+  return test.descendantsOfType('identifier').flatMap((name) => (isStatement(name) ? name.text : []));
+}
+
+async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
+  if (!folder.has('Gemfile')) return undefined;
+  if (folder.has('.rspec', 'spec')) return { run: 'bundle exec rspec' };
+  return folder.has('Rakefile') && folder.has('test') ? { run: 'bundle exec rake test' } : undefined;
+}
+
+export const ruby: Toolchain = {
+  name: 'Ruby',
+  sources: /\.rb$/,
+  syntax,
+  manifests: /^(Gemfile|Rakefile|\.rspec|.+\.gemspec)$/,
+  lockfiles: /^Gemfile\.lock$/,
+  inferCheck,
+  packageManager: async (folder) => (folder.has('Gemfile') ? 'bundler' : undefined),
+  install: {
+    manifests: /^Gemfile(\.lock)?$/,
+    lockfiles: ['Gemfile.lock'],
+    declared: (_, text) => text,
+    gathers: () => false,
+    installer: ({ has }) => (has('Gemfile') ? 'bundle install' : undefined),
+  },
+  testFiles: /_spec\.rb$|(^|\/)spec\/.*\.rb$/,
+  runnerConfig: /^\.rspec$/,
+  runnerVariables: /\b(SPEC_OPTS|TESTOPTS|RUBYOPT)=/,
+  programs: {
+    tools: /bundle/,
+    launchers: /bundle exec/,
+    interpreters: /ruby/,
+    analysers: /rubocop|standardrb|srb tc/,
+    checks: new RegExp(`rake${JOBS}`),
+  },
+  runners: [{ program: /rspec|rake spec/ }, { program: /(rake|rails) test/ }],
+};

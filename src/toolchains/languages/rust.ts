@@ -1,0 +1,66 @@
+import type { Node } from 'web-tree-sitter';
+import type { Folder } from '../folder.ts';
+import { JOB } from '../jobs.ts';
+import { nameOf } from '../nodes.ts';
+import { readCargo } from '../runners/cargo.ts';
+import { parseToml, valueAt } from '../toml.ts';
+import type { Declaration, Syntax, Toolchain } from '../toolchain.ts';
+
+const syntax: Syntax = {
+  grammars: { rust: /\.rs$/ },
+  comments: ['line_comment', 'block_comment'],
+  strings: ['string_literal', 'raw_string_literal', 'char_literal'],
+  literals: ['integer_literal', 'float_literal', 'boolean_literal'],
+  functions: ['function_item', 'closure_expression'],
+  calls: ['call_expression', 'macro_invocation'],
+  conditions: ['if_expression', 'match_expression'],
+  returns: ['return_expression'],
+  imports: ['use_declaration', 'extern_crate_declaration'],
+  tests: {
+    nodes: ['function_item', 'mod_item'],
+    declaredBy,
+    skip: /^#\[(ignore|should_panic|cfg_attr\(.*\bignore\b|cfg\((?!test\)))/,
+    assertion: /(^|::|\.)(debug_|prop_)?assert|^(panic|unreachable)$/,
+  },
+};
+
+/** Attributes are an item's siblings. */
+function declaredBy(item: Node): Declaration | undefined {
+  const attributes: Node[] = [];
+  for (let at = item.previousNamedSibling; at?.type === 'attribute_item' || at?.isExtra; at = at.previousNamedSibling) {
+    if (!at.isExtra) attributes.unshift(at);
+  }
+  const marks = attributes.map(({ text }) => text.replace(/\s+/g, ''));
+  const declaration = { title: nameOf(item), marks, first: attributes[0] };
+  if (item.type === 'mod_item') return { ...declaration, kind: 'suite' };
+  const isTest = marks.some((mark) => /^#\[(\w+::)*(\w*test|test_case|quickcheck)\b/.test(mark));
+  return isTest ? { ...declaration, kind: 'test' } : undefined;
+}
+
+async function isWorkspace(folder: Folder): Promise<boolean> {
+  return valueAt(await parseToml(await folder.read('Cargo.toml')), 'workspace') !== undefined;
+}
+
+export const rust: Toolchain = {
+  name: 'Rust',
+  sources: /\.rs$/,
+  syntax,
+  manifests: /^Cargo\.toml$/,
+  lockfiles: /^Cargo\.lock$/,
+  async inferCheck(folder) {
+    if (!folder.has('Cargo.toml')) return undefined;
+    return { run: (await isWorkspace(folder)) ? 'cargo test --workspace' : 'cargo test' };
+  },
+  isWorkspace,
+  packageManager: async (folder) => (folder.has('Cargo.toml') ? 'cargo' : undefined),
+  runnerConfig: /^nextest\.toml$/,
+  standIns: /(^|\/)\.cargo\/config(\.toml)?$/,
+  programs: {
+    tools: /cargo/,
+    analysers: /cargo( \+\S+)? (clippy|fmt|check)|rustfmt/,
+    checks: new RegExp(`cargo (${JOB}|clippy)`),
+    installers: /cargo (install|add|remove|update)/,
+    wholeSuite: /cargo test$/,
+  },
+  runners: [{ program: /cargo( \+\S+)? test/, read: readCargo }, { program: /cargo( \+\S+)? nextest/ }],
+};

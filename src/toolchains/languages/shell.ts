@@ -1,0 +1,47 @@
+import type { Node } from 'web-tree-sitter';
+import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
+import type { Declaration, Syntax, Toolchain } from '../toolchain.ts';
+
+const syntax: Syntax = {
+  grammars: { bash: /\.(sh|bash|zsh|bats)$/ },
+  shebang: /\b((ba|da|z)?sh|bats)\b/,
+  // With a semicolon, the `@test "name" {` of bats is a command and then a block.
+  prepare: (text) => text.replace(/^([ \t]*@test[ \t].*?\S)[ \t](?=[ \t]*\{(\s|$))/gm, '$1;'),
+  comments: ['comment'],
+  strings: ['string', 'raw_string', 'ansi_c_string', 'heredoc_body'],
+  literals: ['number'],
+  functions: ['function_definition'],
+  calls: ['command'],
+  conditions: ['if_statement', 'elif_clause', 'case_statement'],
+  returns: [],
+  imports: [],
+  tests: {
+    nodes: ['command', 'function_definition'],
+    declaredBy,
+    skip: /^(skip|startSkipping)$/,
+    assertion: /^(assert|refute|(fail|test|diff|cmp|grep)$)/,
+    assertStatements: ['test_command'],
+  },
+};
+
+function declaredBy(node: Node): Declaration | undefined {
+  if (node.type === 'function_definition') {
+    const title = nameOf(node);
+    return /^test[_A-Z]/.test(title?.text ?? '') ? { kind: 'test', title, marks: [] } : undefined;
+  }
+  if (calleeOf(node) !== '@test') return undefined;
+  return { kind: 'test', title: argumentsOf(node)[0], marks: [], last: node.nextNamedSibling ?? node };
+}
+
+export const shell: Toolchain = {
+  name: 'shell',
+  sources: /\.(sh|bash|zsh|bats)$/,
+  syntax,
+  testFiles: /\.bats$/,
+  programs: {
+    launchers: /rtk|nice|command|timeout|xvfb-run/,
+    interpreters: /(ba|da|z)?sh|\.|source/,
+    analysers: /shellcheck|shfmt/,
+  },
+  runners: [{ program: /bats/ }],
+};

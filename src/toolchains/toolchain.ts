@@ -1,0 +1,134 @@
+import type { Node } from 'web-tree-sitter';
+import type { Folder } from './folder.ts';
+import type { Runner } from './runners/test-report.ts';
+
+/** All that Roundfix knows of one language and its tools. */
+export interface Toolchain {
+  name: string;
+  /** The names of its source files. */
+  sources?: RegExp;
+  syntax?: Syntax;
+
+  /** The names of the files that make a folder a package. */
+  manifests?: RegExp;
+  /** The names of the files that pin a package's dependencies. */
+  lockfiles?: RegExp;
+  /** The command that tests the package in `folder`; undefined where it has none. */
+  inferCheck?(folder: Folder): Promise<InferredCheck | undefined>;
+  /** Whether `folder` is the top of a monorepo. */
+  isWorkspace?(folder: Folder): Promise<boolean>;
+  packageManager?(folder: Folder): Promise<string | undefined>;
+  /** The command for a job such as `lint`, where the package defines one of that name. */
+  commandFor?(job: string, folder: Folder): Promise<string | undefined>;
+  install?: Ecosystem;
+
+  /** The paths of its tests, beyond those that every language spells alike, as `a.test.js` and `tests/` are. */
+  testFiles?: RegExp;
+  /** The names of the files that set its runners up. */
+  runnerConfig?: RegExp;
+  /** The paths of files that can replace a runner, or change how it starts. */
+  standIns?: RegExp;
+  /** The environment variables that do the same. */
+  runnerVariables?: RegExp;
+
+  programs?: Programs;
+  runners?: readonly Runner[];
+}
+
+export interface InferredCheck {
+  run: string;
+  /** The same check, with the flag that makes its runner name every test. */
+  naming?: string;
+  /** Whether it tests the package of this language in a folder below, given by its path from here. */
+  covers?(path: string): boolean;
+}
+
+/** Each pattern is tried on the start of a command, whose program is given without its folder. */
+export interface Programs {
+  /** Those that need a project to work on, as `cargo` does. */
+  tools?: RegExp;
+  /** Those that start the program named after them, as `uv run` does. */
+  launchers?: RegExp;
+  /** Those that run a file, as `python3` does. */
+  interpreters?: RegExp;
+  /** Those that run the scripts of a manifest, as `npm` does. */
+  scripts?: { runners: RegExp; manifest: string };
+  /** Linters, formatters and type checkers, which run none of the project's code. */
+  analysers?: RegExp;
+  /** Those that build or check and do nothing else, so that they are safe to run again. Runners need not be listed. */
+  checks?: RegExp;
+  /** Those that change what is installed. */
+  installers?: RegExp;
+  /** Whole command lines that run every test, or build everything, and so say nothing of one Task. */
+  wholeSuite?: RegExp;
+  wholeBuild?: RegExp;
+}
+
+/** What a language's constructs are called in its tree-sitter grammar. */
+export interface Syntax {
+  /** Each grammar's name, and the names of the files that it reads. The first that matches is used. */
+  grammars: Readonly<Record<string, RegExp>>;
+  /** The first line of a script in this language. */
+  shebang?: RegExp;
+  /** Respells what the grammar does not know, leaving every character at its place. */
+  prepare?(text: string): string;
+  comments: readonly string[];
+  /** A comment in all but name. */
+  isDocstring?(node: Node): boolean;
+  strings: readonly string[];
+  /** Numbers, booleans and the empty value. */
+  literals: readonly string[];
+  /** Named or not. */
+  functions: readonly string[];
+  calls: readonly string[];
+  /** What chooses between branches: `if`, `?:`, `switch`. */
+  conditions: readonly string[];
+  returns: readonly string[];
+  imports: readonly string[];
+  tests: TestSyntax;
+}
+
+export interface TestSyntax {
+  /** The types of the nodes that `declaredBy` is asked about. */
+  nodes: readonly string[];
+  declaredBy(node: Node): Declaration | undefined;
+  /** Tried on a declaration's marks, and on the callee of each call in a test. */
+  skip: RegExp;
+  /** Tried on a declaration's marks. */
+  focus?: RegExp;
+  /** Tried on the callee of each call in a test. */
+  assertion: RegExp;
+  /** Assertions that are no calls. */
+  assertStatements?: readonly string[];
+}
+
+export interface Declaration {
+  kind: 'test' | 'suite';
+  /** The node that spells its name, if it has one. */
+  title: Node | undefined;
+  /** What may say that it is skipped or focused: decorators, options, or the callee itself. */
+  marks: readonly string[];
+  /** Where it begins and ends, if not with its node. */
+  first?: Node;
+  last?: Node;
+}
+
+/** A folder that has its own manifest. */
+export interface Package {
+  has(name: string): boolean;
+  /** The names of what the user's checkout has installed directly in it. */
+  installed: readonly string[];
+}
+
+/** A package manager that installs into the project. Go, Cargo and Maven fetch what they need as they build. */
+export interface Ecosystem {
+  manifests: RegExp;
+  lockfiles: readonly string[];
+  /** The part of a manifest that says what is installed; empty where it asks for nothing. */
+  declared(name: string, text: string): string | Promise<string>;
+  /** Whether the packages below this manifest are installed with it. */
+  gathers(name: string, declared: string): boolean;
+  installer(home: Package): string | undefined;
+  /** Whether what the user installed is tied to the path of their checkout, and so of no use in a copy. */
+  staysBehind?(home: Package): boolean;
+}
