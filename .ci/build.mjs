@@ -30,7 +30,7 @@ async function writeAsCommonJs({ path, text }) {
     platform: 'node',
     minify: true,
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
+    define: { 'import.meta.dirname': '__dirname' },
     logLevel: 'warning',
   });
   const strict = code.replace(/^(#!.*\n)?/, '$1"use strict";');
@@ -66,6 +66,8 @@ const { outputFiles } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  // Its ES module declares a `require` of its own, which would hide the one that the chunks load with.
+  alias: { 'web-tree-sitter': './node_modules/web-tree-sitter/web-tree-sitter.cjs' },
   plugins: [withoutJsYaml],
   write: false,
   logLevel: 'warning',

@@ -1,7 +1,4 @@
-import { readFile } from 'node:fs/promises';
-import { setFlagsFromString } from 'node:v8';
-import type { Node, Parser } from 'web-tree-sitter';
-import { packagePath } from '../system/package-files.ts';
+import type { Node } from 'web-tree-sitter';
 import type { Syntax, Toolchain } from './toolchain.ts';
 import { TOOLCHAINS } from './toolchains.ts';
 
@@ -19,17 +16,13 @@ const LONGEST_SOURCE = 2 * 2 ** 20;
 /** Longer lines are generated too, and would make patterns slow. */
 const LONGEST_LINE = 400;
 
-let library: Promise<typeof import('web-tree-sitter')> | undefined;
-const parsers = new Map<string, Promise<Parser>>();
-
 /** Undefined for a language with no grammar. A file with mistakes has a tree too, whose `root.hasError`. */
 export async function parseSource(path: string, text: string): Promise<Source | undefined> {
   const found = text.length > LONGEST_SOURCE ? undefined : grammarFor(path, text);
   if (!found) return undefined;
   const { toolchain, syntax, grammar } = found;
-  const parser = parsers.get(grammar) ?? loadParser(grammar);
-  parsers.set(grammar, parser);
-  const tree = (await parser).parse(syntax.prepare?.(text) ?? text);
+  const { parserFor } = await import('./parsers.ts');
+  const tree = (await parserFor(grammar)).parse(syntax.prepare?.(text) ?? text);
   return tree ? { path, text, root: tree.rootNode, toolchain, syntax } : undefined;
 }
 
@@ -67,22 +60,4 @@ function grammarFor(path: string, text: string): { toolchain: Toolchain; syntax:
   });
   const shebang = /^#!.{0,200}/.exec(text)?.[0] ?? '';
   return all.find(({ files }) => files.test(path)) ?? all.find(({ syntax }) => syntax.shebang?.test(shebang));
-}
-
-async function loadParser(grammar: string): Promise<Parser> {
-  library ??= loadLibrary();
-  const { Language, Parser } = await library;
-  return new Parser().setLanguage(await Language.load(await readWasm(`tree-sitter-${grammar}`)));
-}
-
-async function loadLibrary(): Promise<typeof import('web-tree-sitter')> {
-  // V8 would spend seconds on optimising a grammar's huge lexer, and the process cannot exit until it has.
-  setFlagsFromString('--liftoff-only');
-  const loaded = await import('web-tree-sitter');
-  await loaded.Parser.init({ wasmBinary: await readWasm('web-tree-sitter'), locateFile: (name: string) => name });
-  return loaded;
-}
-
-function readWasm(name: string): Promise<Buffer<ArrayBuffer>> {
-  return readFile(packagePath('dist', 'grammars', `${name}.wasm`));
 }
