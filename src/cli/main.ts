@@ -18,7 +18,7 @@ export async function main(args: string[]): Promise<number> {
     return 2;
   }
   const context: CliContext = { stdin, stdout, stderr, env, args, commands, cwd, colorDepth: 1 };
-  const line = asksForHelp(args) ? ['help', ...leadingWords(args)] : args;
+  const line = asksForHelp(args) ? ['help', ...leadingWords(args), ...args.filter((arg) => arg === '--all')] : args;
   // Only the command that was named is compiled, which keeps start-up short and its errors specific.
   const named = commandsNamedBy(line);
   const cli = Cli.from<CliContext>(named, { binaryName: 'roundfix' });

@@ -109,6 +109,9 @@ export const configSchema = mapping({
     ),
     check: unset(word, 'The check that `repair` makes green. Unset: the repository check.'),
   }),
+  hook: section({
+    judge_on_stop: key(flag, false, "Judge Claude Code's changes when it stops, and send back a rejection or a doubt."),
+  }),
   review: section({
     reviewers: unset(list(word), 'The agents that review a change. Unset: those installed.'),
     max_rounds: key(count(1), 3, 'The most rounds of review and fix.'),

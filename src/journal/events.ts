@@ -1,3 +1,4 @@
+import type { Diffstat } from '../git/diffstat.ts';
 import type { Owner } from '../system/lock.ts';
 
 export type Outcome =
@@ -33,6 +34,8 @@ export interface RunStarted {
   /** The workflow's own name for the work that this Run and its reruns share. Kept work is filed under it. */
   scope: string;
   owner: Owner;
+  /** What was typed, less the program, and where. `answer` goes on with the work by running it again. */
+  command?: { args: string[]; cwd: string };
 }
 
 /** The first of these wins; only `reconcile` adds another, to turn IntegrationPending into Clean. */
@@ -45,6 +48,8 @@ export interface RunEnded {
   abandoned?: boolean;
   /** When the Run ended, where that was before this was written. */
   endedAt?: string;
+  /** The size of what it landed or, failing that, of its agent's last work. */
+  changes?: Diffstat;
   /** Further fields for the event stream's `outcome` record, in its own spelling. */
   details?: Record<string, string | boolean>;
 }
@@ -188,6 +193,8 @@ export interface ItemSettled {
   commit?: string;
   reason?: string;
   why?: string;
+  /** The agent's own summary and caveats, bounded. */
+  said?: string;
   evidence?: LoggedFailure[];
 }
 

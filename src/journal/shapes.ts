@@ -20,6 +20,8 @@ const NEEDED: Partial<Record<JournalRecord['type'], v.ObjectEntries>> = {
   'item-settled': { item: text, status: text, evidence: v.optional(evidence) },
   integrated: { branch: text, commit: text },
   note: { text },
+  job: { job: v.object({ id: text, title: text, request: text, base: text, followUps: v.array(text) }) },
+  answered: { item: text, text },
   'queue-started': { specs: v.array(v.object({ slug: text, requires: v.array(text) })), limits: v.object({}) },
   'finding-progress': { finding: text, progress: v.object({}) },
 };

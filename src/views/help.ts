@@ -23,13 +23,14 @@ export interface CommandInfo {
 }
 
 const WIDTH = 100;
-const JOBS = ['Specs', 'Repair', 'Pull requests', 'Review and TDD', 'Delivery', 'Runs', 'Storage', 'Set-up'];
-const FIRST_STEPS: [string, string][] = [
-  ['roundfix init', 'Find the check and the agents, and write a config'],
-  ['roundfix spec new <slug>', 'Describe some work as Tasks'],
-  ['roundfix implement --spec <slug>', 'Have an agent do them, and land what the checks accept'],
-  ['roundfix repair', 'Have an agent fix a red check'],
-];
+const JOBS = ['Daily', 'Specs', 'Repair', 'Pull requests', 'Review and TDD', 'Delivery', 'Runs', 'Storage', 'Set-up'];
+/** The commands of daily use, by name, each as it is usually typed. */
+const DAILY: Record<string, Record<string, string>> = {
+  'Hand over a job': { do: '"<request>"', status: '', answer: '<id> "<text>"', stop: '<run-id>' },
+  'Larger work': { 'spec new': '<slug>', implement: '--spec <slug>' },
+  'Work that exists': { repair: '', review: '', verify: '--diff <base>', watch: '--pr <n>' },
+  'Set-up': { init: '', doctor: '' },
+};
 
 /** The commands whose words begin with `words`. */
 export function commandsUnder(words: string[], all: CommandInfo[]): CommandInfo[] {
@@ -59,16 +60,39 @@ export function synopsis(info: CommandInfo): string {
   return ['roundfix', info.name, operandsOf(info), ...required, optional].filter(Boolean).join(' ');
 }
 
+export function dailyHelp(all: CommandInfo[], version: string, color: boolean): string {
+  const paint = painter(color);
+  const groups = Object.entries(DAILY).map(([title, typed]) => {
+    const rows = Object.entries(typed).flatMap(([name, rest]) =>
+      all.flatMap((info): [string, string][] =>
+        info.name === name ? [[`${name} ${rest}`.trim(), info.description]] : [],
+      ),
+    );
+    return { title, rows };
+  });
+  const width = Math.max(...groups.flatMap(({ rows }) => rows.map(([term]) => term.length)));
+  return [
+    ...opening(version, paint),
+    ...groups.map(({ title, rows }) => block(title, table(rows, paint, width), paint)),
+    `Run \`roundfix help <command>\` for its options, and \`roundfix help --all\` for all ${all.length} commands.`,
+  ].join('\n\n');
+}
+
 export function overviewHelp(all: CommandInfo[], version: string, color: boolean): string {
   const paint = painter(color);
   const width = Math.max(...all.map(({ name }) => name.length));
   return [
-    `${paint.bold(`Roundfix ${version}`)}: an agent proposes, your checks judge, and only what was judged lands.`,
-    block('Usage', '  roundfix <command> [options]', paint),
-    block('First steps', table(FIRST_STEPS, paint), paint),
+    ...opening(version, paint),
     ...byJob(all).map(([job, commands]) => block(job, listing(commands, paint, width), paint)),
     'Run `roundfix help <command>` for its options and examples.',
   ].join('\n\n');
+}
+
+function opening(version: string, paint: ChalkInstance): string[] {
+  return [
+    `${paint.bold(`Roundfix ${version}`)}: an agent proposes, your checks judge, and only what was judged lands.`,
+    block('Usage', '  roundfix <command> [options]', paint),
+  ];
 }
 
 export function familyHelp(words: string[], all: CommandInfo[], color: boolean): string {

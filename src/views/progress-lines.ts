@@ -51,6 +51,12 @@ function describe(record: JournalRecord): string | undefined {
       return `${record.branch} is now at ${record.commit.slice(0, 7)}`;
     case 'pushed':
       return `pushed ${record.remote}/${record.branch}`;
+    case 'pull-request':
+      return `pull request #${record.number}: ${record.url}`;
+    case 'queued':
+      return `waiting for its turn: runs.max_active is ${record.limit}`;
+    case 'answered':
+      return `passing on your message: ${oneLine(record.text, 120)}`;
     case 'note':
       return record.text;
     default:

@@ -15,6 +15,16 @@ export function runListView({ runs }: RunList, withRepository: boolean): string 
   return runs.length === 0 ? 'No Runs found.' : runs.map((run) => runRow(run, withRepository)).join('\n');
 }
 
+/** What to show in place of an empty list of active Runs. */
+export function latestRunsNote({ latest }: RunList, withRepository: boolean): string | undefined {
+  if (latest.length === 0) return undefined;
+  return [
+    'No Run is active. The latest to finish:',
+    ...latest.map((run) => `  ${runRow(run, withRepository)}`),
+    'next: `roundfix status` lists what waits for you, and `roundfix runs show <run-id>` one Run.',
+  ].join('\n');
+}
+
 function runRow(run: RunSummary, withRepository: boolean): string {
   const { kind, target, time, branch } = run.started;
   const duration = `${run.ended ? '' : 'running '}${formatDuration(elapsedMs(run))}`;
@@ -53,6 +63,7 @@ export function runDocument(run: RunSummary): object {
     durationMs: elapsedMs(run),
     reason: ended?.reason,
     nextAction: ended?.next,
+    changes: ended?.changes,
     abandoned: ended?.abandoned,
   };
 }

@@ -2,6 +2,8 @@ import { oneLine } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 import type { ItemReport, RunReport } from '../workflows/runs/run-report.ts';
 import type { Spending } from '../workflows/runs/spending.ts';
+import { diffstatText } from './finish-line.ts';
+import { saidLines } from './own-words.ts';
 import { runDocument, stateOf } from './run-list.ts';
 
 export const tokensOf = ({ tokens }: Spending): string => (tokens === null ? '-' : `${tokens} tokens`);
@@ -23,6 +25,7 @@ export function runShowView({ run, items, agents, total, consoleLog }: RunReport
       row(`agent ${use.agent}`, `${use.turns} turn(s)`, tokensOf(use), costOf(use), `cache hits ${cacheHitsOf(use)}`),
     ),
     tokensLine(total),
+    ...(run.ended?.changes ? [`Diffstat: ${diffstatText(run.ended.changes)}`] : []),
     ...(run.ended?.reason ? [`Reason: ${oneLine(run.ended.reason, 1000)}`] : []),
     ...(run.ended?.next ? [`Next action: ${oneLine(run.ended.next, 1000)}`] : []),
     `Console Log: ${consoleLog}`,
@@ -37,11 +40,12 @@ function itemLines(item: ItemReport): string[] {
   return [
     row(id, status, label, `${attempts} attempt(s)`, time, tokensOf(item), costOf(item), title),
     ...(why && label !== 'VERIFIED' ? [`  ${label ? `note: ${label}` : 'reason'}: ${oneLine(why)}`] : []),
+    ...saidLines(item.said),
     ...item.logs.map((log) => `  log: ${log}`),
   ];
 }
 
-function tokensLine(total: Spending): string {
+export function tokensLine(total: Spending): string {
   const { turns, tokens, unreported, costUsd } = total;
   if (turns === 0) return 'Tokens: none; no agent turn was taken.';
   const cost = costUsd === null ? '' : `; cost ${costOf(total)}`;
@@ -50,6 +54,6 @@ function tokensLine(total: Spending): string {
 }
 
 export function runShowDocument({ run, items, agents, total, consoleLog }: RunReport): object {
-  const tasks = items.map(({ spans: _, ...item }) => item);
+  const tasks = items.map(({ spans: _spans, evidence: _evidence, ...item }) => item);
   return { schema: 'roundfix/runs-show/v1', ...runDocument(run), consoleLog, tasks, agents, total };
 }

@@ -17,7 +17,9 @@ test('runs list shows active Runs by default, newest first, and says what it hid
   expect(await list()).toEqual({
     code: 0,
     stdout: 'No Runs found.\n',
-    stderr: '(2 terminal Run(s) hidden; use --state all)\n',
+    stderr: expect.stringMatching(
+      `^\\(2 terminal Run\\(s\\) hidden; use --state all\\)\nNo Run is active.*\n  ${recent} .*\n  ${old} .*\nnext: .roundfix status`,
+    ),
   });
   expect((await list('--state', 'all')).stdout).toBe(
     `${recent}  Fetched  implement  pr:7  -  2026-03-02T10:00:00Z  42m  -\n${old}  Clean  implement  spec:demo  -  2026-03-01T10:00:00Z  1h12m  -\n`,

@@ -5,11 +5,19 @@ import { BINARY, Scratch } from '../support/scratch.ts';
 
 const run = (line) => new Scratch().roundfix(...line.split(' ').filter(Boolean));
 
-test('with no arguments, every command is listed under its job', async () => {
-  const { code, stdout, stderr } = await run('');
+test('with no arguments, the commands of daily use fit one screen', async () => {
+  const [{ code, stdout }, asked] = await Promise.all(['', '--help'].map(run));
+  expect([code, asked.stdout]).toEqual([0, stdout]);
+  expect(stdout.split('\n').length).toBeLessThan(30);
+  expect(stdout).toMatch(/\n {2}implement --spec <slug> .*roundfix help --all/s);
+  expect(stdout).not.toContain('reconcile');
+});
+
+test.each(['help --all', '--help --all'])('%s lists every command under its job', async (line) => {
+  const { code, stdout, stderr } = await run(line);
   expect([code, stderr]).toEqual([0, '']);
   for (const { name } of describeCommands(commands)) expect(stdout).toContain(`\n  ${name}  `);
-  expect(stdout.match(/^\S.*:$/gm).slice(0, 4)).toEqual(['Usage:', 'First steps:', 'Specs:', 'Repair:']);
+  expect(stdout).toMatch(/^Usage:$.*^Specs:$.*^Repair:$/ms);
 });
 
 test('help for a command is the same however it is asked for', async () => {

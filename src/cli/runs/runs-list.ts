@@ -1,5 +1,6 @@
 import { Option } from 'clipanion';
 import type { Invocation } from '../../system/invocation.ts';
+import { isTerminal } from '../../views/color.ts';
 import { ReportingCommand } from '../command.ts';
 
 export class RunsListCommand extends ReportingCommand {
@@ -20,11 +21,17 @@ export class RunsListCommand extends ReportingCommand {
 
   protected async perform(invocation: Invocation): Promise<number> {
     const { listRuns } = await import('../../workflows/runs/list.ts');
-    const { hiddenRunsNote, runListDocument, runListView } = await import('../../views/run-list.ts');
+    const { hiddenRunsNote, latestRunsNote, runListDocument, runListView } = await import('../../views/run-list.ts');
     const list = await listRuns(invocation, { state: this.state, limit: this.limit, all: this.all });
+    const latest = this.wantsJson ? undefined : latestRunsNote(list, this.all);
+    // A script reads stdout for the active Runs, and must find there what it always has.
+    if (latest && isTerminal(this.context.stdout)) {
+      this.print(latest);
+      return list.complete ? 0 : 1;
+    }
     this.report(runListDocument(list), () => runListView(list, this.all));
     const hidden = hiddenRunsNote(list);
-    if (hidden) this.note(hidden);
+    for (const text of [hidden, latest]) if (text) this.note(text);
     return list.complete ? 0 : 1;
   }
 }

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { Option } from 'clipanion';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
+import { isTerminal, wantsColor } from '../../views/color.ts';
 import type { RunReport } from '../../workflows/runs/run-report.ts';
 import { ReportingCommand } from '../command.ts';
 
@@ -9,7 +10,7 @@ export class RunsShowCommand extends ReportingCommand {
   static override paths = [['runs', 'show']];
   static override usage = ReportingCommand.Usage({
     category: 'Runs',
-    description: "Show each Task's label, attempts, time, tokens, cost and logs",
+    description: "Show each Task's label, its agent's words, and its time, cost and logs",
     details: "With --html, the page goes to `file`, to stdout for `-`, or else into the Run's folder.",
     examples: [
       ['The newest Run', '$0 runs show last'],
@@ -26,12 +27,14 @@ export class RunsShowCommand extends ReportingCommand {
 
   protected async perform(invocation: Invocation): Promise<number> {
     const [runId, file] = this.operands();
+    const { stdout, env, cwd } = this.context;
     const { findRun } = await import('../../workflows/runs/find-runs.ts');
     const { readRunReport } = await import('../../workflows/runs/run-report.ts');
     const { runShowDocument, runShowView } = await import('../../views/run-show.ts');
-    const report = readRunReport(await findRun(invocation, runId));
+    const report = readRunReport(await findRun(invocation, runId), invocation.env);
     if (this.html) await this.writePage(report, file, invocation);
-    else this.report(runShowDocument(report), () => runShowView(report));
+    else if (this.wantsJson || !isTerminal(stdout)) this.report(runShowDocument(report), () => runShowView(report));
+    else this.print((await import('../../views/run-sheet.ts')).runSheet(report, wantsColor(env, stdout), cwd));
     return 0;
   }
 

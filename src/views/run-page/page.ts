@@ -1,6 +1,7 @@
 import { readTemplate } from '../../system/templates.ts';
 import { formatDuration } from '../../system/time.ts';
 import type { ItemReport, RunReport } from '../../workflows/runs/run-report.ts';
+import { diffstatText } from '../finish-line.ts';
 import { elapsedMs, stateOf } from '../run-list.ts';
 import { cacheHitsOf, costOf, tokensOf } from '../run-show.ts';
 import { graph } from './graph.ts';
@@ -22,6 +23,7 @@ export function runPage(report: RunReport, diffs: ReadonlyMap<string, Buffer>): 
     branch,
     `${time.slice(0, 16).replace('T', ' ')} UTC`,
     formatDuration(elapsedMs(run)),
+    run.ended?.changes && diffstatText(run.ended.changes),
     ...spent,
   ];
   return html`<!doctype html>
@@ -46,11 +48,12 @@ ${rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</t
 }
 
 function section(item: ItemReport, index: number, diff: string | undefined): Markup {
-  const { id, title, status, label, why, commit, attempts, durationMs } = item;
+  const { id, title, status, label, why, said, commit, attempts, durationMs } = item;
   const time = durationMs === undefined ? '-' : formatDuration(durationMs);
   const facts = [commit?.slice(0, 7) ?? '-', `${attempts} attempt(s)`, time, tokensOf(item), costOf(item)];
   return html`<section id="item-${index}"><h3>${id} — ${title} <span class="badge ${status}">${label ?? status}</span></h3>
 <p class="quiet">${facts.filter((fact) => fact !== '-').join(' · ')}</p>${why && html`<p>${why}</p>`}
+${said && html`<blockquote aria-label="What the agent said">${said}</blockquote>`}
 ${diff && html`<details open><summary>${commit ? 'The commit' : 'The work that did not land'}</summary>${patch(diff)}</details>`}</section>
 `;
 }

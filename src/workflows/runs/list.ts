@@ -14,9 +14,12 @@ export interface RunList {
   runs: RunSummary[];
   /** How many were left out for their state, and how many more for the limit. */
   hidden: { active: number; terminal: number; older: number };
+  /** The newest finished Runs, where active ones were asked for and there is none. */
+  latest: RunSummary[];
   complete: boolean;
 }
 
+const LATEST = 5;
 const USAGE = 'roundfix runs list [--state active|terminal|all] [--limit N] [--all]';
 
 export async function listRuns(invocation: Invocation, { state, limit, all }: ListRequest): Promise<RunList> {
@@ -37,6 +40,7 @@ export async function listRuns(invocation: Invocation, { state, limit, all }: Li
       terminal: state === 'active' ? others + unread : 0,
       older: matching.length - shown.length + (state === 'active' ? 0 : unread),
     },
+    latest: state === 'active' && matching.length === 0 ? runs.slice(0, LATEST) : [],
     complete: unreadable.length === 0,
   };
 }

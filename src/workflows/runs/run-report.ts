@@ -4,6 +4,8 @@ import { readJournal } from '../../journal/reader.ts';
 import { runFiles } from '../../journal/run-folder.ts';
 import { applyRecord, emptyRunState, type RunState, type TurnState } from '../../journal/run-state.ts';
 import type { RunSummary } from '../../journal/run-summary.ts';
+import type { Environment } from '../../system/process.ts';
+import { wordsOf } from './item-words.ts';
 import { type Spending, spendingOf } from './spending.ts';
 
 /** A stretch of an item's time, in epoch milliseconds. */
@@ -23,12 +25,16 @@ export interface ItemReport extends Spending {
   label?: string;
   reason?: string;
   why?: string;
+  /** The agent's own words: its whole message where it asked a question. */
+  said?: string;
   attempts: number;
   durationMs?: number;
   commit?: string;
   /** The agent's last work. */
   snapshot?: string;
   logs: string[];
+  /** Those of the logs that its failure rests on. */
+  evidence: string[];
   spans: Span[];
 }
 
@@ -43,7 +49,7 @@ export interface RunReport {
 
 type FinishedCheck = Checked & { time: string };
 
-export function readRunReport(run: RunSummary): RunReport {
+export function readRunReport(run: RunSummary, env: Environment = {}): RunReport {
   const files = runFiles(run.stateDir, run.id);
   const state = emptyRunState();
   const checks = new Map<string, FinishedCheck[]>();
@@ -61,7 +67,7 @@ export function readRunReport(run: RunSummary): RunReport {
     run,
     folder: files.folder,
     consoleLog: files.console,
-    items: [...ids].map((id) => reportItem(id, planned.get(id), checks.get(id) ?? [], state, run)),
+    items: [...ids].map((id) => reportItem(id, planned.get(id), checks.get(id) ?? [], state, run, env)),
     agents: [...new Set(turns.map(({ started }) => started.agent))].map((agent) => ({
       agent,
       ...spendingOf(turnsOf(agent)),
@@ -80,6 +86,7 @@ function reportItem(
   checks: FinishedCheck[],
   state: RunState,
   run: RunSummary,
+  env: Environment,
 ): ItemReport {
   const item = state.items.get(id);
   const { turns = [], verdicts = [], settled = state.skipped.get(id) } = item ?? {};
@@ -94,12 +101,14 @@ function reportItem(
     label: settled?.label,
     reason: settled?.reason,
     why: settled?.why,
+    said: item && wordsOf(item, env),
     attempts: Math.max(0, ...[...turns.map(({ started }) => started), ...verdicts].map(({ attempt }) => attempt)),
     durationMs: item && Date.parse(until) - Date.parse(item.started.time),
     ...spendingOf(turns),
     commit: settled?.commit,
     snapshot: item?.pinned?.snapshot,
     logs: [...new Set(logs.map((log) => resolve(runFiles(run.stateDir, run.id).folder, log)))],
+    evidence: settled?.evidence?.map(({ log }) => log) ?? [],
     spans: [...turns.map((turn) => turnSpan(turn, until)), ...checks.map(checkSpan)],
   };
 }

@@ -1,0 +1,49 @@
+import type { Environment } from '../system/process.ts';
+import { redactSecrets } from '../system/secrets.ts';
+import { stripControls } from '../system/text.ts';
+
+const LONGEST_SUMMARY = 2400;
+const MOST_LINES = 40;
+const MOST_TURNS = 4;
+const COMMIT_WIDTH = 72;
+
+/** What an agent said over the turns that made one piece of work, safe to show and bounded. Undefined if nothing. */
+export function ownWords(answers: readonly string[], env: Environment): string | undefined {
+  const distinct = [...new Set(answers.map((answer) => cleanWords(answer, env)).filter(Boolean))];
+  const kept = distinct.length > MOST_TURNS ? distinct.toSpliced(1, distinct.length - MOST_TURNS) : distinct;
+  const share = (whole: number): number => Math.floor(whole / kept.length);
+  return kept.map((text) => shorten(text, share(LONGEST_SUMMARY), share(MOST_LINES))).join('\n\n') || undefined;
+}
+
+/** An agent's message, whole, but for control codes, secrets and spare blank lines. */
+export function cleanWords(answer: string, env: Environment): string {
+  const lines = redactSecrets(stripControls(answer), env).split(/[\n\u2028\u2029]/);
+  const text = lines.map((line) => line.trimEnd()).join('\n');
+  return text.replace(/\n{3,}/g, '\n\n').trim();
+}
+
+/** Cuts from the middle, since a message opens with its summary and closes with its caveats. */
+export function shorten(text: string, characters: number, lines: number): string {
+  const all = text.split('\n');
+  if (text.length <= characters && all.length <= lines) return text;
+  const third = (whole: number): number => Math.ceil(whole / 3);
+  const head = all.slice(0, third(lines)).join('\n').slice(0, third(characters));
+  const rest = text.slice(head.length).split('\n');
+  const tail = rest.slice(third(lines) - lines).join('\n');
+  // A cut may have parted a surrogate pair.
+  return `${head.trimEnd()}\n[…]\n${tail.slice(third(characters) - characters).trimStart()}`.replace(/\p{Cs}/gu, '');
+}
+
+/** The words as a paragraph of a commit's body. Quoted, no line of them is a trailer, and none instructs a forge. */
+export function commitQuote(words: string): string {
+  const inert = words
+    .replace(/\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi, '($1)')
+    .replace(
+      /\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?):?\s+)(?=[\w./-]*#\d|https?:\S+\/issues\/\d)/gi,
+      '$1issue ',
+    );
+  const width = COMMIT_WIDTH - '> '.length;
+  const fitting = new RegExp(`.{1,${width}}(?:\\s|$)|.{${width}}`, 'gu');
+  const lines = inert.split('\n').flatMap((line) => line.match(fitting) ?? '');
+  return ['The agent said:', ...lines.map((line) => `> ${line}`.trimEnd())].join('\n');
+}

@@ -1,0 +1,56 @@
+/** All that a `do` job is. Each of its Runs records it, so the newest journal is enough to go on from. */
+export interface Job {
+  id: string;
+  title: string;
+  request: string;
+  /** The issue that the request is the text of. */
+  issue?: { reference: string; url: string };
+  /** What a person has asked for since the request was done, each as a further commit. */
+  followUps: string[];
+  /** The commit that it starts from, and the branch that the checkout was on. */
+  base: string;
+  from?: string;
+  /** A held job has none. */
+  branch?: string;
+  verify?: string;
+  /** Present where it is reviewed. */
+  review?: { reviewers?: string[] };
+  pr?: boolean;
+  allowRed?: boolean;
+  acceptTestChanges?: boolean;
+  fullAccess?: boolean;
+  agentCommand?: string;
+}
+
+export interface JobRecorded {
+  type: 'job';
+  job: Job;
+}
+
+/** The Run waits for room under `runs.max_active`. */
+export interface Queued {
+  type: 'queued';
+  limit: number;
+}
+
+/** A person's message goes to the item's agent, in the turn that follows. */
+export interface Answered {
+  type: 'answered';
+  item: string;
+  text: string;
+}
+
+export interface PullRequestOpened {
+  type: 'pull-request';
+  number: number;
+  url: string;
+}
+
+declare module './events.ts' {
+  interface EventTypes {
+    job: JobRecorded;
+    queued: Queued;
+    answered: Answered;
+    'pull-request': PullRequestOpened;
+  }
+}
