@@ -128,11 +128,11 @@ class Loop {
   /** Every turn starts from the tip, with the work so far on top as uncommitted edits. */
   private async takeTurn(request: TurnRequest): Promise<Work> {
     const { run, item } = this;
-    const { repository, stateDir } = run.project;
+    const { repository } = run.project;
     const { from, attempt, purpose, feedback } = request;
     const workspace = await this.conversation.workspace();
     const base = run.landing.tip;
-    const merge = from && (await carryOver(repository, item, from, base));
+    const merge = from && (await carryOver(run, item, from, base));
     const tree = await editTree(
       repository.objects,
       merge?.tree ?? item.seed ?? base,
@@ -144,7 +144,7 @@ class Loop {
 
     const conflicts = merge?.kind === 'conflict' ? merge.paths : [];
     const hasEdits = merge !== undefined && merge.tree !== (await treeOf(repository.objects, base));
-    const words = await composePrompt({ item, request, base, conflicts, hasEdits, workspace, stateDir });
+    const words = await composePrompt({ item, request, base, conflicts, hasEdits, workspace, rules: run.rules });
     const taken = await this.conversation.take({
       assignment: { ...item, handouts },
       attempt,
@@ -169,7 +169,7 @@ class Loop {
     const { run, item } = this;
     const { proposal, attempt } = work;
     const subject = { ...this.subject, attempt };
-    const dropped = (await frozenChanges(run.project.repository, item, proposal)).map(({ path }) => path);
+    const dropped = (await frozenChanges(run, item, proposal)).map(({ path }) => path);
     const strays = dropped.filter((path) => !item.files?.includes(path));
     if (strays.length > 0)
       run.note(`edits to ${someOf(strays)} are not this work's to make, and are left out`, subject.item);

@@ -13,6 +13,7 @@ import { KeptWork } from './kept-work.ts';
 import { notify } from './notify.ts';
 import { createStateDir } from './project.ts';
 import { recoverScope } from './recovery.ts';
+import { Rules } from './rules.ts';
 import { Run, type RunSetup } from './run.ts';
 import { assertRoomForRun, lockSubjects } from './run-locks.ts';
 
@@ -25,6 +26,8 @@ export async function conductRun<Result extends RunEnding>(
   work: (run: Run) => Promise<Result>,
 ): Promise<Result & { runId: string }> {
   const { project, config, invocation, scope } = setup;
+  if (!setup.withoutAgent) assertRoomForRun(project.stateDir, config.runs.max_active, invocation.env);
+  const rules = invocation.rules ?? new Rules(project);
   const runId = newRunId();
   createStateDir(project.stateDir);
   const unlock = lockSubjects(project.stateDir, subjectsOf(setup), runId);
@@ -36,7 +39,7 @@ export async function conductRun<Result extends RunEnding>(
     const kept = await KeptWork.load(project, scope);
     const files = runFiles(project.stateDir, runId);
     const ownership = claimLock(files.lock, runId);
-    const run = new Run(runId, files, setup, workspaces, kept);
+    const run = new Run(runId, files, setup, rules, workspaces, kept);
     setMaxListeners(0, run.signal);
 
     const end = async (ending: RunEnding): Promise<void> => {
@@ -109,7 +112,6 @@ export async function preflightLanding(
   { project, config, invocation }: Pick<RunSetup, 'project' | 'config' | 'invocation'>,
   commit: string,
 ): Promise<void> {
-  assertRoomForRun(project.stateDir, config.runs.max_active, invocation.env);
   await commitRules(project.repository);
   await new WorkspacePool(project.repository, config, invocation).preflight(commit);
 }

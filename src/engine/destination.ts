@@ -94,6 +94,9 @@ export interface StartingPoint {
   commit: string;
   /** What is still to be committed. */
   uncommitted: string[];
+  /** The subject of that commit, and the note that tells of it. */
+  subject?: string;
+  note?: string;
 }
 
 /** `tree` is the head's, with the documents that are to be committed first. */
@@ -110,15 +113,11 @@ export async function startingPointAt(
   };
 }
 
-/** Makes the branch, and commits the starting point's documents under `subject`. Returns the branch's head. */
-export async function enterDestination(
-  run: Run,
-  destination: Destination,
-  start: StartingPoint,
-  subject = 'docs: add documents',
-): Promise<string> {
+/** Makes the branch, and commits the starting point's documents. Returns the branch's head. */
+export async function enterDestination(run: Run, destination: Destination, start: StartingPoint): Promise<string> {
   const { repository } = run.project;
   const { branch, head, inCheckout, isNew } = destination;
+  const { subject = 'docs: add documents' } = start;
   let commit = start.commit;
   if (commit !== head) commit = await commitUnjudged(run, head, await treeOf(repository.objects, commit), { subject });
   await assertUnmoved(repository, destination);
@@ -127,6 +126,7 @@ export async function enterDestination(
   if (isNew || commit !== head) await updateRefs(repository, new Map([[`refs/heads/${branch}`, commit]]));
 
   if (isNew) run.note(inCheckout ? `created and switched to branch ${branch}` : `created branch ${branch}`);
+  if (commit !== head && start.note) run.note(start.note);
   return commit;
 }
 

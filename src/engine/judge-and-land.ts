@@ -26,11 +26,11 @@ export class Lander {
   }
 
   decide(proposal: Proposal, subject: ItemRef): Promise<Completed | Objection> {
-    const { landing, config, project } = this.run;
+    const { landing, config } = this.run;
     const hasRoomToCheckAhead = config.verification.concurrency > 1 && this.item.commit !== undefined;
     const judgeAndLand = async (): Promise<Completed | Objection> => {
       this.run.signal.throwIfAborted();
-      const candidate = await assemble(project.repository, this.item, proposal, landing.tip);
+      const candidate = await assemble(this.run, this.item, proposal, landing.tip);
       if ('reason' in candidate) return candidate;
       const verdict = await this.judge(candidate, subject);
       return 'reason' in verdict ? verdict : this.land(candidate, verdict, subject);
@@ -106,7 +106,7 @@ export class Lander {
    */
   private async checkAhead(proposal: Proposal, subject: ItemRef, ahead: Forecast): Promise<Forecast> {
     const { run, item } = this;
-    const candidate = await assemble(run.project.repository, item, proposal, ahead.commit);
+    const candidate = await assemble(run, item, proposal, ahead.commit);
     if ('reason' in candidate || (await item.screen?.(candidate))) return ahead;
     if (ahead.commit !== run.landing.tip)
       run.inBackground(run.gate.judge(this.requestFor(candidate, subject, ahead.checks)));
@@ -134,36 +134,31 @@ function undoneBookkeeping(
   return { reason: 'hook-refused', why: `a commit hook undid Roundfix's own edit to ${path}`, feedback: false };
 }
 
-const isRunState = ({ path }: Change): boolean => /^\.roundfix\/(?!templates\/|baseline\/)/.test(path);
-
 /** The proposal's changes that never land. */
-export async function frozenChanges(
-  { objects }: Repository,
-  item: WorkItem,
-  { base, tree }: Proposal,
-): Promise<Change[]> {
-  return (await diffTrees(objects, base, tree)).filter((change) => isRunState(change) || item.frozen?.(change));
+export async function frozenChanges(run: Run, item: WorkItem, { base, tree }: Proposal): Promise<Change[]> {
+  const changes = await diffTrees(run.project.repository.objects, base, tree);
+  const isFrozen = async (change: Change): Promise<boolean> =>
+    item.frozen?.(change) || (!item.mayChange?.(change.path) && run.rules.isProtected(change, base));
+  const frozen = await Promise.all(changes.map(isFrozen));
+  return changes.filter((_, index) => frozen[index]);
 }
 
 /** The proposal, less its frozen changes, merged onto `onto`. */
-export async function carryOver(
-  repository: Repository,
-  item: WorkItem,
-  proposal: Proposal,
-  onto: string,
-): Promise<Merge> {
-  const undo = new Map((await frozenChanges(repository, item, proposal)).map(({ path, before }) => [path, before]));
+export async function carryOver(run: Run, item: WorkItem, proposal: Proposal, onto: string): Promise<Merge> {
+  const { repository } = run.project;
+  const undo = new Map((await frozenChanges(run, item, proposal)).map(({ path, before }) => [path, before]));
   return mergeOnto(repository, proposal.base, await editTree(repository.objects, proposal.tree, undo), onto);
 }
 
 /** The tree that would land on `onto`, or the conflict that prevents one. */
 export async function assemble(
-  repository: Repository,
+  run: Run,
   item: WorkItem,
   proposal: Proposal,
   onto: string,
 ): Promise<Candidate | Objection> {
-  const merge = await carryOver(repository, item, proposal, onto);
+  const { repository } = run.project;
+  const merge = await carryOver(run, item, proposal, onto);
   if (merge.kind === 'conflict') {
     return { reason: 'conflict', why: `integration conflict: ${merge.paths.join(', ')}`, feedback: false };
   }

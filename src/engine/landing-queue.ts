@@ -1,6 +1,6 @@
 import type { Check } from '../gate/request.ts';
 import { isAncestor } from '../git/branches.ts';
-import { resolveCommit } from '../git/commits.ts';
+import { listCommits, resolveCommit } from '../git/commits.ts';
 import { updateRefs } from '../git/refs.ts';
 import { Semaphore } from '../system/semaphore.ts';
 import type { KeptWork } from './kept-work.ts';
@@ -25,14 +25,22 @@ export class LandingQueue {
   /** What has landed since the base, in order. */
   readonly landed: { item: string; commit: string; check?: Check }[] = [];
 
+  /** The items of the earlier commits that this Run goes on from. */
+  private adopted: string[] = [];
   private readonly queue = new Semaphore(1);
   private last: Promise<Forecast> | undefined;
 
   constructor(private readonly run: { id: string; project: Project; kept: KeptWork }) {}
 
+  /** The keys of all the items whose commits lie between the base and the tip. */
+  get items(): string[] {
+    return [...this.adopted, ...this.landed.map(({ item }) => item)];
+  }
+
   /** Call before the first attempt, and again to go on from somewhere else. */
   startAt(commit: string): void {
     this.base = this.tip = commit;
+    this.adopted = [];
     this.landed.length = 0;
   }
 
@@ -45,6 +53,11 @@ export class LandingQueue {
         this.tip = commit;
         this.branch = branch;
       }
+    }
+    if (this.tip === this.base) return;
+    const trees = new Set((await listCommits(repository, [`${this.base}..${this.tip}`])).map(({ tree }) => tree));
+    for (const key of this.run.kept.items) {
+      if (trees.has((await this.run.kept.find(key))?.verdict?.tree ?? '')) this.adopted.push(key);
     }
   }
 

@@ -50,8 +50,10 @@ export async function holdsOnlyDocuments({ objects }: Repository, commit: string
 
 const PROJECT_TOOL = /^(npm|pnpm|yarn|bun|make|cargo|go|mvn|gradle|pytest|uv|poetry|bundle|composer|dotnet)\s/;
 
-interface CheckRequest {
+export interface CheckRequest {
   command: string | undefined;
+  /** `proceed` does not even look, where a red is the very thing that the work may mend. */
+  onRed: 'refuse' | 'refuse-unless-no-tests' | 'proceed';
   allowRed?: boolean;
   /** The work that may start on a red repository, and must then turn it green. */
   repairs?: readonly string[];
@@ -80,11 +82,17 @@ export class RepositoryCheck {
   /** Refuses a repository that is red before any work, since no Task's result could then be told. */
   async enter(base: string): Promise<void> {
     const { command, run } = this;
-    if (command === undefined || (await this.awaitsProject(command, base))) return;
+    const { onRed, allowRed } = this.request;
+    if (command === undefined || (onRed === 'proceed' && !allowRed)) return;
+    if (onRed !== 'refuse-unless-no-tests' && (await this.awaitsProject(command, base))) return;
     const entry = await findRedOnEntry(run, command, base);
     if (!entry) return;
+    if (onRed === 'refuse-unless-no-tests') {
+      if (await lacksTests(run, entry, base)) return run.note(`\`${command}\` fails, since there is no test yet`);
+      throw notGreenOnEntry(entry, 'Mend it first, perhaps with `roundfix repair`.');
+    }
     const failure = describeRed(entry);
-    if (!this.request.allowRed) {
+    if (!allowRed) {
       this.repairs = this.request.repairs ?? [];
       const repairing = someOf(this.repairs);
       if (repairing) return run.note(`the repository is red on entry, and ${repairing} must mend it first: ${failure}`);
@@ -123,19 +131,9 @@ export class RepositoryCheck {
 
 const NOTHING_TO_RUN = /\bno tests?\b|\b(?:could not|cannot) find\b|\bnot found\b|\bno such file\b/i;
 
-/** Refuses a repository in which a red turn would prove nothing, because the check is red already. */
-export async function requireGreen(run: Run, command: string, base: string): Promise<void> {
-  const entry = await findRedOnEntry(run, command, base);
-  if (!entry) return;
-  // Most runners fail when they find nothing to run, which is where a new project begins.
-  const output = stripControls(readLog(entry.log, 64 * 1024).text);
-  if (NOTHING_TO_RUN.test(output) && !(await hasTests(run, base))) {
-    return run.note(`\`${command}\` fails, since there is no test yet`);
-  }
-  throw notGreenOnEntry(entry, 'Mend it first, perhaps with `roundfix repair`.');
-}
-
-async function hasTests({ project }: Run, commit: string): Promise<boolean> {
+/** Most runners fail when they find nothing to run, which is where a new project begins. */
+async function lacksTests({ project }: Run, { log }: RedEntry, commit: string): Promise<boolean> {
+  if (!NOTHING_TO_RUN.test(stripControls(readLog(log, 64 * 1024).text))) return false;
   const files = await diffTrees(project.repository.objects, undefined, commit);
-  return files.some(({ path }) => kindOf(path) === 'test' && !path.endsWith('__init__.py'));
+  return !files.some(({ path }) => kindOf(path) === 'test' && !path.endsWith('__init__.py'));
 }

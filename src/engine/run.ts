@@ -17,6 +17,7 @@ import type { KeptWork } from './kept-work.ts';
 import { pinTree } from './kept-work.ts';
 import { LandingQueue } from './landing-queue.ts';
 import type { Project } from './project.ts';
+import type { Rules } from './rules.ts';
 import type { Assignment } from './work-item.ts';
 
 export interface RunObserver {
@@ -29,6 +30,8 @@ export interface RunInvocation extends Invocation {
   /** The agent flags. */
   choice?: AgentChoice;
   fullAccess?: boolean;
+  /** Set by a command that makes several Runs, so that none is bound by what an earlier one's agent wrote. */
+  rules?: Rules;
   /** Called once for each Run, when its folder exists. */
   watch?(runId: string, files: RunFiles): RunObserver;
 }
@@ -47,6 +50,8 @@ export interface RunSetup {
   branch?: string;
   /** What else it has to itself, in words such as `checkout <path>`. */
   locks?: readonly string[];
+  /** It starts no agent, so `runs.max_active` does not hold it back. */
+  withoutAgent?: boolean;
   /** In place of the pool: one copy, in which the agent and the checks take turns. */
   workspaces?: Workspaces;
   checkedAs?: GateSetting['checkedAs'];
@@ -79,6 +84,7 @@ export class Run {
     readonly id: string,
     readonly files: RunFiles,
     readonly setup: RunSetup,
+    readonly rules: Rules,
     readonly workspaces: Workspaces,
     readonly kept: KeptWork,
   ) {

@@ -1,9 +1,9 @@
 import type { Evidence } from '../gate/verdict.ts';
-import { renderPrompt } from '../system/templates.ts';
 import { fence } from '../system/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { handOutLog } from './handouts.ts';
 import type { TurnRequest } from './next-turn.ts';
+import type { Rules } from './rules.ts';
 import type { WorkItem } from './work-item.ts';
 
 export interface Briefing {
@@ -15,15 +15,14 @@ export interface Briefing {
   /** Whether the workspace holds earlier work. */
   hasEdits: boolean;
   workspace: Workspace;
-  stateDir: string;
+  rules: Rules;
 }
 
 /** The item's own prompt, followed by what has happened since. An agent that remembers is sent only the latter. */
 export async function composePrompt(briefing: Briefing): Promise<{ prompt: string; recap?: string }> {
-  const { item, request, base, conflicts, hasEdits, workspace, stateDir } = briefing;
-  const render = (name: string, values: Record<string, string> = {}): string => renderPrompt(name, stateDir, values);
+  const { item, request, base, conflicts, hasEdits, workspace, rules } = briefing;
   const withWayOut = (text: string): string =>
-    text.includes('BLOCKED:') ? text : `${text.trimEnd()}\n\n${render('way-out')}\n`;
+    text.includes('BLOCKED:') ? `${text.trimEnd()}\n` : `${text.trimEnd()}\n\n${rules.render('way-out')}\n`;
 
   const news: string[] = [];
   if (request.feedback) {
@@ -31,10 +30,10 @@ export async function composePrompt(briefing: Briefing): Promise<{ prompt: strin
       describe(entry, workspace, `check-${index + 1}.log`),
     );
     const values = { why: fence(request.feedback.why), evidence: evidence.join('\n\n') };
-    news.push(render(request.purpose === 'feedback' ? 'feedback' : 'earlier-failure', values));
+    news.push(rules.render(request.purpose === 'feedback' ? 'feedback' : 'earlier-failure', values));
   }
-  if (conflicts.length > 0) news.push(render('conflict', { paths: fence(conflicts.join('\n')) }));
-  if (request.interrupted && hasEdits) news.push(render('interrupted'));
+  if (conflicts.length > 0) news.push(rules.render('conflict', { paths: fence(conflicts.join('\n')) }));
+  if (request.interrupted && hasEdits) news.push(rules.render('interrupted'));
 
   const brief = withWayOut(await item.prompt(base));
   if (news.length === 0) return { prompt: brief };

@@ -86,8 +86,10 @@ export interface WorkItem extends Assignment {
   seed?: string;
   /** Edits to frozen files that the agent finds for its information, such as `status: in_progress`. */
   setting?(earlier: Proposal | undefined): Promise<TreeEdits>;
-  /** Picks the changes that never land: each is put back as the base has it. */
+  /** Picks changes that never land, beside those that the Run's Rules protect: each is put back as the base has it. */
   frozen?(change: Change): boolean;
+  /** The only way past the Rules: a protected path that a person has allowed this work to change. */
+  mayChange?(path: string): boolean;
   /** Paths that Roundfix writes or assigned. A change to them alone is no change. */
   bookkeeping?: readonly string[];
   /** Roundfix's own edits to the merged tree, such as a status and a tick. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfExists } from './files.ts';
+import { readTextFile } from './decode-text.ts';
+import { listFolder } from './files.ts';
 import { packagePath } from './package-files.ts';
 
 /** Fills each `{{name}}` once: a value is never scanned again, and an unknown name stays as written. */
@@ -12,11 +13,13 @@ export function fillTemplate(template: string, values: Record<string, string>): 
 
 /** The file `name` under `templates/`. The user's copy under `<stateDir>/templates/` wins. */
 export function readTemplate(name: string, stateDir?: string): string {
-  const override = stateDir === undefined ? undefined : readIfExists(join(stateDir, 'templates', name));
+  const override = stateDir === undefined ? undefined : readTextFile(join(stateDir, 'templates', name))?.text;
   return override ?? readFileSync(packagePath('templates', name), 'utf8');
 }
 
-/** The prompt `name`, filled in. */
-export function renderPrompt(name: string, stateDir: string, values: Record<string, string> = {}): string {
-  return fillTemplate(readTemplate(`prompts/${name}.md`, stateDir), values).trim();
+/** The user's own templates as they are now, by their paths under `templates/`. */
+export function readOverrides(stateDir: string): Map<string, string> {
+  const folder = join(stateDir, 'templates');
+  const names = ['prompts', 'spec'].flatMap((kind) => listFolder(join(folder, kind)).map((name) => `${kind}/${name}`));
+  return new Map(names.filter((name) => name.endsWith('.md')).map((name) => [name, readTemplate(name, stateDir)]));
 }

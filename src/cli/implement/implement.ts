@@ -1,6 +1,7 @@
 import { Command, Option } from 'clipanion';
 import type { RunInvocation } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
+import type { ImplementResult } from '../../workflows/implement/implement.ts';
 import type { ImplementPlan, ImplementRequest } from '../../workflows/implement/plan.ts';
 import { ReviewingCommand } from '../review/reviewing-command.ts';
 
@@ -42,25 +43,28 @@ export class ImplementCommand extends ReviewingCommand {
     this.checkFlags();
     if (this.exportTo !== undefined) return this.exportTask(invocation, request, this.exportTo);
     const plan = await (await import('../../workflows/implement/plan.ts')).planImplementation(invocation, request);
-    return this.dryRun ? this.preview(plan, invocation) : this.carryOut(plan, invocation);
+    if (this.dryRun) return this.preview(plan, invocation);
+    if (this.review) return this.implementAndReview(plan, invocation);
+    if (this.importFrom !== undefined) {
+      const { importBundles } = await import('../../workflows/implement/import-bundles.ts');
+      return this.reportTasks(await importBundles(plan, invocation, this.importFrom));
+    }
+    const { implement } = await import('../../workflows/implement/implement.ts');
+    return this.reportTasks(await implement(plan, invocation));
   }
 
-  private async carryOut(plan: ImplementPlan, invocation: RunInvocation): Promise<number> {
+  private async implementAndReview(plan: ImplementPlan, invocation: RunInvocation): Promise<number> {
+    const { implementAndReview } = await import('../../workflows/review/spec-review.ts');
     const { implementDocument, implementView } = await import('../../views/implement.ts');
-    const review = this.review ? await import('../../workflows/review/spec-review.ts') : undefined;
-    const followUp = review?.planSpecReview(plan, invocation, this.reviewerNames);
-    const result =
-      this.importFrom === undefined
-        ? await (await import('../../workflows/implement/implement.ts')).implement(plan, invocation)
-        : await (await import('../../workflows/implement/import-bundles.ts')).importBundles(
-            plan,
-            invocation,
-            this.importFrom,
-          );
-    if (followUp && result.outcome === 'Clean') {
-      if (!this.wantsJson) this.print(implementView(result));
-      return this.reviewAndFix(followUp, invocation, implementDocument(result));
-    }
+    const { implemented, reviewed } = await implementAndReview(plan, invocation, {
+      reviewers: this.reviewerNames,
+      onImplemented: this.wantsJson ? undefined : (result) => this.print(implementView(result)),
+    });
+    return reviewed ? this.reportFix(reviewed, implementDocument(implemented)) : this.reportTasks(implemented);
+  }
+
+  private async reportTasks(result: ImplementResult): Promise<number> {
+    const { implementDocument, implementView } = await import('../../views/implement.ts');
     this.report(implementDocument(result), () => implementView(result));
     if (result.next) this.note(`next: ${result.next}`);
     if (result.error?.kind === 'interrupted') return this.exitCodeFor(result.error);

@@ -17,12 +17,15 @@ export abstract class ReviewingCommand extends AgentCommand {
     return this.reviewers?.split(/[\s,]+/).filter(Boolean);
   }
 
-  /** Runs the loop and reports it. `before` is the report of what the command did first. */
-  protected async reviewAndFix(request: FixRequest, invocation: RunInvocation, before?: object): Promise<number> {
+  protected async reviewAndFix(request: FixRequest, invocation: RunInvocation): Promise<number> {
     const { reviewAndFix } = await import('../../workflows/review/fix.ts');
-    const { fixDocument, fixView } = await import('../../views/review.ts');
     const { reviewerNames: reviewers, allowRed, acceptTestChanges } = this;
-    const result = await reviewAndFix({ ...request, reviewers, allowRed, acceptTestChanges }, invocation);
+    return this.reportFix(await reviewAndFix({ ...request, reviewers, allowRed, acceptTestChanges }, invocation));
+  }
+
+  /** `before` is the report of what the command did first. */
+  protected async reportFix(result: FixResult, before?: object): Promise<number> {
+    const { fixDocument, fixView } = await import('../../views/review.ts');
     const document = fixDocument(result);
     this.report(before ? { ...before, review: document } : document, () => fixView(result));
     if (result.next) this.note(`next: ${result.next}`);

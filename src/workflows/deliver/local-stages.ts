@@ -126,5 +126,14 @@ async function commitOnBranch(
 }
 
 function setupFor({ project, config, invocation }: Delivery, { slug, branch }: BranchedItem): RunSetup {
-  return { project, config, invocation, kind: 'deliver', target: `spec:${slug}`, scope: `deliver:${slug}`, branch };
+  return {
+    project,
+    config,
+    invocation,
+    kind: 'deliver',
+    target: `spec:${slug}`,
+    scope: `deliver:${slug}`,
+    branch,
+    withoutAgent: true,
+  };
 }

@@ -2,6 +2,7 @@ import { loadConfig } from '../../config/load.ts';
 import { endingOf, type RunEnding } from '../../engine/halt.ts';
 import { notify } from '../../engine/notify.ts';
 import { openProject } from '../../engine/project.ts';
+import { Rules } from '../../engine/rules.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { connectGitHub } from '../../github/connect.ts';
@@ -26,8 +27,9 @@ const STAGES = {
 };
 
 /** Owns the queue, and takes each item as far as it will go. A parked item holds up only those that require it. */
-export async function workQueue(invocation: RunInvocation): Promise<QueueStatus> {
-  const project = await openProject(invocation);
+export async function workQueue(typed: RunInvocation): Promise<QueueStatus> {
+  const project = await openProject(typed);
+  const invocation = { ...typed, rules: new Rules(project) };
   const { repository, stateDir } = project;
   let state = requireQueue(stateDir);
   const config = loadConfig(repository.root, invocation);

@@ -1,4 +1,3 @@
-import { PROJECT_CONFIG } from '../../config/load.ts';
 import { type Decision, readDecision, withDecision } from '../../documents/review-issue.ts';
 import type { Candidate, CommitMessage, Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import type { Checks } from '../../gate/request.ts';
@@ -14,6 +13,8 @@ export interface Fixer extends Pick<BatchRules, 'rides'> {
   checks: Checks;
   /** More for the prompt. */
   guidance?: string;
+  /** The files of the Spec that the branch was built from. */
+  specFiles?: readonly string[];
   /** An issue that is left undecided counts as resolved, since something other than a reviewer will tell. */
   presumeResolved?: boolean;
 }
@@ -31,11 +32,14 @@ export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number):
   ]);
   const { earlier } = batch;
   const alone =
-    earlier && job.prompt('review-alone', { why: fence(earlier.why), patch: `${HANDOUT_FOLDER}/${EARLIER_PATCH}` });
-  const prompt = job.prompt('review-batch', {
+    earlier &&
+    job.run.rules.render('review-alone', { why: fence(earlier.why), patch: `${HANDOUT_FOLDER}/${EARLIER_PATCH}` });
+  const specFiles = fixer.specFiles?.map((file) => `- \`${file}\``).join('\n');
+  const spec = specFiles && job.run.rules.render('review-spec', { files: specFiles });
+  const prompt = job.run.rules.render('review-batch', {
     batch: id,
     files: files.map((file) => `- \`${file}\``).join('\n'),
-    guidance: `${fixer.guidance ?? ''}${alone ?? ''}`,
+    guidance: [spec, fixer.guidance, alone].map((part) => (part ? `\n${part}\n` : '')).join(''),
   });
   let onlyAnswers = false;
   return {
@@ -56,7 +60,6 @@ export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number):
       return onlyAnswers ? {} : fixer.checks;
     },
     policy: { tampering: 'standard', permitted: issues.map(({ file }) => file).filter(Boolean), allowNoChange: true },
-    frozen: ({ path }) => path === PROJECT_CONFIG,
     async screen(candidate) {
       onlyAnswers = candidate.changes.length === 0;
       return objectTo(candidate, [...decisionsOf(fixer, batch, candidate.proposal).values()]);

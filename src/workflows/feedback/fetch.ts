@@ -32,14 +32,20 @@ export async function fetchFeedback(invocation: RunInvocation, request: FetchReq
   const source = named ?? config.review_source.name;
   const roots = reviewRoots(target, config, invocation.cwd);
 
-  const { runId, fetched } = await conductRun(runSetupFor('fetch', target, config, invocation), async (run) => {
-    const job = new Job(run, target, roots);
-    const { open, doubts } = await survey(job, { sources: [source], nitpicks: config.review_source.include_nitpicks });
-    const { round, reused, assigned } = recordRound(job, source, open, request.round);
-    const issues = assigned.map((one) => issueReport(job, one));
-    const [folder, warnings] = [job.store.shown(round.folder), doubts.map(({ text }) => text)];
-    const fetched = { pr: request.pr, head: job.head, source, round: round.round, reused, folder, issues, warnings };
-    return { outcome: 'Fetched', details: { review_issues_known: true }, fetched } as const;
-  });
+  const { runId, fetched } = await conductRun(
+    { ...runSetupFor('fetch', target, config, invocation), withoutAgent: true },
+    async (run) => {
+      const job = new Job(run, target, roots);
+      const { open, doubts } = await survey(job, {
+        sources: [source],
+        nitpicks: config.review_source.include_nitpicks,
+      });
+      const { round, reused, assigned } = recordRound(job, source, open, request.round);
+      const issues = assigned.map((one) => issueReport(job, one));
+      const [folder, warnings] = [job.store.shown(round.folder), doubts.map(({ text }) => text)];
+      const fetched = { pr: request.pr, head: job.head, source, round: round.round, reused, folder, issues, warnings };
+      return { outcome: 'Fetched', details: { review_issues_known: true }, fetched } as const;
+    },
+  );
   return { runId, ...fetched };
 }

@@ -2,7 +2,6 @@ import type { Decision, ReviewIssue } from '../../documents/review-issue.ts';
 import type { Run } from '../../engine/run.ts';
 import { onFault } from '../../github/failure.ts';
 import type { PullRequestFinding } from '../../github/findings/finding.ts';
-import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { Ledger } from './ledger.ts';
 import { RoundStore } from './round-store.ts';
 import type { Target } from './target.ts';
@@ -59,11 +58,6 @@ export class Job {
 
   decide({ issue }: Assigned, decision: Decision): void {
     this.duplicates += this.store.decide(issue, decision).length;
-  }
-
-  /** A prompt of ours, or the user's own in its place. */
-  prompt(name: string, values: Record<string, string>): string {
-    return fillTemplate(readTemplate(`prompts/${name}.md`, this.target.project.stateDir), values);
   }
 
   problem(why: string, hint: string | undefined): void {

@@ -4,6 +4,7 @@ import type { Task } from '../../documents/spec.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { releaseWork } from '../../engine/integration.ts';
+import { RepositoryCheck } from '../../engine/repository-check.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { currentBranch } from '../../git/branches.ts';
@@ -14,7 +15,7 @@ import { requireReplaceable } from '../../system/replaceable.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
 import { refusePlaceholders } from '../specs/runnable.ts';
-import { beginJob, type ImplementResult } from './implement.ts';
+import type { ImplementResult } from './implement.ts';
 import {
   type ImplementPlan,
   type ImplementRequest,
@@ -24,6 +25,7 @@ import {
   staffPlan,
 } from './plan.ts';
 import { qaItem } from './qa-item.ts';
+import { checkRequestOf, specJob } from './spec-job.ts';
 import { findStartingPoint } from './starting-point.ts';
 import { PROPOSAL_REFS, writeTaskBundle } from './task-bundle.ts';
 import { taskItem } from './task-item.ts';
@@ -62,7 +64,10 @@ export async function exportTask(
     scope: `export:${spec.slug}:${task.id}`,
   };
   return conductRun(setup, async (run): Promise<ExportResult> => {
-    const job = await beginJob(run, plan);
+    const check = new RepositoryCheck(run, checkRequestOf(plan));
+    await check.enter(plan.start.commit);
+    run.landing.startAt(plan.start.commit);
+    const job = specJob(run, plan, check);
     await recallChangedFiles(job, spec.tasks.filter((other) => !isUnfinished(other)).length);
     if (request.fresh) run.kept.ignore(task.id);
     const item = task.type === 'qa' ? qaItem(job, task) : taskItem(job, task);

@@ -1,39 +1,45 @@
 import type { Task } from '../../documents/spec.ts';
-import { type Integration, integrate, releaseWork } from '../../engine/integration.ts';
-import type { Run } from '../../engine/run.ts';
+import type { BranchRequest } from '../../engine/branch.ts';
+import { releaseWork } from '../../engine/integration.ts';
+import type { Run, RunSetup } from '../../engine/run.ts';
 import { currentBranch } from '../../git/branches.ts';
 import { pushFastForward } from '../../git/push.ts';
 import { remoteOf } from '../../git/remotes.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { markFailed, unmark } from './checkout-statuses.ts';
 import { type ImplementPlan, isUnfinished } from './plan.ts';
+import { checkRequestOf } from './spec-job.ts';
 import type { TaskReport } from './task-report.ts';
 
-/** Puts what landed on the user's branch, and marks what failed in their checkout. */
-export async function handOver(
-  run: Run,
+/** The Spec's branch. Around its move, the checkout's files of the `settled` Tasks lose or get the failure mark. */
+export function specBranch(
+  setup: RunSetup,
   plan: ImplementPlan,
   settled: ReadonlyMap<string, TaskReport>,
-): Promise<Integration> {
-  const { branch } = plan.destination;
+): BranchRequest {
+  const { destination, start, spec } = plan;
   // A QA Task that failed may have landed its report, and its status with it.
   const hasLanded = ({ id }: Task): boolean => settled.get(id)?.status === 'completed' || !!settled.get(id)?.commit;
-  const landed = plan.spec.tasks.filter(hasLanded);
-  const failed = plan.spec.tasks.filter((task) => settled.get(task.id)?.status === 'failed' && !hasLanded(task));
-  const isCheckedOut = (await currentBranch(run.project.repository)) === branch;
-  if (isCheckedOut) await unmark(run, landed);
-  const integration = await integrate(run, branch);
-  if (isCheckedOut) markFailed(run, failed);
-
-  const done = [
-    ...plan.spec.tasks.filter((task) => !isUnfinished(task)),
-    ...(integration.kind === 'done' ? landed : []),
-  ];
-  await releaseWork(
-    run,
-    done.map(({ id }) => id),
-  );
-  return integration;
+  const hasFailed = (task: Task): boolean => settled.get(task.id)?.status === 'failed' && !hasLanded(task);
+  const isCheckedOut = async (): Promise<boolean> =>
+    (await currentBranch(setup.project.repository)) === destination.branch;
+  return {
+    ...setup,
+    destination,
+    start,
+    check: checkRequestOf(plan),
+    async beforeMove(run) {
+      if (await isCheckedOut()) await unmark(run, spec.tasks.filter(hasLanded));
+    },
+    async afterMove(run) {
+      const failed = spec.tasks.filter(hasFailed);
+      if (failed.length > 0 && (await isCheckedOut())) markFailed(run, failed);
+      // A crash at the very end of an earlier Run leaves the pins of completed Tasks.
+      const kept = new Set(run.kept.items);
+      const spent = spec.tasks.filter((task) => !isUnfinished(task) && kept.has(task.id)).map(({ id }) => id);
+      if (spent.length > 0) await releaseWork(run, spent);
+    },
+  };
 }
 
 /** Pushes to the remote that the branch follows, or else the first. Returns where it went, as `<remote>/<branch>`. */

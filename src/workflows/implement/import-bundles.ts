@@ -2,17 +2,16 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Task } from '../../documents/spec.ts';
 import { attempt } from '../../engine/attempt.ts';
-import { conductRun, preflightLanding } from '../../engine/conduct-run.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { isAncestor } from '../../git/branches.ts';
 import { diffTrees } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { ifExists } from '../../system/files.ts';
-import { someOf } from '../../system/text.ts';
-import { type ImplementResult, implementIn, runSetupFor } from './implement.ts';
+import { type ImplementResult, implementWith } from './implement.ts';
 import { type ImplementPlan, isUnfinished } from './plan.ts';
 import { qaItem } from './qa-item.ts';
 import type { SpecJob } from './spec-job.ts';
+import { runSetupFor } from './spec-job.ts';
 import { readTaskBundle, type TaskBundle } from './task-bundle.ts';
 import { taskItem } from './task-item.ts';
 import { reportOf, type TaskReport } from './task-report.ts';
@@ -28,7 +27,7 @@ export async function importBundles(
   invocation: RunInvocation,
   folder: string,
 ): Promise<ImplementResult> {
-  const { project, config, spec } = plan;
+  const { project, spec } = plan;
   const refused: NonNullable<ImplementResult['refused']> = [];
   const offers: Offer[] = [];
   for (const path of filesUnder(resolve(invocation.cwd, folder))) {
@@ -38,27 +37,19 @@ export async function importBundles(
     if (why !== undefined) refused.push({ file, why });
     else if (!('refusal' in bundle)) offers.push({ ...bundle, file });
   }
-  await preflightLanding({ project, config, invocation }, plan.start.commit);
 
   const offered = { ...plan, tasks: spec.tasks.filter(({ id }) => offers.some(({ task }) => task === id)) };
-  return conductRun(runSetupFor(offered, invocation), async (run) => {
-    const result = await implementIn(run, offered, async (job, settled) => {
-      await adoptLandedTasks(job, settled);
-      const landedBefore = new Set(settled.keys());
-      for (const task of offered.tasks.filter(({ id }) => !landedBefore.has(id))) {
-        for (const offer of offers.filter((candidate) => candidate.task === task.id)) {
-          const why = await judgeOffer(job, task, offer, settled);
-          if (why !== undefined) refused.push({ file: offer.file, why });
-        }
+  const setup = { ...runSetupFor(offered, invocation), withoutAgent: true };
+  return implementWith(setup, offered, async (job, settled, report) => {
+    report.refused = refused;
+    await adoptLandedTasks(job, settled);
+    const landedBefore = new Set(settled.keys());
+    for (const task of offered.tasks.filter(({ id }) => !landedBefore.has(id))) {
+      for (const offer of offers.filter((candidate) => candidate.task === task.id)) {
+        const why = await judgeOffer(job, task, offer, settled);
+        if (why !== undefined) refused.push({ file: offer.file, why });
       }
-    });
-    if (result.outcome !== 'Clean' || refused.length === 0) return { ...result, refused };
-    return {
-      ...result,
-      refused,
-      outcome: 'Unresolved' as const,
-      reason: `refused ${someOf(refused.map(({ file }) => file))}`,
-    };
+    }
   });
 }
 

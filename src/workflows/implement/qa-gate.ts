@@ -4,7 +4,6 @@ import { loadDeclarations } from '../../documents/unreachable-acceptance.ts';
 import { attempt } from '../../engine/attempt.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 import { diffTrees, editTree } from '../../git/trees.ts';
-import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { oneLine } from '../../system/text.ts';
 import { nextReportPath, qaFolderOf, qaItem } from './qa-item.ts';
 import type { SpecJob } from './spec-job.ts';
@@ -20,7 +19,7 @@ export async function attemptQa(job: SpecJob, task: Task): Promise<Settlement> {
   if (reason === undefined) return attempt(run, qaItem(job, task));
 
   const values = { check: 'Unreachable Acceptance', reason: oneLine(reason) };
-  const report = fillTemplate(readTemplate('spec/qa-refusal.md', run.project.stateDir), values);
+  const report = run.rules.fill('spec/qa-refusal.md', values);
   const tree = await editTree(objects, base, new Map([[await nextReportPath(job, base), report]]));
   const shortfall = async () => ({ reason: 'unrunnable', why: `QA was refused: ${reason}`, feedback: false }) as const;
   return attempt(run, { ...qaItem(job, task), shortfall }, { proposal: { base, tree } });

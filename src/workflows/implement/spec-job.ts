@@ -1,8 +1,9 @@
 import type { QaJudgement } from '../../documents/qa-eligibility.ts';
 import type { Task } from '../../documents/spec.ts';
-import type { RepositoryCheck } from '../../engine/repository-check.ts';
-import type { Run } from '../../engine/run.ts';
+import type { CheckRequest, RepositoryCheck } from '../../engine/repository-check.ts';
+import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
 import type { ImplementPlan } from './plan.ts';
+import { preconditionRepairs } from './precondition-repairs.ts';
 
 /** What the Tasks of one Run share. */
 export interface SpecJob {
@@ -15,4 +16,24 @@ export interface SpecJob {
   changedFiles: Set<string>;
   /** What the QA Task's report came to, once that Task has started. */
   qa?: QaJudgement;
+}
+
+export function specJob(run: Run, plan: ImplementPlan, repositoryCheck: RepositoryCheck): SpecJob {
+  const tasksByPath = new Map(plan.spec.tasks.map((task) => [task.path, task]));
+  return { run, plan, repositoryCheck, tasksByPath, changedFiles: new Set() };
+}
+
+export function runSetupFor({ project, config, spec }: ImplementPlan, invocation: RunInvocation): RunSetup {
+  const target = `spec:${spec.slug}`;
+  return { project, config, invocation, kind: 'implement', target, scope: target };
+}
+
+export function checkRequestOf(plan: ImplementPlan): CheckRequest {
+  return {
+    command: plan.repositoryCheck,
+    onRed: 'refuse',
+    allowRed: plan.request.allowRed,
+    repairs: preconditionRepairs(plan),
+    documents: plan.location.folder,
+  };
 }

@@ -4,8 +4,7 @@ import { MANIFEST } from '../../documents/manifest.ts';
 import { readSpec } from '../../documents/spec.ts';
 import type { SpecLocation } from '../../documents/spec-location.ts';
 import type { Destination } from '../../engine/destination.ts';
-import { enterDestination, type StartingPoint, startingPointAt } from '../../engine/destination.ts';
-import type { Run } from '../../engine/run.ts';
+import { type StartingPoint, startingPointAt } from '../../engine/destination.ts';
 import type { Repository } from '../../git/repository.ts';
 import { editTree, MODE, type TreeEntry } from '../../git/trees.ts';
 import { uncommittedFiles } from '../../git/uncommitted.ts';
@@ -13,7 +12,7 @@ import { isOnlyMarked } from './checkout-statuses.ts';
 
 export async function findStartingPoint(
   repository: Repository,
-  { folder }: SpecLocation,
+  { slug, folder }: SpecLocation,
   destination: Destination,
   companions: readonly string[] = [],
 ): Promise<StartingPoint> {
@@ -28,21 +27,12 @@ export async function findStartingPoint(
     await withCommittedSpec(repository, base, folder),
     await lessCompleted(repository, edits, folder, destination),
   );
-  return startingPointAt(repository, head, tree);
-}
-
-/** Makes the branch and commits the Spec, where either is still to be done. Returns the branch's head. */
-export async function takeStartingPoint(
-  run: Run,
-  { slug, folder }: SpecLocation,
-  destination: Destination,
-  start: StartingPoint,
-): Promise<string> {
-  const { branch, head } = destination;
-  const isKnown = head && (await run.project.repository.objects.find(`${head}:${posix.join(folder, MANIFEST)}`));
-  const commit = await enterDestination(run, destination, start, `docs: ${isKnown ? 'update' : 'add'} spec ${slug}`);
-  if (commit !== head) run.note(`committed the Spec ${slug} to ${branch}`);
-  return commit;
+  const isKnown = head && (await objects.find(`${head}:${posix.join(folder, MANIFEST)}`));
+  return {
+    ...(await startingPointAt(repository, head, tree)),
+    subject: `docs: ${isKnown ? 'update' : 'add'} spec ${slug}`,
+    note: `committed the Spec ${slug} to ${destination.branch}`,
+  };
 }
 
 /** A branch that was made before the Spec was written gets the Spec from the checkout's HEAD. */

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { AUTHORIZATION } from '../../documents/authorization.ts';
+import { PROJECT_CONFIG } from '../../config/load.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import type { Task } from '../../documents/spec.ts';
 import { listsToTick, sourceTicks } from '../../documents/task-lists/source-ticks.ts';
@@ -16,9 +16,10 @@ import { taskPrompt } from './task-prompt.ts';
 export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] = []): WorkItem {
   if (task.type === 'qa') return qaItem(job, task);
   const own = verificationOf(task);
+  const { authorization } = job.plan;
   const lists = listsToTick(task);
   const { objects } = job.run.project.repository;
-  const frozen = (change: Change): boolean => isSpecRule(job, change) || lists.includes(change.path);
+  const frozen = ({ path }: Change): boolean => isOwnRule(job, path) || lists.includes(path);
   return {
     id: task.id,
     title: task.title,
@@ -33,6 +34,9 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
     },
     policy: policyOf(task, job.plan.request.acceptTestChanges),
     frozen,
+    // An edit to the config is let through so that `settlementChecks` can tell the agent why it is refused.
+    mayChange: (path) =>
+      path === PROJECT_CONFIG || (authorization.outcome === 'granted' && authorization.paths.includes(path)),
     bookkeeping: [task.path, ...lists],
     setting: (earlier) => taskFile(job, task, 'in_progress', earlier),
     async keepBooks(proposal, merged) {
@@ -49,14 +53,10 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
   };
 }
 
-/** Any Spec's authorization; this Spec's graph and Tasks, and those that any Spec beside it already has. */
-function isSpecRule({ plan, tasksByPath }: SpecJob, { path, before }: Change): boolean {
-  if (tasksByPath.has(path)) return true;
-  const { folder } = plan.spec;
-  const place = posix.dirname(path);
-  const isGuarded = before !== undefined || posix.basename(path) === AUTHORIZATION;
-  const isNeighbour = isGuarded && posix.dirname(place) === posix.dirname(folder);
-  return (place === folder || isNeighbour) && /^(_tasks|_authorization|task_\w+)\.md$/.test(posix.basename(path));
+/** No authorization lets a Task rewrite the Spec that judges it. */
+function isOwnRule({ plan, tasksByPath }: SpecJob, path: string): boolean {
+  const isBeside = posix.dirname(path) === plan.spec.folder;
+  return tasksByPath.has(path) || (isBeside && /^(_tasks|_authorization|task_\w+)\.md$/.test(posix.basename(path)));
 }
 
 function commitMessage({ plan }: SpecJob, { id, type, title }: Task, { agent }: Proposal): CommitMessage {

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import type { Task } from '../../documents/spec.ts';
-import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { fence } from '../../system/text.ts';
 import type { SpecJob } from './spec-job.ts';
 
@@ -15,7 +14,7 @@ export async function taskPrompt(
   base: string,
   template = { name: 'task', values: {} },
 ): Promise<string> {
-  const { repository, stateDir } = run.project;
+  const { repository } = run.project;
   const candidates = [...SPEC_FILES.map((name) => posix.join(plan.spec.folder, name)), ...INSTRUCTIONS];
   const found = await Promise.all(candidates.map((path) => repository.objects.find(`${base}:${path}`)));
   const standard = candidates.filter((_, index) => found[index]);
@@ -25,7 +24,7 @@ export async function taskPrompt(
   const shown = earlier.slice(0, MOST_PATHS - reserved.size);
   const omitted = earlier.length > shown.length ? `\n(${earlier.length - shown.length} more omitted)` : '';
 
-  return fillTemplate(readTemplate(`prompts/${template.name}.md`, stateDir), {
+  return run.rules.render(template.name, {
     ...template.values,
     spec: plan.spec.slug,
     standard: bullets(standard),

@@ -65,7 +65,6 @@ export async function adoptLandedTasks(
   settled: Map<string, TaskReport>,
 ): Promise<void> {
   const { landing } = run;
-  await landing.adoptEarlierCommits();
   if (landing.tip === landing.base) return;
   const { tasks } = await loadSpec(treeSource(run.project.repository.objects, landing.tip), plan.spec.folder);
   const wereOpen = new Set(plan.spec.tasks.filter(isUnfinished).map(({ id }) => id));

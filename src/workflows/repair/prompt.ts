@@ -1,7 +1,7 @@
 import { join, normalize } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { Rules } from '../../engine/rules.ts';
 import { readLog } from '../../gate/check-log.ts';
-import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { fence, stripControls } from '../../system/text.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
 import { fileAt } from '../../workspace/tree-listing.ts';
@@ -23,7 +23,7 @@ const FILES_LISTED = 20;
 const FAILING = /^\s{0,40}(not ok|✖|×|✗|●|E {2})|\bFAIL|Error\b|\berror\b|\bpanic|\bfailing\b|Traceback/;
 const PASSING = /^\s{0,40}(ok\b|✔|✓|# Subtest)|PASS/;
 
-export function repairPrompt(copy: IsolatedCopy, failure: Failure, stateDir: string): string {
+export function repairPrompt(copy: IsolatedCopy, failure: Failure, rules: Rules): string {
   const { check, exitCode, log, suspects } = failure;
   const locate = (name: string): string | undefined =>
     [join(check.folder, name), normalize(name)].find((path) => fileAt(copy.tree, path));
@@ -33,14 +33,12 @@ export function repairPrompt(copy: IsolatedCopy, failure: Failure, stateDir: str
   const quoted = [...output.matchAll(/["'(]([^"'()\n:]{1,300})/g)].map(([, name = '']) => name);
   const files = [...new Set([...words, ...quoted].flatMap((word) => locate(word) ?? []))].slice(0, FILES_LISTED);
 
-  const render = (name: string, values: Record<string, string>): string =>
-    fillTemplate(readTemplate(`prompts/${name}.md`, stateDir), values);
-  const prompt = render('repair', {
+  const prompt = rules.render('repair', {
     command: fence(commandLine(check), 'sh'),
     exitCode: String(exitCode),
     output: fence(output.trim() === '' ? '(it printed nothing)' : output),
     files: files.length > 0 ? fence(files.join('\n')) : 'It names no file of this project.',
-    suspects: suspects ? render('repair-suspects', { diff: fence(suspects, 'diff') }) : '',
+    suspects: suspects ? `\n${rules.render('repair-suspects', { diff: fence(suspects, 'diff') })}\n` : '',
   });
   return stripLineNumbers(prompt, (name) => locate(name) !== undefined);
 }

@@ -29,8 +29,7 @@ export function repairItem(run: Run, copy: IsolatedCopy, failure: Failure): Work
     category: AGENT_CATEGORY,
     checks: { repository: commandLine(failure.check) },
     policy: { tampering: 'repair' },
-    frozen: ({ path }) => path.startsWith('.roundfix/'),
-    prompt: () => repairPrompt(copy, failure, run.project.stateDir),
+    prompt: () => repairPrompt(copy, failure, run.rules),
     async doubts() {
       const changed = await copy.drift();
       if (changed.length === 0) return [];

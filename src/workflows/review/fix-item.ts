@@ -9,7 +9,7 @@ import { fence, oneLine, someOf } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import { findingLine } from './findings.ts';
 import type { Reviewed } from './panel.ts';
-import { purposeOf, render } from './prompts.ts';
+import { purposeOf } from './prompts.ts';
 import type { Subject } from './subject.ts';
 
 /** The round whose findings a commit fixes. It is how a rerun knows where the loop had got to. */
@@ -18,7 +18,6 @@ export const REQUEST_TRAILER = 'Roundfix-Request';
 
 export interface FixRules {
   checks: Checks;
-  frozen?: readonly string[];
   acceptTestChanges?: boolean;
 }
 
@@ -35,10 +34,10 @@ export function requestItem(run: Run, request: string, rules: FixRules): WorkIte
     kind: 'task',
     role: 'implement',
     category: 'general',
-    prompt: () => render(run, 'cycle-implement', { request: fence(request), checks: listed(rules) }),
+    prompt: () => run.rules.render('cycle-implement', { request: fence(request), checks: listed(rules) }),
     checks: rules.checks,
     policy: { tampering: 'standard', permitted: rules.acceptTestChanges || undefined },
-    frozen: ({ path }) => path === PROJECT_CONFIG && !request.includes(PROJECT_CONFIG),
+    mayChange: (path) => path === PROJECT_CONFIG && request.includes(PROJECT_CONFIG),
     commit: () => ({
       subject: `feat: ${title.replace(/^./u, (first) => first.toLowerCase())}`,
       body: title === request ? undefined : request,
@@ -64,7 +63,7 @@ export function fixItem(run: Run, subject: Subject, round: number, reviewed: Rev
     files,
     handouts,
     prompt: async () =>
-      render(run, 'review-fix', {
+      run.rules.render('review-fix', {
         purpose: await purposeOf(run, subject),
         checks: listed(rules),
         findings: fence(findings),
@@ -72,7 +71,6 @@ export function fixItem(run: Run, subject: Subject, round: number, reviewed: Rev
       }),
     checks: rules.checks,
     policy: { tampering: 'standard', permitted: rules.acceptTestChanges || open.map(({ file }) => file) },
-    frozen: ({ path }) => path === PROJECT_CONFIG || rules.frozen?.includes(path) === true,
     commit: () => ({
       subject: `fix: address the findings of review round ${round}`,
       body: open.map((finding) => `- ${oneLine(findingLine(finding), 300)}`).join('\n'),

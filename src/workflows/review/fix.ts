@@ -1,22 +1,20 @@
 import { selectAgents } from '../../agents/profiles.ts';
 import { loadConfig } from '../../config/load.ts';
-import { conductRun, preflightLanding } from '../../engine/conduct-run.ts';
-import { chooseDestination, type Destination, enterDestination } from '../../engine/destination.ts';
-import { endingOf, type RunEnding } from '../../engine/halt.ts';
-import { integrate, releaseWork } from '../../engine/integration.ts';
+import { type BranchEnding, type BranchRequest, workOnBranch } from '../../engine/branch.ts';
+import { chooseDestination } from '../../engine/destination.ts';
+import { releaseWork } from '../../engine/integration.ts';
 import { openProject } from '../../engine/project.ts';
-import { RepositoryCheck } from '../../engine/repository-check.ts';
-import type { Run, RunInvocation } from '../../engine/run.ts';
+import type { RunInvocation } from '../../engine/run.ts';
 import type { Check } from '../../gate/request.ts';
 import type { Repository } from '../../git/repository.ts';
 import { diffTrees, treeOf } from '../../git/trees.ts';
-import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
+import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { implementRequest, type Loop, type LoopProgress, reviewUntilApproved } from './fix-loop.ts';
 import { Panel } from './panel.ts';
-import { type ReviewRequest, reviewSetup } from './review.ts';
-import { chooseReviewers, type Reviewer } from './reviewers.ts';
+import { type ReviewRequest, type ReviewSetting, reviewSetup } from './review.ts';
+import { chooseReviewers } from './reviewers.ts';
 import { checkoutTree, findBase, nothingToReview, requireHead } from './subject.ts';
 
 export interface FixRequest extends ReviewRequest {
@@ -26,33 +24,26 @@ export interface FixRequest extends ReviewRequest {
   branch?: string;
   /** What a fix must leave passing, besides the repository check. */
   checks?: readonly Check[];
-  /** Files whose edits never land, such as the Spec's Tasks. */
-  frozen?: readonly string[];
   allowRed?: boolean;
   acceptTestChanges?: boolean;
   /** Leaves uncommitted changes out of the review, where they would otherwise refuse it. */
   committedOnly?: boolean;
 }
 
-export interface FixResult extends RunEnding, LoopProgress {
+export interface FixResult extends BranchEnding, LoopProgress {
   runId: string;
   branch: string;
-  /** What cut the Run short. */
-  error?: RoundfixError;
 }
 
-interface FixPlan extends FixRequest {
-  destination: Destination;
-  head: string;
-  change: Loop['change'];
-  panel: Reviewer[];
-}
-
-/** `review --fix`, `cycle`, and the second half of `implement --review`. */
+/** `review --fix` and `cycle`. */
 export async function reviewAndFix(request: FixRequest, invocation: RunInvocation): Promise<FixResult> {
   const project = await openProject(invocation);
+  return fixUntilApproved({ project, config: loadConfig(project.repository.root, invocation), invocation }, request);
+}
+
+export async function fixUntilApproved(setting: ReviewSetting, request: FixRequest): Promise<FixResult> {
+  const { project, config, invocation } = setting;
   const { repository } = project;
-  const config = loadConfig(repository.root, invocation);
   const destination = await chooseDestination(repository, slugOf(request.request), request.branch);
   const { branch, inCheckout } = destination;
   const head = destination.head ?? (await requireHead(repository));
@@ -63,50 +54,31 @@ export async function reviewAndFix(request: FixRequest, invocation: RunInvocatio
 
   const panel = chooseReviewers(config, invocation, request.reviewers);
   selectAgents(config, invocation.env, invocation.choice ?? {}, 'review');
-  const setup = {
-    ...reviewSetup({ project, config, invocation }, branch),
+  const { allowRed, acceptTestChanges } = request;
+  const command = await findRepositoryCheck(repository, config, head);
+  const branchRequest: BranchRequest = {
+    ...reviewSetup(setting, branch),
     kind: request.request === undefined ? 'review' : 'cycle',
-    branch,
-    locks: inCheckout ? [`checkout ${repository.root}`] : [],
+    destination,
+    start: { commit: head, uncommitted: [] },
+    // A red branch is a thing for reviewers to find and a fix to mend, so only new work is refused on one.
+    check: { command, allowRed, onRed: request.request === undefined ? 'proceed' : 'refuse' },
+    async afterMove(run, { outcome }) {
+      if (outcome === 'Clean') await releaseWork(run, run.kept.items);
+    },
   };
-  await preflightLanding(setup, head);
-  return conductRun(setup, (run) => fixIn(run, { ...request, destination, head, change, panel }));
-}
-
-async function fixIn(run: Run, plan: FixPlan): Promise<Omit<FixResult, 'runId'>> {
-  const { destination, head, change, allowRed, acceptTestChanges } = plan;
-  const command = await findRepositoryCheck(run.project.repository, run.config, head);
-  const check = new RepositoryCheck(run, { command, allowRed });
-  // A red branch is a thing for reviewers to find and a fix to mend, so only new work is refused on one.
-  if (change.request !== undefined || allowRed) await check.enter(head);
-  run.landing.startAt(await enterDestination(run, destination, { commit: head, uncommitted: [] }));
-  await run.landing.adoptEarlierCommits();
-
-  const rules: Loop['rules'] = () => ({
-    checks: { ...check.checks, others: plan.checks },
-    frozen: plan.frozen,
-    acceptTestChanges,
+  const progress: LoopProgress & { branch: string } = { rounds: [], branch };
+  return workOnBranch(branchRequest, progress, async (run, check) => {
+    const rules: Loop['rules'] = () => ({ checks: { ...check.checks, others: request.checks }, acceptTestChanges });
+    const loop: Loop = { run, panel: new Panel(run, panel), change, rules, progress };
+    try {
+      const failure = await implementRequest(loop);
+      await check.adoptIfNew();
+      return failure ?? (await reviewUntilApproved(loop));
+    } finally {
+      await loop.panel.close();
+    }
   });
-  const loop: Loop = { run, panel: new Panel(run, plan.panel), change, rules, progress: { rounds: [] } };
-  const work = async (): Promise<RunEnding> => {
-    const failure = await implementRequest(loop);
-    await check.adoptIfNew();
-    return failure ?? reviewUntilApproved(loop);
-  };
-  // Whatever cuts the loop short, what has landed is still handed over.
-  const ending = await work()
-    .catch((thrown: unknown) => ({ ...endingOf(thrown), error: toRoundfixError(thrown) }))
-    .finally(() => loop.panel.close());
-
-  const result = { ...ending, ...loop.progress, branch: change.branch };
-  const integration = await integrate(run, change.branch);
-  if (integration.kind === 'pending') {
-    return { ...result, outcome: 'IntegrationPending', reason: integration.why, next: integration.command };
-  }
-  const changes = [result.implementation, ...result.rounds.map(({ fix }) => fix)];
-  const landed = changes.flatMap((item) => (item?.status === 'completed' ? item.key : []));
-  await releaseWork(run, [...landed, ...(ending.outcome === 'Clean' ? run.kept.items : [])]);
-  return result;
 }
 
 /** A fix is a commit on top of what was reviewed, and Roundfix never commits a person's unfinished edits. */

@@ -3,7 +3,6 @@ import { openShelf } from '../../documents/spec-location.ts';
 import type { Run } from '../../engine/run.ts';
 import { trailerValues } from '../../git/commits.ts';
 import { patchBetween } from '../../git/patch.ts';
-import { renderPrompt } from '../../system/templates.ts';
 import { fence, oneLine } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import { findingLine } from './findings.ts';
@@ -21,10 +20,6 @@ export interface RoundBriefing {
 
 const INLINE_PATCH_LIMIT = 48 * 1024;
 
-export function render(run: Run, name: string, values: Record<string, string> = {}): string {
-  return renderPrompt(name, run.project.stateDir, values);
-}
-
 /** `earlier` is the review whose findings were fixed to make this subject. */
 export async function briefReviewers(run: Run, subject: Subject, earlier?: StoredReview): Promise<RoundBriefing> {
   const { repository } = run.project;
@@ -37,13 +32,13 @@ export async function briefReviewers(run: Run, subject: Subject, earlier?: Store
   const handouts = { 'change.patch': whole.toString(), ...(fix && { 'fix.patch': fix.toString() }) };
   const question =
     earlier && fix
-      ? render(run, 'review-again', { findings: fence(accountOf(earlier)), patch: shown(fix, 'fix.patch') })
-      : render(run, 'review-first', { patch: shown(whole, 'change.patch') });
+      ? run.rules.render('review-again', { findings: fence(accountOf(earlier)), patch: shown(fix, 'fix.patch') })
+      : run.rules.render('review-first', { patch: shown(whole, 'change.patch') });
   const prefix = ({ focus }: Reviewer): string =>
-    render(run, 'review', {
+    run.rules.render('review', {
       base,
       purpose,
-      focus: focus.map((name) => render(run, `review-focus-${name}`)).join('\n\n'),
+      focus: focus.map((name) => run.rules.render(`review-focus-${name}`)).join('\n\n'),
     });
   return { prefix, question, handouts };
 }

@@ -3,7 +3,6 @@ import { conductRun } from '../../engine/conduct-run.ts';
 import type { RunEnding } from '../../engine/halt.ts';
 import { openProject } from '../../engine/project.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
-import { assertRoomForRun } from '../../engine/run-locks.ts';
 import { treeOf } from '../../git/trees.ts';
 import { Panel } from './panel.ts';
 import type { ReviewReport } from './report.ts';
@@ -78,7 +77,6 @@ async function reviewSubject(
   }
   if (tree === (await treeOf(project.repository.objects, base))) throw nothingToReview(subject);
   const reviewers = chooseReviewers(config, invocation, named);
-  assertRoomForRun(project.stateDir, config.runs.max_active, invocation.env);
 
   const { report, runId, next } = await conductRun(reviewSetup(setting, subject.branch), async (run) => {
     const panel = new Panel(run, reviewers);

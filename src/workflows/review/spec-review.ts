@@ -1,27 +1,33 @@
-import { posix } from 'node:path';
-import { MANIFEST } from '../../documents/manifest.ts';
+import { Rules } from '../../engine/rules.ts';
 import type { RunInvocation } from '../../engine/run.ts';
+import { type ImplementResult, implement } from '../implement/implement.ts';
 import type { ImplementPlan } from '../implement/plan.ts';
-import type { FixRequest } from './fix.ts';
+import { type FixResult, fixUntilApproved } from './fix.ts';
 import { chooseReviewers } from './reviewers.ts';
 
-/** The loop that follows a Spec. Call it before the first Task, so that a missing reviewer costs no work. */
-export function planSpecReview(
-  { config, destination, spec, tasks }: ImplementPlan,
-  invocation: RunInvocation,
-  reviewers: readonly string[] | undefined,
-): FixRequest {
+interface SpecReviewRequest {
+  reviewers?: readonly string[];
+  /** Called between the two Runs, where the first has ended Clean. */
+  onImplemented?(result: ImplementResult): void;
+}
+
+/** `implement --review`: the Spec's Tasks, then rounds of review and fix, both under the rules of the start. */
+export async function implementAndReview(
+  plan: ImplementPlan,
+  typed: RunInvocation,
+  { reviewers, onImplemented }: SpecReviewRequest,
+): Promise<{ implemented: ImplementResult; reviewed?: FixResult }> {
+  const { project, config, destination, tasks } = plan;
+  const invocation = { ...typed, rules: new Rules(project) };
+  // A missing reviewer should cost no work.
   chooseReviewers(config, invocation, reviewers);
+  const implemented = await implement(plan, invocation);
+  if (implemented.outcome !== 'Clean') return { implemented };
+  onImplemented?.(implemented);
+
   const lists = tasks.flatMap(({ type, verification }) => (type === 'qa' ? [] : [verification]));
-  const distinct = new Map(lists.map((commands) => [commands.join('\n'), { commands }]));
-  return {
-    branch: destination.branch,
-    checks: [...distinct.values()],
-    frozen: [
-      posix.join(spec.folder, MANIFEST),
-      posix.join(spec.folder, '_authorization.md'),
-      ...spec.tasks.map(({ path }) => path),
-    ],
-    committedOnly: true,
-  };
+  const checks = [...new Map(lists.map((commands) => [commands.join('\n'), { commands }])).values()];
+  const { allowRed, acceptTestChanges } = plan.request;
+  const request = { branch: destination.branch, checks, committedOnly: true, reviewers, allowRed, acceptTestChanges };
+  return { implemented, reviewed: await fixUntilApproved({ project, config, invocation }, request) };
 }

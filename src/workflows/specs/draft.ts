@@ -8,7 +8,7 @@ import { attempt } from '../../engine/attempt.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import { openProject } from '../../engine/project.ts';
-import type { RunInvocation } from '../../engine/run.ts';
+import type { Run, RunInvocation } from '../../engine/run.ts';
 import type { Candidate, Objection, WorkItem } from '../../engine/work-item.ts';
 import { resolveCommit, writeSnapshot } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -17,7 +17,6 @@ import { uncommittedFiles } from '../../git/uncommitted.ts';
 import { readTextFile } from '../../system/decode-text.ts';
 import { sha256 } from '../../system/digest.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { fence } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
 import { checkConsistency } from './check/consistency.ts';
@@ -52,10 +51,10 @@ export async function draftSpec(invocation: RunInvocation, request: DraftRequest
   const base = await startingPoint(repository, folder);
   await new WorkspacePool(repository, config, invocation).preflight(base);
 
-  const item = draftItem({ ...library, repository }, folder, idea);
   const setup = { project, config, invocation, kind: 'plan', target: `spec:${slug}`, scope: `plan:${slug}` };
   const { files } = await conductRun(setup, async (run) => {
     run.landing.startAt(base);
+    const item = draftItem(run, { ...library, repository }, folder, idea);
     const settlement = await attempt(run, item);
     if (settlement.status === 'failed') {
       const kept = settlement.keptAt ? `; the draft is kept at ${settlement.keptAt}` : '';
@@ -94,6 +93,7 @@ async function startingPoint(repository: Repository, folder: string): Promise<st
 }
 
 function draftItem(
+  run: Run,
   library: Library & { repository: Repository },
   folder: string,
   idea: string,
@@ -110,7 +110,7 @@ function draftItem(
     role: 'plan',
     category: 'general',
     files: ['_prd.md', MANIFEST].map((name) => posix.join(folder, name)),
-    prompt: () => fillTemplate(readTemplate('prompts/plan.md', library.stateDir), { slug, folder, idea: fence(idea) }),
+    prompt: () => run.rules.render('plan', { slug, folder, idea: fence(idea) }),
     checks: {},
     policy: { tampering: 'standard', allowNoChange: true },
     frozen: ({ path, before }) => before !== undefined || !isDraftFile(path),

@@ -1,7 +1,6 @@
 import type { Criterion } from '../../documents/tdd/feature-doc.ts';
 import type { PlannedRound } from '../../documents/tdd/plan.ts';
 import { STATE_FILE } from '../../documents/tdd/state.ts';
-import { renderPrompt } from '../../system/templates.ts';
 import { fence } from '../../system/text.ts';
 import type { FeatureJob } from './feature.ts';
 
@@ -23,16 +22,14 @@ const NOTES_LIMIT = 16 * 1024;
 /** All that a builder needs for one turn. The turn's own part comes last, so that a round's turns share a prefix. */
 export function briefFor(job: FeatureJob, round: Round, turn: string, values: Record<string, string> = {}): string {
   const { run, feature, check } = job;
-  const render = (name: string, filling?: Record<string, string>): string =>
-    renderPrompt(name, run.project.stateDir, filling);
   const notes = feature.plan?.notes ?? '';
   const others = feature.criteria.filter((criterion) => !round.criteria.includes(criterion));
   const skills = round.skills.flatMap((skill) => {
     const prompt = SKILL_PROMPTS.get(skill);
-    if (prompt) return `- ${render(prompt)}`;
+    if (prompt) return `- ${run.rules.render(prompt)}`;
     return skill === 'tdd' || skill === 'simplify' ? [] : `- ${skill}: use your skill of that name, if you have one.`;
   });
-  const brief = render('tdd-brief', {
+  const brief = run.rules.render('tdd-brief', {
     number: String(round.number),
     title: round.title,
     reading: quotedList([feature.docPath, feature.planPath, STATE_FILE]),
@@ -45,7 +42,7 @@ export function briefFor(job: FeatureJob, round: Round, turn: string, values: Re
     skills: skills.join('\n') || 'None beyond the turns of every round.',
     check: fence(check, 'sh'),
   });
-  return `${brief}\n\n${render(`tdd-${turn}`, values)}\n`;
+  return `${brief}\n\n${run.rules.render(`tdd-${turn}`, values)}\n`;
 }
 
 export function listCriteria(criteria: readonly Criterion[]): string {

@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import { posix, relative, resolve } from 'node:path';
-import { PROJECT_CONFIG } from '../../config/load.ts';
 import { diskSource, treeSource } from '../../documents/file-source.ts';
 import { relativePath } from '../../documents/relative-path.ts';
 import { type Criterion, readCriteria } from '../../documents/tdd/feature-doc.ts';
@@ -81,7 +80,7 @@ export async function openFeature(
 
 /** The files that only Roundfix and people write. A builder's edits to them never land. */
 export function isDocument({ docPath, planPath }: Feature, path: string): boolean {
-  return [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE, PROJECT_CONFIG].includes(path);
+  return [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE].includes(path);
 }
 
 function locate(root: string, typed: string, cwd: string): string {

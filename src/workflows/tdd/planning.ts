@@ -5,7 +5,6 @@ import { Halt } from '../../engine/halt.ts';
 import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import type { TreeEdits } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { renderPrompt } from '../../system/templates.ts';
 import { listCriteria } from './brief.ts';
 import { readDocument } from './documents.ts';
 import type { FeatureJob } from './feature.ts';
@@ -24,7 +23,7 @@ export async function draftPlan(job: FeatureJob): Promise<Plan> {
     role: 'plan',
     category: 'general',
     files: [planPath],
-    prompt: () => renderPrompt('tdd-plan', run.project.stateDir, { docPath, planPath, criteria: open }),
+    prompt: () => run.rules.render('tdd-plan', { docPath, planPath, criteria: open }),
     // A project with no test yet may be red, and a plan cannot mend that.
     checks: { repository: check, allowRed: true },
     policy: { tampering: 'standard', allowNoChange: true },

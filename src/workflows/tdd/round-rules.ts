@@ -92,7 +92,7 @@ export function underRules(job: FeatureJob, rules: Rules, item: WorkItem): WorkI
   const { run } = job;
   // The builder answers for its own edits, and not for what a commit hook made of them.
   const examine = async (proposal: Proposal, onto: string): Promise<{ changes: Change[]; broken: Breach[] }> => {
-    const { tree } = await carryOver(run.project.repository, item, proposal, onto);
+    const { tree } = await carryOver(run, item, proposal, onto);
     const changed = await changesBetween(job, item.seed ?? onto, tree);
     return { changes: changed.changes, broken: (await rules(changed)).filter(({ paths }) => paths.length > 0) };
   };

@@ -1,15 +1,13 @@
 import { selectAgents } from '../../agents/profiles.ts';
 import { loadConfig } from '../../config/load.ts';
-import { conductRun, preflightLanding } from '../../engine/conduct-run.ts';
-import { chooseDestination, enterDestination } from '../../engine/destination.ts';
-import { endingOf, type RunEnding } from '../../engine/halt.ts';
+import { type BranchEnding, type BranchRequest, workOnBranch } from '../../engine/branch.ts';
+import { chooseDestination } from '../../engine/destination.ts';
 import { openProject } from '../../engine/project.ts';
-import { requireGreen } from '../../engine/repository-check.ts';
 import type { RunInvocation } from '../../engine/run.ts';
-import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
+import { RoundfixError } from '../../system/errors.ts';
 import { shellQuote } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
-import { type FeatureJob, featureName, openFeature } from './feature.ts';
+import { featureName, openFeature } from './feature.ts';
 import { RoundStopped } from './stop.ts';
 import { type FeatureProgress, workFeature } from './work-feature.ts';
 
@@ -20,15 +18,16 @@ export interface TddRequest {
   fresh: boolean;
 }
 
-export interface TddResult extends RunEnding, FeatureProgress {
+export interface TddResult extends TddReport, BranchEnding {
   runId: string;
+}
+
+interface TddReport extends FeatureProgress {
   feature: string;
   plan: string;
   branch: string;
   /** The ref that holds the work of a round that stopped. */
   keptAt?: string;
-  /** What cut the Run short. */
-  error?: RoundfixError;
 }
 
 export async function tdd(request: TddRequest, invocation: RunInvocation): Promise<TddResult> {
@@ -46,43 +45,31 @@ export async function tdd(request: TddRequest, invocation: RunInvocation): Promi
   }
   if (!request.planOnly || !feature.plan) selectAgents(config, invocation.env, invocation.choice ?? {}, 'general');
   const { docPath, planPath } = feature;
-  const locks = [`checkout ${repository.root}`];
-  const setup = {
+  const branchRequest: BranchRequest = {
     project,
     config,
     invocation,
     kind: 'tdd',
     target: `feature:${docPath}`,
     scope: `tdd:${docPath}`,
-    branch,
-    locks,
+    destination,
+    start: { ...start, subject: `docs: update the feature ${feature.name}` },
+    check: { command: check, onRed: 'refuse-unless-no-tests' },
+    // A round lands whole or not at all.
+    startsAnew: true,
   };
-  await preflightLanding(setup, start.commit);
-
-  return conductRun(setup, async (run) => {
-    await requireGreen(run, check, start.commit);
-    run.landing.startAt(await enterDestination(run, destination, start, `docs: update the feature ${feature.name}`));
+  const report: TddReport = { rounds: [], feature: docPath, plan: planPath, branch };
+  return workOnBranch(branchRequest, report, async (run) => {
     if (request.fresh) for (const key of run.kept.items) run.kept.ignore(key);
-    const progress: FeatureProgress = { rounds: [] };
-    const ending = await finish({ run, feature, check, branch }, progress, request);
-    return { ...ending, ...progress, feature: docPath, plan: planPath, branch };
+    await workFeature({ run, feature, check, branch }, report, request.planOnly).catch((thrown: unknown) => {
+      const current = report.rounds.find(({ status }) => status === 'pending');
+      if (current) current.status = 'stopped';
+      if (thrown instanceof RoundStopped) report.keptAt = thrown.keptAt;
+      throw thrown;
+    });
+    const next = request.planOnly
+      ? `Edit the plan as you wish, then run \`roundfix tdd ${shellQuote(request.doc)}\`.`
+      : 'Merging, tagging and publishing are yours to do.';
+    return { outcome: 'Clean', next };
   });
-}
-
-async function finish(
-  job: FeatureJob,
-  progress: FeatureProgress,
-  { doc, planOnly }: TddRequest,
-): Promise<RunEnding & Pick<TddResult, 'error' | 'keptAt'>> {
-  try {
-    await workFeature(job, progress, planOnly);
-  } catch (thrown) {
-    const current = progress.rounds.find(({ status }) => status === 'pending');
-    if (current) current.status = 'stopped';
-    const keptAt = thrown instanceof RoundStopped ? thrown.keptAt : undefined;
-    return { ...endingOf(thrown), error: toRoundfixError(thrown), keptAt };
-  }
-  if (planOnly)
-    return { outcome: 'Clean', next: `Edit the plan as you wish, then run \`roundfix tdd ${shellQuote(doc)}\`.` };
-  return { outcome: 'Clean', next: 'Merging, tagging and publishing are yours to do.' };
 }

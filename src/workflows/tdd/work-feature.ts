@@ -1,6 +1,6 @@
 import { isDeferred } from '../../documents/tdd/known-issues.ts';
 import type { Plan } from '../../documents/tdd/plan.ts';
-import { allOrNothing } from '../../engine/all-or-nothing.ts';
+import { allOrNothing } from '../../engine/branch.ts';
 import { Halt } from '../../engine/halt.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import type { Round } from './brief.ts';

@@ -38,11 +38,14 @@ export async function rejudge(
   const verdicts = new Map<string, Verdict>();
   for (const { config, members } of groups.values()) {
     const scope = `verify:${members.at(-1)?.tip}`;
-    await conductRun({ project, config, invocation, kind: 'verify', target, scope }, async (run) => {
-      for (const change of members) verdicts.set(change.tip, await judgeChange(run, change));
-      const failed = members.some(({ tip }) => verdicts.get(tip)?.kind === 'rejected');
-      return { outcome: failed ? 'Unresolved' : 'Clean' };
-    });
+    await conductRun(
+      { project, config, invocation, kind: 'verify', target, scope, withoutAgent: true },
+      async (run) => {
+        for (const change of members) verdicts.set(change.tip, await judgeChange(run, change));
+        const failed = members.some(({ tip }) => verdicts.get(tip)?.kind === 'rejected');
+        return { outcome: failed ? 'Unresolved' : 'Clean' };
+      },
+    );
   }
   return verdicts;
 }

@@ -6,7 +6,6 @@ import type { RunInvocation } from '../../../engine/run.ts';
 import { trailerValues } from '../../../git/commits.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { listTree } from '../../../git/trees.ts';
-import { fillTemplate, readTemplate } from '../../../system/templates.ts';
 import type { Fixer } from '../batch-item.ts';
 import type { Target } from '../target.ts';
 
@@ -19,8 +18,8 @@ export async function authorOf(
   config: Config,
   range: { base: string; head: string },
   invocation: RunInvocation,
-): Promise<Pick<Fixer, 'agent' | 'guidance'>> {
-  const { repository, stateDir } = project;
+): Promise<Pick<Fixer, 'agent' | 'specFiles'>> {
+  const { repository } = project;
   const commonTrailer = async (key: string): Promise<string | undefined> =>
     commonest(await trailerValues(repository, `${range.base}..${range.head}`, key));
 
@@ -30,9 +29,7 @@ export async function authorOf(
   if (wrote && !agent && !isChosen)
     invocation.note(`${wrote} wrote this branch but is not here, so the review profile is used.`);
 
-  const files = await specFiles(repository, config, range.head, await commonTrailer('Roundfix-Spec'));
-  const list = files.map((file) => `- \`${file}\``).join('\n');
-  return { agent, guidance: list && fillTemplate(readTemplate('prompts/review-spec.md', stateDir), { files: list }) };
+  return { agent, specFiles: await specFiles(repository, config, range.head, await commonTrailer('Roundfix-Spec')) };
 }
 
 async function specFiles({ root, objects }: Repository, config: Config, head: string, slug = ''): Promise<string[]> {

@@ -28,12 +28,8 @@ export async function followUp(job: Job, fixer: Fixer, branch: HeadBranch, ci: C
   const finding = findingOf(ci, head, logs);
   const { assigned } = recordRound(job, 'ci', [{ finding, key: keyOf(finding) }]);
   job.live?.add(finding.sourceRef);
-  const briefing = job.prompt('review-ci', { log: fence(logs[0]?.slice(-QUOTED_IN_PROMPT) ?? '') });
-  const halt = await fixIssues(
-    job,
-    { ...fixer, guidance: `${fixer.guidance ?? ''}${briefing}`, presumeResolved: true },
-    assigned,
-  );
+  const briefing = job.run.rules.render('review-ci', { log: fence(logs[0]?.slice(-QUOTED_IN_PROMPT) ?? '') });
+  const halt = await fixIssues(job, { ...fixer, guidance: briefing, presumeResolved: true }, assigned);
   if (halt) throw halt;
   const [one] = assigned;
   try {

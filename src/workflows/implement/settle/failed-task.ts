@@ -1,4 +1,5 @@
 import type { Task } from '../../../documents/spec.ts';
+import { onBranch } from '../../../engine/branch.ts';
 import { tidyUp } from '../../../engine/conduct-run.ts';
 import { type Kept, KeptWork } from '../../../engine/kept-work.ts';
 import { fromItsCheckout } from '../../../engine/opened-folders.ts';
@@ -7,8 +8,8 @@ import { RoundfixError } from '../../../system/errors.ts';
 import { shellQuote } from '../../../system/text.ts';
 import { WorkspacePool } from '../../../workspace/pool.ts';
 import { isOnlyMarked } from '../checkout-statuses.ts';
-import { runSetupFor } from '../implement.ts';
 import { type ImplementPlan, type ImplementRequest, isUnfinished, planImplementation } from '../plan.ts';
+import { runSetupFor } from '../spec-job.ts';
 import { OpenedFolder } from './opened-folder.ts';
 
 export interface SettleRequest extends ImplementRequest {
@@ -30,9 +31,9 @@ export async function findTask(typed: RunInvocation, request: SettleRequest): Pr
   const plan = await planImplementation(invocation, request);
   const { project, config, spec } = plan;
   const task = plan.tasks.at(-1) as Task;
-  const setup = { ...runSetupFor(plan, invocation), kind: 'settle' };
+  const setup = { ...runSetupFor(plan, invocation), kind: 'settle', withoutAgent: true };
   const workspaces = new WorkspacePool(project.repository, config, invocation);
-  await tidyUp(setup, []);
+  await tidyUp(onBranch(setup, plan.destination), []);
   return {
     plan,
     setup,

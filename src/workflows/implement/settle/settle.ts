@@ -1,15 +1,13 @@
 import { resolve } from 'node:path';
 import { attempt } from '../../../engine/attempt.ts';
-import { commitRules } from '../../../engine/committer.ts';
-import { conductRun } from '../../../engine/conduct-run.ts';
-import type { RunEnding } from '../../../engine/halt.ts';
+import { type BranchEnding, workOnBranch } from '../../../engine/branch.ts';
 import type { Run } from '../../../engine/run.ts';
 import { restorePaths } from '../../../git/uncommitted.ts';
 import { readJournal } from '../../../journal/reader.ts';
 import { RoundfixError } from '../../../system/errors.ts';
-import { handOver } from '../hand-over.ts';
-import { beginJob } from '../implement.ts';
+import { specBranch } from '../hand-over.ts';
 import { keptWorkIsStale } from '../qa-gate.ts';
+import { type SpecJob, specJob } from '../spec-job.ts';
 import { taskItem } from '../task-item.ts';
 import { reportOf, type TaskReport } from '../task-report.ts';
 import { tasksLandedSince } from '../work-tasks.ts';
@@ -22,23 +20,37 @@ export interface CheckResult {
   log?: string;
 }
 
-export interface SettleResult extends RunEnding {
-  surface: string;
+interface SettleReport {
   task: TaskReport;
   checks: CheckResult[];
   /** What the commit changes. */
   paths: string[];
-  /** The command that puts it on the branch, where Roundfix could not. */
-  integrateWith?: string;
+}
+
+export interface SettleResult extends SettleReport, BranchEnding {
+  surface: string;
 }
 
 /** Judges a failed Task's work as it stands, by the rules that an agent's is judged by, and lands it if it passes. */
 export async function settle(failed: FailedTask, fromCheckout: boolean): Promise<SettleResult & { runId: string }> {
   assertSettleable(failed);
   const surface = await findSurface(failed, fromCheckout);
-  await commitRules(failed.plan.project.repository);
-  failed.setup.invocation.note(`Settle surface: ${surface.place}`);
-  return conductRun(failed.setup, (run) => settleIn(run, failed, surface));
+  const { setup, plan, task, folder } = failed;
+  setup.invocation.note(`Settle surface: ${surface.place}`);
+  const settled = new Map<string, TaskReport>();
+  const report: SettleReport = { task: { id: task.id, title: task.title, status: 'pending' }, checks: [], paths: [] };
+  const request = { ...specBranch(setup, plan, settled), startsAnew: true };
+  const { error, ...result } = await workOnBranch(request, report, async (run, check) => {
+    Object.assign(report, await judge(specJob(run, plan, check), failed, surface));
+    settled.set(task.id, report.task);
+    if (report.task.status === 'completed') return { outcome: 'Clean' };
+    const mend = `Mend it in the folder that \`${folder.command} --open\` prints, then settle it again.`;
+    const next = surface.kind === 'kept' ? `${mend} If you mended it in your checkout, add --checkout.` : mend;
+    return { outcome: 'Unresolved', reason: `${task.id} failed`, next };
+  });
+  if (error) throw error;
+  if (report.task.status === 'completed') await closeIfSpent(folder, surface);
+  return { surface: surface.place, ...result };
 }
 
 /** Unasked, the checkout is taken only where a Task failed and left nothing else to settle. */
@@ -55,34 +67,22 @@ async function findSurface(failed: FailedTask, fromCheckout: boolean): Promise<S
   });
 }
 
-async function settleIn(run: Run, { plan, task, kept, folder }: FailedTask, surface: Surface): Promise<SettleResult> {
+async function judge(job: SpecJob, { task, kept }: FailedTask, surface: Surface): Promise<SettleReport> {
+  const { run } = job;
   const { proposal } = surface;
-  const job = await beginJob(run, plan);
   if (task.type === 'qa' && surface.kind === 'kept' && (await keptWorkIsStale(job, task))) {
     const hint = 'Run QA again with `roundfix implement`.';
     throw new RoundfixError('preflight', 'the kept QA Report is of code that has changed since', { hint });
   }
   const unseen = await tasksLandedSince(job, (kept?.proposal ?? proposal).base);
   const settlement = await attempt(run, taskItem(job, task, unseen), { proposal });
-  const report = reportOf(task, settlement);
   const paths = settlement.status === 'completed' ? settlement.candidate.changes.map(({ path }) => path) : [];
   if (surface.kind === 'checkout') {
     // Git will fast-forward over an edited file only once the index agrees with what is coming.
     const edited = paths.filter((path) => path !== task.path);
     await restorePaths(run.project.repository, run.landing.tip, edited, 'staged');
   }
-  const integration = await handOver(run, plan, new Map([[task.id, report]]));
-  const result = { surface: surface.place, task: report, checks: checksOf(run), paths };
-
-  if (settlement.status === 'failed') {
-    const mend = `Mend it in the folder that \`${folder.command} --open\` prints, then settle it again.`;
-    const next = surface.kind === 'kept' ? `${mend} If you mended it in your checkout, add --checkout.` : mend;
-    return { ...result, outcome: 'Unresolved', reason: `${task.id} failed`, next };
-  }
-  await closeIfSpent(folder, surface);
-  if (integration.kind === 'done') return { ...result, outcome: 'Clean' };
-  const { why, command } = integration;
-  return { ...result, outcome: 'IntegrationPending', reason: why, next: command, integrateWith: command };
+  return { task: reportOf(task, settlement), checks: checksOf(run), paths };
 }
 
 /** Edits that were not judged, because they came later or another surface was asked for, stay where they are. */

@@ -1,0 +1,98 @@
+import { type RoundfixError, toRoundfixError } from '../system/errors.ts';
+import { conductRun, preflightLanding } from './conduct-run.ts';
+import { type Destination, enterDestination, type StartingPoint } from './destination.ts';
+import { endingOf, Halt, type RunEnding } from './halt.ts';
+import { integrate, releaseWork } from './integration.ts';
+import { listPins } from './kept-work.ts';
+import { type CheckRequest, RepositoryCheck } from './repository-check.ts';
+import type { Run, RunSetup } from './run.ts';
+
+export interface BranchEnding extends RunEnding {
+  /** What cut the Run short. */
+  error?: RoundfixError;
+  /** The command that puts the landed commits on the branch, where Roundfix could not. */
+  integrateWith?: string;
+}
+
+/** Where a Run's commits go, and what they are judged by. */
+export interface BranchRequest extends RunSetup {
+  destination: Destination;
+  start: StartingPoint;
+  check: CheckRequest;
+  /** Leaves alone the commits that an earlier Run landed and never got onto the branch. */
+  startsAnew?: boolean;
+  /** Just before the branch moves. */
+  beforeMove?(run: Run): Promise<void>;
+  /** Just after, even if it could not. What it throws becomes the Run's ending. */
+  afterMove?(run: Run, ending: BranchEnding): Promise<void>;
+}
+
+/**
+ * A Run that lands on a branch: the check on entry, the branch made or entered, `work`, and the fast-forward.
+ * `work` fills in `report` as it goes, so that a Run which is cut short still has one.
+ */
+export async function workOnBranch<Report extends object>(
+  request: BranchRequest,
+  report: Report,
+  work: (run: Run, check: RepositoryCheck) => Promise<RunEnding>,
+): Promise<Report & BranchEnding & { runId: string }> {
+  const { destination, start } = request;
+  await preflightLanding(request, start.commit);
+  return conductRun(onBranch(request, destination), async (run) => {
+    const check = new RepositoryCheck(run, request.check);
+    await check.enter(start.commit);
+    run.landing.startAt(await enterDestination(run, destination, start));
+    if (!request.startsAnew) await run.landing.adoptEarlierCommits();
+
+    // Whatever cuts the work short, what has landed is still handed over.
+    const ending = await handOver(run, request, await work(run, check).catch(cutShort));
+    const failure = await request.afterMove?.(run, ending).catch(cutShort);
+    return { ...ending, ...report, ...failure };
+  });
+}
+
+/** `setup`, for a Run that has the destination to itself. */
+export function onBranch(setup: RunSetup, { branch, inCheckout }: Destination): RunSetup {
+  const checkout = inCheckout ? [`checkout ${setup.project.repository.root}`] : [];
+  return { ...setup, branch, locks: [...(setup.locks ?? []), ...checkout] };
+}
+
+/**
+ * Puts all the commits that `work` lands on `branch` together. If it throws they are taken back, and only its pins
+ * stay. `keyPrefix` starts the keys of its items.
+ */
+export async function allOrNothing<T>(run: Run, branch: string, keyPrefix: string, work: () => Promise<T>): Promise<T> {
+  const { landing } = run;
+  const result = await work().catch(async (error: unknown) => {
+    await landing.rewind(landing.base);
+    throw error;
+  });
+  const integration = await integrate(run, branch);
+  if (integration.kind === 'pending') {
+    throw new Halt('IntegrationPending', integration.why, { hint: integration.command });
+  }
+  const keys = (await listPins(run.project.repository, run.setup.scope)).map(({ item }) => item);
+  await releaseWork(
+    run,
+    keys.filter((key) => key.startsWith(keyPrefix)),
+  );
+  landing.startAt(landing.tip);
+  return result;
+}
+
+async function handOver(run: Run, request: BranchRequest, ending: BranchEnding): Promise<BranchEnding> {
+  if (ending.outcome === 'IntegrationPending') return { ...ending, integrateWith: ending.next };
+  await request.beforeMove?.(run);
+  const integration = await integrate(run, request.destination.branch);
+  if (integration.kind === 'done') {
+    await releaseWork(run, run.landing.items);
+    return ending;
+  }
+  const { why, command } = integration;
+  const pending: RunEnding = { outcome: 'IntegrationPending', reason: why, next: command };
+  return { ...ending, ...(!ending.error && pending), integrateWith: command };
+}
+
+function cutShort(thrown: unknown): BranchEnding {
+  return { ...endingOf(thrown), error: toRoundfixError(thrown) };
+}
