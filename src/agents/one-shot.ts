@@ -1,7 +1,8 @@
 import { toRoundfixError } from '../system/errors.ts';
 import { type Environment, startProcess } from '../system/process.ts';
 import { stripControls } from '../system/text.ts';
-import { faultEnding, faultInStderr } from './faults.ts';
+import { faultInStderr } from './fault-kinds.ts';
+import { faultEnding } from './faults.ts';
 import type { TurnEnding } from './session.ts';
 import { processFor, type Setting } from './setting.ts';
 import { lastLines, STDERR_LIMIT, Tail } from './tail.ts';
@@ -41,11 +42,16 @@ export async function runOnce(setting: Setting, clock: TurnClock, shot: Shot): P
 }
 
 /** What it means that an agent's process ended with `code` before its work was done. */
-export function exitEnding(agent: string, code: number, stderr: string): TurnEnding {
+export function exitEnding(agent: string, code: number, stderr: string, isCrash = isSignalled(code)): TurnEnding {
   const lines = lastLines(stripControls(stderr), 20);
   if (code === 126 || code === 127) return faultEnding(agent, 'spawn', lines.at(-1) ?? `exit code ${code}`);
   const fault = faultInStderr(lines);
   if (fault) return faultEnding(agent, fault.kind, fault.line);
   const said = lines.join('\n').slice(-2000);
-  return { kind: 'failed', message: `${agent} exited with code ${code}${said && `: ${said}`}` };
+  const message = `${agent} exited with code ${code}${said && `: ${said}`}`;
+  return { kind: 'failed', message, ...(isCrash && { cause: 'crash' }) };
+}
+
+function isSignalled(code: number): boolean {
+  return code > 128 && code < 160;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Config, Profile as WrittenProfile } from '../config/schema.ts';
 import { RoundfixError } from '../system/errors.ts';
 import type { Environment } from '../system/process.ts';
@@ -12,6 +13,8 @@ export interface Staffing {
   source: 'flag' | 'project' | 'user' | 'installed';
   /** The preferred selection, then its fallbacks. */
   selections: Selection[];
+  /** Those who get the work in turn once it has failed. */
+  escalate?: Selection[];
 }
 
 export interface Profile extends Staffing {
@@ -22,7 +25,10 @@ export interface Profile extends Staffing {
 
 /** The built-in agents that are on this machine, in the order in which one is picked. */
 export function installedAgents(env: Environment): string[] {
-  return [...BUILT_IN_AGENTS].filter(([, agent]) => findBuiltIn(agent, env)).map(([name]) => name);
+  return [...BUILT_IN_AGENTS].flatMap(([name, agent]) => {
+    const launch = findBuiltIn(agent, env);
+    return launch && (!agent.sharesName || launch.state.some((folder) => existsSync(folder))) ? name : [];
+  });
 }
 
 /** The category's own profile, else `general`. */
@@ -30,17 +36,22 @@ export function findProfile(config: Config, wanted: string): Profile | undefined
   const profiles = new Map(Object.entries(config.profiles));
   const category = profiles.get(wanted) ? wanted : 'general';
   const profile = profiles.get(category);
-  return (
-    profile && { category, source: config.sources[`profiles.${category}`] ?? 'user', selections: selectionsOf(profile) }
-  );
+  if (!profile) return undefined;
+  return {
+    category,
+    source: config.sources[`profiles.${category}`] ?? 'user',
+    selections: [profile.preferred, ...profile.fallbacks].map(selectionOf),
+    escalate: profile.escalate?.map(selectionOf),
+  };
 }
 
-export function selectionsOf({ preferred, fallbacks }: WrittenProfile): Selection[] {
-  return [preferred, ...fallbacks].map((entry) => ({
-    agent: entry.runtime,
-    model: entry.model || undefined,
-    effort: entry.reasoning_effort || undefined,
-  }));
+/** All whom a profile may put to work. */
+export function selectionsOf({ preferred, fallbacks, escalate = [] }: WrittenProfile): Selection[] {
+  return [preferred, ...fallbacks, ...escalate].map(selectionOf);
+}
+
+function selectionOf({ runtime, model, reasoning_effort: effort }: WrittenProfile['preferred']): Selection {
+  return { agent: runtime, model: model || undefined, effort: effort || undefined };
 }
 
 /** Fills in from `runtimes.<agent>` what a selection leaves open. */
@@ -53,9 +64,10 @@ function tuned(config: Config, selection: Selection): Selection {
 
 /** Who does one category of work. Starts no process: a fallback is only tried when it is needed. */
 export function selectAgents(config: Config, env: Environment, choice: AgentChoice, category: string): Staffing {
-  const { source, selections } = choose(config, env, choice, category);
-  for (const selection of selections) requireKnown(selection, config);
-  if (selections.some((selection) => findLaunch(selection, config, env))) return { source, selections };
+  const staffing = choose(config, env, choice, category);
+  const { source, selections, escalate = [] } = staffing;
+  for (const selection of [...selections, ...escalate]) requireKnown(selection, config);
+  if (selections.some((selection) => findLaunch(selection, config, env))) return staffing;
 
   const names = [...new Set(selections.map(({ agent }) => agent))];
   const [other] = usableAgents(config, env);
@@ -73,7 +85,8 @@ function choose(config: Config, env: Environment, choice: AgentChoice, category:
   const [preferred, ...fallbacks] = profile?.selections ?? [];
   if (profile && preferred) {
     const amended = { ...preferred, model: model ?? preferred.model, effort: effort ?? preferred.effort, command };
-    return { source: (model ?? effort ?? command) ? 'flag' : profile.source, selections: [amended, ...fallbacks] };
+    const source = (model ?? effort ?? command) ? 'flag' : profile.source;
+    return { source, selections: [amended, ...fallbacks], escalate: profile.escalate };
   }
   if (command !== undefined) return { source: 'flag', selections: [{ agent: 'custom', model, effort, command }] };
 

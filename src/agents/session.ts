@@ -27,12 +27,14 @@ export interface Usage {
 }
 
 /** Trouble that is no fault of the work, and so never counts as an attempt. */
-export type FaultKind = 'login' | 'quota' | 'rate-limit' | 'spawn' | 'service' | 'disk' | 'selection';
+export type FaultKind = 'login' | 'quota' | 'rate-limit' | 'spawn' | 'service' | 'context' | 'disk' | 'selection';
 
 export interface Fault {
   kind: FaultKind;
   message: string;
   hint: string;
+  /** Whether it goes away by itself, so that waiting helps. */
+  passes?: boolean;
   /** When a limit lifts, in epoch milliseconds, if the agent said. */
   resetsAt?: number;
 }
@@ -41,8 +43,8 @@ export type TurnEnding =
   | { kind: 'finished' }
   /** It fell silent or ran out of time, and was stopped. What it wrote is still judged. */
   | { kind: 'idle' | 'timeout' }
-  /** It gave up by itself: a non-zero exit, a crash, a refusal. */
-  | { kind: 'failed'; message: string }
+  /** It gave up by itself. With no `cause`, its error is of no kind that we know. */
+  | { kind: 'failed'; message: string; cause?: 'crash' | 'refusal' }
   | FaultEnding;
 
 export interface FaultEnding {
@@ -55,6 +57,8 @@ export interface TurnResult {
   /** What the agent said during this turn alone. A very long answer keeps its end. */
   answer: string;
   usage: Usage;
+  /** The tool calls that it was not allowed to make. */
+  denied?: readonly string[];
 }
 
 export interface Turn {

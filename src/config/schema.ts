@@ -15,6 +15,7 @@ import {
   outerPath,
   period,
   section,
+  template,
   text,
   unset,
   word,
@@ -28,6 +29,10 @@ const selection = mapping({ runtime: described(word, 'The name of an agent.'), .
 const profile = mapping({
   preferred: described(selection, 'The agent to try first.'),
   fallbacks: key(list(selection), [], 'Agents to try in turn when it cannot work, each written like `preferred`.'),
+  escalate: unset(
+    list(selection),
+    'Agents that get the work in turn once it has failed, each written like `preferred`.',
+  ),
 });
 const profiles = {
   general: unset(profile, 'The profile for every category that has none of its own.'),
@@ -97,6 +102,17 @@ export const configSchema = mapping({
     max_run_duration: key(period, '2h', 'The longest that a Run may go on without settling a Task.'),
     max_tokens: unset(count(1), 'End the Run before its next turn once it has used this many tokens.'),
     max_cost_usd: unset(amount, 'End the Run before its next turn once agents report this cost.'),
+  }),
+  commit: section({
+    subject: unset(
+      template('type', 'title', 'ticket'),
+      "A commit's subject, from {{type}}, {{title}} and the {{ticket}} in the branch's name. Unset: Conventional Commits.",
+    ),
+    branch: key(
+      template('type', 'slug', 'ticket'),
+      '{{type}}/{{slug}}',
+      'The name of a branch that Roundfix makes, from {{type}}, {{slug}} and {{ticket}}.',
+    ),
   }),
   implement: section({
     auto_push: key(flag, false, 'Push the branch after a Clean Run.'),

@@ -40,6 +40,16 @@ export function count(least: number): Value<number> {
   return v.pipe(v.number(message), v.integer(message), v.minValue(least, message));
 }
 
+/** Text in which `{{name}}` stands for each of `names`. */
+export function template(...names: string[]): Value<string> {
+  const known = new RegExp(`\\{\\{(?:${names.join('|')})\\}\\}`, 'g');
+  const message = `text in quotes, with no placeholder but ${names.map((name) => `{{${name}}}`).join(', ')}`;
+  return v.pipe(
+    v.string(message),
+    v.check((written) => /\S/.test(written) && !/[{}\n]/.test(written.replace(known, '')), message),
+  );
+}
+
 export function oneOf<const Choice extends string>(...choices: Choice[]): Value<Choice> {
   return v.picklist(choices, `one of ${choices.join(', ')}`);
 }

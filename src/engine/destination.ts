@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Config } from '../config/schema.ts';
 import {
   currentBranch,
   isAncestor,
@@ -16,6 +17,7 @@ import { restorePaths } from '../git/uncommitted.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { shellQuote } from '../system/text.ts';
 import { commitUnjudged } from './committer.ts';
+import { branchName } from './naming.ts';
 import type { Run } from './run.ts';
 
 /** The branch that a Run's commits go to. */
@@ -38,7 +40,12 @@ const UNFINISHED = {
 };
 
 /** The branch that was named, else the current one; but work never goes to the default branch unasked. */
-export async function chooseDestination(repository: Repository, slug: string, named?: string): Promise<Destination> {
+export async function chooseDestination(
+  repository: Repository,
+  config: Config,
+  slug: string,
+  named?: string,
+): Promise<Destination> {
   const [current, head] = await Promise.all([currentBranch(repository), resolveCommit(repository.objects, 'HEAD')]);
   if (named !== undefined && named !== current) return namedBranch(repository, named, head);
 
@@ -46,9 +53,10 @@ export async function chooseDestination(repository: Repository, slug: string, na
   if (current !== undefined && (named !== undefined || !(await isDefaultBranch(repository, current)))) {
     return { branch: current, head, inCheckout: true, isNew: false };
   }
-  const branch = `feat/${slug.replace(/[^\p{L}\p{N}_.-]+|\.{2,}|\.lock$|\.$/gu, '-')}`;
-  if (await resolveCommit(repository.objects, 'refs/heads/feat')) {
-    throw new RoundfixError('preflight', `git cannot make the branch ${branch} while there is one named feat`, {
+  const branch = branchName(config.commit.branch, { slug, from: current });
+  const [folder] = branch.split('/');
+  if (folder !== branch && (await resolveCommit(repository.objects, `refs/heads/${folder}`))) {
+    throw new RoundfixError('preflight', `git cannot make the branch ${branch} while there is one named ${folder}`, {
       hint: 'Switch to a branch of your own first, or name one with --branch.',
     });
   }

@@ -22,22 +22,36 @@ function selectionRecord({ agent, model = '', effort = '' }: Selection): object 
   return { runtime: agent, model, reasoning_effort: effort };
 }
 
+function numbered(selections: readonly Selection[]): string[] {
+  return selections.map((selection, index) => `  ${index + 1}. ${selectionText(selection)}`);
+}
+
 export function profilesView(profiles: readonly EffectiveProfile[]): string {
-  const blocks = profiles.map(({ category, source, inheritedFrom, selections: [preferred, ...fallbacks] }) => [
-    `Category: ${category}`,
-    `Profile source: ${source}`,
-    ...(inheritedFrom ? [`Profile inherited from: ${inheritedFrom}`] : []),
-    `Preferred Selection: ${preferred ? selectionText(preferred) : 'none; `roundfix setup` installs an agent'}`,
-    `Fallback Chain:${fallbacks.length === 0 ? ' none' : ''}`,
-    ...fallbacks.map((fallback, index) => `  ${index + 1}. ${selectionText(fallback)}`),
-  ]);
+  const blocks = profiles.map(
+    ({ category, source, inheritedFrom, selections: [preferred, ...fallbacks], escalate = [] }) => [
+      `Category: ${category}`,
+      `Profile source: ${source}`,
+      ...(inheritedFrom ? [`Profile inherited from: ${inheritedFrom}`] : []),
+      `Preferred Selection: ${preferred ? selectionText(preferred) : 'none; `roundfix setup` installs an agent'}`,
+      `Fallback Chain:${fallbacks.length === 0 ? ' none' : ''}`,
+      ...numbered(fallbacks),
+      ...(escalate.length > 0 ? ['Escalation:', ...numbered(escalate)] : []),
+    ],
+  );
   return blocks.map((lines) => lines.join('\n')).join('\n\n');
 }
 
 export function profilesDocument(profiles: readonly EffectiveProfile[]): object {
-  const records = profiles.map(({ category, source, inheritedFrom, selections }) => {
+  const records = profiles.map(({ category, source, inheritedFrom, selections, escalate }) => {
     const [preferred = null, ...fallbacks] = selections.map(selectionRecord);
-    return { category, source, inherited_from: inheritedFrom ?? null, preferred, fallbacks };
+    return {
+      category,
+      source,
+      inherited_from: inheritedFrom ?? null,
+      preferred,
+      fallbacks,
+      escalate: escalate?.map(selectionRecord),
+    };
   });
   return { schema: 'roundfix/profiles/v1', profiles: records };
 }

@@ -54,7 +54,8 @@ test.each([
   ['unexpected status 401', undefined, 'login'],
   ['API Error: 529 busy', undefined, 'service'],
   ['The model `x` does not exist', 404, 'selection'],
-  ['Prompt is too long: 500 pages', 400, undefined],
+  ['Prompt is too long: 500 pages', 400, 'context'],
+  ['Malformed tool call: 500 pages', 400, undefined],
 ])("a client's error %j with status %s is the fault %s", (message, status, kind) => {
   expect(errorEnding('a', message, { status }).fault?.kind).toBe(kind);
 });

@@ -3,11 +3,12 @@ import { Activity } from '../activity.ts';
 import { AnswerText } from '../answer.ts';
 import { BUILT_IN_AGENTS } from '../catalog.ts';
 import { errorEnding, faultEnding } from '../faults.ts';
-import { type Fields, numberAt, textAt } from '../fields.ts';
+import { at, type Fields, numberAt, textAt } from '../fields.ts';
 import type { TurnEnding } from '../session.ts';
 import type { Setting } from '../setting.ts';
 import type { TurnClock } from '../turn-clock.ts';
 import { ToolCalls } from './tool-calls.ts';
+import { addRequest, type Told } from './usage.ts';
 
 export const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 
@@ -16,13 +17,14 @@ const QUIET_RETRIES = 4;
 /** One prompt, and all that the agent sends until it answers. Updates at any other time are replays or noise. */
 export class Exchange {
   readonly answer = new AnswerText();
-  /** What the whole conversation has cost so far, in dollars. */
-  totalCost: number | undefined;
+  readonly told: Told = {};
+  readonly denied: string[] = [];
   hasUsedTools = false;
   private readonly tools: ToolCalls;
   private messageId: string | undefined;
   private hasSystemError = false;
-  private wasRefused = false;
+  /** An error that the agent sent as if it were its answer, unless more has followed. */
+  private lastError: string | undefined;
   private retries = 0;
 
   constructor(
@@ -35,7 +37,9 @@ export class Exchange {
   read(update: Fields): void {
     this.clock.heard();
     const kind = update.sessionUpdate;
-    if (/_chunk$|^tool_call/.test(String(kind))) this.retries = 0;
+    const request = at(update, '_meta', 'usage');
+    if (/_chunk$|^tool_call/.test(String(kind))) [this.retries, this.lastError] = [0, undefined];
+    if (request && kind === 'agent_message_chunk') this.told.requests = addRequest(this.told.requests ?? {}, request);
     if (kind === 'agent_message_chunk') {
       this.readText(update);
     } else if (kind === 'tool_call' || kind === 'tool_call_update') {
@@ -44,7 +48,7 @@ export class Exchange {
       if (kind === 'tool_call') this.answer.endMessage();
       this.clock.tool(id, this.tools.update(id, update));
     } else if (kind === 'usage_update' && textAt(update, 'cost', 'currency') === 'USD') {
-      this.totalCost = numberAt(update, 'cost', 'amount') || this.totalCost;
+      this.told.totalCost = numberAt(update, 'cost', 'amount') || this.told.totalCost;
     } else if (textAt(update, '_meta', 'codex', 'threadStatus', 'type') === 'systemError') {
       this.hasSystemError = true;
       this.answer.endMessage();
@@ -63,7 +67,9 @@ export class Exchange {
 
   private readText(update: Fields): void {
     const text = textAt(update, 'content', 'text') ?? '';
-    const isNotice = textAt(update, '_meta', 'claudeCode', 'kind') === 'informational';
+    const { notice, error } = BUILT_IN_AGENTS.get(this.setting.selection.agent)?.inAnswer ?? {};
+    const isNotice = notice?.test(text) || textAt(update, '_meta', 'claudeCode', 'kind') === 'informational';
+    if (error?.test(text)) this.lastError = text;
     const isSubagent = textAt(update, '_meta', 'claudeCode', 'parentToolUseId') !== undefined;
     if (text === '' || isNotice || isSubagent || /^\[MODE_UPDATE\] \w+\s*$/.test(text)) return;
     const messageId = textAt(update, 'messageId');
@@ -76,7 +82,7 @@ export class Exchange {
   permit({ toolCall, options }: RequestPermissionRequest): RequestPermissionResponse {
     this.clock.heard();
     const refuses = !this.setting.fullAccess && this.tools.leavesWorkspace(toolCall.toolCallId, toolCall);
-    this.wasRefused ||= refuses;
+    if (refuses) this.denied.push(`${toolCall.title ?? 'an edit'} (outside its workspace)`);
     // Ids and order vary. "Always" comes last, since some agents save it in their settings.
     const kinds = refuses ? ['reject_once', 'reject_always'] : ['allow_once', 'allow_always'];
     const [option] = kinds.flatMap((kind) => options.filter((offered) => offered.kind === kind));
@@ -88,9 +94,11 @@ export class Exchange {
     const { agent } = this.setting.selection;
     // Codex ends a turn normally after a 429 or a 500, with the error as its last message.
     if (this.hasSystemError) return errorEnding(agent, this.answer.lastMessage || 'system error');
-    if (stopReason === 'refusal') return { kind: 'failed', message: `${agent} refused: ${this.answer.lastMessage}` };
+    if (this.lastError) return errorEnding(agent, this.lastError);
+    if (stopReason === 'refusal')
+      return { kind: 'failed', message: `${agent} refused: ${this.answer.lastMessage}`, cause: 'refusal' };
     // Codex also takes a refused permission for a cancelled turn.
-    if (stopReason === 'cancelled' && !this.wasRefused)
+    if (stopReason === 'cancelled' && this.denied.length === 0)
       return { kind: 'failed', message: `${agent} cancelled its turn` };
     return { kind: 'finished' };
   }

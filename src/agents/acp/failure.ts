@@ -6,9 +6,8 @@ import { at, numberAt, textAt } from '../fields.ts';
 import { NotOffered } from '../offer.ts';
 import { exitEnding } from '../one-shot.ts';
 import type { FaultKind, TurnEnding } from '../session.ts';
+import { AUTH_REQUIRED } from './authenticate.ts';
 import type { Connection } from './connection.ts';
-
-const AUTH_REQUIRED = -32000;
 
 /** The names that Claude and Codex give their errors. */
 const NAMED = new Map<unknown, FaultKind>([
@@ -20,6 +19,7 @@ const NAMED = new Map<unknown, FaultKind>([
   ['model_not_found', 'selection'],
   ['unauthorized', 'login'],
   ['usageLimitExceeded', 'quota'],
+  ['contextWindowExceeded', 'context'],
   ['serverOverloaded', 'service'],
   ['internalServerError', 'service'],
 ]);
@@ -30,7 +30,7 @@ export async function failureEnding(agent: string, error: unknown, connection?: 
   if (error instanceof RequestError) return refusalEnding(agent, error);
   try {
     if (!connection?.hasExited) throw error;
-    return exitEnding(agent, (await connection.child.exited).code, connection.stderr.text);
+    return exitEnding(agent, (await connection.child.exited).code, connection.stderr.text, true);
   } catch (cause) {
     return faultEnding(agent, 'spawn', toRoundfixError(cause).message);
   }

@@ -1,6 +1,8 @@
 import { type ClientContext, type InitializeResponse, RequestError } from '@agentclientprotocol/sdk';
 import { version } from '../../../package.json';
 import { at, textAt } from '../fields.ts';
+import type { Setting } from '../setting.ts';
+import { withApiKey } from './authenticate.ts';
 import type { Connection } from './connection.ts';
 
 /** A session that the agent has opened. */
@@ -33,18 +35,17 @@ export function greet(agent: ClientContext): Promise<InitializeResponse> {
 export async function openConversation(
   connection: Connection,
   greeting: InitializeResponse,
-  cwd: string,
+  setting: Setting,
   earlier: string | undefined,
 ): Promise<Opened> {
   const { agent } = connection;
-  const place = { cwd, mcpServers: [] };
+  const place = { cwd: setting.cwd, mcpServers: [] };
   const canResume = at(greeting, 'agentCapabilities', 'sessionCapabilities', 'resume');
   if (earlier && (canResume || at(greeting, 'agentCapabilities', 'loadSession'))) {
     try {
-      const reply = await agent.request(canResume ? 'session/resume' : 'session/load', {
-        ...place,
-        sessionId: earlier,
-      });
+      const reply = await withApiKey(agent, greeting, setting, () =>
+        agent.request(canResume ? 'session/resume' : 'session/load', { ...place, sessionId: earlier }),
+      );
       if (!canResume) await connection.untilQuiet(REPLAY_GAP_MS);
       return { sessionId: earlier, remembers: true, reply };
     } catch (error) {
@@ -52,6 +53,6 @@ export async function openConversation(
       if (!(error instanceof RequestError)) throw error;
     }
   }
-  const reply = await agent.request('session/new', place);
+  const reply = await withApiKey(agent, greeting, setting, () => agent.request('session/new', place));
   return { sessionId: textAt(reply, 'sessionId') ?? '', remembers: false, reply };
 }

@@ -47,7 +47,7 @@ export async function startLink(setting: Setting, options: LinkOptions): Promise
   try {
     connection = new Connection(setting, env, listener);
     const greeting = await greet(connection.agent);
-    const opened = await openConversation(connection, greeting, setting.cwd, earlier);
+    const opened = await openConversation(connection, greeting, setting, earlier);
     await tune(connection.agent, opened, setting);
     signal.throwIfAborted();
     if (isStopped) throw new Error('The handshake was cut short');

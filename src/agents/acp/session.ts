@@ -6,10 +6,11 @@ import { promptWithRecap, type Setting } from '../setting.ts';
 import { TimedSession } from '../timed-session.ts';
 import type { TurnClock } from '../turn-clock.ts';
 import { withEstimate } from '../usage.ts';
+import { withApiKey } from './authenticate.ts';
 import { CANCELLED, Exchange } from './exchange.ts';
 import { failureEnding } from './failure.ts';
 import { type Link, startLink } from './link.ts';
-import { usageOfReply } from './usage.ts';
+import { usageOfTurn } from './usage.ts';
 
 /** How long a cancelled agent has to save its conversation and report its usage. */
 const CANCEL_GRACE_MS = 2000;
@@ -68,7 +69,7 @@ export class AcpSession extends TimedSession {
     });
   }
 
-  private async prompt({ connection, sessionId }: Link, text: string, clock: TurnClock): Promise<TurnResult> {
+  private async prompt({ connection, greeting, sessionId }: Link, text: string, clock: TurnClock): Promise<TurnResult> {
     const { agent } = this.setting.selection;
     const exchange = new Exchange(this.setting, clock);
     let grace: NodeJS.Timeout | undefined;
@@ -81,7 +82,9 @@ export class AcpSession extends TimedSession {
     let reply: unknown;
     let ending: TurnEnding;
     try {
-      reply = await connection.agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
+      reply = await withApiKey(connection.agent, greeting, this.setting, () =>
+        connection.agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] }),
+      );
       ending = exchange.ending(textAt(reply, 'stopReason'));
     } catch (error) {
       ending = await failureEnding(agent, error, connection);
@@ -94,8 +97,8 @@ export class AcpSession extends TimedSession {
     // A prompt that met a fault at once may never have entered the conversation.
     if (ending.kind !== 'fault' || exchange.hasUsedTools) this.memory.id = sessionId;
     const answer = exchange.answer.text;
-    const usage = usageOfReply(agent, reply, this.memory.growth('cost', exchange.totalCost));
-    return withEstimate({ ending, answer, usage }, text);
+    const usage = usageOfTurn(agent, reply, exchange.told, this.memory);
+    return withEstimate({ ending, answer, usage, denied: exchange.denied }, text);
   }
 
   private async hangUp(): Promise<void> {

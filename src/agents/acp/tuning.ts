@@ -45,10 +45,13 @@ async function setOption(
   { sessionId }: Opened,
   option: unknown,
   what: string,
-  value: string,
+  wanted: string,
 ): Promise<unknown> {
   const entries = listAt(option, 'options').flatMap((entry) => [entry, ...listAt(entry, 'options')]);
   const offered = entries.flatMap((entry) => textAt(entry, 'value') ?? []);
+  // Some values are ids that nobody would type, such as Qwen's `$runtime|openai|<model>(openai)`.
+  const named = entries.find((entry) => textAt(entry, 'name') === wanted);
+  const value = offered.includes(wanted) ? wanted : (textAt(named, 'value') ?? wanted);
   requireOffered(what, value, offered);
   const configId = textAt(option, 'id') ?? '';
   const reply = await agent.request('session/set_config_option', { sessionId, configId, value });

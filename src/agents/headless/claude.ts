@@ -69,6 +69,10 @@ function readResult(event: Fields, transcript: Transcript): void {
     cachedWriteTokens: numberAt(event, 'usage', 'cache_creation_input_tokens'),
     costUsd: memory.growth('cost', numberAt(event, 'total_cost_usd') || undefined),
   });
+  for (const denial of listAt(event, 'permission_denials')) {
+    const subject = ['command', 'file_path', 'url'].flatMap((key) => textAt(denial, 'tool_input', key) ?? []);
+    transcript.denied.push([textAt(denial, 'tool_name') ?? 'a tool', ...subject].join(' '));
+  }
   const said = textAt(event, 'result') || listAt(event, 'errors').join('; ');
   // A failed request still has the subtype `success`.
   if (event.is_error === true) {

@@ -38,9 +38,10 @@ export const codex: Dialect = {
   },
 };
 
-function readItem(item: unknown, isStart: boolean, { answer, activity, clock }: Transcript): void {
+function readItem(item: unknown, isStart: boolean, { answer, activity, clock, denied }: Transcript): void {
   const type = textAt(item, 'type') ?? '';
   if (TOOLS.has(type)) clock.tool(textAt(item, 'id') ?? '', isStart);
+  if (textAt(item, 'status') === 'declined') denied.push(textAt(item, 'command') ?? type);
   if (isStart) {
     if (type === 'command_execution') activity.command(textAt(item, 'command') ?? '');
     if (type === 'mcp_tool_call') activity.other(textAt(item, 'tool') ?? 'tool');

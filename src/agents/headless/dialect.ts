@@ -13,6 +13,8 @@ export interface Transcript {
   readonly activity: Activity;
   readonly clock: TurnClock;
   readonly memory: Memory;
+  /** The tool calls that the client did not allow. */
+  readonly denied: string[];
   /** Whether the client got as far as opening the conversation. */
   started: boolean;
   usage: Usage;

@@ -54,7 +54,8 @@ export class HeadlessSession extends TimedSession {
       this.memory.forget();
       return this.play(turn, clock);
     }
-    return withEstimate({ ending, answer: transcript.answer.text, usage: transcript.usage }, input);
+    const { answer, usage, denied } = transcript;
+    return withEstimate({ ending, answer: answer.text, usage, denied }, input);
   }
 
   private newTranscript(clock: TurnClock): Transcript {
@@ -65,6 +66,7 @@ export class HeadlessSession extends TimedSession {
       activity: new Activity(cwd, onActivity),
       clock,
       memory: this.memory,
+      denied: [],
       started: false,
       usage: { basis: 'unreported' },
     };
@@ -74,5 +76,7 @@ export class HeadlessSession extends TimedSession {
 /** The client's own word beats its exit code, which is 0 for some failures and says nothing of the others. */
 function settle(exit: TurnEnding, { ending, started, agent }: Transcript): TurnEnding {
   if (ending) return ending;
-  return started && exit.kind === 'finished' ? { kind: 'failed', message: `${agent} ended in mid-turn` } : exit;
+  if (!started) return exit;
+  if (exit.kind === 'finished') return { kind: 'failed', message: `${agent} ended in mid-turn`, cause: 'crash' };
+  return exit.kind === 'failed' ? { ...exit, cause: 'crash' } : exit;
 }

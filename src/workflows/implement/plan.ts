@@ -53,7 +53,7 @@ type Setting = Pick<RunSetup, 'project' | 'config' | 'invocation'>;
 export async function planImplementation(invocation: RunInvocation, request: ImplementRequest): Promise<ImplementPlan> {
   const { location, ...setting } = await locateSpec(invocation, request.spec);
   const { repository } = setting.project;
-  const destination = await chooseDestination(repository, location.slug, request.branch);
+  const destination = await chooseDestination(repository, setting.config, location.slug, request.branch);
   const start = await findStartingPoint(repository, location, destination);
   await refuseIgnored(setting.project, location, start);
   const plan = await planFrom(setting, { request, location, destination, start });

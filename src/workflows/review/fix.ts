@@ -44,7 +44,7 @@ export async function reviewAndFix(request: FixRequest, invocation: RunInvocatio
 export async function fixUntilApproved(setting: ReviewSetting, request: FixRequest): Promise<FixResult> {
   const { project, config, invocation } = setting;
   const { repository } = project;
-  const destination = await chooseDestination(repository, slugOf(request.request), request.branch);
+  const destination = await chooseDestination(repository, config, slugOf(request.request), request.branch);
   const { branch, inCheckout } = destination;
   const head = destination.head ?? (await requireHead(repository));
   const change = { branch, ...(await findBase(repository, head, branch, request.base)), request: request.request };

@@ -34,7 +34,7 @@ export async function tdd(request: TddRequest, invocation: RunInvocation): Promi
   const project = await openProject(invocation);
   const { repository } = project;
   const config = loadConfig(repository.root, invocation);
-  const destination = await chooseDestination(repository, featureName(request.doc));
+  const destination = await chooseDestination(repository, config, featureName(request.doc));
   const { branch, head } = destination;
   const { feature, start } = await openFeature(repository, head, request.doc, invocation.cwd);
   const check = await findRepositoryCheck(repository, config, start.commit);

@@ -15,6 +15,7 @@ export interface EffectiveProfile {
   inheritedFrom?: string;
   /** The preferred one first. */
   selections: Selection[];
+  escalate?: Selection[];
 }
 
 export interface ProvenSelection extends Proof {
@@ -52,7 +53,11 @@ export async function validateProfiles(bench: Bench, only: string | undefined): 
   // With nobody to prove, the refusal is the one that a Run would meet.
   if (profiles.every(({ source }) => source === 'none'))
     selectAgents(bench.config, bench.invocation.env, {}, 'general');
-  return proveProfiles(profiles, bench);
+  const withRungs = profiles.map(({ category, selections, escalate = [] }) => ({
+    category,
+    selections: [...selections, ...escalate],
+  }));
+  return proveProfiles(withRungs, bench);
 }
 
 export async function proveProfiles(

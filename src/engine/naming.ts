@@ -1,0 +1,74 @@
+// The names of branches and the subjects of commits, as `commit.branch` and `commit.subject` shape them.
+import { fillTemplate } from '../system/templates.ts';
+import { oneLine } from '../system/text.ts';
+
+/** Commitlint's conventional limit, for the subject and for each line of the body. */
+export const LONGEST_LINE = 100;
+export const CONVENTIONAL = '{{type}}: {{title}}';
+
+const TYPED = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^)]*\))?(!?): +(?=\S)/i;
+const VERBS: Readonly<Record<string, string>> = { feat: 'implement', fix: 'correct', test: 'cover' };
+
+/** `SHOP-12` of `feat/SHOP-12-vouchers` or `ann/shop-12-vouchers`, and `#12` of `12-vouchers` or `issue-12`. */
+export function ticketIn(name = ''): string | undefined {
+  const key = /(?<![A-Za-z\d])[A-Z][A-Z\d]+-\d+(?![A-Za-z\d])/.exec(name)?.[0];
+  const [, project, number] = /(?:^|\/)(?:([a-z][a-z\d]+)[-_])?#?(\d+)(?:[-_/]|$)/i.exec(name) ?? [];
+  if (key || !number) return key;
+  return project && !/^(?:issues?|gh|bug|fix|feat)$/i.test(project)
+    ? `${project.toUpperCase()}-${number}`
+    : `#${number}`;
+}
+
+/** The name of a new branch. Its ticket is the one in `slug`, else that of the branch which it starts `from`. */
+export function branchName(template: string, work: { slug: string; type?: string; from?: string }): string {
+  const { slug, type = 'feat', from } = work;
+  const ticket = template.includes('{{ticket}}') ? (ticketIn(slug) ?? ticketIn(from))?.replace('#', '') : undefined;
+  const rest = ticket ? slug.replace(new RegExp(`^${ticket}[-_]+(?=.)`, 'i'), '') : slug;
+  return fill(template, { type, slug: rest.replaceAll('/', '-'), ticket: ticket ?? '' })
+    .split('/')
+    .map((part) => part.replace(/[^\p{L}\p{N}_.-]+|\.{2,}|\.lock$|\.$|^\./gu, '-'))
+    .filter(Boolean)
+    .join('/');
+}
+
+/** `written` is a workflow's own subject, such as `feat: Add search`. With no template, one of no type stays as it is. */
+export function subjectFor(written: string, template: string | undefined, branch: string | undefined): string {
+  let [type, title] = ['', oneLine(written, 1000)];
+  // A title may bring a type of its own, which is the better informed.
+  for (let found = TYPED.exec(title); found; found = TYPED.exec(title)) {
+    type = `${found[1]?.toLowerCase()}${found[2] ?? ''}${found[3]}`;
+    title = title.slice(found[0].length);
+  }
+  if (!type && template === undefined) return title;
+  type ||= 'feat';
+  const shape = template ?? CONVENTIONAL;
+  title = title.replace(/[\s.。…]+$/, '') || 'update';
+  return fill(shape, {
+    type,
+    title: shape.includes('{{type}}') ? startLow(title, type) : title,
+    ticket: ticketIn(branch) ?? '',
+  });
+}
+
+/** `subject` cut at a word so that it fits, with no mark at its end that would read as a full stop. */
+export function shorten(subject: string, limit: number): string {
+  if (subject.length <= limit) return subject;
+  const space = subject.lastIndexOf(' ', limit);
+  const cut = space > limit / 2 ? subject.slice(0, space) : subject.slice(0, limit).replace(/\p{Surrogate}$/u, '');
+  return cut.replace(/(?:[\s.,;:([-]|\s(?:an?|and|at|by|for|from|in|of|on|or|the|to|with))+$/, '');
+}
+
+/** A conventional subject may not start with a capital. A name such as API keeps its own, behind a verb. */
+function startLow(title: string, type: string): string {
+  if (!/^\p{Lu}/u.test(title)) return title;
+  const isName = /^\S+?(?:[\p{Lu}\p{N}_]|[./]\w)/u.test(title.split(/[\s-]/)[0] ?? '');
+  if (isName) return `${VERBS[type.replace(/\W.*/, '')] ?? 'update'} ${title}`;
+  return title.replace(/^./u, (first) => first.toLowerCase());
+}
+
+/** Where there is no ticket, the brackets and the separator around its place go too. */
+function fill(template: string, values: Record<string, string>): string {
+  if (values.ticket) return fillTemplate(template, values);
+  const without = template.replace(/[[(]\{\{ticket\}\}[\])]|\{\{ticket\}\}[-_:]?/g, '');
+  return fillTemplate(without.replace(/ {2,}/g, ' ').replace(/^[\s:_-]+|[\s:_-]+$/g, ''), values);
+}
