@@ -7,7 +7,15 @@ import { repeatOf } from './failure-signature.ts';
 import { writeHandouts } from './handouts.ts';
 import { carryOver, frozenChanges, Lander } from './judge-and-land.ts';
 import type { Kept } from './kept-work.ts';
-import { awaitsVerdict, explain, objectionToTurn, openingTurn, type TurnRequest, turnAfter } from './next-turn.ts';
+import {
+  awaitsVerdict,
+  explain,
+  objectionToTurn,
+  openingTurn,
+  type TurnRequest,
+  turnAfter,
+  whyUnfinished,
+} from './next-turn.ts';
 import type { Run } from './run.ts';
 import { composePrompt } from './turn-prompt.ts';
 import type { Objection, Proposal, Settlement, WorkItem } from './work-item.ts';
@@ -174,7 +182,8 @@ class Loop {
     if (strays.length > 0)
       run.note(`edits to ${someOf(strays)} are not this work's to make, and are left out`, subject.item);
 
-    const decided = objectionToTurn(work) ?? (await this.lander.decide(proposal, subject));
+    const unfinished = whyUnfinished(work, item);
+    const decided = objectionToTurn(work) ?? (await this.lander.decide({ ...proposal, unfinished }, subject));
     if ('status' in decided) {
       const shortfall = await item.shortfall?.(decided.candidate);
       return shortfall ? { status: 'failed', objection: shortfall, commit: decided.commit } : decided;

@@ -47,7 +47,8 @@ export class Lander {
     const doubts = await this.item.doubts?.(candidate);
     const verdict = await this.askGate({ ...this.requestFor(candidate, subject), doubts });
     const inspected = await this.item.inspect?.(candidate, subject);
-    if (verdict.kind === 'accepted') return inspected ?? verdict;
+    const unfinished = verdict.kind === 'accepted' && !verdict.turned ? candidate.proposal.unfinished : undefined;
+    if (verdict.kind === 'accepted') return inspected ?? unfinished ?? verdict;
     if (!inspected) return verdict;
     const evidence = [...verdict.evidence, ...(inspected.evidence ?? [])];
     return {

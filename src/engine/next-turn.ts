@@ -1,7 +1,8 @@
+import { blockedReason, closingPromise, closingQuestion } from '../agents/last-words.ts';
 import type { TurnEnded, TurnStarted } from '../journal/events.ts';
 import { oneLine } from '../system/text.ts';
 import type { Kept } from './kept-work.ts';
-import type { Objection, Proposal } from './work-item.ts';
+import type { Objection, Proposal, Role, WorkItem } from './work-item.ts';
 
 /** What an agent is asked to do next, and the work that it finds in its workspace. */
 export interface TurnRequest extends Pick<TurnStarted, 'attempt' | 'purpose' | 'feedback'> {
@@ -48,22 +49,51 @@ type Said = Pick<TurnEnded, 'ending' | 'message' | 'answer'>;
 export function objectionToTurn({ ending, message, answer }: Said): Objection | undefined {
   if (ending === 'failed')
     return { reason: 'agent-failed', why: `the agent failed: ${oneLine(message ?? '')}`, feedback: false };
-  const blocked = /^[*_`]{0,2}BLOCKED[*_`]{0,2}:[*_`]{0,2}(.*)$/.exec(lastLines(answer, 1).join(''));
-  if (!blocked) return undefined;
-  return { reason: 'blocked', why: `BLOCKED: ${oneLine(blocked[1] ?? '') || 'no reason given'}`, feedback: false };
+  const reason = blockedReason(answer);
+  if (reason === undefined) return undefined;
+  return { reason: 'blocked', why: `BLOCKED: ${oneLine(reason) || 'no reason given'}`, feedback: false };
+}
+
+const CUT_OFF: Partial<Record<Said['ending'], string>> = {
+  idle: 'the agent fell silent and was stopped',
+  timeout: 'the agent timed out and was stopped',
+};
+/** These write a document or a report in which open questions have a place. */
+const MAY_ASK: readonly Role[] = ['plan', 'qa', 'red', 'green', 'simplify'];
+
+/** Why a turn that changed something may still not have done its work. */
+export function whyUnfinished({ ending, answer }: Said, { role, policy }: WorkItem): Objection | undefined {
+  const unfinished = (sign: string): Objection => ({
+    reason: 'unfinished',
+    why: `${sign}, and no check shows that the work is finished`,
+    feedback: true,
+  });
+  const cut = CUT_OFF[ending];
+  // Tests that were meant to fail, and do, have shown as much as a check can.
+  if (policy.expect === 'red') return undefined;
+  if (cut) return unfinished(cut);
+  const question = MAY_ASK.includes(role) ? undefined : closingQuestion(answer);
+  if (question) return asked(question);
+  const promise = closingPromise(answer);
+  return promise ? unfinished(`the agent ended its turn with "${oneLine(promise, 160)}"`) : undefined;
 }
 
 /** An objection in the light of how the turn ended. An agent that only asked a question is waiting for a person. */
 export function explain(objection: Objection, { ending, answer }: Said): Objection {
-  const stopped = { idle: 'the agent fell silent and was stopped', timeout: 'the agent timed out and was stopped' };
-  const cut = ending === 'idle' || ending === 'timeout' ? stopped[ending] : undefined;
+  const cut = CUT_OFF[ending];
+  if (objection.reason === 'unfinished') return objection;
   if (objection.reason !== 'no-change') return cut ? { ...objection, why: `${objection.why} (${cut})` } : objection;
   if (cut) return { reason: 'agent-failed', why: `${cut}, with nothing changed`, feedback: false };
 
-  const question = lastLines(answer, 8).findLast((line) => /[?？][*_"')]{0,3}$/.test(line));
-  if (question) return { reason: 'blocked', why: `BLOCKED: the agent asked: ${oneLine(question)}`, feedback: false };
+  // With nothing done, even an offer is a question.
+  const question = lastLines(answer, 8).findLast((line) => /[?？][*_"')]{0,3}$/.test(line)) ?? closingQuestion(answer);
+  if (question) return asked(question);
   const said = oneLine(lastLines(answer, 1).join(''), 160);
   return said ? { ...objection, why: `${objection.why}; the agent said: ${said}` } : objection;
+}
+
+function asked(question: string): Objection {
+  return { reason: 'blocked', why: `BLOCKED: the agent asked: ${oneLine(question)}`, feedback: false };
 }
 
 function lastLines(text: string, count: number): string[] {

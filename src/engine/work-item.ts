@@ -38,6 +38,8 @@ export interface Proposal {
   agent?: string;
   answer: string;
   handouts: Readonly<Record<string, string>>;
+  /** Its turn did not come to an end, so it fails with this unless a check shows that the work is done. */
+  unfinished?: Objection;
 }
 
 /** A proposal merged onto what has landed, with the bookkeeping: the very tree that is judged. */
@@ -52,6 +54,8 @@ export type FailureReason =
   | RejectionReason
   | 'agent-failed'
   | 'blocked'
+  /** Its turn was cut off or promised more, and no check turned green. */
+  | 'unfinished'
   | 'conflict'
   | 'hook-refused'
   /** The checks could not run on the unchanged tree, so no agent was called. */

@@ -30,6 +30,7 @@ export function labelFor({ doubts, flaked, turned, unchecked, tolerated }: Groun
     kind: 'accepted',
     label,
     why: [...reasons, ...stillRed].join('; '),
+    turned: turned !== undefined,
   });
   if (flaked)
     return accept('FLAKY', `${describeRun(flaked)} in one sample and passed in another of the same tree`, ...doubts);

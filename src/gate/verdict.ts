@@ -27,6 +27,8 @@ export interface Acceptance {
   label: Label;
   /** One line that names the evidence for the label. */
   why: string;
+  /** A check that was red is green now, whatever the label. */
+  turned?: boolean;
 }
 
 export interface Rejection {

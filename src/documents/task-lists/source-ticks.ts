@@ -53,7 +53,7 @@ export async function sourceTicks(task: Imported, source: FileSource): Promise<M
   return edits;
 }
 
-function originOf({ frontmatter }: Imported): Origin | undefined {
+export function originOf({ frontmatter }: Imported): Origin | undefined {
   return v.is(ORIGIN, frontmatter.fields.imported) ? frontmatter.fields.imported : undefined;
 }
 

@@ -6,6 +6,7 @@ import { listsToTick, sourceTicks } from '../../documents/task-lists/source-tick
 import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { type Change, diffTrees } from '../../git/trees.ts';
 import { policyOf, verificationOf } from '../specs/task-rules.ts';
+import { missingFiles } from './promised-files.ts';
 import { qaItem } from './qa-item.ts';
 import { settlementChecks } from './settlement-checks.ts';
 import type { SpecJob } from './spec-job.ts';
@@ -48,6 +49,7 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
         ...(await taskFile(job, task, 'completed', proposal, changed)),
       ]);
     },
+    doubts: (candidate) => missingFiles(objects, task, candidate),
     inspect: (candidate, subject) => settlementChecks(job, task, candidate, subject),
     commit: ({ proposal }) => commitMessage(job, task, proposal),
   };
