@@ -1,6 +1,8 @@
 import * as v from 'valibot';
+import type { TextEncoding } from '../system/decode-text.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { nearest } from '../system/nearest.ts';
+import { describeStrays, SAVE_AS_UTF8, strayIn } from '../system/stray-bytes.ts';
 import { oneLine } from '../system/text.ts';
 import { type ParsedYaml, parseYaml, type YamlPath } from '../system/yaml.ts';
 import { configSchema, type Scope } from './schema.ts';
@@ -13,6 +15,7 @@ export interface ConfigFile {
   scope: Scope;
   file: string;
   text: string;
+  encoding?: TextEncoding;
 }
 
 interface Reading extends ConfigFile {
@@ -22,6 +25,7 @@ interface Reading extends ConfigFile {
 }
 
 const MAX_UNKNOWN_KEYS = 20;
+const TAKES_A_COMMAND = /\.(verification|check|command|run|bootstrap|reset|format|autofix|verify_real_deps)$/;
 const REPLACED_BY = new Map([
   ['resolve.concurrent', 'worktree.concurrency'],
   ['defaults.model', 'profiles.<category>.preferred.model'],
@@ -41,6 +45,8 @@ export function isMapping(value: unknown): value is Settings {
 export function readLayer(source: ConfigFile, warn: (message: string) => void): Settings {
   const reading = { ...source, yaml: parseYaml(source.text, source.file), warn, unknownKeys: 0 };
   const settings = conform(reading.yaml.value ?? {}, configSchema, [], reading);
+  const stray = describeStrays(source.encoding?.strays ?? []);
+  if (stray) warn(`config: ${stray.message} (${source.file}:${stray.line})`);
   if (reading.unknownKeys > MAX_UNKNOWN_KEYS) {
     warn(`config: ${reading.unknownKeys - MAX_UNKNOWN_KEYS} more unknown keys are ignored (${source.file})`);
   }
@@ -58,10 +64,20 @@ function conform(value: unknown, shape: Shape, path: YamlPath, reading: Reading)
     if (!isMapping(value)) throw badValue(path, { message: 'a mapping', input: value }, reading);
     return conformKeys(value, shape, path, reading);
   }
-  if (typeof value === 'string') return readText(value, shape.type);
+  if (typeof value === 'string') {
+    refuseStray(value, path, reading);
+    return readText(value, shape.type);
+  }
   // `verification: true` names a program, and `model: 5.10` is not 5.1.
   const isBare = typeof value === 'number' || typeof value === 'boolean';
   return isBare && shape.type === 'string' ? (reading.yaml.sourceOf(path) ?? String(value)) : value;
+}
+
+function refuseStray(text: string, path: YamlPath, { encoding, file }: Reading): void {
+  const stray = strayIn(text, encoding?.strays ?? []);
+  if (!stray || !TAKES_A_COMMAND.test(dotted(path))) return;
+  const where = { file, line: stray.line, hint: SAVE_AS_UTF8 };
+  throw new RoundfixError('preflight', `${dotted(path)} holds a byte that is not UTF-8`, where);
 }
 
 function readText(text: string, wanted: string): unknown {

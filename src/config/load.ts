@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { readTextFile } from '../system/decode-text.ts';
+import { readTextFile, type TextEncoding } from '../system/decode-text.ts';
 import type { Invocation } from '../system/invocation.ts';
 import type { Environment } from '../system/process.ts';
 import { type ConfigFile, isMapping, readLayer, type Settings } from './layer.ts';
@@ -31,16 +31,16 @@ export function loadConfig(root: string | undefined, caller: Caller): Config {
   if (!project && existsSync(join(root, MISNAMED))) {
     warnOnce(caller.note)(`config: ${MISNAMED} is not read; rename it to ${PROJECT_CONFIG}`);
   }
-  return loadConfigText(project?.text, caller);
+  return loadConfigText(project?.text, caller, project?.encoding);
 }
 
 /** The same, with the project's config as some commit has it. */
-export function loadConfigText(projectText: string | undefined, { env, note }: Caller): Config {
+export function loadConfigText(text: string | undefined, { env, note }: Caller, encoding?: TextEncoding): Config {
   const userPath = userConfigPath(env);
-  const userText = readTextFile(userPath)?.text;
+  const user = readTextFile(userPath);
   const files: ConfigFile[] = [];
-  if (userText) files.push({ scope: 'user', file: userPath, text: userText });
-  if (projectText) files.push({ scope: 'project', file: PROJECT_CONFIG, text: projectText });
+  if (user?.text) files.push({ scope: 'user', file: userPath, ...user });
+  if (text) files.push({ scope: 'project', file: PROJECT_CONFIG, text, encoding });
 
   const settings: Settings = {};
   const sources: Record<string, Scope> = {};

@@ -5,7 +5,6 @@ import { RoundfixError } from '../system/errors.ts';
 import { isRecord } from '../system/is-record.ts';
 import { type ParsedYaml, parseYaml, type YamlPath } from '../system/yaml.ts';
 import { countLineEnds, withLineEndsOf } from './line-ends.ts';
-import { readPlainYaml } from './plain-yaml.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -35,20 +34,8 @@ interface Span {
 export function parseFrontmatter(text: string, file: string): Frontmatter {
   const span = findSpan(text, file);
   if (!span) return { present: false, data: {}, fields: {}, body: text, bodyLine: 1, lineOf: () => 1 };
-  const plain = readPlainYaml(yamlOf(text, span));
-  let full: Reading | undefined;
-  // Most files are plain and sound, so nobody asks for their types or lines.
-  const readFully = (): Reading => (full ??= readSpan(text, span, file));
-  return {
-    present: true,
-    fields: isRecord(plain) ? plain : readFully().fields,
-    get data() {
-      return readFully().data;
-    },
-    body: text.slice(span.body),
-    bodyLine: 1 + countLineEnds(text.slice(0, span.body)),
-    lineOf: (path) => readFully().lineOf(path),
-  };
+  const bodyLine = 1 + countLineEnds(text.slice(0, span.body));
+  return { present: true, ...readSpan(text, span, file), body: text.slice(span.body), bodyLine };
 }
 
 /** Where the body of a Markdown file starts. The YAML is not read. */

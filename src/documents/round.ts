@@ -75,7 +75,7 @@ export function writeRound(
 
 /** Writes a decision into the issue's file as that is now, and into `issue`. */
 export function saveDecision(issue: ReviewIssue, decision: Parameters<typeof withDecision>[1]): void {
-  const { text = issue.text, encoding = 'utf8' } = readTextFile(issue.path) ?? {};
+  const { text = issue.text, encoding } = readTextFile(issue.path) ?? {};
   const edited = withDecision({ ...issue, text }, decision);
   writeAtomic(issue.path, encodeText(edited, encoding));
   Object.assign(issue, parseIssue(edited, issue.path));

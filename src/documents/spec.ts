@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { TextEncoding } from '../system/decode-text.ts';
+import { describeStrays, SAVE_AS_UTF8, strayIn } from '../system/stray-bytes.ts';
 import { shellQuote } from '../system/text.ts';
 import type { ContextEntry } from './context-section.ts';
 import type { FileSource } from './file-source.ts';
@@ -9,6 +10,7 @@ import { parseMarkdown } from './markdown.ts';
 import { type Problem, Problems, refusalFor } from './problem.ts';
 import { readTask, type TaskDocument } from './task.ts';
 import { dependencyOrder } from './task-order.ts';
+import type { WrittenCommand } from './verification-section.ts';
 
 export interface Task extends TaskDocument {
   id: string;
@@ -45,9 +47,11 @@ export async function readSpec(source: FileSource, folder: string): Promise<{ sp
   const problems = new Problems(posix.join(folder, MANIFEST));
   const slug = posix.basename(folder);
   const read = await problems.attempt(async () => {
-    const text = (await source.read(problems.file))?.text;
-    if (text !== undefined)
-      return { manifest: readManifest(text, problems), blocks: parseMarkdown(text, problems.file) };
+    const found = await source.read(problems.file);
+    if (found) {
+      checkStrays(found.encoding, [], problems);
+      return { manifest: readManifest(found.text, problems), blocks: parseMarkdown(found.text, problems.file) };
+    }
     problems.error(undefined, 'the Task graph is missing', 'Write it; `roundfix spec new <slug>` makes an example.');
     return undefined;
   });
@@ -97,9 +101,18 @@ async function readNodeFile(
       return undefined;
     }
     const document = readTask(found.text, problems);
+    checkStrays(found.encoding, document.written, problems);
     return { ...document, title: document.title || id, id, path, needs, encoding: found.encoding };
   });
   return { task, problems };
+}
+
+function checkStrays({ strays }: TextEncoding, commands: readonly WrittenCommand[], problems: Problems): void {
+  const warning = describeStrays(strays);
+  if (warning) problems.warn(warning.line, warning.message, SAVE_AS_UTF8);
+  for (const { line } of commands.filter(({ command }) => strayIn(command, strays))) {
+    problems.error(line, 'this command holds a byte that is not UTF-8', SAVE_AS_UTF8);
+  }
 }
 
 /** The Context entries that a Task may change: all but its instructions. */

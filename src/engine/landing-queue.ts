@@ -1,8 +1,8 @@
+import { Mutex } from 'async-mutex';
 import type { Check } from '../gate/request.ts';
 import { isAncestor } from '../git/branches.ts';
 import { listCommits, resolveCommit } from '../git/commits.ts';
 import { updateRefs } from '../git/refs.ts';
-import { Semaphore } from '../system/semaphore.ts';
 import type { KeptWork } from './kept-work.ts';
 import { runBranch } from './kept-work.ts';
 import type { Project } from './project.ts';
@@ -27,7 +27,7 @@ export class LandingQueue {
 
   /** The items of the earlier commits that this Run goes on from. */
   private adopted: string[] = [];
-  private readonly queue = new Semaphore(1);
+  private readonly queue = new Mutex();
   private last: Promise<Forecast> | undefined;
 
   constructor(private readonly run: { id: string; project: Project; kept: KeptWork }) {}
@@ -70,7 +70,7 @@ export class LandingQueue {
     const own = foresee ? ahead.then(foresee).catch(() => ahead) : ahead;
     this.last = own;
     try {
-      return await this.queue.use(work);
+      return await this.queue.runExclusive(work);
     } finally {
       await own;
       if (this.last === own) this.last = undefined;

@@ -1,10 +1,10 @@
 import { join, relative } from 'node:path';
+import { Semaphore } from 'async-mutex';
 import type { Config } from '../config/schema.ts';
 import { writeSnapshot } from '../git/commits.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { treeOf } from '../git/trees.ts';
 import { type Environment, runProcess, shell } from '../system/process.ts';
-import { Semaphore } from '../system/semaphore.ts';
 import { threeDigits } from '../system/text.ts';
 import type { Checkout, InstallFailure, Workspace, Workspaces } from '../workspace/workspace.ts';
 import { CheckLog } from './check-log.ts';
@@ -56,7 +56,7 @@ export class Sampler {
         workspace.release();
       }
     };
-    return this.capacity.use(leaseAndRun, take.exclusive ? this.capacity.capacity : 1);
+    return this.capacity.runExclusive(leaseAndRun, take.exclusive ? this.setting.config.verification.concurrency : 1);
   }
 
   private async runCheck(workspace: Workspace, take: Take): Promise<CommandRun[]> {

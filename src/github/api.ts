@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
 import type { Invocation } from '../system/invocation.ts';
-import { Semaphore } from '../system/semaphore.ts';
 import { GitHubError, type GraphqlError, hasFault, onFault, type Purpose, rateLimitWait } from './failure.ts';
 import type { Location } from './location.ts';
 import { type HttpResponse, type Request, Transport } from './transport.ts';
@@ -24,7 +24,7 @@ const STAND_INS = new Map([
 /** One repository's REST and GraphQL API. Reads are retried; a write is repeated only once it is known to be missing. */
 export class GitHubApi {
   private readonly transport: Transport;
-  private readonly writing = new Semaphore(1);
+  private readonly writing = new Mutex();
   private readonly writeTimes: number[] = [];
   private readonly lackedFields = new Set<string>();
   private readonly gaps = new Set<string>();
@@ -102,7 +102,7 @@ export class GitHubApi {
       await this.keepPace();
       return (await this.transport.send(purpose, { method, url: this.url(path), body })).data as T;
     };
-    return this.writing.use(() => this.persist(send, findResult));
+    return this.writing.runExclusive(() => this.persist(send, findResult));
   }
 
   private fitted(document: string): string {

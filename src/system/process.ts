@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import { countDown } from './countdown.ts';
 import { errorCode, RoundfixError } from './errors.ts';
@@ -44,14 +45,6 @@ export interface Child {
   keepAlive(keep: boolean): void;
 }
 
-const SIGNAL_NUMBERS: Record<string, number> = {
-  SIGHUP: 1,
-  SIGINT: 2,
-  SIGABRT: 6,
-  SIGKILL: 9,
-  SIGSEGV: 11,
-  SIGPIPE: 13,
-};
 const DRAIN_MS = 2000;
 let started = 0;
 
@@ -89,7 +82,7 @@ export function startProcess(spec: ProcessSpec): Child {
   const closed = new Promise((resolve) => child.once('close', resolve));
   const exited = new Promise<number>((resolve, reject) => {
     child.once('error', (error) => reject(spawnError(spec, error)));
-    child.once('exit', (code, killer) => resolve(code ?? 128 + (SIGNAL_NUMBERS[killer ?? ''] ?? 15)));
+    child.once('exit', (code, killer) => resolve(code ?? 128 + constants.signals[killer ?? 'SIGTERM']));
   })
     .finally(cancelTimeout)
     .then(async (code) => {

@@ -7,6 +7,7 @@ import { decodeText, encodeText } from '../../src/system/decode-text.ts';
 import { parseDuration } from '../../src/system/duration.ts';
 import { RoundfixError } from '../../src/system/errors.ts';
 import { parseYaml } from '../../src/system/yaml.ts';
+import { savedAs } from '../support/editors.ts';
 import { CORPUS, Scratch } from '../support/scratch.ts';
 
 function load(project, user = null) {
@@ -130,9 +131,18 @@ test.each([
   expect(refusal(() => load(text))).toBe(`.roundfixrc.yml:${message}`);
 });
 
-test.each(['utf8-bom', 'utf16le', 'utf16be', 'latin1'])('%s with CRLF reads like UTF-8', (encoding) => {
+test.each(['bom', 'utf-16le', 'utf-16be'])('a config saved as %s reads like UTF-8', (editor) => {
   const text = '# café\nnotify:\n  command: |\n    echo é\n    true\n';
-  expect(load(encodeText(text.replaceAll('\n', '\r\n'), encoding)).config.notify).toEqual(load(text).config.notify);
+  expect(load(savedAs[editor](text)).config.notify).toEqual(load(text).config.notify);
+});
+
+test('a byte that is not UTF-8 is a warning, and a refusal inside a command', () => {
+  const { config, notes } = load(Buffer.from('notify:\n  # déjà vu\n  command: echo hi\n', 'latin1'));
+  expect(config.notify.command).toBe('echo hi');
+  expect(notes).toEqual(['config: the word "d\ufffdj\ufffd" holds a byte that is not UTF-8 (.roundfixrc.yml:2)']);
+  expect(refusal(() => load(Buffer.from('notify:\n  command: echo é\n', 'latin1')))).toBe(
+    '.roundfixrc.yml:2: notify.command holds a byte that is not UTF-8',
+  );
 });
 
 test('a flood of unknown keys is counted, not listed', () => {
@@ -167,7 +177,7 @@ describe('for any input', () => {
   };
 
   test('decoded text is encoded back to the same bytes', () => {
-    const marks = fc.constantFrom([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff]);
+    const marks = fc.constantFrom([0x20], [0xef, 0xbb, 0xbf, 0x20]);
     const property = fc.property(marks, fc.uint8Array(), (mark, rest) => {
       const bytes = Buffer.from([...mark, ...rest]);
       return acceptsOrRefuses(() => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { encodeText } from '../../src/system/decode-text.ts';
+import { savedAs } from '../support/editors.ts';
 import { repository } from '../support/scratch.ts';
 import { COMPOZY, SPEC_KIT, TASK_MASTER } from './lists.ts';
 
@@ -26,7 +26,7 @@ describe('spec import', () => {
   });
 
   it('reads UTF-16 JSON from outside the repository, one tag at a time', async () => {
-    const repo = repository().write({ '../tasks.json': encodeText(TASK_MASTER, 'utf16le') });
+    const repo = repository().write({ '../tasks.json': savedAs['utf-16le'](TASK_MASTER) });
     const args = ['spec', 'import', '../tasks.json', '--verify', 'test `id -u` -ge 0', '--json'];
     const master = JSON.parse((await repo.roundfix(...args, '--dry-run')).stdout);
     expect(master.leftOut.map(({ why }) => why)).toEqual([

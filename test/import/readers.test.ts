@@ -99,8 +99,8 @@ describe('as editors save it', () => {
   };
   it.each(Object.keys(forms))('%s', (form) => expect(markdown(forms[form](SPEC_KIT))).toEqual(markdown(SPEC_KIT)));
 
-  it.each(['utf8-bom', 'utf16le', 'utf16be'])('a tick keeps %s and CRLF', async (encoding) => {
-    const saved = (text) => encodeText(forms.CRLF(text), encoding);
+  it.each(['utf-8', 'utf-16le', 'utf-16be'])('a tick keeps a %s mark and CRLF', async (mark) => {
+    const saved = (text) => encodeText(forms.CRLF(text), { mark, strays: [] });
     const edits = await ticks(markdown(SPEC_KIT), 'T006', { list: saved(SPEC_KIT) });
     expect(edits.list).toEqual(saved(SPEC_KIT.replace(/\[ \] (T00[56])/g, '[x] $1')));
   });

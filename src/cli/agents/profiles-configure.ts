@@ -38,7 +38,7 @@ export class ProfilesConfigureCommand extends ReportingCommand {
     const plan = await planProfiles(invocation, request);
     if (!this.wantsJson) this.print(planView(plan));
     const status = await this.decide(plan);
-    if (status === 'applied') applyProfiles(plan);
+    if (status === 'applied') await applyProfiles(plan);
 
     const { path, replaced, removed, diff } = plan;
     const facts = { status, scope: request.scope, path, replaced, removed, diff, proofs: proofRecords(plan.proofs) };

@@ -32,29 +32,26 @@ export async function disposeFinding(request: DisposeRequest, invocation: Invoca
     const ids = someOf(review.findings.map(({ id }) => id));
     throw refusal(`the newest review has no finding ${request.id}`, ids ? `Name one of ${ids}.` : 'It found nothing.');
   }
-  const text = findingLine(finding);
-  const earlier = store.dispositions(review.tree).find((disposition) => disposition.text === text);
-  if (earlier)
-    throw refusal(`${finding.id} is ${earlier.disposition} already`, 'Run `roundfix review` to see what is open.');
-
   const fixedBy = request.fixedBy === undefined ? undefined : await fixCommit(repository, request.fixedBy, review.head);
-  const issue = review.round.issues.find(({ number }) => number === index + 1);
-  if (issue && fixedBy)
-    saveDecision(issue, { status: 'resolved', triage: `- Decision: \`FIXED\`\n- Notes: ${fixedBy}` });
-  if (issue && evidence) saveDecision(issue, { status: 'invalid', terminalReason: oneLine(evidence) });
   const disposition: Disposition = {
     repository: repository.root,
     headCommit: review.head,
     tree: review.tree,
     finding: finding.id,
-    text,
+    text: findingLine(finding),
     disposition: fixedBy ? 'fixed' : 'dismissed',
     evidence,
     fixedBy,
     recordedAt: new Date().toISOString(),
   };
-  store.dispose(disposition);
-  return disposition;
+  const issue = review.round.issues.find(({ number }) => number === index + 1);
+  const earlier = await store.dispose(disposition, () => {
+    if (issue && fixedBy)
+      saveDecision(issue, { status: 'resolved', triage: `- Decision: \`FIXED\`\n- Notes: ${fixedBy}` });
+    if (issue && evidence) saveDecision(issue, { status: 'invalid', terminalReason: oneLine(evidence) });
+  });
+  if (!earlier) return disposition;
+  throw refusal(`${finding.id} is ${earlier.disposition} already`, 'Run `roundfix review` to see what is open.');
 }
 
 async function fixCommit(repository: Repository, revision: string, reviewed: string): Promise<string> {

@@ -5,6 +5,7 @@ import { SEVERITIES } from '../../documents/review-finding.ts';
 import { type Round, readRounds, writeRound } from '../../documents/round.ts';
 import { sha256 } from '../../system/digest.ts';
 import { readIfExists, writeAtomic } from '../../system/files.ts';
+import { whileLocked } from '../../system/while-locked.ts';
 import { issueDraft, type MergedFinding, mergeFindings } from './findings.ts';
 import type { Subject } from './subject.ts';
 
@@ -88,8 +89,16 @@ export class ReviewStore {
     return lines.flatMap((line) => parsed(DISPOSITION, line)).filter((disposition) => disposition.tree === tree);
   }
 
-  dispose(disposition: Disposition): void {
-    appendFileSync(join(this.root, DISPOSITIONS_FILE), `${JSON.stringify(disposition)}\n`);
+  /** Records the decision, and calls `apply`, unless the finding has one already: that one is returned. */
+  dispose(disposition: Disposition, apply: () => void): Promise<Disposition | undefined> {
+    const file = join(this.root, DISPOSITIONS_FILE);
+    return whileLocked(file, () => {
+      const earlier = this.dispositions(disposition.tree).find(({ text }) => text === disposition.text);
+      if (earlier) return earlier;
+      apply();
+      appendFileSync(file, `${JSON.stringify(disposition)}\n`);
+      return undefined;
+    });
   }
 }
 

@@ -25,7 +25,7 @@ export function planFile(path: string, wanted: string | Buffer): PlannedFile {
 
 export function planHookFile(root: string): PlannedFile {
   const path = join(root, CLAUDE_SETTINGS);
-  const { text = '', encoding = 'utf8' } = readTextFile(path, CLAUDE_SETTINGS) ?? {};
+  const { text = '', encoding } = readTextFile(path, CLAUDE_SETTINGS) ?? {};
   return planFile(path, encodeText(withRoundfixHook(text, CLAUDE_SETTINGS), encoding));
 }
 

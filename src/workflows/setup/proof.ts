@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Semaphore } from 'async-mutex';
 import { BUILT_IN_AGENTS } from '../../agents/catalog.ts';
 import { agentPrograms, declaredAgent, findLaunch, installHint, type Launch } from '../../agents/launch.ts';
 import { probeAgent } from '../../agents/probe.ts';
@@ -9,7 +10,6 @@ import { toRoundfixError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import type { Environment } from '../../system/process.ts';
-import { Semaphore } from '../../system/semaphore.ts';
 import { shellQuote } from '../../system/text.ts';
 import { whyUnstartable } from './missing-program.ts';
 
@@ -42,7 +42,7 @@ export function proveAll(selections: readonly Selection[], bench: Bench): Promis
   const turns = new Semaphore(AT_ONCE);
   return Promise.all(
     [...distinct.values()].map((selection) =>
-      turns.use(async () => ({ selection, ...(await prove(selection, bench)) })),
+      turns.runExclusive(async () => ({ selection, ...(await prove(selection, bench)) })),
     ),
   );
 }

@@ -30,7 +30,7 @@ export async function commitDocuments(
   const base = run.landing.tip;
   const written = new Map<string, Uint8Array>();
   for (const [path, edit] of Object.entries(edits)) {
-    const { text = '', encoding = 'utf8' } = (await treeSource(objects, base).read(path)) ?? {};
+    const { text = '', encoding } = (await treeSource(objects, base).read(path)) ?? {};
     written.set(path, encodeText(edit(text), encoding));
   }
   const item: WorkItem = {

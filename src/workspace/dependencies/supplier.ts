@@ -1,9 +1,9 @@
 import { dirname, join, normalize } from 'node:path';
+import { Mutex } from 'async-mutex';
 import type { Config } from '../../config/schema.ts';
 import type { ObjectStore } from '../../git/objects.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import { Semaphore } from '../../system/semaphore.ts';
 import { ownToken } from '../../system/watchdog.ts';
 import { remove } from '../removal.ts';
 import { digest } from '../slots.ts';
@@ -51,7 +51,7 @@ export class DependencySupplier implements Supplier {
   private readonly installs = new Map<string, UntrackedFiles[]>();
   private readonly bootstrapped = new Set<string>();
   // Installers that run at once fight over their locks and caches.
-  private readonly installing = new Semaphore(1);
+  private readonly installing = new Mutex();
 
   constructor(private readonly setting: SupplySetting) {}
 
@@ -77,7 +77,7 @@ export class DependencySupplier implements Supplier {
     // An earlier Run may have landed new dependencies that the user has not installed yet.
     const sources = this.stored(folder) ?? (steps.length === 0 ? baseline.installed : undefined);
     if (sources) return withCopies(sources);
-    return this.installing.use(async () => {
+    return this.installing.runExclusive(async () => {
       if (!this.stored(folder)) {
         await site.fill(tree, withCopies(baseline.installed));
         const failure = await this.run(steps, site);

@@ -67,7 +67,7 @@ export async function applyBaseline(
   }
   writeAll(
     fresh.changes.map(({ path, after }) => {
-      const encoding = readTextFile(join(root, path), path)?.encoding ?? 'utf8';
+      const encoding = readTextFile(join(root, path), path)?.encoding;
       return { path: join(root, path), content: after === null ? undefined : encodeText(after, encoding) };
     }),
   );

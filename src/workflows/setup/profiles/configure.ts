@@ -11,6 +11,7 @@ import { encodeText, readTextFile, type TextEncoding } from '../../../system/dec
 import { RoundfixError } from '../../../system/errors.ts';
 import { writeAtomic } from '../../../system/files.ts';
 import type { Invocation } from '../../../system/invocation.ts';
+import { whileLocked } from '../../../system/while-locked.ts';
 import { parseYaml } from '../../../system/yaml.ts';
 import { type ProfileEdits, withProfiles } from './edit.ts';
 import { openBench, type ProvenSelection, proveProfiles, requireCategory } from './show.ts';
@@ -28,7 +29,7 @@ export interface ProfilePlan {
   path: string;
   before: string;
   after: string;
-  encoding: TextEncoding;
+  encoding: TextEncoding | undefined;
   diff: string;
   replaced: string[];
   removed: string[];
@@ -53,7 +54,7 @@ export async function planProfiles(invocation: Invocation, request: ProfileReque
   if (both) throw new RoundfixError('usage', `${both} is both set and removed`, { hint: `Drop --remove ${both}.` });
 
   const path = scope === 'user' ? userConfigPath(invocation.env) : join(bench.root, PROJECT_CONFIG);
-  const { text: before = '', encoding = 'utf8' } = readTextFile(path) ?? {};
+  const { text: before = '', encoding } = readTextFile(path) ?? {};
   const after = withProfiles(before, path, {
     ...edits,
     ...Object.fromEntries(removed.map((name) => [name, undefined])),
@@ -66,14 +67,16 @@ export async function planProfiles(invocation: Invocation, request: ProfileReque
   return { path, before, after, encoding, diff, replaced: Object.keys(edits), removed, proofs };
 }
 
-export function applyProfiles({ path, before, after, encoding }: ProfilePlan): void {
-  if ((readTextFile(path)?.text ?? '') !== before) {
-    throw new RoundfixError('preflight', 'this file changed meanwhile', {
-      file: path,
-      hint: 'Run the same command again.',
-    });
-  }
-  writeAtomic(path, encodeText(after, encoding));
+export function applyProfiles({ path, before, after, encoding }: ProfilePlan): Promise<void> {
+  return whileLocked(path, () => {
+    if ((readTextFile(path)?.text ?? '') !== before) {
+      throw new RoundfixError('preflight', 'this file changed meanwhile', {
+        file: path,
+        hint: 'Run the same command again.',
+      });
+    }
+    writeAtomic(path, encodeText(after, encoding));
+  });
 }
 
 function profileOf(selections: Selection[]): object {

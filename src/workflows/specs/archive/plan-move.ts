@@ -51,7 +51,7 @@ export async function planMove(library: Library, route: Route): Promise<Move> {
       const relinked = found && rewriteLinks(found.text, file, (link) => retarget(file, link));
       const text = file === prd ? route.restamp(relinked, file) : relinked;
       if (text === found?.text) return;
-      const after = text === undefined ? undefined : encodeText(text, found?.encoding ?? 'utf8');
+      const after = text === undefined ? undefined : encodeText(text, found?.encoding);
       move.edits.push(editOf(moved(file), found && readFileSync(resolve(root, file)), after));
     };
     // A stranger's file that cannot be read keeps its links, and stands in nobody's way.

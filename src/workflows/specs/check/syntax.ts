@@ -1,12 +1,12 @@
+import { Semaphore } from 'async-mutex';
 import { syntaxError } from '../../../gate/runnable.ts';
-import { Semaphore } from '../../../system/semaphore.ts';
 
 const KEYWORD = /^(?:if|then|else|elif|fi|for|in|while|until|do|done|case|esac|function|select|coproc|time)$/;
 
 /** What `sh -n` says against each command. Those that differ only in their names share one shell, unless it objects. */
 export async function syntaxErrors(commands: readonly string[]): Promise<Map<string, string | undefined>> {
   const shells = new Semaphore(4);
-  const ask = (command: string): Promise<string | undefined> => shells.use(() => syntaxError(command));
+  const ask = (command: string): Promise<string | undefined> => shells.runExclusive(() => syntaxError(command));
   const byShape = new Map<string, Promise<string | undefined>>();
   const errors = [...new Set(commands)].map(async (command) => {
     const shape = shapeOf(command);
