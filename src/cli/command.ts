@@ -12,6 +12,8 @@ export interface CliContext extends BaseContext {
   args: string[];
   /** Every command there is, for help and completion. */
   commands: Commands;
+  /** Set by `answer`, whose Run waits for room under `runs.max_active` where another would be refused. */
+  waitsTurn?: boolean;
 }
 
 export type Commands = ((new () => RoundfixCommand) & CommandClass<CliContext>)[];

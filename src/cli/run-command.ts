@@ -18,6 +18,8 @@ export abstract class RunCommand extends ReportingCommand {
   interactive = Option.Boolean('--interactive', false, { hidden: true });
   input = Option.Boolean('--input', true, { hidden: true });
 
+  /** What to do next, where the command knows better than its last Run's ending. */
+  protected next: string | undefined;
   private console: RunConsole | undefined;
 
   /** Calls one workflow, which it imports lazily, and returns the exit code. */
@@ -30,14 +32,26 @@ export abstract class RunCommand extends ReportingCommand {
     const { greetParent } = await import('../system/detach.ts');
     const console = new RunConsole(await showProgress(this.context.stderr, invocation.env), this.agentConsole);
     this.console = console;
+    const finish = new (await import('../views/finish-line.ts')).FinishLine();
+    const { args, cwd, waitsTurn } = this.context;
     try {
-      return await this.conduct({
+      const code = await this.conduct({
         ...invocation,
+        command: { args, cwd },
+        waitsTurn,
         watch: (runId, files) => {
           console.logTo(files.console);
-          return observer(console, () => greetParent({ runId, consoleLog: files.console } satisfies DetachedRun));
+          return observer([console, finish], () =>
+            greetParent({ runId, consoleLog: files.console } satisfies DetachedRun),
+          );
         },
       });
+      for (const line of finish.lines(this.next)) this.note(line);
+      return code;
+    } catch (error) {
+      // The error names the next step.
+      for (const line of finish.lines('')) this.note(line);
+      throw error;
     } finally {
       console.close();
     }
@@ -75,12 +89,13 @@ export abstract class RunCommand extends ReportingCommand {
 }
 
 /** Calls `underWay` once the Run is past the point at which it could be refused. */
-function observer(console: RunConsole, underWay: () => void): RunObserver {
+function observer(followers: readonly Pick<RunObserver, 'observe'>[], underWay: () => void): RunObserver {
   const grace = setTimeout(underWay, ENTRY_GRACE_MS).unref();
   return {
     observe(record) {
-      console.observe(record);
-      if (record.type === 'item-started' || (record.type === 'run-ended' && record.outcome !== 'Failed')) underWay();
+      for (const follower of followers) follower.observe(record);
+      const hasEnded = record.type === 'run-ended' && record.outcome !== 'Failed';
+      if (record.type === 'item-started' || record.type === 'queued' || hasEnded) underWay();
     },
     close: () => clearTimeout(grace),
   };

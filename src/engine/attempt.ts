@@ -1,12 +1,17 @@
+import { cleanWords, ownWords } from '../agents/own-words.ts';
 import type { ItemRef } from '../gate/request.ts';
+import { type Diffstat, diffstat } from '../git/diffstat.ts';
 import { editTree, treeOf } from '../git/trees.ts';
 import type { ItemSettled, TurnEnded } from '../journal/events.ts';
+import { Inbox } from '../journal/inbox.ts';
+import { workId } from '../journal/work-id.ts';
 import { someOf } from '../system/text.ts';
 import { Conversation } from './conversation.ts';
 import { repeatOf } from './failure-signature.ts';
 import { writeHandouts } from './handouts.ts';
 import { carryOver, frozenChanges, Lander } from './judge-and-land.ts';
 import type { Kept } from './kept-work.ts';
+import { SUPERSEDED } from './messages.ts';
 import {
   awaitsVerdict,
   explain,
@@ -49,16 +54,22 @@ export async function attempt(
   try {
     const settlement = await (options.proposal ? loop.judgeOnly(options.proposal) : loop.work());
     run.kept.ignore(key);
-    run.record({ type: 'item-settled', item: key, ...summarize(settlement) });
+    const changes = await uncommittedChanges(run, item, settlement);
+    run.record({ type: 'item-settled', item: key, ...summarize(settlement), said: settlement.said, changes });
     return settlement;
   } finally {
-    await loop.conversation.close();
+    await loop.close();
   }
 }
 
 class Loop {
-  readonly conversation: Conversation;
+  private readonly conversation: Conversation;
   private readonly lander: Lander;
+  private readonly inbox: Inbox;
+  /** What the agent has answered in each turn of this try. */
+  private readonly answers: string[];
+  /** Work that no agent is called for takes no messages. */
+  private takesMessages = false;
 
   constructor(
     private readonly run: Run,
@@ -66,13 +77,24 @@ class Loop {
     private readonly subject: ItemRef,
     private readonly kept: Kept | undefined,
   ) {
-    this.conversation = new Conversation(run, kept?.settled?.status === 'failed' ? undefined : kept?.turn);
-    this.lander = new Lander(run, item);
+    const isRetry = kept?.settled?.status === 'failed';
+    this.inbox = new Inbox(run.project.stateDir, workId(run.setup.scope, subject.item));
+    this.answers = kept && !isRetry ? [...kept.answers] : [];
+    // A new try is a new conversation, unless a person is replying to the old one.
+    this.conversation = new Conversation(run, isRetry && this.inbox.unread().length === 0 ? undefined : kept?.turn);
+    this.lander = new Lander(run, item, () => this.closeInbox());
+  }
+
+  async close(): Promise<void> {
+    this.closeInbox();
+    await this.conversation.close();
   }
 
   async work(): Promise<Settlement> {
     const { kept, item } = this;
     const paidFor = kept && awaitsVerdict(kept) ? kept.turn?.ended : undefined;
+    this.takesMessages = true;
+    this.inbox.open();
     const refusal = await this.enter();
     if (refusal) {
       this.run.record({
@@ -89,12 +111,13 @@ class Loop {
     let conflicted = kept?.conflicted === true && kept.settled === undefined;
     for (;;) {
       const settlement = await this.settle(work);
-      if (settlement.status === 'completed') return settlement;
-      const next = turnAfter(
-        settlement.objection,
-        { attempt: work.attempt, conflicted, from: work.proposal },
-        item.turns ?? 2,
-      );
+      if (settlement.status === 'completed') {
+        this.inbox.forgetRead();
+        return settlement;
+      }
+      const next =
+        turnAfter(settlement.objection, { attempt: work.attempt, conflicted, from: work.proposal }, item.turns ?? 2) ??
+        this.turnForMessage(settlement.objection, work.proposal);
       if (!next) return settlement;
       conflicted ||= next.purpose === 'conflict';
       work = await this.takeTurn(next);
@@ -104,6 +127,18 @@ class Loop {
   async judgeOnly({ base, tree, answer = '' }: ReadyProposal): Promise<Settlement> {
     const proposal = { base, tree: await treeOf(this.run.project.repository.objects, tree), answer, handouts: {} };
     return this.settle(await this.adopt(proposal, { attempt: 1, ending: 'finished', answer }));
+  }
+
+  /** False while a message is unread. */
+  private closeInbox(): boolean {
+    return !this.takesMessages || this.inbox.close();
+  }
+
+  /** A person's message earns a turn of its own, and a feedback turn after it. */
+  private turnForMessage(objection: Objection, from: Proposal): TurnRequest | undefined {
+    if (this.closeInbox()) return undefined;
+    const feedback = objection === SUPERSEDED ? undefined : { why: objection.why, evidence: objection.evidence ?? [] };
+    return { attempt: 1, purpose: 'work', from, feedback };
   }
 
   /** Runs the item's own check on the unchanged tree, before anyone is paid. */
@@ -152,7 +187,18 @@ class Loop {
 
     const conflicts = merge?.kind === 'conflict' ? merge.paths : [];
     const hasEdits = merge !== undefined && merge.tree !== (await treeOf(repository.objects, base));
-    const words = await composePrompt({ item, request, base, conflicts, hasEdits, workspace, rules: run.rules });
+    const messages = { unread: this.inbox.unread(), read: this.inbox.read() };
+    for (const { text } of messages.unread) run.record({ type: 'answered', item: this.subject.item, text });
+    const words = await composePrompt({
+      item,
+      request,
+      base,
+      conflicts,
+      hasEdits,
+      messages,
+      workspace,
+      rules: run.rules,
+    });
     const taken = await this.conversation.take({
       assignment: { ...item, handouts },
       attempt,
@@ -162,6 +208,8 @@ class Loop {
       ...words,
     });
     const { ended, pinned } = taken;
+    this.inbox.markRead(messages.unread);
+    this.answers.push(ended.answer);
     const proposal = {
       snapshot: pinned.snapshot,
       base,
@@ -183,18 +231,33 @@ class Loop {
       run.note(`edits to ${someOf(strays)} are not this work's to make, and are left out`, subject.item);
 
     const unfinished = whyUnfinished(work, item);
-    const decided = objectionToTurn(work) ?? (await this.lander.decide({ ...proposal, unfinished }, subject));
+    const { env } = run.setup.invocation;
+    const said = ownWords([...this.answers, work.answer], env);
+    const waiting = this.takesMessages && this.inbox.unread().length > 0 ? SUPERSEDED : undefined;
+    const decided =
+      objectionToTurn(work) ?? waiting ?? (await this.lander.decide({ ...proposal, unfinished, said }, subject));
+    if (decided === SUPERSEDED) return { status: 'failed', objection: SUPERSEDED, proposal, keptAt: work.ref, said };
     if ('status' in decided) {
       const shortfall = await item.shortfall?.(decided.candidate);
-      return shortfall ? { status: 'failed', objection: shortfall, commit: decided.commit } : decided;
+      return shortfall
+        ? { status: 'failed', objection: shortfall, commit: decided.commit, said }
+        : { ...decided, said };
     }
     const objection = explain(decided, work);
     const { reason, why, evidence } = objection;
     run.record({ type: 'verdict', item: subject.item, attempt, reason, why, evidence });
     const repeat = this.kept && repeatOf(this.kept, objection);
     if (repeat) run.note(repeat, subject.item);
-    return { status: 'failed', objection, proposal, keptAt: work.ref };
+    const words = reason === 'blocked' ? cleanWords(work.answer, env) : said;
+    return { status: 'failed', objection, proposal, keptAt: work.ref, said: words };
   }
+}
+
+async function uncommittedChanges(run: Run, item: WorkItem, settlement: Settlement): Promise<Diffstat | undefined> {
+  const proposal = settlement.status === 'completed' ? settlement.candidate.proposal : settlement.proposal;
+  if (!proposal || settlement.commit) return undefined;
+  const { tree } = await carryOver(run, item, proposal, proposal.base);
+  return diffstat(run.project.repository, proposal.base, tree);
 }
 
 function summarize(settlement: Settlement): Omit<ItemSettled, 'type' | 'item'> {

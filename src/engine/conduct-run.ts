@@ -1,11 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { version } from '../../package.json';
+import { type Diffstat, diffstat } from '../git/diffstat.ts';
 import { rememberStateDir } from '../journal/known-projects.ts';
 import { newRunId, runFiles } from '../journal/run-folder.ts';
 import { claimLock, ownRecord } from '../system/lock.ts';
 import { startWatchdog } from '../system/watchdog.ts';
 import { WorkspacePool } from '../workspace/pool.ts';
+import { assertRoomForRun, awaitTurn } from './admission.ts';
 import { commitRules } from './committer.ts';
 import { endingOf, type RunEnding } from './halt.ts';
 import { dropPins } from './integration.ts';
@@ -15,7 +17,7 @@ import { createStateDir } from './project.ts';
 import { recoverScope } from './recovery.ts';
 import { Rules } from './rules.ts';
 import { Run, type RunSetup } from './run.ts';
-import { assertRoomForRun, lockSubjects } from './run-locks.ts';
+import { lockSubjects } from './run-locks.ts';
 
 /**
  * A Run's life: takes its locks, recovers what a crash left, lets `work` do the workflow's part, and records how
@@ -26,7 +28,8 @@ export async function conductRun<Result extends RunEnding>(
   work: (run: Run) => Promise<Result>,
 ): Promise<Result & { runId: string }> {
   const { project, config, invocation, scope } = setup;
-  if (!setup.withoutAgent) assertRoomForRun(project.stateDir, config.runs.max_active, invocation.env);
+  const waitsTurn = !setup.withoutAgent && invocation.waitsTurn;
+  if (!setup.withoutAgent && !waitsTurn) assertRoomForRun(setup);
   const rules = invocation.rules ?? new Rules(project);
   const runId = newRunId();
   createStateDir(project.stateDir);
@@ -49,10 +52,13 @@ export async function conductRun<Result extends RunEnding>(
     };
     try {
       announce(run, recovered);
-      const result = await work(run).catch(async (error: unknown) => {
-        await end(endingOf(error));
-        throw error;
-      });
+      const admitted = waitsTurn ? awaitTurn(run) : Promise.resolve();
+      const result = await admitted
+        .then(() => work(run))
+        .catch(async (error: unknown) => {
+          await end(endingOf(error));
+          throw error;
+        });
       await end(result);
       return { ...result, runId };
     } finally {
@@ -94,17 +100,27 @@ function announce(run: Run, recovered: string[]): void {
     agent,
     scope,
     owner: ownRecord(run.id),
+    command: invocation.command,
   });
+  if (run.setup.opening) run.record(run.setup.opening);
   for (const runId of recovered) run.note(`${runId} was cut short; continuing from what it left`);
 }
 
 async function conclude(run: Run, { outcome, reason, next, details }: RunEnding): Promise<void> {
   const { kind, target, project, config, invocation } = run.setup;
-  const ended = { type: 'run-ended', outcome, reason, next, details } as const;
+  const ended = { type: 'run-ended', outcome, reason, next, details, changes: await changesOf(run) } as const;
   await run.windDown();
   run.record(ended);
   const started = { run: run.id, kind, target, checkout: project.repository.root };
   await notify(config.notify, { started, ended, consoleLog: run.files.console }, invocation);
+}
+
+/** It is only a figure for the report, so a failure to get it leaves the Run's ending as it is. */
+async function changesOf({ project, settled }: Run): Promise<Diffstat | undefined> {
+  const commits = settled.flatMap(({ commit }) => commit ?? []);
+  const last = commits.at(-1);
+  if (last === undefined) return settled.findLast(({ changes }) => changes)?.changes;
+  return diffstat(project.repository, `${commits[0]}^`, last).catch(() => undefined);
 }
 
 /** Refuses, before anything is changed, a Run that could not work on `commit` or could not commit. */

@@ -1,3 +1,4 @@
+import { commitQuote } from '../agents/own-words.ts';
 import type { Check, ItemRef, JudgeRequest } from '../gate/request.ts';
 import type { Acceptance, Verdict } from '../gate/verdict.ts';
 import { writeSnapshot } from '../git/commits.ts';
@@ -6,8 +7,9 @@ import type { Repository } from '../git/repository.ts';
 import { type Change, diffTrees, editTree } from '../git/trees.ts';
 import { commitDraft, formatMessage, passHooks, withVerdict } from './committer.ts';
 import type { Forecast } from './landing-queue.ts';
+import { SUPERSEDED } from './messages.ts';
 import type { Run } from './run.ts';
-import type { Candidate, Objection, Proposal, Settlement, WorkItem } from './work-item.ts';
+import type { Candidate, CommitMessage, Objection, Proposal, Settlement, WorkItem } from './work-item.ts';
 
 type Completed = Extract<Settlement, { status: 'completed' }>;
 
@@ -20,6 +22,8 @@ export class Lander {
   constructor(
     private readonly run: Run,
     private readonly item: WorkItem,
+    /** Asked last of all. Once it has said yes, the work lands. */
+    private readonly mayLand: () => boolean,
   ) {
     this.entry = run.landing.tip;
     this.landedBefore = run.landing.landed.length;
@@ -75,11 +79,12 @@ export class Lander {
     const accept = ({ tree }: Candidate, { label, why }: Acceptance): void =>
       run.record({ type: 'verdict', item: subject.item, attempt: subject.attempt, tree, label, why });
     if (!item.commit || judged.changes.length === 0) {
+      if (!this.mayLand()) return SUPERSEDED;
       accept(judged, accepted);
       return { status: 'completed', verdict: accepted, candidate: judged };
     }
 
-    const message = formatMessage(await item.commit(judged));
+    const message = formatMessage(withOwnWords(await item.commit(judged), judged.proposal));
     const labelled = await withVerdict(repository, { onto: judged.onto, tree: judged.tree, message }, accepted.label);
     const draft = await passHooks(run, labelled, subject);
     if ('reason' in draft) return draft;
@@ -92,6 +97,7 @@ export class Lander {
     const verdict = rewritten ? await this.judge(candidate, subject) : accepted;
     if ('reason' in verdict) return verdict;
 
+    if (!this.mayLand()) return SUPERSEDED;
     accept(candidate, verdict);
     const commit = await commitDraft(
       repository,
@@ -121,6 +127,10 @@ export class Lander {
     const others = [...new Set([...(checks.others ?? []), ...meanwhile, ...ahead])];
     return { subject, entry: this.entry, onto, tree, bookkeeping, checks: { ...checks, others }, policy };
   }
+}
+
+function withOwnWords(message: CommitMessage, { said }: Proposal): CommitMessage {
+  return said ? { ...message, body: [message.body?.trim(), commitQuote(said)].filter(Boolean).join('\n\n') } : message;
 }
 
 /** A commit that lost its status would be reported as done, and then be given to an agent again by every later Run. */

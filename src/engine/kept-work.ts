@@ -13,6 +13,8 @@ export interface Kept {
   proposal: Proposal;
   /** The turn that left it, unless its journal is gone or no agent made it. */
   turn?: TurnState;
+  /** What its agent answered in each turn of this try. */
+  answers: string[];
   /** Whether its one conflict turn was used. */
   conflicted: boolean;
   verdict?: Judged;
@@ -63,6 +65,7 @@ export class KeptWork {
         handouts,
       },
       turn,
+      answers: turns.flatMap(({ ended }) => (ended && ended.ending !== 'fault' ? ended.answer : [])),
       conflicted: turns.some(({ started }) => started.purpose === 'conflict'),
       verdict: history.flatMap((item) => item.verdicts).at(-1),
       settled: history.at(-1)?.settled,

@@ -1,12 +1,9 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { knownStateDirs } from '../journal/known-projects.ts';
-import { isLive, listLockedRuns } from '../journal/liveness.ts';
-import { isRunId, runFiles } from '../journal/run-folder.ts';
+import { isRunId } from '../journal/run-folder.ts';
 import { sha256 } from '../system/digest.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { claimLock, type Owner } from '../system/lock.ts';
-import type { Environment } from '../system/process.ts';
 
 /**
  * Takes a lock on each subject, such as `branch feat/x` or `Spec x`, for one Run: all or none.
@@ -45,15 +42,4 @@ function refusal(subject: string, { purpose, pid, host }: Owner): RoundfixError 
       ? `Watch it with \`roundfix attach ${purpose}\`, or end it with \`roundfix stop ${purpose}\`.`
       : `This host is ${hostname()}. If that Run is gone, say so with \`roundfix stop ${purpose} --force --owner-identity-unreadable\`.`;
   return new RoundfixError('preflight', `another Run is active on ${subject}: ${owner}`, { hint });
-}
-
-/** `limit` is `runs.max_active`, which counts the Runs of every repository; 0 is no limit. */
-export function assertRoomForRun(stateDir: string, limit: number, env: Environment): void {
-  const active = [...new Set([stateDir, ...knownStateDirs(env)])].flatMap((place) =>
-    listLockedRuns(place).filter((id) => isLive(runFiles(place, id))),
-  );
-  if (limit === 0 || active.length < limit) return;
-  throw new RoundfixError('preflight', `${active.length} Runs are active, which is all that runs.max_active allows`, {
-    hint: 'Wait for one of those in `roundfix runs list --all`, or raise runs.max_active in ~/.roundfix/config.yml.',
-  });
 }

@@ -5,7 +5,7 @@ import type { Fault } from '../agents/session.ts';
 import type { Config } from '../config/schema.ts';
 import { Gate } from '../gate/gate.ts';
 import type { GateSetting } from '../gate/sampler.ts';
-import type { JournalEvent, JournalRecord, Pinned } from '../journal/events.ts';
+import type { ItemSettled, JournalEvent, JournalRecord, Pinned, RunStarted } from '../journal/events.ts';
 import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
 import type { Invocation } from '../system/invocation.ts';
@@ -32,6 +32,10 @@ export interface RunInvocation extends Invocation {
   fullAccess?: boolean;
   /** Set by a command that makes several Runs, so that none is bound by what an earlier one's agent wrote. */
   rules?: Rules;
+  /** What was typed, for `answer` to run again. */
+  command?: RunStarted['command'];
+  /** Past `runs.max_active` the Run waits, and is not refused. */
+  waitsTurn?: boolean;
   /** Called once for each Run, when its folder exists. */
   watch?(runId: string, files: RunFiles): RunObserver;
 }
@@ -54,6 +58,8 @@ export interface RunSetup {
   withoutAgent?: boolean;
   /** In place of the pool: one copy, in which the agent and the checks take turns. */
   workspaces?: Workspaces;
+  /** Recorded right after its start, before it may have to wait. */
+  opening?: JournalEvent;
   checkedAs?: GateSetting['checkedAs'];
 }
 
@@ -72,6 +78,7 @@ export class Run {
   readonly faults = new Map<string, Fault>();
   /** The folders of workspaces that hold the only copy of some work. */
   readonly unsaved = new Set<string>();
+  readonly settled: Pick<ItemSettled, 'commit' | 'changes'>[] = [];
 
   private readonly journal: JournalWriter;
   private readonly observer: RunObserver | undefined;
@@ -113,6 +120,7 @@ export class Run {
     const record = this.journal.append(event);
     if (event.type === 'turn-ended') addUsage(this.budget.spend, event.usage);
     if (event.type === 'item-settled') this.budget.renew();
+    if (event.type === 'item-settled') this.settled.push({ commit: event.commit, changes: event.changes });
     if (event.type === 'run-ended') this.journal.flush();
     this.observer?.observe(record);
     this.agentLog?.observe(event);

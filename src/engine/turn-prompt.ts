@@ -1,7 +1,9 @@
 import type { Evidence } from '../gate/verdict.ts';
+import type { Message } from '../journal/inbox.ts';
 import { fence } from '../system/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { handOutLog } from './handouts.ts';
+import { recallWords, tellMessages } from './messages.ts';
 import type { TurnRequest } from './next-turn.ts';
 import type { Rules } from './rules.ts';
 import type { WorkItem } from './work-item.ts';
@@ -14,13 +16,15 @@ export interface Briefing {
   conflicts: readonly string[];
   /** Whether the workspace holds earlier work. */
   hasEdits: boolean;
+  /** A person's messages: those for this turn, and those that earlier turns were given. */
+  messages: { unread: readonly Message[]; read: readonly Message[] };
   workspace: Workspace;
   rules: Rules;
 }
 
 /** The item's own prompt, followed by what has happened since. An agent that remembers is sent only the latter. */
 export async function composePrompt(briefing: Briefing): Promise<{ prompt: string; recap?: string }> {
-  const { item, request, base, conflicts, hasEdits, workspace, rules } = briefing;
+  const { item, request, base, conflicts, hasEdits, messages, workspace, rules } = briefing;
   const withWayOut = (text: string): string =>
     text.includes('BLOCKED:') ? `${text.trimEnd()}\n` : `${text.trimEnd()}\n\n${rules.render('way-out')}\n`;
 
@@ -34,8 +38,11 @@ export async function composePrompt(briefing: Briefing): Promise<{ prompt: strin
   }
   if (conflicts.length > 0) news.push(rules.render('conflict', { paths: fence(conflicts.join('\n')) }));
   if (request.interrupted && hasEdits) news.push(rules.render('interrupted'));
+  const isRetry = request.purpose === 'work' && request.feedback !== undefined;
+  if (isRetry && !messages.unread.some(({ asked }) => asked)) news.push(...recallWords(rules, request.from?.answer));
+  news.push(...tellMessages(rules, messages.unread));
 
-  const brief = withWayOut(await item.prompt(base));
+  const brief = withWayOut([(await item.prompt(base)).trimEnd(), ...tellMessages(rules, messages.read)].join('\n\n'));
   if (news.length === 0) return { prompt: brief };
   const prompt = withWayOut(news.join('\n\n'));
   return { recap: brief, prompt: item.rewordFeedback?.(prompt) ?? prompt };

@@ -37,6 +37,8 @@ export interface Proposal {
   /** Missing where no agent made it. */
   agent?: string;
   answer: string;
+  /** What its agent said over the turns that made it, bounded and safe to show. */
+  said?: string;
   handouts: Readonly<Record<string, string>>;
   /** Its turn did not come to an end, so it fails with this unless a check shows that the work is done. */
   unfinished?: Objection;
@@ -56,6 +58,8 @@ export type FailureReason =
   | 'blocked'
   /** Its turn was cut off or promised more, and no check turned green. */
   | 'unfinished'
+  /** A person's message came before it could land. No item ends so. */
+  | 'superseded'
   | 'conflict'
   | 'hook-refused'
   /** The checks could not run on the unchanged tree, so no agent was called. */
@@ -118,6 +122,8 @@ export type Settlement =
       candidate: Candidate;
       /** Missing where the item is held, or changed nothing at all. */
       commit?: string;
+      /** The agent's summary and caveats. */
+      said?: string;
     }
   | {
       status: 'failed';
@@ -127,4 +133,6 @@ export type Settlement =
       keptAt?: string;
       /** What landed all the same, where the failure is a shortfall. */
       commit?: string;
+      /** The agent's own words; its whole message where that is a question. */
+      said?: string;
     };

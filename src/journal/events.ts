@@ -195,6 +195,8 @@ export interface ItemSettled {
   why?: string;
   /** The agent's own summary and caveats, bounded. */
   said?: string;
+  /** The size of work that became no commit: it failed, or is held. */
+  changes?: Diffstat;
   evidence?: LoggedFailure[];
 }
 

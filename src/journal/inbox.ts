@@ -58,6 +58,12 @@ export class Inbox {
     }
   }
 
+  /** For work that is not running: its next turn finds the message. */
+  leave(words: Omit<Message, 'name'>): Message {
+    this.open();
+    return this.post(words) ?? this.leave(words);
+  }
+
   /** Oldest first. */
   unread(): Message[] {
     return listFolder(this.unreadFolder).flatMap((name) => messagesIn(join(this.unreadFolder, name)));

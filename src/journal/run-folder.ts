@@ -11,6 +11,8 @@ export interface RunFiles {
   console: string;
   /** While this file exists, the Run starts no new work. */
   stopRequest: string;
+  /** While this file exists, the Run waits for room under `runs.max_active`, and takes up none. */
+  waiting: string;
   /** Held by the Run's owner for as long as it lives. */
   lock: string;
 }
@@ -24,6 +26,7 @@ export function runFiles(stateDir: string, runId: string): RunFiles {
     payloads: `${folder}/agent.jsonl`,
     console: `${folder}/console.log`,
     stopRequest: `${folder}/stop`,
+    waiting: `${folder}/waiting`,
     lock: `${stateDir}/locks/${runId}`,
   };
 }

@@ -4,6 +4,7 @@ import { workId } from '../journal/work-id.ts';
 import { oneLine, shellQuote } from '../system/text.ts';
 
 export function diffstatText({ files, insertions, deletions }: Diffstat): string {
+  if (files === 0) return 'no changes';
   return `${files} file${files === 1 ? '' : 's'} changed, +${insertions} -${deletions}`;
 }
 
@@ -11,24 +12,28 @@ export function diffstatText({ files, insertions, deletions }: Diffstat): string
 export class FinishLine {
   private started: RunStarted | undefined;
   private ended: RunEnded | undefined;
+  private hasWorked = false;
   private changes: string[] = [];
   private questions = new Set<string>();
 
   observe(record: JournalRecord): void {
     if (record.type === 'run-started') this.started = record;
+    if (record.type === 'turn-started') this.hasWorked = true;
     if (record.type === 'item-settled' && record.reason === 'blocked' && this.started) {
       this.questions.add(workId(this.started.scope, record.item));
     }
     if (record.type !== 'run-ended') return;
     this.ended = record;
-    if (record.changes) this.changes.push(diffstatText(record.changes));
+    if (!record.changes) return;
+    this.hasWorked = true;
+    this.changes.push(diffstatText(record.changes));
   }
 
   /** `next` is the command's own advice, where it has any. */
   lines(next = this.usualNext()): string[] {
     const asked = this.ended?.outcome === 'Clean' ? [] : [...this.questions];
     return [
-      ...(this.changes.length > 0 ? [`diffstat: ${this.changes.join('; then ')}`] : []),
+      ...(this.hasWorked ? [`diffstat: ${this.changes.join('; then ') || 'no changes'}`] : []),
       ...asked.map((id) => `answer: roundfix answer ${id} "<your answer>"`),
       ...(next ? [`next: ${next}`] : []),
     ];
@@ -38,7 +43,7 @@ export class FinishLine {
     const { started, ended } = this;
     if (!started || !ended || ended.next) return ended?.next;
     const show = `\`roundfix runs show ${started.run}\``;
-    if (ended.outcome !== 'Clean' || !ended.changes) return `${show} has the details.`;
+    if (ended.outcome !== 'Clean' || !ended.changes?.files) return `${show} has the details.`;
     if (!started.branch || started.target.startsWith('pr:')) return `Read the work with ${show}.`;
     return oneLine(`Read the work with ${show}, then merge or push ${shellQuote(started.branch)}.`);
   }

@@ -33,7 +33,7 @@ export class AddressCommand extends AgentCommand {
     const { addressFeedback } = await import('../../workflows/feedback/address/address.ts');
     const view = await import('../../views/feedback.ts');
     const result = await addressFeedback(invocation, request);
-    if ('next' in result && result.next) this.note(`next: ${result.next}`);
+    if ('next' in result) this.next = result.next;
     this.report(view.feedbackDocument('address', result), () => view.addressView(result));
     return 'skipped' in result ? 0 : exitCodeOf(result);
   }

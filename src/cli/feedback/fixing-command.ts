@@ -18,7 +18,7 @@ export abstract class FixingCommand extends AgentCommand {
 
   protected async conclude(command: string, result: FeedbackResult): Promise<number> {
     const view = await import('../../views/feedback.ts');
-    if (result.next) this.note(`next: ${result.next}`);
+    this.next = result.next;
     this.report(view.feedbackDocument(command, result), () => view.feedbackView(result));
     return exitCodeOf(result);
   }

@@ -66,7 +66,7 @@ export class ImplementCommand extends ReviewingCommand {
   private async reportTasks(result: ImplementResult): Promise<number> {
     const { implementDocument, implementView } = await import('../../views/implement.ts');
     this.report(implementDocument(result), () => implementView(result));
-    if (result.next) this.note(`next: ${result.next}`);
+    this.next = result.next;
     if (result.error?.kind === 'interrupted') return this.exitCodeFor(result.error);
     return result.outcome === 'Clean' || result.outcome === 'Stopped' ? 0 : 1;
   }

@@ -37,7 +37,7 @@ export class ReviewCommand extends ReviewingCommand {
     const { reviewDocument, reviewView } = await import('../../views/review.ts');
     const result = await reviewCheckout({ base, reviewers }, invocation);
     this.report(reviewDocument(result), () => reviewView(result));
-    if (result.next) this.note(`next: ${result.next}`);
+    this.next = result.next;
     return result.outcome === 'findings' ? 1 : result.outcome === 'blocked' ? 2 : 0;
   }
 }

@@ -28,7 +28,7 @@ export abstract class ReviewingCommand extends AgentCommand {
     const { fixDocument, fixView } = await import('../../views/review.ts');
     const document = fixDocument(result);
     this.report(before ? { ...before, review: document } : document, () => fixView(result));
-    if (result.next) this.note(`next: ${result.next}`);
+    this.next = result.next;
     return result.error ? this.exitCodeFor(result.error) : exitCodeOf(result);
   }
 }

@@ -30,7 +30,7 @@ export class TddCommand extends AgentCommand {
     const { doc, planOnly, fresh } = this;
     const result = await tdd({ doc, planOnly, fresh }, invocation);
     this.report(tddDocument(result), () => tddView(result));
-    if (result.next) this.note(`next: ${result.next}`);
+    this.next = result.next;
     if (!result.error) return 0;
     // An unresolved round is a question for a person, whether its builder asked one or could not turn it green.
     return result.outcome === 'Unresolved' ? 3 : this.exitCodeFor(result.error);

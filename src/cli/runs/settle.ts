@@ -51,7 +51,7 @@ export class SettleCommand extends RunCommand {
     const { settleView } = await import('../../views/settle.ts');
     const result = await settle(failed, this.checkout);
     this.report({ schema: 'roundfix/settle/v1', ...result }, () => settleView(result));
-    if (result.next) this.note(`next: ${result.next}`);
+    this.next = result.next;
     return result.outcome === 'Clean' ? 0 : 1;
   }
 
