@@ -1,4 +1,5 @@
-import { toolchainWith } from './toolchains.ts';
+export { surplus } from '../system/lines.ts';
+export { isCode } from './file-kinds.ts';
 
 const QUOTED = String.raw`"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?`;
 const SLASH_STYLE = new RegExp(String.raw`\\.|${QUOTED}|\x60[^\x60\n]*\x60?|(\/\/.*|\/\*[\s\S]*?(?:\*\/|$))`, 'g');
@@ -7,10 +8,6 @@ const SLASH_LANGUAGES =
   /\.([cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|gradle|swift|cs|c|cc|cpp|h|hpp|php|dart)$/;
 /** Longer lines are generated, and would make patterns slow. */
 const LONGEST_LINE = 400;
-
-export function isCode(path: string, text = ''): boolean {
-  return toolchainWith('sources', path) !== undefined || text.startsWith('#!');
-}
 
 /** A file's lines with comments and docstrings blanked, each still at its number. */
 export function codeLines(path: string, text: string): string[] {
@@ -23,17 +20,6 @@ export function codeLines(path: string, text: string): string[] {
 /** Code without what a formatter may change: spaces, the kind of quote, semicolons and commas. */
 export function squeeze(code: string): string {
   return code.replace(/[\s;,]+/g, '').replace(/['`]/g, '"');
-}
-
-/** The indexes of the `lines` that `others` does not have, counting repeats. */
-export function surplus(lines: readonly string[], others: Iterable<string>): number[] {
-  const spare = new Map<string, number>();
-  for (const line of others) spare.set(line.trim(), (spare.get(line.trim()) ?? 0) + 1);
-  return lines.flatMap((line, index) => {
-    const left = spare.get(line.trim()) ?? 0;
-    spare.set(line.trim(), left - 1);
-    return left > 0 || line.trim() === '' ? [] : index;
-  });
 }
 
 export function indentOf(line: string): number {

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { isCode } from './code-text.ts';
 import { toolchainWith } from './toolchains.ts';
 
 /** The part that a file plays in judging. */
@@ -20,6 +19,10 @@ const SUPPORT_PATH = /(^|\/)(__mocks__|support|helpers?|test[_-]?(utils?|helpers
 const DATA_FOLDER = /(^|\/)(__snapshots__|__image_snapshots__|(__)?fixtures?(__)?|test[_-]?data|goldens?|expected)\//;
 const DATA_NAME = /\.(snap|ambr|golden|expected)$|(^|[._-])(golden|expected|approved)([._-]|$)/;
 const MANUAL = /(^|\/)(docs?|specs)\//;
+
+export function isCode(path: string, text = ''): boolean {
+  return toolchainWith('sources', path) !== undefined || text.startsWith('#!');
+}
 
 /** What the name of a file says of it. `text` settles the few that a name cannot. */
 export function kindOf(path: string, text = ''): Kind | undefined {
