@@ -74,6 +74,10 @@ export const configSchema = mapping({
       [],
       'Globs of further files that judge the code, beyond the tests that are recognised.',
     ),
+    mutants: unset(
+      count(0),
+      'How many ways to break the new code, listing those that no test notices. Unset: up to 4, until one is noticed.',
+    ),
     concurrency: key(count(1), 1, 'How many checks one Run may have going at once.'),
     repository_at_settlement: key(flag, true, "Run the repository check for every Task, after the Task's own."),
     network: key(flag, true, 'Let checks reach the network. `false` needs a `sandbox`.'),

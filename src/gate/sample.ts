@@ -20,10 +20,13 @@ export interface SampleRequest extends Target {
   committed?: boolean;
   /** More checks of the same tree follow, so a log of success need not take the attempt's name. */
   more?: boolean;
+  /** A limit for each command, where that is below `verification.timeout`. */
+  timeoutMs?: number;
 }
 
 export interface CommandRun extends Evidence {
   timedOut: boolean;
+  durationMs?: number;
   /** This was the installation of the tree's dependencies, and no check ran. */
   install?: boolean;
 }

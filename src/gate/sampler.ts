@@ -89,14 +89,14 @@ export class Sampler {
       ...workspace.confine(shell(command), { role: 'check' }),
       cwd: workspace.cwd,
       env: { ...workspace.env, ...env },
-      timeoutMs: config.verification.timeout,
+      timeoutMs: Math.min(config.verification.timeout, take.timeoutMs ?? Infinity),
       signal,
       onOutput: (chunk) => log.write(chunk),
     }).finally(() => log.close());
     // The attempt's own name is kept for the command that decides it.
     if (code === 0 && !timedOut && !last) log.rename(`${stem}-passed`);
-    const run = { command, exitCode: timedOut ? 124 : code, timedOut, log: log.path };
-    this.reportRun(take, run, Date.now() - started);
+    const run = { command, exitCode: timedOut ? 124 : code, timedOut, log: log.path, durationMs: Date.now() - started };
+    this.reportRun(take, run);
     return run;
   }
 
@@ -115,8 +115,8 @@ export class Sampler {
     return join(this.setting.runFolder, 'verification', retry ? `${name}-retry-${retry}` : name);
   }
 
-  private reportRun(take: Take, run: CommandRun, durationMs?: number): void {
-    const { command, exitCode, timedOut } = run;
+  private reportRun(take: Take, run: CommandRun): void {
+    const { command, exitCode, timedOut, durationMs } = run;
     const log = relative(this.setting.runFolder, run.log);
     const phase = failed(run) ? 'failed' : 'command-passed';
     this.report(take, { phase, command, exitCode, timedOut: timedOut || undefined, log, durationMs });

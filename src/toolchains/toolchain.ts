@@ -31,8 +31,25 @@ export interface Toolchain {
   /** The environment variables that do the same. */
   runnerVariables?: RegExp;
 
+  /** The paths of what its tools build or leave behind. The first group is the folder that they write to, if any. */
+  buildProducts?: RegExp;
+  checkers?: Checkers;
+
   programs?: Programs;
   runners?: readonly Runner[];
+}
+
+/** How its linters, type checkers and coverage tools are told to look away. */
+export interface Checkers {
+  /** The names of the files that set them up. */
+  settings?: RegExp;
+  /** The attributes and pragmas that may be suppressions, as comments may. */
+  nodes?: readonly string[];
+  suppression: RegExp;
+  /** The suppressions that reach further than one line. */
+  wide?: RegExp;
+  /** Those that leave nothing checked in their file. */
+  off?: RegExp;
 }
 
 export interface InferredCheck {
@@ -83,9 +100,32 @@ export interface Syntax {
   calls: readonly string[];
   /** What chooses between branches: `if`, `?:`, `switch`. */
   conditions: readonly string[];
+  /** The cases of a `switch` or a `match`. */
+  arms: readonly string[];
   returns: readonly string[];
+  /** A block gives the value of its last expression. */
+  returnsLast?: boolean;
+  /** Code that finds out whether a test runs it. */
+  underTest?: RegExp;
+  /** Code that finds out who called it. */
+  readsCaller: RegExp;
+  mutation: Mutation;
   imports: readonly string[];
   tests: TestSyntax;
+}
+
+/** How code is broken on purpose so that it still builds. In each template, `@` stands for the code that is replaced. */
+export interface Mutation {
+  /** What begins a comment; `//` if not given. */
+  comment?: string;
+  /** `!(@)` if not given. */
+  negation?: string;
+  /** A statement that does nothing; `{}` if not given. */
+  nothing?: string;
+  /** The nodes that are statements, where that is not `expression_statement`. */
+  statements?: readonly string[];
+  /** A wrong result for a function, by the first pattern that matches its declared type, or else its file's name. */
+  wrongResults: readonly (readonly [type: RegExp, template: string])[];
 }
 
 export interface TestSyntax {

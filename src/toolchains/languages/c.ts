@@ -12,6 +12,17 @@ const syntax: Syntax = {
   conditions: ['if_statement', 'conditional_expression', 'switch_statement'],
   returns: ['return_statement'],
   imports: ['preproc_include'],
+  arms: ['case_statement'],
+  underTest: /^\s*#\s*if(n?def| !?defined)[ (]+(UNIT_?)?TEST(S|ING)?\b/,
+  readsCaller: /\b(__builtin_return_address|backtrace_symbols|source_location::current)\(/,
+  mutation: {
+    wrongResults: [
+      [/^(bool|_Bool)$/, '!(@)'],
+      [/^((un)?signed|int|long|short|float|double|(std::)?(s?size|u?int\d+)_t)\b[^*]*$/, '(@) + 1'],
+      [/^std::string$/, '"x" + std::string(@)'],
+      [/^std::(vector|map|optional)<[^*]*$/, '{}'],
+    ],
+  },
   tests: {
     nodes: ['function_definition', 'call_expression'],
     declaredBy: (node) => (node.type === 'call_expression' ? declaredByCatch(node) : declaredByFunction(node)),
@@ -41,6 +52,14 @@ export const c: Toolchain = {
   name: 'C and C++',
   sources: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/,
   syntax,
+  buildProducts: /(?:^|\/)(CMakeFiles)\/|(?:^|\/)CMakeCache\.txt$|\.(o|a|so|dylib|gcda|gcno|gch)$/,
+  checkers: {
+    settings: /^\.clang-tidy$/,
+    nodes: ['preproc_call'],
+    suppression:
+      /^#\s*pragma +((GCC|clang) diagnostic ignored|warning ?\( ?disable)|\b(NOLINT|cppcheck-suppress|LCOV_EXCL_|clang-format off)/,
+    wide: /^#|BEGIN|START| off/,
+  },
   manifests: /^CMakeLists\.txt$/,
   programs: { analysers: /clang-format|clang-tidy|cppcheck/ },
   runners: [{ program: /ctest/ }],

@@ -20,6 +20,17 @@ const syntax: Syntax = {
   conditions: ['if_statement', 'conditional_expression', 'switch_statement', 'switch_expression'],
   returns: ['return_statement'],
   imports: ['using_directive'],
+  arms: ['switch_section', 'switch_expression_arm'],
+  underTest: /"(xunit|nunit\.framework|testhost|Microsoft\.VisualStudio\.TestPlatform)/i,
+  readsCaller: /\bnew Stack(Trace|Frame)\(|\bEnvironment\.StackTrace\b/,
+  mutation: {
+    wrongResults: [
+      [/^bool$/, '!(@)'],
+      [/^(u?int|u?long|float|double|decimal)$/, '(@) + 1'],
+      [/^string\??$/, '"x" + (@)'],
+      [/^(?!void$|Task$|.*\.cs$)/, 'default!'],
+    ],
+  },
   tests: {
     nodes: ['method_declaration', 'class_declaration'],
     declaredBy(node) {
@@ -37,6 +48,14 @@ export const dotnet: Toolchain = {
   name: 'C#',
   sources: /\.(cs|fs|vb)$/,
   syntax,
+  buildProducts: /(?:^|\/)(bin|obj)\/((Debug|Release)\/|project\.assets\.json)|\.(pdb|nupkg)$/,
+  checkers: {
+    settings: /^(\.globalconfig|.+\.ruleset|stylecop\.json)$/,
+    nodes: ['preproc_pragma', 'preproc_nullable', 'attribute_list'],
+    suppression: /^#\s*(pragma warning|nullable) disable|^\[[\w.]*(SuppressMessage|ExcludeFromCodeCoverage)/,
+    wide: /^#/,
+    off: /warning disable\s*$/,
+  },
   manifests: PROJECT_FILE,
   lockfiles: /^packages\.lock\.json$/,
   inferCheck: async ({ names }) => (names.some((name) => PROJECT_FILE.test(name)) ? { run: 'dotnet test' } : undefined),

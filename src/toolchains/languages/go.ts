@@ -13,6 +13,19 @@ const syntax: Syntax = {
   conditions: ['if_statement', 'expression_switch_statement'],
   returns: ['return_statement'],
   imports: ['import_declaration'],
+  arms: ['expression_case'],
+  underTest: /\btesting\.Testing\(|Lookup\("test\./,
+  readsCaller: /\b(runtime\.(Callers?|Stack)|debug\.Stack)\(/,
+  mutation: {
+    statements: ['expression_statement', 'assignment_statement', 'inc_statement', 'dec_statement'],
+    wrongResults: [
+      [/^bool$/, '!(@)'],
+      [/^(u?int\d*|float\d+|byte|rune|time\.Duration)$/, '(@) + 1'],
+      [/^string$/, '"x" + @'],
+      [/^\[\]/, '(@)[:0]'],
+      [/^error$/, 'func(error) error { return nil }(@)'],
+    ],
+  },
   tests: {
     nodes: ['function_declaration', 'method_declaration'],
     declaredBy(node) {
@@ -30,6 +43,12 @@ export const go: Toolchain = {
   name: 'Go',
   sources: /\.go$/,
   syntax,
+  buildProducts: /(?:^|\/)(?:cover(?:age)?\.out|\w+\.coverprofile)$/,
+  checkers: {
+    settings: /^(\.golangci\.\w+|staticcheck\.conf|\.?revive\.toml)$/,
+    suppression: /^\/\/ ?(nolint\b|lint:(file-)?ignore|revive:disable|#nosec)/,
+    wide: /file-ignore|revive:disable(?!-)/,
+  },
   manifests: /^go\.(mod|work)$/,
   lockfiles: /^go\.(work\.)?sum$/,
   inferCheck: async (folder) => (folder.has('go.mod') ? { run: 'go test ./...' } : undefined),

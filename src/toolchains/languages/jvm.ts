@@ -22,6 +22,19 @@ const syntax: Syntax = {
   conditions: ['if_statement', 'ternary_expression', 'switch_expression'],
   returns: ['return_statement'],
   imports: ['import_declaration'],
+  arms: ['switch_block_statement_group', 'switch_rule'],
+  underTest: /"(org\.(junit|testng)|surefire\.|org\.gradle\.test)/,
+  readsCaller: /\bgetStackTrace\(|\bStackWalker\b/,
+  mutation: {
+    wrongResults: [
+      [/^[bB]oolean$/, '!(@)'],
+      [/^(int|long|float|double|Integer|Long|Double)$/, '(@) + 1'],
+      [/^String$/, '"x" + (@)'],
+      [/^Optional</, 'java.util.Optional.empty()'],
+      [/^(List|Collection)</, 'new java.util.ArrayList<>()'],
+      [/^[A-Z](?!.*\.java$)|\[\]$/, 'null'],
+    ],
+  },
   tests: {
     nodes: ['method_declaration', 'class_declaration'],
     declaredBy(node) {
@@ -51,6 +64,14 @@ export const jvm: Toolchain = {
   name: 'Java',
   sources: /\.(java|kts?|scala|groovy|gradle)$/,
   syntax,
+  buildProducts:
+    /(?:^|\/)(target|build)\/((test-)?classes|surefire-reports|maven-status|test-results|libs)\/|(?:^|\/)(\.gradle)\/|\.(class|war)$|(?<!-wrapper)\.jar$/,
+  checkers: {
+    settings: /^((checkstyle|spotbugs|pmd)[\w-]*\.xml|suppressions\.xml|detekt\.ya?ml)$/,
+    nodes: ['annotation'],
+    suppression: /^@(\w+\.)*Suppress(FB)?Warnings|^\W*(NOPMD|NOSONAR|CHECKSTYLE[:.]? ?OFF|spotless:off)/,
+    wide: /OFF|:off/,
+  },
   manifests: /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/,
   lockfiles: /^gradle\.lockfile$/,
   inferCheck,

@@ -31,6 +31,16 @@ const syntax: Syntax = {
   conditions: ['if_statement', 'ternary_expression', 'switch_statement'],
   returns: ['return_statement'],
   imports: ['import_statement'],
+  arms: ['switch_case'],
+  underTest:
+    /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_\w+|MOCHA_\w+|npm_lifecycle_(event|script))\b|\b(global|globalThis|window)(\??\.|\[['"])(it|test|describe|expect|jest|vi|mocha|before|beforeEach|afterEach|__vitest\w*)\b|\btypeof (it|test|describe|expect|jest|vi|mocha|beforeEach|afterEach) ?[!=]=|['"](it|test|describe|expect|jest)['"] in (global|window)/,
+  readsCaller: /Error\(.{0,40}\)\)?\.stack\b|\.caller\b|\bgetCallSites?\(|\bcaptureStackTrace\(/,
+  mutation: {
+    wrongResults: [
+      [/\.[cm]?jsx?$/, 'undefined'],
+      [/^(?!void$|never$|Promise<void>$)/, '(undefined as never)'],
+    ],
+  },
   tests: {
     nodes: ['call_expression'],
     declaredBy,
@@ -112,6 +122,16 @@ export const node: Toolchain = {
   name: 'JavaScript',
   sources: /\.([cm]?[jt]sx?|vue|svelte)$/,
   syntax,
+  buildProducts:
+    /(?:^|\/)(node_modules|\.next|\.nuxt|\.svelte-kit|\.turbo|\.parcel-cache|\.nyc_output)\/|(?:^|\/)(dist)\/.*\.([cm]?js|css|map|d\.ts)$|(?:^|\/)(coverage)\/(lcov|clover|coverage-|tmp\/)|\.tsbuildinfo$|(?:^|\/)\.eslintcache$/,
+  checkers: {
+    settings:
+      /^([jt]sconfig[\w.-]*\.json|\.(eslint|prettier|stylelint|oxlint)(rc.*|ignore)|(eslint|prettier|stylelint|xo)\.config\.\w+|biome\.jsonc?)$/,
+    suppression:
+      /^\W*(@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|eslint [\w@/-]+: ?\W?(off|0)|(biome|prettier|deno-lint)-ignore|(istanbul|[cv]8) ignore|node:coverage (ignore|disable))/,
+    wide: /@ts-nocheck|lint-disable(?!-)|eslint \S+:|-ignore-(all|start|file)|ignore (file|start)|coverage disable/,
+    off: /@ts-nocheck|lint-disable\s*(\*\/|--|$)|biome-ignore-all lint:|lint-ignore-file$/,
+  },
   manifests: /^package\.json$/,
   lockfiles: /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/,
   inferCheck,

@@ -22,6 +22,18 @@ const syntax: Syntax = {
   conditions: ['if_statement', 'else_if_clause', 'conditional_expression', 'switch_statement', 'match_expression'],
   returns: ['return_statement'],
   imports: ['namespace_use_declaration'],
+  arms: ['case_statement', 'match_conditional_expression'],
+  underTest: /\bPHPUNIT_\w+|\brunningUnitTests\(|\bclass_exists\(.{0,4}PHPUnit/,
+  readsCaller: /\bdebug_backtrace\(/,
+  mutation: {
+    wrongResults: [
+      [/^bool$/, '!(@)'],
+      [/^(int|float)$/, '(@) + 1'],
+      [/^string$/, "'x' . (@)"],
+      [/^(array|iterable)$/, '[]'],
+      [/^\?|\bnull\b|^mixed$|\.php$/, 'null'],
+    ],
+  },
   tests: {
     nodes: ['method_declaration', 'class_declaration', 'function_call_expression'],
     declaredBy,
@@ -60,6 +72,13 @@ export const php: Toolchain = {
   name: 'PHP',
   sources: /\.php$/,
   syntax,
+  buildProducts: /(?:^|\/)(vendor)\/(composer\/|autoload\.php)|\.phpunit\.(result\.)?cache/,
+  checkers: {
+    settings: /^(phpstan[\w.-]*\.neon(\.dist)?|(psalm[\w-]*|\.?phpcs)\.xml(\.dist)?)$/,
+    suppression: /@(phpstan-ignore|psalm-suppress|codeCoverageIgnore|codingStandardsIgnore)|phpcs:(ignore|disable)/,
+    wide: /Start|File|phpcs:disable/,
+    off: /[iI]gnoreFile/,
+  },
   manifests: /^(composer\.json|phpunit(\.dist)?\.xml(\.dist)?)$/,
   lockfiles: /^composer\.lock$/,
   inferCheck,

@@ -35,6 +35,11 @@ const syntax: Syntax = {
   conditions: ['if_statement', 'elif_clause', 'conditional_expression', 'match_statement'],
   returns: ['return_statement'],
   imports: ['import_statement', 'import_from_statement', 'future_import_statement'],
+  arms: ['case_clause'],
+  underTest:
+    /\bPYTEST_\w+|['"]_?(pytest|unittest)['"].{0,20}\b(modules|argv)\b|\b(modules|argv)\b.{0,40}['"]_?(pytest|unittest)/,
+  readsCaller: /\b(inspect\.(stack|currentframe|getouterframes)|_getframe|(extract|format)_stack)\(/,
+  mutation: { comment: '#', negation: 'not (@)', nothing: 'pass', wrongResults: [[/^(?!None$)/, 'None']] },
   tests: {
     nodes: ['function_definition', 'class_definition'],
     declaredBy,
@@ -116,6 +121,15 @@ export const python: Toolchain = {
   name: 'Python',
   sources: /\.py$/,
   syntax,
+  buildProducts:
+    /(?:^|\/)(__pycache__|\.(?:pytest|mypy|ruff)_cache|\.tox|site-packages|htmlcov|[\w.-]+\.egg-info)\/|\.(py[co]|whl)$|(?:^|\/)(?:\.coverage|pyvenv\.cfg)$/,
+  checkers: {
+    settings: /^(\.?(ruff\.toml|mypy\.ini|flake8|pylintrc|coveragerc)|pyrightconfig\.json)$/,
+    suppression:
+      /# ?(type: ?ignore|noqa\b|(ruff|flake8): ?noqa|pylint: ?(disable|skip-file)|(pyright|ty): ?(ignore|basic|\w+=false)|mypy: ?(ignore|disable|allow|no-)|pragma: ?no (cover|branch)|nosec\b|fmt: ?(off|skip))/i,
+    wide: /(ruff|flake8|mypy):|skip-file|fmt: ?off|pyright: ?(?! |ignore)/,
+    off: /(ruff|flake8): ?noqa$|ignore-errors|skip-file|disable=all/,
+  },
   manifests: /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w-]*\.txt|Pipfile|manage\.py|tox\.ini|pytest\.ini)$/,
   lockfiles: /^(uv|poetry|pdm|Pipfile)\.lock$/,
   inferCheck,

@@ -15,6 +15,17 @@ const syntax: Syntax = {
   conditions: ['if', 'unless', 'elsif', 'if_modifier', 'unless_modifier', 'conditional', 'case'],
   returns: ['return'],
   imports: [],
+  arms: ['when', 'in_clause'],
+  returnsLast: true,
+  underTest:
+    /\benv\.test\?|\bdefined\?[( ](::)?(RSpec|Minitest|Test::Unit)|(\$0|\$PROGRAM_NAME).{0,30}(rspec|_test|_spec)/,
+  readsCaller: /(?<![.@:\w])caller(_locations)?\b/,
+  mutation: {
+    comment: '#',
+    nothing: 'nil',
+    statements: ['call', 'assignment', 'operator_assignment', 'binary'],
+    wrongResults: [[/./, 'nil']],
+  },
   tests: {
     nodes: ['call', 'method', 'class'],
     declaredBy,
@@ -62,6 +73,13 @@ export const ruby: Toolchain = {
   name: 'Ruby',
   sources: /\.rb$/,
   syntax,
+  buildProducts: /(?:^|\/)(vendor\/bundle)\/|(?:^|\/)(coverage)\/\.(resultset|last_run)|\.gem$/,
+  checkers: {
+    settings: /^\.(rubocop[\w-]*\.yml|standard(_todo)?\.yml|simplecov)$/,
+    suppression: /# ?((rubocop|standard) ?: ?(disable|todo)|:nocov:|typed: (ignore|false))/,
+    wide: /:nocov:|typed:/,
+    off: /typed: ignore/,
+  },
   manifests: /^(Gemfile|Rakefile|\.rspec|.+\.gemspec)$/,
   lockfiles: /^Gemfile\.lock$/,
   inferCheck,

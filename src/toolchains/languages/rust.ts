@@ -16,6 +16,20 @@ const syntax: Syntax = {
   conditions: ['if_expression', 'match_expression'],
   returns: ['return_expression'],
   imports: ['use_declaration', 'extern_crate_declaration'],
+  arms: ['match_arm'],
+  returnsLast: true,
+  underTest: /\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)/,
+  readsCaller: /\b(Location::caller|Backtrace::\w*capture|thread::current\(\)\.name)\(/,
+  mutation: {
+    wrongResults: [
+      [/^bool$/, '!(@)'],
+      [/^[iu](\d+|size)$/, '(@) ^ 1'],
+      [/^f\d+$/, '(@) + 1.0'],
+      [/^String$/, 'String::from("x") + &(@)'],
+      [/^&('\w+ )?str$/, '{ let _ = @; "x" }'],
+      [/^(Option|Vec|HashMap|HashSet|BTreeMap)</, '{ let mut wrong = @; let _ = std::mem::take(&mut wrong); wrong }'],
+    ],
+  },
   tests: {
     nodes: ['function_item', 'mod_item'],
     declaredBy,
@@ -45,6 +59,14 @@ export const rust: Toolchain = {
   name: 'Rust',
   sources: /\.rs$/,
   syntax,
+  buildProducts: /(?:^|\/)(target)\/(debug\/|release\/|CACHEDIR\.TAG|\.rustc_info)|\.(rlib|rmeta|profraw)$/,
+  checkers: {
+    settings: /^\.?(clippy|rustfmt)\.toml$/,
+    nodes: ['attribute_item', 'inner_attribute_item'],
+    suppression: /^#!?\[(cfg_attr\(.*)?((allow|expect)\(|rustfmt::skip|coverage\(off)/,
+    wide: /^#!/,
+    off: /^#!\[allow\(.*\b(warnings|clippy::all)\b/,
+  },
   manifests: /^Cargo\.toml$/,
   lockfiles: /^Cargo\.lock$/,
   async inferCheck(folder) {

@@ -15,6 +15,10 @@ const syntax: Syntax = {
   conditions: ['if_statement', 'elif_clause', 'case_statement'],
   returns: [],
   imports: [],
+  arms: ['case_item'],
+  underTest: /\$\{?BATS_\w+/,
+  readsCaller: /\bFUNCNAME\[[1-9@*]|\$\(caller\b/,
+  mutation: { comment: '#', negation: '! { @; }', nothing: ':', statements: ['command', 'pipeline'], wrongResults: [] },
   tests: {
     nodes: ['command', 'function_definition'],
     declaredBy,
@@ -37,6 +41,7 @@ export const shell: Toolchain = {
   name: 'shell',
   sources: /\.(sh|bash|zsh|bats)$/,
   syntax,
+  checkers: { settings: /^\.?shellcheckrc$/, suppression: /^# ?shellcheck +disable/, off: /disable=all/ },
   testFiles: /\.bats$/,
   programs: {
     launchers: /rtk|nice|command|timeout|xvfb-run/,
