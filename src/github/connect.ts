@@ -24,16 +24,23 @@ export async function connectGitHub(place: GitPlace, invocation: Invocation, nam
 }
 
 async function findToken(host: string, { cwd, env, signal }: Invocation): Promise<string> {
-  const enterprise = isEnterpriseServer(host) ? [env.GH_ENTERPRISE_TOKEN, env.GITHUB_ENTERPRISE_TOKEN] : [];
-  const given = [...enterprise, env.GH_TOKEN, env.GITHUB_TOKEN].map((token) => token?.trim()).find(Boolean);
+  const { GH_TOKEN, GITHUB_TOKEN, ...rest } = env;
+  const isEnterprise = isEnterpriseServer(host);
+  // A remote's host may be any forge, so only the user's own word makes it one that may see a github.com token.
+  const isGitHub = !isEnterprise || Boolean(env.GITHUB_API_URL) || env.GH_HOST?.toLowerCase() === host;
+  const enterprise = isEnterprise ? [env.GH_ENTERPRISE_TOKEN, env.GITHUB_ENTERPRISE_TOKEN] : [];
+  const tokens = [...enterprise, ...(isGitHub ? [GH_TOKEN, GITHUB_TOKEN] : [])];
+  const given = tokens.map((token) => token?.trim()).find(Boolean);
   if (given) return given;
 
   const program = findProgram('gh', env);
   const args = ['auth', 'token', '--hostname', host];
-  const login = program && (await runProcess({ program, args, cwd, env, signal, timeoutMs: 30_000 }));
+  const login = program && (await runProcess({ program, args, cwd, env: rest, signal, timeoutMs: 30_000 }));
   const stored = login && login.code === 0 && login.stdout.toString().trim();
   if (stored) return stored;
   throw new RoundfixError('preflight', `no GitHub token for ${host}`, {
-    hint: 'Set GH_TOKEN or GITHUB_TOKEN, or log in with `gh auth login`.',
+    hint: isGitHub
+      ? 'Set GH_TOKEN or GITHUB_TOKEN, or log in with `gh auth login`.'
+      : `If that is a GitHub Enterprise Server, set GH_ENTERPRISE_TOKEN, or GH_HOST=${host} to send it GH_TOKEN, or log in with \`gh auth login --hostname ${host}\`.`,
   });
 }
