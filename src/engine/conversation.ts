@@ -4,6 +4,7 @@ import type { Pinned, TurnEnded, TurnStarted } from '../journal/events.ts';
 import type { TurnState } from '../journal/run-state.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { AgentFallback } from './agent-fallback.ts';
+import { watchCheckout } from './checkout-watch.ts';
 import { changedHandouts } from './handouts.ts';
 import type { Run } from './run.ts';
 import type { Assignment } from './work-item.ts';
@@ -80,6 +81,7 @@ export class Conversation {
     this.item = item;
     this.session ??= await this.open(selection, workspace, env);
     const { session } = this;
+    const nameCheckoutChanges = await watchCheckout(run, item);
 
     run.record({ type: 'turn-started', item, attempt, purpose, agent, workspace: workspace.cwd, base, feedback });
     run.unsaved.add(workspace.cwd);
@@ -89,6 +91,7 @@ export class Conversation {
       const pinned = await run.pin(item, base, tree);
       workspace.setUnsaved(undefined);
       run.unsaved.delete(workspace.cwd);
+      await nameCheckoutChanges();
       return { pinned, tree };
     };
 

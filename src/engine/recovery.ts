@@ -7,6 +7,7 @@ import { readRunSummary } from '../journal/run-summary.ts';
 import { JournalWriter } from '../journal/writer.ts';
 import { claimLock, isAlive } from '../system/lock.ts';
 import { reap } from '../system/reap.ts';
+import { WorkspaceLost } from '../workspace/intact.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
 import { pinTree } from './kept-work.ts';
 import type { Project } from './project.ts';
@@ -88,18 +89,20 @@ async function rescueWork(
   journal: JournalWriter,
 ): Promise<void> {
   if (!state.started) return;
-  const { run, scope } = state.started;
+  const { run, scope, checkout } = state.started;
   const lastTurns = [...state.items].flatMap(([item, { turns }]) => turns.slice(-1).map((turn) => ({ item, ...turn })));
   // Newest first: where items used one workspace in turn, what it holds is the last one's.
   lastTurns.sort((a, b) => b.started.seq - a.started.seq);
   for (const { item, started, pinned } of lastTurns) {
-    const workspace = await workspaces.rescue(started.workspace, run);
+    const workspace = await workspaces.rescue(started.workspace, run, checkout);
     if (!workspace) continue;
-    if (!pinned) {
-      const pin = { scope, item, run, base: started.base, tree: await workspace.snapshot() };
-      journal.append(await pinTree(project.repository, pin));
-    }
+    const tree = pinned ? undefined : await workspace.snapshot().catch(unlessLost);
+    if (tree) journal.append(await pinTree(project.repository, { scope, item, run, base: started.base, tree }));
     workspace.setUnsaved(undefined);
     workspace.release();
   }
+}
+
+function unlessLost(error: unknown): undefined {
+  if (!(error instanceof WorkspaceLost)) throw error;
 }

@@ -62,11 +62,14 @@ export class WorkspacePool implements Workspaces {
     return new SlotWorkspace(this.source, preferred ?? (await claimFreeSlot(this.folder, role, mainRoot)));
   }
 
-  async rescue(folder: string, runId: string): Promise<Workspace | undefined> {
+  async rescue(folder: string, runId: string, checkout?: string): Promise<Workspace | undefined> {
     const name = slotNameOf(folder);
-    const slotFolder = join(this.folder, name);
+    // A project that was moved has a new pool. One that was copied must leave the original's alone.
+    const wasHere =
+      checkout === this.repository.root || (checkout !== undefined && !existsSync(join(checkout, '.git')));
+    const slotFolder = wasHere ? join(folder, '..', '..') : join(this.folder, name);
     const isOurs = name.startsWith('agent-') && readUnsaved(slotFolder)?.run === runId;
-    const slot = isOurs ? await claimSlot(slotFolder, this.repository.mainRoot) : undefined;
+    const slot = isOurs ? await claimSlot(slotFolder, folder) : undefined;
     const workspace = slot && new SlotWorkspace(this.source, slot);
     if (!workspace || existsSync(workspace.cwd)) return workspace;
     // Someone deleted it. A snapshot would claim that the agent had removed every file.

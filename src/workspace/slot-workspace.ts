@@ -1,13 +1,15 @@
-import { existsSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
 import { treeOf } from '../git/trees.ts';
-import { listFolder } from '../system/files.ts';
+import { listFolder, readIfExists } from '../system/files.ts';
 import type { Command, Environment } from '../system/process.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { byproductTest, pathsIn, UNTRACKED } from './dependencies/installed.ts';
 import { workspaceEnvironment } from './environment.ts';
+import { isFolder, WorkspaceLost, wasEmptied } from './intact.ts';
 import { Mirror } from './mirror.ts';
 import { type GitTemplate, writeGitDirectory } from './private-git.ts';
 import { ensureFolder, removeEntry } from './removal.ts';
@@ -60,7 +62,7 @@ export class SlotWorkspace implements Workspace {
     const { supplier } = this.source;
     const [committed, wanted] = await Promise.all([this.listing(base), this.listing(tree ?? base)]);
     const fill = async (contents: TreeListing, supplies: Supplies): Promise<void> => {
-      const [template] = await Promise.all([this.source.gitTemplate(), this.restore(contents, supplies)]);
+      const [template] = await Promise.all([this.source.gitTemplate(), this.restore(contents, supplies, base)]);
       writeGitDirectory(join(this.cwd, '.git'), template, branch, base);
       await this.files.exportIndex(join(this.cwd, '.git', 'index'), contents.id, committed.id);
     };
@@ -75,13 +77,32 @@ export class SlotWorkspace implements Workspace {
   }
 
   async snapshot(): Promise<string> {
-    const { tree, supplied = [] } = this.contents ?? {};
+    const { tree, base, filling, supplied = [] } = this.contents ?? {};
+    // Once its lock is deleted with it, the same folder may be filled again for someone else.
+    if (filling !== undefined && readIfExists(this.fillingFile) !== filling)
+      throw new WorkspaceLost(this.cwd, 'deleted');
+    if (!isFolder(this.cwd) || !this.files.hasIndex) throw this.lost('deleted');
+    const { objects } = this.source.repository;
+    // No ref holds a tree with edits in it, so `git gc --prune=now` may have taken it.
+    const origin = tree !== undefined && (await objects.find(tree)) ? tree : base;
+    const given = origin === undefined ? undefined : await this.listing(origin);
     const ours = new Set([HANDOUT_FOLDER, ...supplied]);
-    const isByproduct = byproductTest(this.cwd, tree === undefined ? undefined : await this.listing(tree));
+    const isByproduct = byproductTest(this.cwd, given);
     this.ensureRoot();
-    return this.files.store(
+    const snapshot = await this.files.store(
       (path) => ours.has(path) || ancestorsOf(path).some((folder) => ours.has(folder)) || isByproduct(path),
     );
+    if (given && (await wasEmptied(objects, this.cwd, given, snapshot))) throw this.lost('emptied');
+    return snapshot;
+  }
+
+  private lost(how: 'deleted' | 'emptied'): WorkspaceLost {
+    this.setUnsaved(undefined);
+    return new WorkspaceLost(this.cwd, how);
+  }
+
+  private get fillingFile(): string {
+    return join(this.slot.folder, 'filling');
   }
 
   setUnsaved(run: string | undefined): void {
@@ -103,19 +124,21 @@ export class SlotWorkspace implements Workspace {
     return treeListingOf(objects, await treeOf(objects, treeish));
   }
 
-  private async restore(tree: TreeListing, supplies: Supplies): Promise<void> {
+  private async restore(tree: TreeListing, supplies: Supplies, base: string): Promise<void> {
     const sources = supplies.sources.filter(({ path }) => isVacant(tree, path));
     const caches = supplies.caches.filter((path) => isVacant(tree, path));
     const supplied = [...sources.map(({ path }) => path), ...caches];
     const isNew = !existsSync(this.cwd) && !this.files.hasIndex;
     this.ensureRoot();
+    const filling = randomUUID();
+    writeFileSync(this.fillingFile, filling);
     const tracked = this.files.restore(tree, ['.git', ...supplied]);
     // Git prunes the folders of what it removes, so copies can be made beside it only where it has nothing to remove.
     const after = isNew ? undefined : tracked;
     const both = [tracked, this.mirror.restore(sources, caches, { after, signal: this.source.signal })];
     await Promise.allSettled(both);
     await Promise.all(both);
-    this.contents = { tree: tree.id, supplied };
+    this.contents = { tree: tree.id, supplied, base, filling };
   }
 
   /** Whatever is left beside the workspace goes too: tools look upwards for `node_modules` and for their config. */

@@ -28,6 +28,9 @@ export const lockOf = (folder: string): string => `${folder}.lock`;
 export interface Contents {
   tree: string;
   supplied: string[];
+  /** The commit under the tree, and what was written to the slot's `filling` file. Older markers have neither. */
+  base?: string;
+  filling?: string;
 }
 
 /** Marks a slot that holds the only copy of some of a Run's work. */

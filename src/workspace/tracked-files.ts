@@ -83,7 +83,10 @@ export class TrackedFiles {
       .sort((a, b) => Number(a.startsWith('?')) - Number(b.startsWith('?')))
       .map((line) => line.slice(2));
     await this.stage(paths.filter((path) => !path.endsWith('/')));
-    const tree = (await this.git(['write-tree'])).text;
+    const { text: tree } = await this.git(['write-tree']).catch(async () => {
+      await this.storePrunedAgain();
+      return this.git(['write-tree']);
+    });
     // Git adds no nested repository that has no commit, or that replaced a file. Any id will do to show that it is there.
     const listing = await treeListingOf(this.repository.objects, tree);
     const nested = paths
@@ -114,6 +117,19 @@ export class TrackedFiles {
       await update(['--force-remove'], odd);
       await add(paths.filter((path) => !odd.includes(path)));
     });
+  }
+
+  /** `git gc --prune=now` knows nothing of this index, and takes the blobs that it alone refers to. */
+  private async storePrunedAgain(): Promise<void> {
+    const rows = splitNul((await this.git(['ls-files', '-z', '--stage'])).bytes.toString('latin1'));
+    const files = rows.filter((row) => !row.startsWith(MODE.gitlink));
+    const input = files.map((row) => `${row.split(' ')[1]}\n`).join('');
+    const answers = (await this.git(['cat-file', '--batch-check'], { input })).text.split('\n');
+    const pruned = files.filter((_, index) => answers[index]?.endsWith(' missing'));
+    // Entered anew, they have no stat data, so git reads their files.
+    const entries = Buffer.from(pruned.map((row) => `${row}\0`).join(''), 'latin1');
+    await this.git(['update-index', '-z', '--index-info'], { input: entries });
+    await this.stage(pruned.map((row) => row.slice(row.indexOf('\t') + 1)));
   }
 
   /** Those that the user has initialised, and whose commit they have fetched. */

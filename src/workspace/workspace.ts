@@ -36,7 +36,10 @@ export interface Workspace extends GitPlace {
   env: Environment;
   /** Leaves exactly that tree, pristine dependencies and caches, whatever was done here before. */
   checkout(checkout: Checkout): Promise<InstallFailure | undefined>;
-  /** Stores the files as they are now in the user's repository, ignored ones aside, and returns the tree's id. */
+  /**
+   * Stores the files as they are now in the user's repository, ignored ones aside, and returns the tree's id.
+   * It throws `WorkspaceLost` if the folder was deleted or emptied.
+   */
   snapshot(): Promise<string>;
   /** While it holds a Run's unsaved work, nothing but `Workspaces.rescue` may touch it, even after our death. */
   setUnsaved(runId: string | undefined): void;
@@ -51,8 +54,11 @@ export interface Workspaces {
    * are kept apart, so that an agent cannot fill a cache that a check reads. `prefer` asks for a folder used before.
    */
   lease(role: 'agent' | 'check', prefer?: string): Promise<Workspace>;
-  /** The workspace at `folder`, exactly as a dead Run left it, if it still holds that Run's unsaved work. */
-  rescue(folder: string, runId: string): Promise<Workspace | undefined>;
+  /**
+   * The workspace at `folder`, exactly as a dead Run left it, if it still holds that Run's unsaved work.
+   * `checkout` is where that Run was started, which may have been moved since.
+   */
+  rescue(folder: string, runId: string, checkout?: string): Promise<Workspace | undefined>;
 }
 
 /** What a workspace holds besides its tree. */
