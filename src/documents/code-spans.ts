@@ -24,8 +24,8 @@ export function codeSpans(inline: string): CodeSpan[] {
 
 /** `code` as a span that reads back the same, whatever backticks it holds. */
 export function codeSpan(code: string): string {
-  let longest = 0;
-  for (const [run] of code.matchAll(/`+/g)) longest = Math.max(longest, run.length);
-  const marks = '`'.repeat(longest + 1);
-  return longest === 0 ? marks + code + marks : `${marks} ${code} ${marks}`;
+  const runs = new Set(code.match(/`+/g));
+  let marks = '`';
+  while (runs.has(marks)) marks += '`';
+  return /^`|`$/.test(code) ? `${marks} ${code} ${marks}` : marks + code + marks;
 }

@@ -19,7 +19,7 @@ export function withRecordedPaths(text: string, task: Task, changed: readonly st
     .sort()
     .slice(0, MOST_PATHS)
     .map((path) => `- ${codeSpan(path.replace(/[\r\n]/g, ' '))}`);
-  const rest = paths.length > MOST_PATHS ? ` The first ${MOST_PATHS} of ${paths.length} are listed.` : '';
+  const rest = paths.length > MOST_PATHS ? `\nThe first ${MOST_PATHS} of ${paths.length} are listed.` : '';
   const lead = `This Task also changed these files, which its \`## Context\` does not declare.${rest}`;
   return withSection(text, 'Recorded paths', [lead, '', ...bullets].join('\n'), task.path);
 }

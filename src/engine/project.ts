@@ -25,10 +25,21 @@ export async function openProject(invocation: Invocation): Promise<Project> {
   });
 }
 
+/**
+ * What keeps git and the project's linters out of the state. Prettier and markdownlint read no nested `.gitignore`,
+ * and Biome only where it is told to, but each reads a config beside the files.
+ */
+const KEEP_OUT = {
+  '.gitignore': '*\n!/templates/\n!/templates/**\n',
+  '.prettierrc': 'rangeEnd: 0\n',
+  '.markdownlint.yaml': 'default: false\n',
+  'biome.jsonc': '{ "root": false, "files": { "includes": ["!**"] } }\n',
+};
+
 /** Call before the first write under `stateDir`. All of it is ignored by git but the user's templates. */
 export function createStateDir(stateDir: string): void {
-  const ignoreFile = join(stateDir, '.gitignore');
-  if (readIfExists(ignoreFile)) return;
   mkdirSync(stateDir, { recursive: true });
-  writeFileSync(ignoreFile, '*\n!/templates/\n!/templates/**\n');
+  for (const [name, text] of Object.entries(KEEP_OUT)) {
+    if (!readIfExists(join(stateDir, name))) writeFileSync(join(stateDir, name), text);
+  }
 }

@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { type Change, diffTrees, treeOf } from '../git/trees.ts';
-import { sha256 } from '../system/digest.ts';
+import { diffTrees, treeOf } from '../git/trees.ts';
 import { interrupted } from '../system/errors.ts';
 import { isAtOrUnder } from '../system/tree-paths.ts';
 import type { TestReport } from '../toolchains/runners/test-report.ts';
@@ -20,8 +19,6 @@ export class Gate {
   private readonly results: SampleCache;
   private readonly closing = new AbortController();
   private readonly background = new Set<Promise<unknown>>();
-  /** The last tree judged for each change, bookkeeping aside. */
-  private readonly twins = new Map<string, string>();
 
   constructor(private readonly setting: GateSetting) {
     const signal = AbortSignal.any([setting.signal, this.closing.signal]);
@@ -75,7 +72,6 @@ export class Gate {
 
     const { require, test_paths: testPaths } = config.verification;
     const request: Judging = { ...judged, objects, results: this.results, entryTree, ontoTree, changes, testPaths };
-    await this.carryRepositoryResult(request);
     if (policy.expect === 'red') return judgeRed(request);
     const verdict = await judgeGreen(request);
     // Work that is meant to change nothing has no red to turn green.
@@ -88,22 +84,10 @@ export class Gate {
     this.closing.abort(interrupted());
     await Promise.all(this.background);
   }
-
-  private async carryRepositoryResult({ checks, changes, ontoTree, tree }: Judging): Promise<void> {
-    if (checks.repository === undefined) return;
-    const key = fingerprint(ontoTree, changes);
-    const twin = changes.length === 0 ? ontoTree : this.twins.get(key);
-    this.twins.set(key, tree);
-    if (twin) await this.results.carry(twin, tree, { commands: [checks.repository] });
-  }
 }
 
 function entryFrom({ color, failure }: SampleOutcome): BaselineResult {
   if (!failure) return { kind: 'green' };
   const { command, exitCode, log, timedOut } = failure;
   return color === 'flaky' ? { kind: 'flaky', command, log } : { kind: 'red', command, exitCode, log, timedOut };
-}
-
-function fingerprint(ontoTree: string, changes: readonly Change[]): string {
-  return sha256(JSON.stringify([ontoTree, changes]));
 }

@@ -39,13 +39,6 @@ export class SampleCache {
     return taken && outcomeOf(await taken.first, await taken.second);
   }
 
-  /** Lets a green result of the tree `from` stand for `to`, which differs only in bookkeeping. */
-  async carry(from: string, to: string, check: Check): Promise<void> {
-    const known = await this.known(from, check);
-    if (known?.color !== 'green' || this.taken.has(keyOf(to, check))) return;
-    this.taken.set(keyOf(to, check), { first: Promise.resolve(known.sample) });
-  }
-
   private entry(request: SampleRequest): Taken {
     const key = keyOf(request.tree, request.check);
     const found = this.taken.get(key);

@@ -65,6 +65,7 @@ describe('tdd', () => {
       "# State
 
       ## Round 1 — Sums (DONE <date>)
+
       Delivered: AC-01, AC-02
       New packages: none
       Public types: Sum
@@ -72,6 +73,7 @@ describe('tdd', () => {
       Known follow-ups: not reported
 
       ## Round 2 — Readiness (DONE <date>)
+
       Delivered: none
       New packages: not reported
       Public types: not reported

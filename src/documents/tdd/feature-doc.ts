@@ -1,9 +1,10 @@
 import { RoundfixError } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import { codeSpan } from '../code-spans.ts';
-import { splitLines } from '../line-ends.ts';
+import { splitLines, withLineEndsOf } from '../line-ends.ts';
 import { blocksOf } from '../markdown.ts';
 import { type Checkbox, dedent, isTicked, readOutline, withTicks } from '../task-lists/checkboxes.ts';
+import { fitsALine, wrapped } from '../tidy-markdown.ts';
 
 export interface Criterion {
   /** In upper case, such as `AC-01`. */
@@ -49,18 +50,17 @@ export function readCriteria(text: string, file: string): Criterion[] {
 /** `text` with those criteria ticked, each followed by the names of its tests. Every other byte stays. */
 export function tickCriteria(text: string, tests: ReadonlyMap<string, readonly string[]>, file: string): string {
   const met = readCriteria(text, file).filter(({ id }) => tests.has(id));
-  const lines = splitLines(
-    withTicks(
-      text,
-      met.map(({ box }) => box),
-    ),
-  );
+  const lines = splitLines(tickOnly(text, [...tests.keys()], file));
   for (const { id, box } of met) {
-    const wrapped = [...box.details, ''].findIndex((line) => !/^\s+[^\s*+`~>|-]/.test(line));
-    const at = box.index + (box.children.length > 0 ? 0 : wrapped);
+    const continued = [...box.details, ''].findIndex((line) => !/^\s+[^\s*+`~>|-]/.test(line));
+    const at = box.index + (box.children.length > 0 ? 0 : continued);
     const line = lines[at] ?? '';
     const names = (tests.get(id) ?? []).map((name) => codeSpan(oneLine(name, 200)));
-    lines[at] = `${line.trimEnd()} (tests: ${names.join(', ')})${line.slice(line.trimEnd().length)}`;
+    const [words, proof] = [line.trimEnd(), `(tests: ${names.join(', ')})`];
+    const indent = (/^\s*(?:\S+ +\[.\] )?/.exec(words)?.[0] ?? '').replace(/\S/g, ' ');
+    // A doc whose own lines are long keeps them so.
+    const edited = fitsALine(words) ? wrapped(words, proof, indent) : `${words} ${proof}`;
+    lines[at] = withLineEndsOf(text, edited) + line.slice(words.length);
   }
   return lines.join('');
 }
@@ -78,4 +78,10 @@ export function citesAny(text: string): boolean {
 export function cites(text: string, id: string): boolean {
   const number = numberOf(id).replaceAll('.', '[._]');
   return new RegExp(`(?:(?<![a-z])|(?<=test))ac[-_ ]?0{0,4}${number}(?!\\d|\\.\\d|[a-z]\\b)`, 'i').test(text);
+}
+
+/** `text` with those criteria ticked, and nothing added. */
+export function tickOnly(text: string, ids: readonly string[], file: string): string {
+  const boxes = readCriteria(text, file).flatMap(({ id, box }) => (ids.includes(id) ? [box] : []));
+  return withTicks(text, boxes);
 }

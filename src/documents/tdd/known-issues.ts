@@ -1,5 +1,6 @@
 import { splitLines } from '../line-ends.ts';
 import { appendSection, blocksOf, parseMarkdown } from '../markdown.ts';
+import { asProse, plainWords, unbroken } from '../tidy-markdown.ts';
 
 export const KNOWN_ISSUES_FILE = 'docs/known-issues.md';
 
@@ -21,11 +22,13 @@ export function readKnownIssues(text: string): KnownIssue[] {
   const lines = splitLines(text);
   const headings = blocksOf(parseMarkdown(text, KNOWN_ISSUES_FILE), 'heading');
   return headings.flatMap((heading, index) => {
-    const [, number, title = ''] = /^#(\d+):? (.*)/.exec(heading.text) ?? [];
+    const [, number, title = ''] = /^#(\d+):? (.*)/.exec(plainWords(heading.text)) ?? [];
     if (number === undefined) return [];
     const own = lines.slice(heading.line, headings[index + 1]?.line);
     const at = own.findIndex((line) => STATUS.test(line));
-    const status = own[at]?.replace(STATUS, '').trim() ?? 'open';
+    const status = plainWords(own[at] ?? 'open')
+      .replace(STATUS, '')
+      .trim();
     return {
       number: Number(number),
       title,
@@ -44,13 +47,15 @@ export const isDeferred = ({ status }: KnownIssue): boolean => /^deferred\W+\S/i
 /** `text` with one more open entry, under the next free number. */
 export function withKnownIssue(text: string, title: string, details: string): string {
   const taken = [...text.matchAll(/^#+ #?(\d{1,6})\b/gm)].map(([, number]) => Number(number));
-  const heading = `#${Math.max(0, ...taken) + 1} ${title}`;
+  const heading = unbroken(`#${Math.max(0, ...taken) + 1} ${asProse(title)}`);
   return appendSection(text || '# Known issues\n', heading, `Status: open\n\n${details}`);
 }
 
 export function withIssueStatus(text: string, number: number, status: string): string {
   const at = readKnownIssues(text).find((issue) => issue.number === number)?.statusAt;
   return splitLines(text)
-    .map((line, index) => (index === at ? `Status: ${status}${line.slice(line.trimEnd().length)}` : line))
+    .map((line, index) =>
+      index === at ? `${unbroken(`Status: ${asProse(status)}`)}${line.slice(line.trimEnd().length)}` : line,
+    )
     .join('');
 }

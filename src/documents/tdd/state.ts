@@ -1,4 +1,6 @@
-import { withLineEndsOf } from '../line-ends.ts';
+import { oneLine } from '../../system/text.ts';
+import { appendSection } from '../markdown.ts';
+import { asProse, unbroken, wrapped } from '../tidy-markdown.ts';
 import { type BuilderReport, summaryOf } from './builder-report.ts';
 
 export const STATE_FILE = 'docs/STATE.md';
@@ -14,14 +16,14 @@ export interface FinishedRound {
 
 /** The running summary with one more round at its end. */
 export function withRound(text: string, { number, title, date, delivered, report }: FinishedRound): string {
-  const lines = [
-    `Delivered: ${delivered.join(', ') || 'none'}`,
-    `New packages: ${summaryOf(report, 'new packages')}`,
-    `Public types: ${summaryOf(report, 'public types')}`,
-    `Invariants now enforced: ${summaryOf(report, 'invariants now enforced')}`,
-    `Known follow-ups: ${summaryOf(report, 'known follow-ups', 'deviations', 'open questions')}`,
-  ];
-  const before = text || '# State\n';
-  const gap = /[\r\n]$/.test(before) ? '\n' : '\n\n';
-  return before + withLineEndsOf(before, `${gap}## Round ${number} — ${title} (DONE ${date})\n${lines.join('\n')}\n`);
+  const fields = {
+    'Delivered:': delivered.join(', ') || 'none',
+    'New packages:': summaryOf(report, 'new packages'),
+    'Public types:': summaryOf(report, 'public types'),
+    'Invariants now enforced:': summaryOf(report, 'invariants now enforced'),
+    'Known follow-ups:': summaryOf(report, 'known follow-ups', 'deviations', 'open questions'),
+  };
+  const lines = Object.entries(fields).map(([label, said]) => wrapped(label, asProse(said)));
+  const heading = unbroken(`Round ${number} — ${asProse(oneLine(title))} (DONE ${date})`);
+  return appendSection(text || '# State\n', heading, lines.join('\n'));
 }

@@ -1,5 +1,6 @@
 import { treeSource } from '../../documents/file-source.ts';
 import type { Task } from '../../documents/spec.ts';
+import { asProse, wrapped } from '../../documents/tidy-markdown.ts';
 import { loadDeclarations } from '../../documents/unreachable-acceptance.ts';
 import { attempt } from '../../engine/attempt.ts';
 import type { Settlement } from '../../engine/work-item.ts';
@@ -18,7 +19,10 @@ export async function attemptQa(job: SpecJob, task: Task): Promise<Settlement> {
   const { fault: reason } = await loadDeclarations(treeSource(objects, plan.start.commit), plan.spec.folder);
   if (reason === undefined) return attempt(run, qaItem(job, task));
 
-  const values = { check: 'Unreachable Acceptance', reason: oneLine(reason) };
+  const values = {
+    check: 'Unreachable Acceptance',
+    reason: wrapped('- reason:', asProse(oneLine(reason)), '  ').slice('- reason: '.length),
+  };
   const report = run.rules.fill('spec/qa-refusal.md', values);
   const tree = await editTree(objects, base, new Map([[await nextReportPath(job, base), report]]));
   const shortfall = async () => ({ reason: 'unrunnable', why: `QA was refused: ${reason}`, feedback: false }) as const;

@@ -1,10 +1,11 @@
 import { posix, resolve } from 'node:path';
 import { codeSpan } from '../../documents/code-spans.ts';
-import { appendSection } from '../../documents/markdown.ts';
+import { sectionText, withSection } from '../../documents/markdown.ts';
 import { findNewestReport } from '../../documents/qa-report.ts';
 import { loadSpec, qaTaskOf, type Spec } from '../../documents/spec.ts';
 import { findActiveSpec } from '../../documents/spec-location.ts';
 import { withStatus } from '../../documents/task.ts';
+import { wrapped } from '../../documents/tidy-markdown.ts';
 import { encodeText } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
@@ -43,9 +44,10 @@ export async function reopenGate(invocation: Invocation, name: string): Promise<
     const record = [
       `- Date: ${codeSpan(localDate())}`,
       `- QA Report: ${codeSpan(report)}`,
-      `- Dependencies ${cause}: ${dependencies.map(codeSpan).join(', ')}`,
+      wrapped(`- Dependencies ${cause}:`, dependencies.map(codeSpan).join(', '), '  '),
     ];
-    const text = appendSection(withStatus(gate.text, 'pending', gate.path), 'Invalidation', record.join('\n'));
+    const records = [sectionText(gate.text, 'Invalidation', gate.path) ?? [], record].flat().join('\n');
+    const text = withSection(withStatus(gate.text, 'pending', gate.path), 'Invalidation', records, gate.path);
     writeAtomic(resolve(shelf.root, gate.path), encodeText(text, gate.encoding));
     return { spec: slug, task: gate.id, report, dependencies };
   });

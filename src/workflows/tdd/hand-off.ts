@@ -8,6 +8,7 @@ import {
   withIssueStatus,
   withKnownIssue,
 } from '../../documents/tdd/known-issues.ts';
+import { outputFence, plainWords, wrapped } from '../../documents/tidy-markdown.ts';
 import type { WorkItem } from '../../engine/work-item.ts';
 import { readLog } from '../../gate/check-log.ts';
 import type { BaselineResult } from '../../gate/request.ts';
@@ -57,7 +58,12 @@ export async function checkRealDependencies(job: FeatureJob, command: string): P
   // One fix may cure several, and so may a person. Entries from elsewhere are not this command's to close.
   const cured = readKnownIssues(before).filter(
     ({ status, text, title }) =>
-      failures.isComplete && status === 'open' && text.includes(foundBy(command)) && !failures.titles.includes(title),
+      failures.isComplete &&
+      status === 'open' &&
+      plainWords(text)
+        .replace(/\s+/g, ' ')
+        .includes(plainWords(foundBy(command))) &&
+      !failures.titles.includes(title),
   );
   const closed = cured.reduce((text, { number }) => withIssueStatus(text, number, 'fixed: it no longer fails'), before);
   const after = fresh.reduce((text, title) => withKnownIssue(text, title, describe(job, failures)), closed);
@@ -138,7 +144,9 @@ async function failuresOf({ run }: FeatureJob, tree: string, command: string): P
   const entry = await run.gate.recall(tree, command);
   if (entry?.kind !== 'red')
     return { titles: [], evidence: [], flaky: entry?.kind === 'flaky', isComplete: entry?.kind === 'green' };
-  const named = entry.testReport?.loaded ? entry.testReport.names.failed.map((name) => oneLine(name, 200)) : [];
+  const named = entry.testReport?.loaded
+    ? entry.testReport.names.failed.map((name) => plainWords(oneLine(name, 200)))
+    : [];
   const titles = named.length > 0 ? [...new Set(named)] : [wholeTitle(command)];
   const evidence = [{ command, exitCode: entry.exitCode, log: entry.log }];
   return { titles, evidence, flaky: false, isComplete: named.length > 0 };
@@ -149,7 +157,7 @@ function foundBy(command: string): string {
 }
 
 function wholeTitle(command: string): string {
-  return `${oneLine(command, 50)} fails`;
+  return `${plainWords(oneLine(command, 50))} fails`;
 }
 
 /** The entry is committed, and a check against real services may print their credentials. */
@@ -161,8 +169,9 @@ function describe({ run, feature }: FeatureJob, { evidence }: Failures): string 
       .split('\n')
       .slice(-OUTPUT_LINES)
       .map((line) => line.slice(0, 300));
-    const found = `Found on ${localDate()}, after ${codeSpan(feature.docPath)}: ${foundBy(command)} ${exitCode}.`;
-    return output.trim() ? `${found} Its output ends:\n\n${fence(end.join('\n'))}` : found;
+    const found = `on ${localDate()}, after ${codeSpan(feature.docPath)}: ${foundBy(command)} ${exitCode}.`;
+    if (!output.trim()) return wrapped('Found', found);
+    return `${wrapped('Found', `${found} Its output ends:`)}\n\n${outputFence(end.join('\n'))}`;
   });
   return entries.join('\n\n');
 }

@@ -1,5 +1,5 @@
 import { readBuilderReport } from '../../documents/tdd/builder-report.ts';
-import { tickCriteria } from '../../documents/tdd/feature-doc.ts';
+import { tickCriteria, tickOnly } from '../../documents/tdd/feature-doc.ts';
 import type { Candidate } from '../../engine/work-item.ts';
 import { oneLine } from '../../system/text.ts';
 import type { Round } from './brief.ts';
@@ -57,7 +57,12 @@ export async function workRound(job: FeatureJob, round: Round): Promise<RoundRep
     ...readBuilderReport(green.candidate.proposal.answer),
   };
   const finished = { number, title, delivered: [...tests.keys()], report: said };
-  await closeRound(job, finished, { [docPath]: (text) => tickCriteria(text, tests, docPath) });
+  await closeRound(
+    job,
+    finished,
+    { [docPath]: (text) => tickCriteria(text, tests, docPath) },
+    { [docPath]: (text) => tickOnly(text, finished.delivered, docPath) },
+  );
   return report;
 }
 

@@ -31,7 +31,7 @@ export class RoundStopped extends Halt {
 }
 
 /** The settlement of work that a round cannot do without. */
-export function required(where: string, settlement: Settlement): Completed {
-  if (settlement.status === 'failed') throw new RoundStopped(where, settlement);
+export function required(where: string, settlement: Settlement, hint?: string): Completed {
+  if (settlement.status === 'failed') throw new RoundStopped(where, settlement, hint);
   return settlement;
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { loadConfigText, PROJECT_CONFIG } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
-import { treeSource } from '../../documents/file-source.ts';
+import { committedConfig, treeSource } from '../../documents/file-source.ts';
 import { loadSpec, type Task } from '../../documents/spec.ts';
 import { listsToTick } from '../../documents/task-lists/source-ticks.ts';
 import type { JudgeRequest } from '../../gate/request.ts';
@@ -20,7 +20,7 @@ export async function configAt(
   local: Config,
   invocation: Invocation,
 ): Promise<Config> {
-  const theirs = loadConfigText((await treeSource(objects, commit).read(PROJECT_CONFIG))?.text, invocation);
+  const theirs = loadConfigText(await committedConfig(objects, commit, PROJECT_CONFIG), invocation);
   const { timeout, test_paths, repository_at_settlement } = theirs.verification;
   return {
     ...local,

@@ -1,0 +1,1 @@
+.roundfix/config.yml
