@@ -9,6 +9,8 @@ import type { ItemSettled, JournalEvent, JournalRecord, Pinned, RunStarted } fro
 import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
 import type { Invocation } from '../system/invocation.ts';
+import { type Secret, secretsAmong } from '../system/secrets.ts';
+import { copiedSecrets } from '../workspace/copied-secrets.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
 import { AgentLog } from './agent-log.ts';
 import { addUsage, Budget } from './budget.ts';
@@ -86,6 +88,7 @@ export class Run {
   private readonly background: Promise<unknown>[] = [];
   private readonly agentLog: AgentLog | undefined;
   private batches = 0;
+  private knownSecrets: Promise<Secret[]> | undefined;
 
   constructor(
     readonly id: string,
@@ -111,6 +114,7 @@ export class Run {
       runFolder: files.folder,
       signal: this.signal,
       env: {},
+      secrets: () => this.secrets(),
       checkedAs: setup.checkedAs,
       onEvent: (event) => this.record({ type: 'check', ...event }),
     });
@@ -124,6 +128,16 @@ export class Run {
     if (event.type === 'run-ended') this.journal.flush();
     this.observer?.observe(record);
     this.agentLog?.observe(event);
+  }
+
+  /** What an agent could read here and must not pass on: the secrets of the environment and of copied files. */
+  secrets(): Promise<readonly Secret[]> {
+    const inherited = (): Secret[] => secretsAmong(Object.entries(this.setup.invocation.env), 'the environment');
+    this.knownSecrets ??= copiedSecrets(this.project.repository, this.config.worktree.copy ?? []).then((copied) => [
+      ...inherited(),
+      ...copied,
+    ]);
+    return this.knownSecrets;
   }
 
   note(text: string, item?: string): void {

@@ -5,6 +5,7 @@ import { writeSnapshot } from '../git/commits.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { treeOf } from '../git/trees.ts';
 import { type Environment, runProcess, shell } from '../system/process.ts';
+import type { Secret } from '../system/secrets.ts';
 import { threeDigits } from '../system/text.ts';
 import type { Checkout, InstallFailure, Workspace, Workspaces } from '../workspace/workspace.ts';
 import { CheckLog } from './check-log.ts';
@@ -19,6 +20,8 @@ export interface GateSetting {
   signal: AbortSignal;
   /** Extra variables for checks. */
   env: Environment;
+  /** The values that no proposal may hold. */
+  secrets?(): Promise<readonly Secret[]>;
   onEvent(event: CheckEvent): void;
   /** Gives the tree that the checks run on in place of a judged one, where their scripts are not that tree's to define. */
   checkedAs?(tree: string): Promise<string>;

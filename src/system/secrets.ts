@@ -5,7 +5,7 @@ const SECRET_NAME = /token|secret|passw(or)?d|credential|(api|access|private)[_-
 const SHORTEST_SECRET = 8;
 const TOKENS = [
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,30}PRIVATE KEY-----|$)/g,
-  /\b(?:gh[pousr]_|github_pat_|npm_|glpat-|xox[a-z]-|sk-|[rs]k_(?:live|test)_|AIza)[\w-]{16,}/g,
+  /\b(?:gh[pousr]_|github_pat_|npm_(?![a-z]+_)|glpat-|xox[a-z]-|sk-|[rs]k_(?:live|test)_|AIza)[\w-]{16,}/g,
   /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
   /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
 ];
@@ -22,7 +22,50 @@ export function redactSecrets(text: string, env: Environment): string {
   for (const [name, value = ''] of Object.entries(env)) {
     if (SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET) redacted = redacted.replaceAll(value, REDACTED);
   }
-  for (const pattern of TOKENS) redacted = redacted.replace(pattern, REDACTED);
+  redacted = conceal(redacted, []);
   for (const pattern of LABELLED) redacted = redacted.replace(pattern, `$1${REDACTED}`);
   return redacted;
+}
+
+/** A value that must not leave the machine, and words for where it came from. */
+export interface Secret {
+  value: string;
+  origin: string;
+}
+
+/** Such a variable says where a secret is or how it is used, or holds a key that is meant to be seen. */
+const ABOUT_A_SECRET =
+  /_(file|path|dir|name|id|url|uri|endpoint|host|user(name)?|type|header|prefix|env|ttl|limit|store|helper|provider)$|public|publishable|tokeniz|tokens$|^GPG_KEY$/i;
+const NO_SECRET =
+  /^(?:[~.]{0,2}\/[\w.-]+\/|\w+:\/\/|\$[{(A-Z]|<.*>$)|^(?:password|changeme|change[-_]me|undefined|required|disabled|postgres|(.)\1+)$/i;
+const WORDS = /^[a-z]+([ _.-][a-z]+)*$/i;
+
+/** The secrets among named values: those that are named like one, and the password in any URL. */
+export function secretsAmong(values: Iterable<[string, string | undefined]>, place: string): Secret[] {
+  return [...values].flatMap(([name, written = '']) => {
+    const isNamed = SECRET_NAME.test(name) || /(^|_)(pass|passphrase|pwd(?<!^pwd)|auth)$/i.test(name);
+    const inUrl = /^[\w+:]+:\/\/[^\s/:@]*:([^\s/@]+)@/.exec(written)?.[1];
+    const value = inUrl ?? (isNamed && !ABOUT_A_SECRET.test(name) ? written.trim() : '');
+    // `SORT_KEY=created_at` is a setting, where `DB_PASSWORD=opensesame` is a secret.
+    const isSetting =
+      !inUrl &&
+      /(?<!api_?|secret_|access_|private_)(key|auth|pat)$/i.test(name) &&
+      value.length < 24 &&
+      WORDS.test(value);
+    return value.length < SHORTEST_SECRET || isSetting || NO_SECRET.test(value)
+      ? []
+      : { value, origin: `${name} in ${place}` };
+  });
+}
+
+/** The ways in which a value gets written down: as it is, in JSON, in a URL and in base64. */
+export function spellingsOf({ value }: Secret): string[] {
+  const base64 = Buffer.from(value).toString('base64').replace(/=+$/, '');
+  return [...new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), base64])];
+}
+
+/** `text` without these secrets or a well-known token. Unlike `redactSecrets` it guesses nothing, so code stays whole. */
+export function conceal(text: string, secrets: readonly Secret[]): string {
+  const spellings = secrets.flatMap(spellingsOf).sort((a, b) => b.length - a.length);
+  return [...spellings, ...TOKENS].reduce<string>((rest, secret) => rest.replaceAll(secret, REDACTED), text);
 }

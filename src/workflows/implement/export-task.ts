@@ -72,7 +72,7 @@ export async function exportTask(
     if (request.fresh) run.kept.ignore(task.id);
     const item = task.type === 'qa' ? qaItem(job, task) : taskItem(job, task);
     const settlement = await attempt(run, { ...item, commit: undefined });
-    const written = await writeTaskBundle(project.repository, bundle, names, settlement);
+    const written = await writeTaskBundle(run, bundle, names, settlement);
     if (settlement.status === 'completed') await releaseWork(run, [task.id]);
     const outcome = settlement.status === 'completed' ? 'Clean' : 'Unresolved';
     return {

@@ -1,11 +1,15 @@
-import type { Settlement } from '../../engine/work-item.ts';
+import type { Run } from '../../engine/run.ts';
+import type { FailureReason, Settlement } from '../../engine/work-item.ts';
 import { readBundle, writeBundle } from '../../git/bundle.ts';
 import { readCommit, trailerOf, writeSnapshot } from '../../git/commits.ts';
 import { toRefComponent } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
+import { diffTrees, treeOf } from '../../git/trees.ts';
 import { oneLine } from '../../system/text.ts';
 
 export const PROPOSAL_REFS = 'refs/heads/roundfix/proposal/';
+/** How a turn ended, which the importer cannot tell from the tree. */
+const ONLY_SEEN_HERE: readonly FailureReason[] = ['blocked', 'agent-failed', 'unfinished'];
 
 /** One Task's proposal, as it travels between machines: a git bundle of one commit on the base that it was made on. */
 export interface TaskBundle {
@@ -19,7 +23,7 @@ export interface TaskBundle {
 
 /** Nothing is written where no agent worked. Returns whether it was. */
 export async function writeTaskBundle(
-  repository: Repository,
+  run: Run,
   file: string,
   names: Pick<TaskBundle, 'spec' | 'task'>,
   settlement: Settlement,
@@ -28,7 +32,12 @@ export async function writeTaskBundle(
   if (!proposal) return false;
   const { spec, task } = names;
   const objection = settlement.status === 'failed' ? settlement.objection : undefined;
-  const gaveUp = objection?.reason === 'blocked' || objection?.reason === 'agent-failed' ? objection.why : undefined;
+  const { repository } = run.project;
+  const changes = await diffTrees(repository.objects, proposal.base, proposal.tree);
+  const { findAddedSecrets } = await import('../../gate/added-secrets.ts');
+  // A bundle leaves the machine, so work that holds a secret travels as its failure alone.
+  const { leak } = await findAddedSecrets(repository.objects, proposal.base, changes, await run.secrets());
+  const gaveUp = leak ?? (objection && ONLY_SEEN_HERE.includes(objection.reason) ? objection.why : undefined);
   const trailers = [
     `Roundfix-Spec: ${spec}`,
     `Roundfix-Task: ${task}`,
@@ -36,7 +45,7 @@ export async function writeTaskBundle(
   ];
   const commit = await writeSnapshot(
     repository.objects,
-    proposal.tree,
+    leak ? await treeOf(repository.objects, proposal.base) : proposal.tree,
     [proposal.base],
     `Proposal for ${task}\n\n${trailers.join('\n')}`,
   );
