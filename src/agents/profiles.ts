@@ -7,7 +7,10 @@ import { declaredAgent, findBuiltIn, findLaunch, installHint } from './launch.ts
 import type { Selection } from './session.ts';
 
 /** What the command line asked for. */
-export type AgentChoice = Partial<Selection>;
+export interface AgentChoice extends Partial<Selection> {
+  /** One entry for each proposal to make: an agent's name, or nothing for whoever would do the work anyway. */
+  bestOf?: readonly (string | undefined)[];
+}
 
 export interface Staffing {
   source: 'flag' | 'project' | 'user' | 'installed';
@@ -66,7 +69,8 @@ function tuned(config: Config, selection: Selection): Selection {
 export function selectAgents(config: Config, env: Environment, choice: AgentChoice, category: string): Staffing {
   const staffing = choose(config, env, choice, category);
   const { source, selections, escalate = [] } = staffing;
-  for (const selection of [...selections, ...escalate]) requireKnown(selection, config);
+  const rivals = (choice.bestOf ?? []).flatMap((agent) => (agent && agent !== choice.agent ? { agent } : []));
+  for (const selection of [...selections, ...escalate, ...rivals]) requireKnown(selection, config);
   if (selections.some((selection) => findLaunch(selection, config, env))) return staffing;
 
   const names = [...new Set(selections.map(({ agent }) => agent))];
@@ -90,6 +94,8 @@ function choose(config: Config, env: Environment, choice: AgentChoice, category:
   }
   if (command !== undefined) return { source: 'flag', selections: [{ agent: 'custom', model, effort, command }] };
 
+  const [rival] = choice.bestOf ?? [];
+  if (rival) return { source: 'flag', selections: [tuned(config, { agent: rival, model, effort })] };
   const [first] = usableAgents(config, env);
   if (first) return { source: 'installed', selections: [tuned(config, { agent: first, model, effort })] };
   throw new RoundfixError('preflight', `no coding agent is installed (looked for ${builtInNames().join(', ')})`, {

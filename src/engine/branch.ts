@@ -4,6 +4,7 @@ import { type Destination, enterDestination, type StartingPoint } from './destin
 import { endingOf, Halt, type RunEnding } from './halt.ts';
 import { integrate, releaseWork } from './integration.ts';
 import { listPins } from './kept-work.ts';
+import { tryMessageHook } from './message-hook.ts';
 import { type CheckRequest, RepositoryCheck } from './repository-check.ts';
 import type { Run, RunSetup } from './run.ts';
 
@@ -40,6 +41,7 @@ export async function workOnBranch<Report extends object>(
   await preflightLanding(request, start.commit);
   return conductRun(onBranch(request, destination), async (run) => {
     const check = new RepositoryCheck(run, request.check);
+    await tryMessageHook(run, start.commit);
     await check.enter(start.commit);
     run.landing.startAt(await enterDestination(run, destination, start));
     if (!request.startsAnew) await run.landing.adoptEarlierCommits();

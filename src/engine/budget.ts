@@ -28,6 +28,7 @@ export class Budget {
   readonly spend: Spend = { turns: 0, unreported: 0, tokens: 0 };
   /** In epoch milliseconds. */
   deadline = Number.POSITIVE_INFINITY;
+  private excusedUntil = 0;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -39,12 +40,15 @@ export class Budget {
 
   /** The time allowed starts again whenever a work item settles: it bounds a stall, not a long Spec. */
   renew(): void {
-    const { enabled, max_run_duration: allowed } = this.limits;
-    if (!enabled || allowed <= 0) return;
-    this.close();
-    this.deadline = Date.now() + allowed;
-    const halt = exceeded('max_run_duration', `nothing settled for ${allowed / 1000} s`);
-    this.timer = setTimeout(() => this.expire(halt), Math.min(allowed, LONGEST_TIMER_MS)).unref();
+    this.expireAt(Math.max(Date.now(), this.excusedUntil) + this.limits.max_run_duration);
+  }
+
+  /** Time that goes by waiting for an agent's service is no stall. Waits that overlap count once. */
+  excuse(from: number, until: number): void {
+    const added = until - Math.max(from, this.excusedUntil);
+    if (added <= 0) return;
+    this.excusedUntil = until;
+    this.expireAt(this.deadline + added);
   }
 
   assertRoomForTurn(): void {
@@ -58,6 +62,15 @@ export class Budget {
 
   close(): void {
     clearTimeout(this.timer);
+  }
+
+  private expireAt(deadline: number): void {
+    const { enabled, max_run_duration: allowed } = this.limits;
+    if (!enabled || allowed <= 0) return;
+    this.close();
+    this.deadline = deadline;
+    const halt = exceeded('max_run_duration', `nothing settled for ${allowed / 1000} s`);
+    this.timer = setTimeout(() => this.expire(halt), Math.min(deadline - Date.now(), LONGEST_TIMER_MS)).unref();
   }
 }
 

@@ -3,19 +3,19 @@ import { join } from 'node:path';
 import type { ItemRef } from '../gate/request.ts';
 import type { Label } from '../gate/verdict.ts';
 import { changeId } from '../git/change-id.ts';
-import { assertIdentity, commitTree, signsCommits } from '../git/commit-tree.ts';
+import { commitTree } from '../git/commit-tree.ts';
 import { writeSnapshot } from '../git/commits.ts';
-import { commitWithHooks, findCommitHooks } from '../git/hooks.ts';
+import { commitWithHooks, type HookAnswer } from '../git/hooks.ts';
 import type { Repository } from '../git/repository.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { oneLine, threeDigits } from '../system/text.ts';
+import { commitRules } from './commit-rules.ts';
+import { acceptedMessage } from './message-hook.ts';
+import { LONGEST_LINE, subjectFor } from './naming.ts';
 import type { Run } from './run.ts';
 import type { CommitMessage, Objection } from './work-item.ts';
 
-export interface CommitRules {
-  hooks: string | undefined;
-  sign: boolean;
-}
+export { commitRules };
 
 /** A tree on its way to becoming a commit on `onto`. */
 export interface Draft {
@@ -24,25 +24,17 @@ export interface Draft {
   message: string;
 }
 
-const rulesByRepository = new WeakMap<Repository, Promise<CommitRules>>();
-
-/** How the user's commits are made, read once. Call it in preflight: it refuses a repository that cannot commit. */
-export function commitRules(repository: Repository): Promise<CommitRules> {
-  const read = async (): Promise<CommitRules> => {
-    const [hooks, sign] = await Promise.all([
-      findCommitHooks(repository),
-      signsCommits(repository),
-      assertIdentity(repository),
-    ]);
-    return { hooks, sign };
-  };
-  const rules = rulesByRepository.get(repository) ?? read();
-  rulesByRepository.set(repository, rules);
-  return rules;
+/** A workflow's message as commitlint would have it. A subject that has to be cut is given whole in the body. */
+export function formatMessage({ config, setup }: Run, { subject, body, trailers = {} }: CommitMessage): string {
+  const whole = subjectFor(subject, config.commit.subject, setup.branch);
+  const fitted = subjectFor(subject, config.commit.subject, setup.branch, LONGEST_LINE);
+  const paragraphs = [fitted === whole ? '' : oneLine(subject, 1000).replace(/^\w+: /, ''), body?.trim() ?? ''];
+  return withTrailers([fitted, ...paragraphs.filter(Boolean).map(wrap)].join('\n\n'), trailers);
 }
 
-export function formatMessage({ subject, body, trailers = {} }: CommitMessage): string {
-  return withTrailers([oneLine(subject, 200), body?.trim()].filter(Boolean).join('\n\n'), trailers);
+/** Lines are broken at spaces only, so that a long address stays whole. */
+function wrap(text: string): string {
+  return text.replace(new RegExp(`(?=.{${LONGEST_LINE + 1}})(.{1,${LONGEST_LINE}}) +(?=\\S)`, 'g'), '$1\n');
 }
 
 /** Puts the verdict on a draft, in place of any that it had. */
@@ -64,7 +56,11 @@ export async function passHooks(run: Run, draft: Draft, { batch, attempt }: Item
   try {
     await workspace.checkout({ base: draft.onto, tree: draft.tree, branch: run.setup.branch });
     const limits = { timeoutMs: run.config.verification.timeout, signal: run.signal };
-    const answer = await commitWithHooks(repository, { workspace, hooks, ...draft, ...limits });
+    const commit = (message: string): Promise<HookAnswer> =>
+      commitWithHooks(repository, { workspace, hooks, ...draft, message, ...limits });
+    let answer = await commit(draft.message);
+    const message = answer.kind === 'passed' ? draft.message : await acceptedMessage(run, workspace, draft.message);
+    if (message !== draft.message) answer = await commit(message);
     if (answer.kind === 'passed') return { ...draft, tree: answer.tree, message: answer.message };
 
     const folder = join(run.files.folder, 'verification');
@@ -100,7 +96,7 @@ export async function commitUnjudged(
   const onto = parent ?? (await writeSnapshot(objects, await objects.write('tree', ''), [], 'empty'));
   const draft = await passHooks(
     run,
-    { onto, tree, message: formatMessage(message) },
+    { onto, tree, message: formatMessage(run, message) },
     { item: '', batch: 0, attempt: 0 },
   );
   if ('reason' in draft) {

@@ -8,7 +8,7 @@ import { claimLock, ownRecord } from '../system/lock.ts';
 import { startWatchdog } from '../system/watchdog.ts';
 import { WorkspacePool } from '../workspace/pool.ts';
 import { assertRoomForRun, awaitTurn } from './admission.ts';
-import { commitRules } from './committer.ts';
+import { commitRules } from './commit-rules.ts';
 import { endingOf, type RunEnding } from './halt.ts';
 import { dropPins } from './integration.ts';
 import { KeptWork } from './kept-work.ts';

@@ -6,13 +6,17 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { AgentFallback } from './agent-fallback.ts';
 import { watchCheckout } from './checkout-watch.ts';
 import { changedHandouts } from './handouts.ts';
+import { noteTurnLimits } from './limit-notes.ts';
+import { type Handling, Restarts } from './restarts.ts';
 import type { Run } from './run.ts';
 import type { Assignment } from './work-item.ts';
 
-export interface TurnPlan extends Pick<TurnStarted, 'attempt' | 'purpose' | 'base' | 'feedback'> {
+export interface TurnPlan extends Pick<TurnStarted, 'attempt' | 'rung' | 'purpose' | 'base' | 'feedback'> {
   assignment: Assignment;
   prompt: string;
   recap?: string;
+  /** The tree that the workspace holds as the turn begins. */
+  tree?: string;
   /** The tree to pin in place of the workspace's, where the agent's edits are to be thrown away. */
   viewing?: string;
 }
@@ -29,6 +33,7 @@ const LONGEST_ANSWER = 256 * 1024;
 export class Conversation {
   private leased: Workspace | undefined;
   private fallback: AgentFallback | undefined;
+  private rung: number | undefined;
   private session: AgentSession | undefined;
   /** The item whose turn it is. A reviewer speaks for a new one in each round. */
   private item = '';
@@ -44,19 +49,37 @@ export class Conversation {
     return this.leased;
   }
 
-  /** A login, quota or spawn error is overcome or thrown, so it never comes back as a turn. */
+  /** Trouble that is not the work's is overcome or thrown. Only a crash or an error that persists comes back as a turn. */
   async take(plan: TurnPlan): Promise<TakenTurn> {
+    const { run } = this;
+    if (this.fallback && plan.rung !== this.rung) await this.leaveAgent();
+    if (plan.rung !== this.earlier?.started.rung) this.earlier = undefined;
+    this.rung = plan.rung;
+    let { prompt } = plan;
+    const restarts = new Restarts();
     for (;;) {
-      this.run.signal.throwIfAborted();
-      this.run.budget.assertRoomForTurn();
-      this.fallback ??= new AgentFallback(this.run, plan.assignment);
-      const { selection } = this.fallback;
-      const { result, ...taken } = await this.takeOnce(plan, selection);
-      if (result.ending.kind !== 'fault') return taken;
+      run.signal.throwIfAborted();
+      run.budget.assertRoomForTurn();
+      this.fallback ??= new AgentFallback(run, plan.assignment, plan.rung);
+      const { fallback } = this;
+      const { selection } = fallback;
+      const { ending, restart, ...taken } = await this.takeOnce({ ...plan, prompt }, fallback, restarts);
+      if (!restart && ending.kind !== 'fault') {
+        fallback.recovered();
+        return taken;
+      }
       await this.session?.close();
-      await this.fallback.overcome(result.ending.fault);
-      if (this.fallback.selection !== selection) this.session = undefined;
+      if (restart) run.note(restart.next, this.item);
+      else if (ending.kind === 'fault') await fallback.overcome(ending.fault);
+      if (restart?.forgets || fallback.selection !== selection) this.session = undefined;
+      const told = run.rules.render('interrupted');
+      if (taken.tree !== (plan.viewing ?? plan.tree) && !prompt.includes(told)) prompt = `${prompt}\n${told}\n`;
     }
+  }
+
+  private async leaveAgent(): Promise<void> {
+    await this.session?.close();
+    this.session = this.fallback = undefined;
   }
 
   async close(): Promise<void> {
@@ -65,9 +88,10 @@ export class Conversation {
     this.leased = undefined;
   }
 
-  private async takeOnce(plan: TurnPlan, selection: Selection): Promise<TakenTurn & { result: TurnResult }> {
+  private async takeOnce(plan: TurnPlan, fallback: AgentFallback, restarts: Restarts): Promise<TakenTurn & Handling> {
     const { run } = this;
-    const { assignment, attempt, purpose, base, feedback, prompt, recap } = plan;
+    const { selection } = fallback;
+    const { assignment, attempt, rung, purpose, base, feedback, prompt, recap } = plan;
     const item = assignment.key ?? assignment.id;
     const { agent, model, effort } = selection;
     const workspace = await this.workspace();
@@ -83,7 +107,7 @@ export class Conversation {
     const { session } = this;
     const nameCheckoutChanges = await watchCheckout(run, item);
 
-    run.record({ type: 'turn-started', item, attempt, purpose, agent, workspace: workspace.cwd, base, feedback });
+    run.record({ type: 'turn-started', item, attempt, rung, purpose, agent, workspace: workspace.cwd, base, feedback });
     run.unsaved.add(workspace.cwd);
     workspace.setUnsaved(run.id);
     const save = async (): Promise<Omit<TakenTurn, 'ended'>> => {
@@ -103,11 +127,14 @@ export class Conversation {
         throw error;
       });
     const handouts = changedHandouts(workspace, assignment.handouts);
+    const { ending, restart } = restarts.handle(result.ending, fallback);
     const ended: TurnEnded = {
       type: 'turn-ended',
       item,
       attempt,
-      ...summarize(result),
+      ...summarize({ ...result, ending }),
+      // A turn that is to be taken again was not finished, and a later Run must not take it for paid.
+      ...(restart && { ending: 'fault' }),
       handouts,
       agent,
       model,
@@ -115,9 +142,10 @@ export class Conversation {
       resumeToken: session.resumeToken,
     };
     run.record(ended);
+    noteTurnLimits(run, item, agent, result);
     // Where the checks run in the same folder, nothing of the agent's may be running beside them.
     if (run.setup.workspaces) await session.close();
-    return { result, ended, ...(await save()) };
+    return { ending, restart, ended, ...(await save()) };
   }
 
   private open(selection: Selection, workspace: Workspace, env: Record<string, string>): Promise<AgentSession> {

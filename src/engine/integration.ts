@@ -6,6 +6,7 @@ import { readRunState } from '../journal/run-state.ts';
 import { oneLine, shellQuote } from '../system/text.ts';
 import { listPins, runBranch } from './kept-work.ts';
 import type { Project } from './project.ts';
+import { ownerOf } from './rival-keys.ts';
 import type { Run } from './run.ts';
 
 export type Integration = { kind: 'done' } | { kind: 'pending'; why: string; command: string };
@@ -44,13 +45,14 @@ export async function dropPins(
   keys: ReadonlySet<string>,
 ): Promise<void> {
   const pins = await listPins(repository, scope);
-  const stillKept = new Set(pins.map(({ item }) => item).filter((item) => !keys.has(item)));
+  const isReleased = (item: string): boolean => keys.has(item) || keys.has(ownerOf(item));
+  const stillKept = new Set(pins.map(({ item }) => item).filter((item) => !isReleased(item)));
   const isSpent = (runId: string): boolean =>
     stillKept.size === 0 ||
     ![...readRunState(stateDir, runId).items].some(
       ([key, { verdicts }]) => stillKept.has(key) && verdicts.at(-1)?.label,
     );
-  const dropped = pins.filter(({ item }) => keys.has(item));
+  const dropped = pins.filter(({ item }) => isReleased(item));
   const spent = [...new Set(dropped.map(({ run }) => run))].filter(isSpent).map(runBranch);
   const free = await Promise.all(
     spent.map(async (branch) => ((await worktreeOf(repository, branch)) ? [] : `refs/heads/${branch}`)),

@@ -45,11 +45,24 @@ export class Lander {
     );
   }
 
-  private async judge(candidate: Candidate, subject: ItemRef): Promise<Acceptance | Objection> {
+  /** Judges a proposal on its own base, whatever has landed since, and lands nothing. */
+  async appraise(proposal: Proposal, subject: ItemRef): Promise<Completed | Objection> {
+    const candidate = await assemble(this.run, this.item, proposal, proposal.base);
+    if ('reason' in candidate) return candidate;
+    const alone = { entry: proposal.base, checks: { ...this.item.checks, others: [] } };
+    const verdict = await this.judge(candidate, subject, alone);
+    return 'reason' in verdict ? verdict : { status: 'completed', verdict, candidate };
+  }
+
+  private async judge(
+    candidate: Candidate,
+    subject: ItemRef,
+    terms?: Partial<JudgeRequest>,
+  ): Promise<Acceptance | Objection> {
     const screened = await this.item.screen?.(candidate);
     if (screened) return screened;
     const doubts = await this.item.doubts?.(candidate);
-    const verdict = await this.askGate({ ...this.requestFor(candidate, subject), doubts });
+    const verdict = await this.askGate({ ...this.requestFor(candidate, subject), ...terms, doubts });
     const inspected = await this.item.inspect?.(candidate, subject);
     const unfinished = verdict.kind === 'accepted' && !verdict.turned ? candidate.proposal.unfinished : undefined;
     if (verdict.kind === 'accepted') return inspected ?? unfinished ?? verdict;
@@ -84,7 +97,7 @@ export class Lander {
       return { status: 'completed', verdict: accepted, candidate: judged };
     }
 
-    const message = formatMessage(withOwnWords(await item.commit(judged), judged.proposal));
+    const message = formatMessage(run, withOwnWords(await item.commit(judged), judged.proposal));
     const labelled = await withVerdict(repository, { onto: judged.onto, tree: judged.tree, message }, accepted.label);
     const draft = await passHooks(run, labelled, subject);
     if ('reason' in draft) return draft;

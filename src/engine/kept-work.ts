@@ -4,6 +4,7 @@ import type { Repository } from '../git/repository.ts';
 import type { ItemSettled, Judged, Pinned } from '../journal/events.ts';
 import { type ItemState, type RunState, readRunState, type TurnState } from '../journal/run-state.ts';
 import type { Project } from './project.ts';
+import { ownerOf } from './rival-keys.ts';
 import type { Proposal } from './work-item.ts';
 
 /** What an earlier Run left of one work item. */
@@ -15,8 +16,6 @@ export interface Kept {
   turn?: TurnState;
   /** What its agent answered in each turn of this try. */
   answers: string[];
-  /** Whether its one conflict turn was used. */
-  conflicted: boolean;
   verdict?: Judged;
   settled?: ItemSettled;
 }
@@ -66,7 +65,6 @@ export class KeptWork {
       },
       turn,
       answers: turns.flatMap(({ ended }) => (ended && ended.ending !== 'fault' ? ended.answer : [])),
-      conflicted: turns.some(({ started }) => started.purpose === 'conflict'),
       verdict: history.flatMap((item) => item.verdicts).at(-1),
       settled: history.at(-1)?.settled,
     };
@@ -74,7 +72,7 @@ export class KeptWork {
 
   /** Makes this Run start the item over. The pins stay until the item lands. */
   ignore(key: string): void {
-    this.newest.delete(key);
+    for (const kept of this.items) if (kept === key || ownerOf(kept) === key) this.newest.delete(kept);
   }
 
   /** The item in `runId`, after the Runs that it carried on from. A failure ends one try, and the next begins anew. */

@@ -32,22 +32,26 @@ export function branchName(template: string, work: { slug: string; type?: string
 }
 
 /** `written` is a workflow's own subject, such as `feat: Add search`. With no template, one of no type stays as it is. */
-export function subjectFor(written: string, template: string | undefined, branch: string | undefined): string {
+export function subjectFor(
+  written: string,
+  template: string | undefined,
+  branch: string | undefined,
+  limit = Infinity,
+): string {
   let [type, title] = ['', oneLine(written, 1000)];
   // A title may bring a type of its own, which is the better informed.
   for (let found = TYPED.exec(title); found; found = TYPED.exec(title)) {
     type = `${found[1]?.toLowerCase()}${found[2] ?? ''}${found[3]}`;
     title = title.slice(found[0].length);
   }
-  if (!type && template === undefined) return title;
+  if (!type && template === undefined) return shorten(title, limit);
   type ||= 'feat';
   const shape = template ?? CONVENTIONAL;
   title = title.replace(/[\s.。…]+$/, '') || 'update';
-  return fill(shape, {
-    type,
-    title: shape.includes('{{type}}') ? startLow(title, type) : title,
-    ticket: ticketIn(branch) ?? '',
-  });
+  const values = { type, ticket: ticketIn(branch) ?? '' };
+  // It is the title that gives way, since the ticket may stand after it.
+  const room = Math.max(limit - fill(shape, { ...values, title: '' }).length, 10);
+  return fill(shape, { ...values, title: shorten(shape.includes('{{type}}') ? startLow(title, type) : title, room) });
 }
 
 /** `subject` cut at a word so that it fits, with no mark at its end that would read as a full stop. */

@@ -2,10 +2,10 @@ import { blockedReason, closingPromise, closingQuestion } from '../agents/last-w
 import type { TurnEnded, TurnStarted } from '../journal/events.ts';
 import { oneLine } from '../system/text.ts';
 import type { Kept } from './kept-work.ts';
-import type { Objection, Proposal, Role, WorkItem } from './work-item.ts';
+import type { FailureReason, Objection, Proposal, Role, WorkItem } from './work-item.ts';
 
 /** What an agent is asked to do next, and the work that it finds in its workspace. */
-export interface TurnRequest extends Pick<TurnStarted, 'attempt' | 'purpose' | 'feedback'> {
+export interface TurnRequest extends Pick<TurnStarted, 'attempt' | 'rung' | 'purpose' | 'feedback'> {
   from?: Proposal;
   /** This very turn was begun before, and cut short. */
   interrupted?: boolean;
@@ -22,25 +22,38 @@ export function openingTurn(kept: Kept | undefined): TurnRequest {
   if (kept?.settled?.status === 'failed') {
     return { ...fresh, feedback: { why: kept.settled.why ?? '', evidence: kept.settled.evidence ?? [] } };
   }
-  const { attempt, purpose, feedback } = kept?.turn?.started ?? { ...fresh, feedback: undefined };
-  return { attempt, purpose, feedback, from: kept?.proposal, interrupted: kept !== undefined };
+  const { attempt, rung, purpose, feedback } = kept?.turn?.started ?? (fresh as TurnRequest);
+  return { attempt, rung, purpose, feedback, from: kept?.proposal, interrupted: kept !== undefined };
 }
 
-/** The turn that an objection earns, if any: one for feedback, and one besides for a conflict. */
-export function turnAfter(
-  objection: Objection,
-  used: { attempt: number; conflicted: boolean; from: Proposal },
-  turns: number,
-): TurnRequest | undefined {
-  const { attempt, conflicted, from } = used;
-  if (objection.reason === 'conflict') return conflicted ? undefined : { attempt, purpose: 'conflict', from };
+/** A conflict comes back only because other work has landed meanwhile, which is no fault of this work's. */
+const MOST_CONFLICTS = 6;
+/** No stronger agent could mend these, or they are a person's to settle. */
+const NOT_THE_AGENTS: readonly FailureReason[] = ['blocked', 'conflict', 'superseded', 'temporary-failure'];
+
+/** The turns that an item has had. */
+export interface Used extends Pick<TurnStarted, 'attempt' | 'rung'> {
+  conflicts: number;
+  from: Proposal;
+}
+
+/** The turn that an objection earns from the same agent, if any: one for feedback, and others besides for conflicts. */
+export function turnAfter(objection: Objection, used: Used, turns: number): TurnRequest | undefined {
+  const { attempt, rung, conflicts, from } = used;
+  if (objection.reason === 'conflict')
+    return conflicts < MOST_CONFLICTS ? { attempt, rung, purpose: 'conflict', from } : undefined;
   if (!objection.feedback || attempt >= turns) return undefined;
-  return {
-    attempt: attempt + 1,
-    purpose: 'feedback',
-    from,
-    feedback: { why: objection.why, evidence: objection.evidence ?? [] },
-  };
+  return { attempt: attempt + 1, rung, purpose: 'feedback', from, feedback: feedbackOf(objection) };
+}
+
+/** The first turn of the next agent up, where the work has failed and one of the profile's `rungs` is left. */
+export function turnOneUp(objection: Objection, { rung = 0, from }: Used, rungs: number): TurnRequest | undefined {
+  if (rung >= rungs || NOT_THE_AGENTS.includes(objection.reason)) return undefined;
+  return { attempt: 1, rung: rung + 1, purpose: 'work', from, feedback: feedbackOf(objection) };
+}
+
+export function feedbackOf({ why, evidence = [] }: Objection): TurnRequest['feedback'] {
+  return { why, evidence };
 }
 
 type Said = Pick<TurnEnded, 'ending' | 'message' | 'answer'>;

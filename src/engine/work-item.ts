@@ -26,6 +26,8 @@ export interface Assignment {
   /** The whole first prompt, for work on `base`. The engine adds what it knows of earlier attempts. */
   prompt(base: string): string | Promise<string>;
   turnTimeoutMs?: number;
+  /** Whether the work can be done without by now, so that a long wait for its agent is given up. */
+  isSpare?(): boolean;
 }
 
 /** An agent's work, as it left it. */
@@ -115,6 +117,22 @@ export interface WorkItem extends Assignment {
   commit?(candidate: Candidate): CommitMessage | Promise<CommitMessage>;
 }
 
+/** How one of several proposals was chosen. */
+export interface Contest {
+  why: string;
+  proposals: {
+    number: number;
+    agent?: string;
+    chosen: boolean;
+    /** An accepted proposal has a label, and a rejected one a reason. */
+    label?: string;
+    reason?: string;
+    why: string;
+    /** The file that keeps one that was not chosen. */
+    patch?: string;
+  }[];
+}
+
 export type Settlement =
   | {
       status: 'completed';
@@ -124,6 +142,7 @@ export type Settlement =
       commit?: string;
       /** The agent's summary and caveats. */
       said?: string;
+      contest?: Contest;
     }
   | {
       status: 'failed';
@@ -135,4 +154,5 @@ export type Settlement =
       commit?: string;
       /** The agent's own words; its whole message where that is a question. */
       said?: string;
+      contest?: Contest;
     };

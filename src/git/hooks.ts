@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { existsSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { RoundfixError } from '../system/errors.ts';
 import { isInside } from '../system/files.ts';
 import { isExecutable } from '../system/programs.ts';
@@ -62,11 +62,8 @@ export async function commitWithHooks(repository: Repository, trial: HookTrial):
   });
   if (made.code !== 0) {
     const output = [made.text, made.stderr].filter(Boolean).join('\n');
-    if (!COULD_NOT_RUN.test(output)) return { kind: 'refused', code: made.code, output };
-    throw new RoundfixError('infrastructure', `a commit hook could not run: ${output.slice(-2000)}`, {
-      file: hooks,
-      hint: 'Install what the hook needs, or set `worktree.bootstrap`, then run the same command again.',
-    });
+    assertHookRan(hooks, output);
+    return { kind: 'refused', code: made.code, output };
   }
 
   const { text: head } = await git(workspace, ['rev-parse', 'HEAD']);
@@ -76,4 +73,33 @@ export async function commitWithHooks(repository: Repository, trial: HookTrial):
   await git(repository, ['unpack-objects', '-q'], { input: pack.bytes });
   const commit = await readCommit(repository.objects, head);
   return { kind: 'passed', tree: commit.tree, message: commit.message };
+}
+
+/** What the message's own hooks print in refusing it, or undefined if they take it. No other hook runs. */
+export async function refusalOfMessage(trial: Omit<HookTrial, 'tree'>): Promise<string | undefined> {
+  const { workspace, hooks, message, timeoutMs, signal } = trial;
+  const { text: file } = await git(workspace, ['rev-parse', '--git-path', 'COMMIT_EDITMSG']);
+  writeFileSync(resolve(workspace.cwd, file), message);
+  for (const [name = '', ...rest] of [['prepare-commit-msg', 'message'], ['commit-msg']]) {
+    const ran = await git(workspace, ['hook', 'run', '--ignore-missing', name, '--', file, ...rest], {
+      config: { 'core.hooksPath': hooks },
+      expect: 'any',
+      supervision: 'family',
+      timeoutMs,
+      signal,
+    });
+    if (ran.code === 0) continue;
+    const output = [ran.text, ran.stderr].filter(Boolean).join('\n');
+    assertHookRan(hooks, output);
+    return output;
+  }
+  return undefined;
+}
+
+function assertHookRan(hooks: string, output: string): void {
+  if (!COULD_NOT_RUN.test(output)) return;
+  throw new RoundfixError('infrastructure', `a commit hook could not run: ${output.slice(-2000)}`, {
+    file: hooks,
+    hint: 'Install what the hook needs, or set `worktree.bootstrap`, then run the same command again.',
+  });
 }

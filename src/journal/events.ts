@@ -102,6 +102,8 @@ export interface TurnStarted {
   item: string;
   /** 1, or 2 on the feedback turn. A conflict turn keeps the number of the turn before it. */
   attempt: number;
+  /** 1 once the work has gone to the first agent that its profile escalates to, whose attempts start again at 1. */
+  rung?: number;
   purpose: 'work' | 'feedback' | 'conflict';
   agent: string;
   workspace: string;

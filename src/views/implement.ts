@@ -4,6 +4,7 @@ import type { ExportResult } from '../workflows/implement/export-task.ts';
 import type { ImplementResult } from '../workflows/implement/implement.ts';
 import type { Preview } from '../workflows/implement/preview.ts';
 import type { TaskReport } from '../workflows/implement/task-report.ts';
+import { contestLines } from './contest.ts';
 
 export function implementView(result: ImplementResult): string {
   const { runId, tasks, qa, spend, pushed } = result;
@@ -66,6 +67,7 @@ function taskLines(task: TaskReport): string[] {
     (status === 'failed' || status === 'skipped') && `reason: ${reasonText(task)}`,
     label !== undefined && label !== 'VERIFIED' && `note: ${label}: ${why}`,
     untouched && `note: the Task names ${someOf(untouched)}, which its commit does not touch`,
+    ...contestLines(task.bestOf).map((line) => `note: ${line}`),
   ];
   return [
     oneLine(`${id} ${status} — ${title}`, 1000),

@@ -1,5 +1,6 @@
 import { shellQuote, someOf, stripControls } from '../system/text.ts';
 import type { RepairResult, Reverted } from '../workflows/repair/outcome.ts';
+import { contestLines } from './contest.ts';
 import { patchView, pathFrom, type Screen } from './patch.ts';
 
 export function repairDocument(result: RepairResult): object {
@@ -17,6 +18,7 @@ export function repairDocument(result: RepairResult): object {
     rejected,
     log,
     reverts,
+    bestOf: result.bestOf,
   };
 }
 
@@ -27,6 +29,7 @@ export function repairView(result: RepairResult, screen: Screen, dir: string | u
     headline(result),
     `  check: ${check}`,
     ...(reverts ? revertLines(reverts) : []),
+    ...contestLines(result.bestOf, (path) => pathFrom(screen.cwd, path)).map((line) => `  ${line}`),
     ...(log ? [`  output: ${pathFrom(screen.cwd, log)}`] : []),
     ...(kept ? [`  ${outcome === 'held' ? 'patch' : 'rejected proposal'}: ${pathFrom(screen.cwd, kept.path)}`] : []),
   ];

@@ -22,7 +22,7 @@ interface Survey {
   ignored: readonly UntrackedFiles[];
 }
 
-/** The one workspace of an isolated copy, in which the agent and the checks take turns. */
+/** A workspace that is a copy of the user's folder. */
 export class CopyWorkspace extends SlotWorkspace {
   private readonly exactBytes: ExactBytes;
 
@@ -39,7 +39,10 @@ export class CopyWorkspace extends SlotWorkspace {
     this.exactBytes.restore(await this.listing(checkout.tree ?? checkout.base));
     return failure;
   }
+}
 
+/** The one in which the agent and the checks take turns. */
+export class SharedCopy extends CopyWorkspace {
   /** It stays ours between one borrower and the next, until `close`. */
   override release(): void {}
 

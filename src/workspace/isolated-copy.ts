@@ -8,16 +8,16 @@ import { treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Invocation } from '../system/invocation.ts';
-import { CopyWorkspace } from './copy-workspace.ts';
+import { CopyWorkspace, SharedCopy } from './copy-workspace.ts';
 import { requireOutside } from './preflight.ts';
 import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory } from './private-git.ts';
 import { remove } from './removal.ts';
 import { requireSandbox } from './sandbox.ts';
-import { claimSlot, digest, poolFolder, readUnsaved, type Slot } from './slots.ts';
+import { claimFreeSlot, claimSlot, digest, poolFolder, readUnsaved, type Slot, slotNameOf } from './slots.ts';
 import { type TreeListing, treeListingOf } from './tree-listing.ts';
 import { listUntrackedFiles, type UntrackedFiles } from './untracked-files.ts';
 import { pathsBeside, UserFiles } from './user-files.ts';
-import type { Workspaces } from './workspace.ts';
+import type { Workspace, Workspaces } from './workspace.ts';
 
 /** A folder of the user's, which may be the top of a repository. */
 export interface Original {
@@ -40,6 +40,8 @@ export interface IsolatedCopy extends Workspaces {
   folder: string;
   /** The user's tracked and untracked files that have changed since. */
   drift(): Promise<string[]>;
+  /** From now on each agent gets a further copy, so that several can work at once. */
+  keepAgentsApart(): void;
   close(): void;
 }
 
@@ -78,12 +80,11 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
   const tree = await userFiles.read(committed);
   const ignored = listUntrackedFiles(root, pathsBeside(root, tree));
 
-  const workspace = new CopyWorkspace(
-    { ...slot, release: () => leave(slot) },
-    { repository, users, template, tree, ignored },
-    config,
-    invocation,
-  );
+  const survey = { repository, users, template, tree, ignored };
+  const workspace = new SharedCopy({ ...slot, release: () => leave(slot) }, survey, config, invocation);
+  const pool = dirname(slot.folder);
+  const copyIn = (further: Slot): Workspace => new CopyWorkspace(further, survey, config, invocation);
+  let isApart = false;
   return {
     repository,
     head,
@@ -91,8 +92,18 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
     tree,
     ignored,
     folder: slot.tree,
-    lease: async () => workspace,
-    rescue: async (_, run) => (readUnsaved(slot.folder)?.run === run && existsSync(slot.tree) ? workspace : undefined),
+    lease: async (role) =>
+      isApart && role === 'agent' ? copyIn(await claimFreeSlot(pool, 'repair', root)) : workspace,
+    async rescue(folder, run) {
+      const home = join(pool, slotNameOf(folder));
+      if (readUnsaved(home)?.run !== run || !existsSync(folder)) return undefined;
+      if (home === slot.folder) return workspace;
+      const further = await claimSlot(home, root);
+      return further && copyIn(further);
+    },
+    keepAgentsApart() {
+      isApart = true;
+    },
     drift: () => userFiles.changedSince(tree, committed),
     close: () => workspace.close(),
   };

@@ -37,7 +37,7 @@ describe('work that is not done is never called done', () => {
     expect(reasonOf(stdout, 'crashes')).toContain('segment lost');
     expect(reasonOf(stdout, 'blocked')).toContain('BLOCKED: no database password');
     expect(reasonOf(stdout, 'asks')).toContain('Which database should I use?');
-    expect(project.notes('turns').filter((turn) => /^(crashes|blocked|asks)/.test(turn))).toHaveLength(3);
+    expect(project.notes('turns').filter((turn) => /^(crashes|blocked|asks)/.test(turn))).toHaveLength(4);
     expect(landedSubjects(project)).toEqual(['feat: build fine']);
     expect(project.read('specs/demo/ticks.md')).toContain('status: failed');
   });

@@ -59,7 +59,11 @@ describe('repair', () => {
     const project = broken(script);
     const result = await repair(project);
     expect(result).toMatchObject({ code: 2, outcome: 'failed', reason, label: null, patch: null });
-    expect([project.notes('turns').length, project.notes('checks').length]).toEqual([1, checks]);
+    // An error of no known kind is tried once more.
+    expect([project.notes('turns').length, project.notes('checks').length]).toEqual([
+      reason === 'agent-failed' ? 2 : 1,
+      checks,
+    ]);
     if (reason === 'agent-failed') expect(result.why).toContain('the model is on fire');
     if (reason === 'still-red') expect(readFileSync(result.rejected, 'utf8')).toContain('+nope');
     expect((await project.roundfix('repair', '--apply')).code).toBe(3);

@@ -3,6 +3,7 @@ import type { RunInvocation } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { ImplementResult } from '../../workflows/implement/implement.ts';
 import type { ImplementPlan, ImplementRequest } from '../../workflows/implement/plan.ts';
+import { bestOfOption } from '../agent-command.ts';
 import { ReviewingCommand } from '../review/reviewing-command.ts';
 
 export class ImplementCommand extends ReviewingCommand {
@@ -29,6 +30,7 @@ export class ImplementCommand extends ReviewingCommand {
   dryRun = Option.Boolean('--dry-run', false, { description: 'Print the order, agents and checks; change nothing' });
   guidance = Option.String('--note', { description: 'Guidance to add to each prompt' });
   fresh = Option.Boolean('--fresh', false, { description: 'Start unfinished Tasks over, without their kept work' });
+  override bestOf = bestOfOption();
   review = Option.Boolean('--review', false, { description: 'Then review and fix, until the reviewers approve' });
   exportTo = Option.String('--export', { description: "Write one Task's proposal to this git bundle; land nothing" });
   importFrom = Option.String('--import', { description: 'Judge and land the bundles in this folder, with no agent' });

@@ -3,7 +3,7 @@ import type { RunInvocation } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import type { RepairRequest } from '../../workflows/repair/repair.ts';
-import { AgentCommand } from '../agent-command.ts';
+import { AgentCommand, bestOfOption } from '../agent-command.ts';
 
 const EXIT_CODES = { held: 0, green: 0, failed: 2, flaky: 4 };
 const COULD_NOT_START = 3;
@@ -34,6 +34,7 @@ export class RepairCommand extends AgentCommand {
   timeout = Option.String('--timeout', '240', { description: 'Seconds that the agent may take for a turn' });
   checkTimeout = Option.String('--check-timeout', { description: 'Seconds that one run of the check may take' });
   turns = Option.String('--turns', '1', { description: '2 gives the agent a second turn, with the verdict' });
+  override bestOf = bestOfOption();
   bisect = Option.Boolean('--bisect', false, {
     description: 'Revert the hunks that broke it; with --agent, hint them',
   });
@@ -49,14 +50,14 @@ export class RepairCommand extends AgentCommand {
   }
 
   protected override get startsAgent(): boolean {
-    return !this.bisect || this.agent !== undefined || this.agentCommand !== undefined;
+    return !this.bisect || (this.agent ?? this.agentCommand ?? this.bestOf) !== undefined;
   }
 
   protected override async perform(invocation: Invocation): Promise<number> {
     const [action, another] = PATCH_ACTIONS.filter((name) => this[name]);
     if (!action) return super.perform(invocation);
-    const rival = another ?? (['bisect', 'approve', 'cmd', 'agent'] as const).find((name) => this[name]);
-    if (rival) throw usageError(`--${action} cannot be combined with --${rival}`);
+    const rival = another ?? (['bisect', 'approve', 'cmd', 'agent', 'bestOf'] as const).find((name) => this[name]);
+    if (rival) throw usageError(`--${action} cannot be combined with --${rival.replace('Of', '-of')}`);
 
     const { PatchShelf } = await import('../../workflows/repair/manage.ts');
     const view = await import('../../views/held-patches.ts');

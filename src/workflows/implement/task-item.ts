@@ -63,7 +63,7 @@ function isOwnRule({ plan, tasksByPath }: SpecJob, path: string): boolean {
 
 function commitMessage({ plan }: SpecJob, { id, type, title }: Task, { agent }: Proposal): CommitMessage {
   const kind = ['docs', 'test', 'chore'].includes(type) ? type : 'feat';
-  const subject = `${kind}: ${title.replace(/^./u, (first) => first.toLowerCase())}`;
+  const subject = `${kind}: ${title}`;
   // `address` gives review comments to the agent that wrote the branch, on a machine that has no journal of it.
   const author = agent && { 'Roundfix-Agent': agent };
   return { subject, trailers: { ...author, 'Roundfix-Spec': plan.spec.slug, 'Roundfix-Task': id } };

@@ -1,5 +1,5 @@
 import type { Task } from '../../documents/spec.ts';
-import type { Settlement } from '../../engine/work-item.ts';
+import type { Contest, Settlement } from '../../engine/work-item.ts';
 import { isAtOrUnder } from '../../system/tree-paths.ts';
 
 /** What became of one Task. `skipped` is one whose need failed, and `pending` one that the Run never reached. */
@@ -18,13 +18,24 @@ export interface TaskReport {
   keptAt?: string;
   /** Files that the Task says it creates or deletes, and that its commit does not touch. */
   untouched?: string[];
+  bestOf?: Contest;
 }
 
 export function reportOf({ id, title, context }: Task, settlement: Settlement): TaskReport {
   if (settlement.status === 'failed') {
     const { objection, keptAt, commit } = settlement;
     const { reason, why, evidence } = objection;
-    return { id, title, status: 'failed', reason, why, log: evidence?.[0]?.log, keptAt, commit };
+    return {
+      id,
+      title,
+      status: 'failed',
+      reason,
+      why,
+      log: evidence?.[0]?.log,
+      keptAt,
+      commit,
+      bestOf: settlement.contest,
+    };
   }
   const { verdict, candidate, commit } = settlement;
   const isTouched = (named: string): boolean => candidate.changes.some(({ path }) => isAtOrUnder(named, path));
@@ -37,6 +48,7 @@ export function reportOf({ id, title, context }: Task, settlement: Settlement): 
     label: verdict.label,
     why: verdict.why,
     commit,
+    bestOf: settlement.contest,
     ...(untouched.length > 0 && { untouched }),
   };
 }

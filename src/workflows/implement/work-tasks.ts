@@ -3,6 +3,7 @@ import { loadSpec, pathsToChange, type Task } from '../../documents/spec.ts';
 import { parseTask } from '../../documents/task.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { awaitsVerdict } from '../../engine/next-turn.ts';
+import { ownerOf } from '../../engine/rival-keys.ts';
 import { type Schedulable, workThrough } from '../../engine/schedule.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 import { filesTouchedBy } from '../../git/commits.ts';
@@ -79,8 +80,11 @@ export async function adoptLandedTasks(
 
 /** A proposal that an earlier Run paid for must still pass the Verification of whatever has landed since. */
 async function landedSinceKeptWork(job: SpecJob, task: Task): Promise<Task[]> {
-  const kept = await job.run.kept.find(task.id);
-  return kept && awaitsVerdict(kept) ? tasksLandedSince(job, kept.proposal.base) : [];
+  const { kept } = job.run;
+  const found = await Promise.all(kept.items.filter((key) => ownerOf(key) === task.id).map((key) => kept.find(key)));
+  // Rivals stay on the commit that they began on, even where their turns were cut short.
+  const paidFor = found.find((one) => one && (awaitsVerdict(one) || found.length > 1));
+  return paidFor ? tasksLandedSince(job, paidFor.proposal.base) : [];
 }
 
 export async function tasksLandedSince({ run, tasksByPath }: SpecJob, base: string): Promise<Task[]> {

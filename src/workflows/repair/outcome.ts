@@ -4,7 +4,7 @@ import type { RunEnding } from '../../engine/halt.ts';
 import { type HeldPatch, holdPatch } from '../../engine/held-patches.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import type { Run } from '../../engine/run.ts';
-import type { Settlement } from '../../engine/work-item.ts';
+import type { Contest, Settlement } from '../../engine/work-item.ts';
 import { treeOf } from '../../git/trees.ts';
 import type { RepairEnded } from '../../journal/repair-events.ts';
 
@@ -18,6 +18,7 @@ export interface RepairOutcome extends Pick<RepairEnded, 'outcome' | 'label' | '
   kept?: HeldPatch;
   /** What the patch undoes, where it is a revert. */
   reverts?: Reverted;
+  bestOf?: Contest;
 }
 
 export interface Reverted {
@@ -46,7 +47,7 @@ export interface RepairResult extends RepairOutcome {
 export async function keepProposal(run: Run, settlement: Settlement, subject: string): Promise<RepairOutcome> {
   const finding = await writeProposal(run, settlement, subject);
   await releaseWork(run, [REPAIR_ITEM]);
-  return finding;
+  return { ...finding, bestOf: settlement.contest };
 }
 
 async function writeProposal(run: Run, settlement: Settlement, subject: string): Promise<RepairOutcome> {

@@ -1,5 +1,6 @@
 import { AgentFault } from '../../engine/agent-fallback.ts';
 import { attempt } from '../../engine/attempt.ts';
+import { entrantsFor } from '../../engine/best-of.ts';
 import { Halt } from '../../engine/halt.ts';
 import type { Run } from '../../engine/run.ts';
 import type { WorkItem } from '../../engine/work-item.ts';
@@ -59,9 +60,10 @@ export async function propose(
     },
   };
   // Only a repair of these very files that was cut short is continued. After a failure, the next one starts over.
-  const kept = await run.kept.find(REPAIR_ITEM);
-  if (kept && (kept.settled?.status === 'failed' || !kept.turn || kept.proposal.base !== copy.base))
-    run.kept.ignore(REPAIR_ITEM);
+  const kept = await Promise.all(run.kept.items.map((key) => run.kept.find(key)));
+  const isStale = kept.some((one) => one?.settled?.status === 'failed' || one?.proposal.base !== copy.base);
+  if (isStale || !kept.some((one) => one?.turn)) run.kept.ignore(REPAIR_ITEM);
+  if (entrantsFor(run, item).length > 0) copy.keepAgentsApart();
   try {
     return await keepProposal(run, await attempt(run, item), commandLine(failure.check));
   } catch (error) {
@@ -74,7 +76,7 @@ export async function propose(
 }
 
 function bookCost(run: Run, charsIn: number): void {
-  const turns = readRunState(run.project.stateDir, run.id).items.get(REPAIR_ITEM)?.turns ?? [];
+  const turns = [...readRunState(run.project.stateDir, run.id).items.values()].flatMap((item) => item.turns);
   if (turns.length === 0) return;
   const usages = turns.map(({ ended }) => ended?.usage);
   const total = (numbers: (number | undefined)[]): number => numbers.reduce((sum: number, one) => sum + (one ?? 0), 0);

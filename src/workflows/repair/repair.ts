@@ -81,7 +81,7 @@ async function mend(run: Run, copy: IsolatedCopy, check: RepairCheck, request: R
   const { env, choice = {} } = run.setup.invocation;
   if (request.bisect) {
     const { bisect } = await import('./bisect/bisect.ts');
-    const withAgent = choice.agent !== undefined || choice.command !== undefined;
+    const withAgent = (choice.agent ?? choice.command ?? choice.bestOf) !== undefined;
     return bisect(run, copy, entry, request.bisect.maxChecks, withAgent ? request : undefined);
   }
   selectAgents(run.config, env, choice, AGENT_CATEGORY);
