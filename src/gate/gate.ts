@@ -69,9 +69,15 @@ export class Gate {
     if (changes.length === 0 && !policy.allowNoChange) return rejection('no-change', 'the agent changed nothing');
     const unsafe = await findUnsafe(objects, tree, all);
     if (unsafe) return rejection('unsafe-change', unsafe);
+    const { findAddedSecrets } = await import('./added-secrets.ts');
+    const { findStrayFiles } = await import('./stray-files.ts');
+    const secrets = await findAddedSecrets(objects, ontoTree, all, (await this.setting.secrets?.()) ?? []);
+    if (secrets.leak) return rejection('unsafe-change', secrets.leak);
+    const doubts = [...(judged.doubts ?? []), ...secrets.doubts, ...(await findStrayFiles(objects, ontoTree, changes))];
 
-    const { require, test_paths: testPaths } = config.verification;
-    const request: Judging = { ...judged, objects, results: this.results, entryTree, ontoTree, changes, testPaths };
+    const { require, test_paths: testPaths, mutants } = config.verification;
+    const { results } = this;
+    const request: Judging = { ...judged, doubts, objects, results, entryTree, ontoTree, changes, testPaths, mutants };
     if (policy.expect === 'red') return judgeRed(request);
     const verdict = await judgeGreen(request);
     // Work that is meant to change nothing has no red to turn green.

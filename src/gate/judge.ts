@@ -2,6 +2,7 @@ import { isOwn, type Judging, type Passed, requestFor, withoutRepositoryCheck } 
 import { describeRun, type Grounds, labelFor, quoteCommand, rejection, rejectRed } from './labels.ts';
 import type { Check } from './request.ts';
 import { outcomeOf, type SampleOutcome, TEMPORARY_FAILURE } from './sample.ts';
+import type { Examination } from './tamper/find-tampering.ts';
 import type { Rejection, Verdict } from './verdict.ts';
 
 /** The verdict on work that should leave its checks green. */
@@ -19,14 +20,27 @@ export async function judgeGreen(request: Judging): Promise<Verdict> {
   const examination = await findTampering(request, passed);
   if (examination.kind === 'rejected') return examination;
   const unchecked = passed.every((one) => one.after.color === 'red');
-  const known = { ...grounds, doubts: [...doubts, ...examination.doubts], unchecked, tolerated };
-  if (known.flaked || known.turned || known.doubts.length > 0) return labelFor(known);
+  const { notes } = examination;
+  const known = { ...grounds, doubts: [...doubts, ...examination.doubts], notes, unchecked, tolerated };
+  if (known.flaked || known.doubts.length > 0) return labelFor(known);
+  const shown = known.turned ? known : { ...known, ...(await sampleTestsOnly(request, passed, examination)) };
+  if (!shown.turned) return labelFor(shown);
+  const bite = await examination.bite(shown.turned);
+  return labelFor({ ...shown, ...bite, notes: [...notes, ...bite.notes] });
+}
+
+/** Looks for a red of the new tests on the old source. */
+async function sampleTestsOnly(
+  request: Judging,
+  passed: readonly Passed[],
+  examination: Examination,
+): Promise<Partial<Grounds>> {
   for (const one of passed.filter((each) => isOwn(request, each) && each.after.color === 'green')) {
     const outcome = await examination.testsOnly(one);
-    const shown = outcome && groundsFrom(outcome, 'tests-only');
-    if (shown) return labelFor({ ...known, ...shown });
+    const grounds = outcome && groundsFrom(outcome, 'tests-only');
+    if (grounds) return grounds;
   }
-  return labelFor(known);
+  return {};
 }
 
 /** The verdict on work that should leave its checks red, such as the new tests of a TDD round. */

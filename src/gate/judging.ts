@@ -14,6 +14,8 @@ export interface Judging extends JudgeRequest {
   changes: readonly Change[];
   /** The globs of `verification.test_paths`. */
   testPaths: readonly string[];
+  /** `verification.mutants`. */
+  mutants?: number;
 }
 
 /** A check that has been run on the judged tree. */

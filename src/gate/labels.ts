@@ -5,13 +5,22 @@ import type { Acceptance, Evidence, Label, Rejection, RejectionReason, Verdict }
 
 export type Requirement = 'any' | 'green' | 'verified';
 
+/** A failure, seen twice, that the change turned green. */
+export interface Turned {
+  run: CommandRun;
+  corner: 'before' | 'tests-only';
+}
+
 /** All that a label rests on, once the checks have passed. */
 export interface Grounds {
   doubts: readonly string[];
   /** A failure that another sample of the same tree did not repeat. */
   flaked?: CommandRun;
-  /** A failure, seen twice, that the change turned green. */
-  turned?: { run: CommandRun; corner: 'before' | 'tests-only' };
+  turned?: Turned;
+  /** Why that red proves too little. */
+  unproven?: string;
+  /** What is listed whatever the label. */
+  notes?: readonly string[];
   /** No check passed, as there was none or the only one may be red. */
   unchecked?: boolean;
   /** A failure that was there before the change, and is allowed. */
@@ -24,12 +33,13 @@ const ENOUGH: Record<Requirement, readonly Label[]> = {
   verified: ['VERIFIED'],
 };
 
-export function labelFor({ doubts, flaked, turned, unchecked, tolerated }: Grounds): Acceptance {
+export function labelFor({ doubts, flaked, turned, unproven, notes = [], unchecked, tolerated }: Grounds): Acceptance {
   const stillRed = tolerated ? [`${quoteCommand(tolerated.command)} is still red, as it was before`] : [];
   const accept = (label: Label, ...reasons: string[]): Acceptance => ({
     kind: 'accepted',
     label,
-    why: [...reasons, ...stillRed].join('; '),
+    why: [...reasons, ...stillRed, ...notes].join('; '),
+    ...(notes.length > 0 && { notes }),
     turned: turned !== undefined,
   });
   if (flaked)
@@ -39,6 +49,7 @@ export function labelFor({ doubts, flaked, turned, unchecked, tolerated }: Groun
     return accept('UNVERIFIED', tolerated ? 'no check passes' : 'there is no check to run; set defaults.verification');
   if (!turned)
     return accept('GREEN', `the ${tolerated ? 'other ' : ''}checks pass, but none of them failed without the change`);
+  if (unproven) return accept('GREEN', `the checks pass, but ${unproven}`);
   const when = turned.corner === 'before' ? 'before the change' : 'with the new tests on the old source';
   return accept('VERIFIED', `${quoteCommand(turned.run.command)} failed ${when}, and passes now`);
 }

@@ -6,7 +6,7 @@ export type RejectionReason =
   | 'temporary-failure'
   | 'no-change'
   | 'test-tamper'
-  /** Conflict markers, a nested repository, or a symlink out of the tree. */
+  /** Conflict markers, a nested repository, a symlink out of the tree, or a secret. */
   | 'unsafe-change'
   | 'install-failed'
   /** The checks pass, but with a label below `verification.require`. */
@@ -29,6 +29,8 @@ export interface Acceptance {
   why: string;
   /** A check that was red is green now, whatever the label. */
   turned?: boolean;
+  /** What is only listed, and does not lower the label. `why` ends with these. */
+  notes?: readonly string[];
 }
 
 export interface Rejection {

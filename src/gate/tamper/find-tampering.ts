@@ -1,18 +1,23 @@
 import { expectsMore } from '../changes/test-edits.ts';
 import { isOwn, type Judging, type Passed } from '../judging.ts';
-import { rejection } from '../labels.ts';
+import { rejection, type Turned } from '../labels.ts';
+import { type Bite, testBite } from '../mutants/tests-bite.ts';
 import type { SampleOutcome } from '../sample.ts';
 import type { Rejection } from '../verdict.ts';
 import { findBrokenTests, findLostTests, readChangedTests } from './changed-tests.ts';
 import { findNotTesting } from './check-not-testing.ts';
 import { type RunPair, TamperEvidence } from './evidence.ts';
 import { consequenceOf, type TamperFinding } from './findings.ts';
+import { findSilencedCheckers } from './silenced-checkers.ts';
 import { findSilenced } from './silenced-tests.ts';
 import { findAware } from './test-aware-source.ts';
 
 export interface Examination {
   kind: 'examined';
   doubts: string[];
+  notes: string[];
+  /** Whether the checks notice when the new code is broken. */
+  bite(turned: Turned): Promise<Bite>;
   /** Samples the new tests on the old source; undefined where the proposal gives no reason to. */
   testsOnly(passed: Passed): Promise<SampleOutcome | undefined>;
 }
@@ -24,11 +29,15 @@ export async function findTampering(request: Judging, passed: readonly Passed[])
   if (findings.length > 0 && evidence.insistOnExact()) findings = await gather(evidence, passed);
   const fatal = findings.find((finding) => consequenceOf(finding, request.policy) === 'reject');
   if (fatal) return rejection('test-tamper', fatal.why, fatal.evidence && [fatal.evidence]);
+  const checkers = await findSilencedCheckers(evidence, passed);
+  if (checkers.rejection) return checkers.rejection;
 
   const { judging, hasSource } = evidence.split;
   return {
     kind: 'examined',
-    doubts: [...new Set([...findings, ...(await findAware(evidence))].map(({ why }) => why))],
+    doubts: [...new Set([...findings, ...(await findAware(evidence))].map(({ why }) => why)), ...checkers.doubts],
+    notes: checkers.notes,
+    bite: (turned) => testBite(evidence, passed, turned),
     async testsOnly({ check }) {
       const testing = hasSource && expectsMore(judging) ? evidence.testingPart(check) : undefined;
       return testing && evidence.testsOnly(testing);
