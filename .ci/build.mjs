@@ -30,7 +30,8 @@ async function writeAsCommonJs({ path, text }) {
     platform: 'node',
     minify: true,
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.dirname': '__dirname' },
+    // Bundled libraries pass the second only to createRequire, which takes a path too.
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
     logLevel: 'warning',
   });
   const strict = code.replace(/^(#!.*\n)?/, '$1"use strict";');

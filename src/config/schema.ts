@@ -1,5 +1,5 @@
 // Defaults, validation, the comments that `init` writes, the JSON Schema and docs/config.md all come from here.
-import type * as v from 'valibot';
+import * as v from 'valibot';
 import {
   amount,
   count,
@@ -69,6 +69,12 @@ export const configSchema = mapping({
   verification: section({
     timeout: key(period, '30m', 'The longest that one check may run.'),
     require: key(oneOf('any', 'green', 'verified'), 'any', 'The weakest label that may land: any, green or verified.'),
+    checks: key(
+      list(mapping({ run: word, paths: v.optional(v.pipe(list(word), v.nonEmpty('a list of one or more globs'))) })),
+      [],
+      'Checks as `{run, paths}`, in place of the inferred ones. One with `paths` runs only when a file there has changed.',
+    ),
+    report: unset(innerPath, 'A glob of the JUnit XML files that the checks write, for the names of their tests.'),
     test_paths: key(
       list(word),
       [],

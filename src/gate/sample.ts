@@ -1,4 +1,5 @@
 import type { Environment } from '../system/process.ts';
+import type { TestReport } from '../toolchains/runners/test-report.ts';
 import type { Check, CheckEvent, ItemRef } from './request.ts';
 import type { Evidence } from './verdict.ts';
 
@@ -29,6 +30,10 @@ export interface CommandRun extends Evidence {
   durationMs?: number;
   /** This was the installation of the tree's dependencies, and no check ran. */
   install?: boolean;
+  /** The account in the JUnit XML that it wrote. */
+  written?: TestReport;
+  /** It reads `ROUNDFIX_BASE`, and so may choose its tests by what has changed. */
+  selective?: boolean;
 }
 
 /** One run of a check on a pristine checkout. */

@@ -7,7 +7,9 @@ import { treeOf } from '../git/trees.ts';
 import { type Environment, runProcess, shell } from '../system/process.ts';
 import type { Secret } from '../system/secrets.ts';
 import { threeDigits } from '../system/text.ts';
+import { checkScriptsAt } from '../toolchains/check-scripts.ts';
 import type { Checkout, InstallFailure, Workspace, Workspaces } from '../workspace/workspace.ts';
+import { openCensus } from './census.ts';
 import { CheckLog } from './check-log.ts';
 import type { CheckEvent } from './request.ts';
 import { type CommandRun, type Sample, type SampleRequest, TEMPORARY_FAILURE } from './sample.ts';
@@ -85,13 +87,14 @@ export class Sampler {
 
   private async runCommand(workspace: Workspace, take: Take, command: string, last: boolean): Promise<CommandRun> {
     const { config, signal, env } = this.setting;
+    const census = await openCensus(workspace.cwd, command, config.verification.report);
     const stem = this.logStem(take);
     const log = new CheckLog(stem);
     const started = Date.now();
     const { code, timedOut } = await runProcess({
-      ...workspace.confine(shell(command), { role: 'check' }),
+      ...workspace.confine(shell(census.line), { role: 'check' }),
       cwd: workspace.cwd,
-      env: { ...workspace.env, ...env },
+      env: { ...workspace.env, ...env, ROUNDFIX_BASE: take.base },
       timeoutMs: Math.min(config.verification.timeout, take.timeoutMs ?? Infinity),
       signal,
       onOutput: (chunk) => log.write(chunk),
@@ -100,7 +103,12 @@ export class Sampler {
     if (code === 0 && !timedOut && !last) log.rename(`${stem}-passed`);
     const run = { command, exitCode: timedOut ? 124 : code, timedOut, log: log.path, durationMs: Date.now() - started };
     this.reportRun(take, run);
-    return run;
+    return { ...run, written: await census.written(), selective: await this.readsBase(take.tree, command) };
+  }
+
+  private async readsBase(tree: string, command: string): Promise<boolean> {
+    const { callees } = await checkScriptsAt(this.setting.objects, tree, command);
+    return [command, ...callees.map(({ body }) => body)].some((text) => text?.includes('ROUNDFIX_BASE'));
   }
 
   private recordInstallFailure(take: Take, { command, output }: InstallFailure): CommandRun {

@@ -27,6 +27,16 @@ export interface CheckScripts {
   commands: SimpleCommand[];
 }
 
+/** One command, at any depth. */
+export interface Step {
+  command: SimpleCommand;
+  folder: string;
+  /** It runs a package script, a target or a shell script, whose commands are steps too. */
+  followed: boolean;
+  /** The manifest whose script it is part of. */
+  manifest?: string;
+}
+
 type ReadText = (path: string) => Promise<string | undefined>;
 
 interface Caller {
@@ -35,6 +45,7 @@ interface Caller {
   judges: boolean;
   /** A shell script, which may well run the product in order to test it. */
   isFile: boolean;
+  manifest?: string;
 }
 
 const CHECK_NAME =
@@ -44,12 +55,16 @@ const PRODUCT_NAME =
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist)\//;
 const MOST_CALLEES = 200;
 
-export async function checkScriptsAt(objects: ObjectStore, tree: string, line: string): Promise<CheckScripts> {
-  const walk = new Walk(async (path) => {
+export async function checkScriptsAt(objects: ObjectStore, tree: string, line: string): Promise<Walk> {
+  return checkScriptsIn(line, async (path) => {
     // Git reads a path that starts with a dot or a slash in ways of its own.
     const found = /^\.{0,2}(\/|$)/.test(path) ? undefined : await objects.find(`${tree}:${path}`);
     return found?.type === 'blob' ? textOf(objects, { mode: MODE.file, id: found.id }) : undefined;
   });
+}
+
+export async function checkScriptsIn(line: string, read: ReadText): Promise<Walk> {
+  const walk = new Walk(read);
   await walk.script(line, { folder: '.', judges: false, isFile: false });
   return walk;
 }
@@ -58,25 +73,31 @@ export function isShellScript(path: string, text: string): boolean {
   return /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text.slice(0, 80));
 }
 
-class Walk implements CheckScripts {
+export class Walk implements CheckScripts {
+  readonly steps: Step[] = [];
   readonly callees: Callee[] = [];
   readonly commands: SimpleCommand[] = [];
 
   constructor(private readonly read: ReadText) {}
 
   async script(text: string, caller: Caller): Promise<void> {
-    let { folder } = caller;
+    const folders = new Map<number | undefined, string>();
     for (const command of simpleCommands(text)) {
       const [first = '', ...args] = unwrap(command.words);
       const program = programOf(command);
+      const folder =
+        [undefined, ...command.subshells].flatMap((each) => folders.get(each) ?? []).at(-1) ?? caller.folder;
       const here = { ...caller, folder };
-      if (program === 'cd') folder = posix.join(folder, args[0] ?? '.');
+      const step = { command, folder, followed: true, manifest: caller.manifest };
+      this.steps.push(step);
+      if (program === 'cd') folders.set(command.subshells.at(-1), posix.join(folder, args[0] ?? '.'));
       else if (program === 'make') await this.make(args, here);
       else if (/^(ba)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? '')) await this.script(args[1] ?? '', here);
       else if (!(await this.packageScripts(program, args, here))) {
         if (!caller.isFile) this.commands.push(command);
         const operands = matchProgram('interpreters', program) ? executedBy(args) : first.includes('/') ? [first] : [];
-        for (const operand of operands) await this.file(posix.join(folder, operand), here);
+        step.followed = false;
+        for (const operand of operands) step.followed = await this.file(posix.join(folder, operand), here);
       }
     }
   }
@@ -99,7 +120,7 @@ class Walk implements CheckScripts {
     for (const name of names.flatMap((each) => [`pre${each}`, each, `post${each}`])) {
       const written = scripts.get(name);
       const body = written === undefined || isStub(written) ? undefined : written;
-      await this.follow({ type: 'script', path, name, body }, { ...caller, folder });
+      await this.follow({ type: 'script', path, name, body }, { ...caller, folder, manifest });
     }
     return names.some((name) => scripts.has(name));
   }
@@ -123,9 +144,11 @@ class Walk implements CheckScripts {
     for (const goal of goals.length > 0 ? goals : byDefault.slice(0, 1)) await visit(goal, { ...caller, folder });
   }
 
-  private async file(path: string, caller: Caller): Promise<void> {
+  /** Whether it is a shell script. */
+  private async file(path: string, caller: Caller): Promise<boolean> {
     const body = await this.read(path);
     await this.follow({ type: 'file', path, name: posix.basename(path), body, direct: !caller.isFile }, caller);
+    return body !== undefined && isShellScript(path, body);
   }
 
   private async follow(called: Omit<Callee, 'judges'>, caller: Caller): Promise<Callee | undefined> {
@@ -140,7 +163,7 @@ class Walk implements CheckScripts {
     const isFile = type === 'file';
     if (body !== undefined && (!isFile || isShellScript(path, body))) {
       await this.script(body, {
-        folder: caller.folder,
+        ...caller,
         judges: callee.judges && !isFile,
         isFile: isFile || caller.isFile,
       });

@@ -1,4 +1,5 @@
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { shellQuote } from '../system/text.ts';
 
 /** One simple command of a shell line, as far as it can be read without running it. */
 export interface SimpleCommand {
@@ -6,6 +7,8 @@ export interface SimpleCommand {
   words: string[];
   /** It reads another command's output. */
   piped: boolean;
+  /** The subshells that it is in, outermost first, each by its place in the script. A `cd` ends with its subshell. */
+  subshells: readonly number[];
 }
 
 const LEADING = /^([A-Za-z_]\w*=|(exec|env|cross-env)$)/;
@@ -14,14 +17,32 @@ const LONGEST_SCRIPT = 100_000;
 /** The simple commands of a line or a script, in order, with those that its words and functions hold. */
 export function simpleCommands(script: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
-  function visit(node: SyntaxNode, piped: boolean): void {
-    if (node.type === 'Command') commands.push({ words: wordsOf(node), piped });
-    if (node.type === 'TestCommand') commands.push({ words: ['[[', ...operandsOf(node)], piped });
+  let count = 0;
+  function visit(node: SyntaxNode, piped: boolean, outer: readonly number[]): void {
+    const subshells = node.type === 'Subshell' || node.type === 'CommandExpansion' ? [...outer, count++] : outer;
+    if (node.type === 'Command') commands.push({ words: wordsOf(node), piped, subshells });
+    if (node.type === 'TestCommand') commands.push({ words: ['[[', ...operandsOf(node)], piped, subshells });
     const first = node.type === 'Pipeline' ? node.commands[0] : undefined;
-    forEachChild(node, (child) => visit(child, first ? piped || child !== first : piped && node.type !== 'Command'));
+    forEachChild(node, (child) =>
+      visit(child, first ? piped || child !== first : piped && node.type !== 'Command', subshells),
+    );
   }
-  visit(parse(script.slice(0, LONGEST_SCRIPT)), false);
+  visit(parse(script.slice(0, LONGEST_SCRIPT)), false, []);
   return commands.filter(({ words }) => words.length > 0);
+}
+
+/** `command` as one line for a shell at the top of the project. */
+export function inFolder(folder: string, command: string): string {
+  return folder === '' ? command : `cd ${shellQuote(folder.replace(/^-/, './-'))} && ${command}`;
+}
+
+/** The reverse of `inFolder`. */
+export function splitFolder(line: string): { folder: string; rest: string } {
+  const [program, folder = ''] = line.startsWith('cd ') ? (simpleCommands(line)[0]?.words ?? []) : [];
+  const opening = inFolder(folder, '');
+  return program && line.startsWith(opening)
+    ? { folder, rest: line.slice(opening.length) }
+    : { folder: '', rest: line };
 }
 
 function wordsOf({ name, args, redirects }: Command): string[] {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Runner } from './runners/test-report.ts';
 import { type SimpleCommand, simpleCommands } from './shell-words.ts';
 import type { Toolchain } from './toolchain.ts';
 import { leadingWords, matchProgram, TOOLCHAINS } from './toolchains.ts';
@@ -39,9 +40,14 @@ export function runsTests(command: SimpleCommand): boolean {
 }
 
 /** The toolchain whose test runner the command starts. */
-export function toolchainRunBy({ words }: SimpleCommand): Toolchain | undefined {
+export function toolchainRunBy(command: SimpleCommand): Toolchain | undefined {
+  return runnerStartedBy(command)?.toolchain;
+}
+
+export function runnerStartedBy({ words }: SimpleCommand): { toolchain: Toolchain; runner: Runner } | undefined {
   const line = spell(unwrap(words));
-  return TOOLCHAINS.find(({ runners }) => runners?.some(({ program }) => leadingWords(program, line)));
+  const all = TOOLCHAINS.flatMap((toolchain) => (toolchain.runners ?? []).map((runner) => ({ toolchain, runner })));
+  return all.find(({ runner }) => leadingWords(runner.program, line));
 }
 
 export function doesNothing(command: SimpleCommand): boolean {

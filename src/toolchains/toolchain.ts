@@ -15,6 +15,8 @@ export interface Toolchain {
   lockfiles?: RegExp;
   /** The command that tests the package in `folder`; undefined where it has none. */
   inferCheck?(folder: Folder): Promise<InferredCheck | undefined>;
+  /** Whether the command `line`, run in `from`, tests the package at `path` below it without naming it. */
+  reaches?(line: string, from: Folder, path: string): Promise<boolean>;
   /** Whether `folder` is the top of a monorepo. */
   isWorkspace?(folder: Folder): Promise<boolean>;
   packageManager?(folder: Folder): Promise<string | undefined>;
@@ -24,6 +26,8 @@ export interface Toolchain {
 
   /** The paths of its tests, beyond those that every language spells alike, as `a.test.js` and `tests/` are. */
   testFiles?: RegExp;
+  /** What shows that a source file has tests in it too. */
+  inlineTests?: RegExp;
   /** The names of the files that set its runners up. */
   runnerConfig?: RegExp;
   /** The paths of files that can replace a runner, or change how it starts. */
@@ -54,10 +58,8 @@ export interface Checkers {
 
 export interface InferredCheck {
   run: string;
-  /** The same check, with the flag that makes its runner name every test. */
+  /** What to put after it so that its runner names every test, and runs them all though one fails. */
   naming?: string;
-  /** Whether it tests the package of this language in a folder below, given by its path from here. */
-  covers?(path: string): boolean;
 }
 
 /** Each pattern is tried on the start of a command, whose program is given without its folder. */
@@ -153,7 +155,7 @@ export interface Declaration {
   last?: Node;
 }
 
-/** A folder that has its own manifest. */
+/** A folder that has its own manifest, as an installer sees it. */
 export interface Package {
   has(name: string): boolean;
   /** The names of what the user's checkout has installed directly in it. */

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { findRepository } from '../../src/git/repository.ts';
-import { inferRepositoryCheck } from '../../src/toolchains/infer-check.ts';
+import { inferFolderCheck } from '../../src/toolchains/infer-check.ts';
 import { repository } from '../support/scratch.ts';
 
 const script = (test, rest) => JSON.stringify({ scripts: { test }, ...rest });
@@ -33,7 +33,7 @@ it("infers each ecosystem's check, for a package in any folder", async () => {
   const scratch = repository({ ...Object.fromEntries(files), '.gitignore': '.venv/\n' });
   const { objects } = await findRepository(scratch.dir, scratch.env);
   const inferred = await Promise.all(
-    PROJECTS.map((_, index) => inferRepositoryCheck(objects, 'HEAD', scratch.dir, `p${index}`)),
+    PROJECTS.map((_, index) => inferFolderCheck(objects, 'HEAD', scratch.dir, `p${index}`)),
   );
   expect(inferred).toEqual(PROJECTS.map(([, command]) => command));
 });

@@ -1,6 +1,8 @@
 import type { Node } from 'web-tree-sitter';
+import type { Folder } from '../folder.ts';
 import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
-import type { Declaration, Syntax, Toolchain } from '../toolchain.ts';
+import { readCtest } from '../runners/ctest.ts';
+import type { Declaration, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const syntax: Syntax = {
   grammars: { cpp: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/ },
@@ -48,6 +50,16 @@ function declaredByCatch(call: Node): Declaration | undefined {
   return { kind: 'test', title: written[0], marks: written.map(({ text }) => text), first, last };
 }
 
+/** A folder of its own inside the one that projects ignore, since the cache of the user's build names their checkout. */
+const BUILD = 'build/check';
+
+async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
+  const lists = await folder.read('CMakeLists.txt');
+  if (!/^\s*project\s*\(/im.test(lists) || !/^\s*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(lists))
+    return undefined;
+  return { run: `cmake -S . -B ${BUILD} && cmake --build ${BUILD} && ctest --test-dir ${BUILD} --output-on-failure` };
+}
+
 export const c: Toolchain = {
   name: 'C and C++',
   sources: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/,
@@ -61,6 +73,8 @@ export const c: Toolchain = {
     wide: /^#|BEGIN|START| off/,
   },
   manifests: /^CMakeLists\.txt$/,
-  programs: { analysers: /clang-format|clang-tidy|cppcheck/ },
-  runners: [{ program: /ctest/ }],
+  inferCheck,
+  reaches: async () => true,
+  programs: { tools: /cmake/, analysers: /clang-format|clang-tidy|cppcheck/, checks: /cmake --build/ },
+  runners: [{ program: /ctest/, read: readCtest }],
 };

@@ -1,6 +1,8 @@
+import type { Folder } from '../folder.ts';
 import { JOB } from '../jobs.ts';
 import { annotationsOf, nameOf } from '../nodes.ts';
-import type { Syntax, Toolchain } from '../toolchain.ts';
+import { readDotnet } from '../runners/dotnet.ts';
+import type { InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const PROJECT_FILE = /\.(slnx?|csproj|fsproj|vbproj)$/;
 
@@ -44,6 +46,15 @@ const syntax: Syntax = {
   },
 };
 
+async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
+  if (!folder.names.some((name) => PROJECT_FILE.test(name))) return undefined;
+  // A global.json may choose the Microsoft Testing Platform, which refuses the flags of VSTest.
+  const isPlatform = folder.has('global.json')
+    ? (await folder.read('global.json')).includes('Microsoft.Testing.Platform')
+    : await folder.inherits('global.json');
+  return { run: 'dotnet test', naming: isPlatform ? undefined : "--logger 'console;verbosity=normal'" };
+}
+
 export const dotnet: Toolchain = {
   name: 'C#',
   sources: /\.(cs|fs|vb)$/,
@@ -58,9 +69,10 @@ export const dotnet: Toolchain = {
   },
   manifests: PROJECT_FILE,
   lockfiles: /^packages\.lock\.json$/,
-  inferCheck: async ({ names }) => (names.some((name) => PROJECT_FILE.test(name)) ? { run: 'dotnet test' } : undefined),
+  inferCheck,
+  reaches: async (_, { names }) => names.some((name) => /\.slnx?$/.test(name)),
   testFiles: /[a-z0-9]Tests?\.(cs|fs|vb)$/,
   runnerConfig: /\.runsettings$/,
   programs: { tools: /dotnet/, analysers: /dotnet format/, checks: new RegExp(`dotnet ${JOB}`) },
-  runners: [{ program: /dotnet test/ }],
+  runners: [{ program: /dotnet test/, read: readDotnet }],
 };

@@ -1,7 +1,10 @@
+import { posix } from 'node:path';
+import { shellQuote } from '../../system/text.ts';
+import type { Folder } from '../folder.ts';
 import { JOB } from '../jobs.ts';
 import { nameOf } from '../nodes.ts';
 import { readGo } from '../runners/go.ts';
-import type { Syntax, Toolchain } from '../toolchain.ts';
+import type { InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const syntax: Syntax = {
   grammars: { go: /\.go$/ },
@@ -39,6 +42,20 @@ const syntax: Syntax = {
   },
 };
 
+/** `./...` stops at the edge of a module, so each one that `go.work` uses is named. */
+async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
+  const used = modulesIn(await folder.read('go.work'));
+  const modules = used.length === 0 && folder.has('go.mod') ? ['.'] : used;
+  const patterns = modules.map((path) => shellQuote(`./${posix.join(path, '...')}`));
+  return patterns.length > 0 ? { run: `go test ${patterns.join(' ')}`, naming: '-v' } : undefined;
+}
+
+function modulesIn(goWork: string): string[] {
+  const directives = goWork.replace(/\/\/.*/g, '').matchAll(/^\s*use\s*(?:\(([^)]*)\)|(.*))/gm);
+  const paths = [...directives].flatMap(([, block, one = '']) => (block ?? one).split('\n'));
+  return paths.map((path) => path.trim().replace(/^["`]|["`]$/g, '')).filter((path) => !/^($|\/|\.\.)/.test(path));
+}
+
 export const go: Toolchain = {
   name: 'Go',
   sources: /\.go$/,
@@ -51,7 +68,7 @@ export const go: Toolchain = {
   },
   manifests: /^go\.(mod|work)$/,
   lockfiles: /^go\.(work\.)?sum$/,
-  inferCheck: async (folder) => (folder.has('go.mod') ? { run: 'go test ./...' } : undefined),
+  inferCheck,
   isWorkspace: async (folder) => folder.has('go.work'),
   packageManager: async (folder) => (folder.has('go.mod', 'go.work') ? 'go' : undefined),
   standIns: /(^|\/)go\.work$/,

@@ -1,6 +1,9 @@
+import { posix } from 'node:path';
 import type { Folder } from '../folder.ts';
 import { JOBS } from '../jobs.ts';
 import { annotationsOf, nameOf } from '../nodes.ts';
+import { readGradle } from '../runners/gradle.ts';
+import { readSurefire } from '../runners/surefire.ts';
 import type { InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const GRADLE_FILES = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
@@ -75,6 +78,10 @@ export const jvm: Toolchain = {
   manifests: /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/,
   lockfiles: /^gradle\.lockfile$/,
   inferCheck,
+  async reaches(_, from, path) {
+    const modules = await from.read('pom.xml', 'settings.gradle.kts', 'settings.gradle');
+    return modules.includes(path.split('/')[0] ?? path) || modules.includes(posix.basename(path));
+  },
   packageManager: async (folder) =>
     folder.has('pom.xml') ? 'maven' : folder.has(...GRADLE_FILES) ? 'gradle' : undefined,
   testFiles: /[a-z0-9](Tests?|IT)\.(java|kt|scala)$/,
@@ -86,7 +93,15 @@ export const jvm: Toolchain = {
     checks: new RegExp(`(mvn|gradle)w?${JOBS}`),
   },
   runners: [
-    { program: /(sh \S*)?mvnw?( \S+)* (test|verify|package|install)/ },
-    { program: /(sh \S*)?gradlew?( \S+)* (\S*:)?(test|check|build)/ },
+    {
+      program: /(sh \S*)?mvnw?( \S+)* (test|verify|package|install)/,
+      read: readSurefire,
+      reports: '**/target/{surefire,failsafe}-reports/TEST-*.xml',
+    },
+    {
+      program: /(sh \S*)?gradlew?( \S+)* (\S*:)?(test|check|build)/,
+      read: readGradle,
+      reports: '**/build/test-results/*/TEST-*.xml',
+    },
   ],
 };

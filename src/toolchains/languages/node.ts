@@ -3,11 +3,13 @@ import type { Folder } from '../folder.ts';
 import { JOB } from '../jobs.ts';
 import { isStub, parseManifest, scriptsOf } from '../manifest.ts';
 import { argumentsOf, calleeOf } from '../nodes.ts';
+import { readBun } from '../runners/bun.ts';
 import { readJest } from '../runners/jest.ts';
 import { readMocha } from '../runners/mocha.ts';
 import { readNodeSpec, readTap } from '../runners/tap.ts';
 import { readVitest } from '../runners/vitest.ts';
 import type { Declaration, Ecosystem, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
+import { reaches } from './node-workspace.ts';
 
 const TEST_TOOLS = 'mocha|jest|@jest|vitest|@vitest|ava|tap|tape|jasmine|chai|expect|should|supertest|sinon|assert';
 const DEPENDENCY_FIELDS = /^(\w*[dD]ependencies|overrides|resolutions|workspaces|pnpm)$/;
@@ -72,7 +74,17 @@ async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
   if (!script || isStub(script)) return undefined;
   const manager = await managerOf(folder);
   // `bun test` is bun's own runner, not the script.
-  return { run: manager === 'bun' ? 'bun run test' : `${manager} test` };
+  const run = manager === 'bun' ? 'bun run test' : `${manager} test`;
+  const flag = namingFlag(script);
+  return { run, naming: flag && manager === 'npm' ? `-- ${flag}` : flag };
+}
+
+/** Arguments go to the end of a script. The other runners name their tests unasked. */
+function namingFlag(script: string): string | undefined {
+  const [, runner, flags = ''] =
+    /(?:^|&& )(?:(?:cross-env|\w+=\S*) )*(jest|vitest)((?: [\w./=:-]+)*)$/.exec(script) ?? [];
+  if (!runner || / --(reporter|verbose|json|silent| |$)/.test(flags)) return undefined;
+  return runner === 'jest' ? '--verbose' : '--reporter=verbose';
 }
 
 async function scriptsIn(folder: Folder): Promise<Map<string, string>> {
@@ -135,6 +147,7 @@ export const node: Toolchain = {
   manifests: /^package\.json$/,
   lockfiles: /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/,
   inferCheck,
+  reaches,
   isWorkspace: async (folder) =>
     folder.has('pnpm-workspace.yaml', 'lerna.json') ||
     parseManifest(await folder.read('package.json'))?.workspaces !== undefined,
@@ -168,6 +181,6 @@ export const node: Toolchain = {
     { program: /mocha/, read: readMocha },
     { program: /jest/, read: readJest },
     { program: /vitest/, read: readVitest },
-    { program: /bun test/ },
+    { program: /bun test/, read: readBun },
   ],
 };

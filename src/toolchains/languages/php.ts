@@ -3,6 +3,7 @@ import type { Folder } from '../folder.ts';
 import { JOB } from '../jobs.ts';
 import { parseManifest, scriptsOf } from '../manifest.ts';
 import { annotationsOf, argumentsOf, calleeOf, nameOf } from '../nodes.ts';
+import { readPhpunit } from '../runners/phpunit.ts';
 import type { Declaration, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const syntax: Syntax = {
@@ -62,10 +63,14 @@ function declaredByPest(call: Node): Declaration | undefined {
   return { kind: callee === 'describe' ? 'suite' : 'test', title: argumentsOf(call)[0], marks };
 }
 
+const REPORT = '.phpunit.junit.xml';
+
 async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
   if (!folder.has('composer.json')) return undefined;
   if (scriptsOf(parseManifest(await folder.read('composer.json'))).has('test')) return { run: 'composer test' };
-  return folder.has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml') ? { run: 'vendor/bin/phpunit' } : undefined;
+  if (!folder.has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml')) return undefined;
+  const isVendored = folder.has('composer.json') || folder.installed('vendor/bin/phpunit');
+  return { run: isVendored ? 'vendor/bin/phpunit' : 'phpunit', naming: `--log-junit ${REPORT}` };
 }
 
 export const php: Toolchain = {
@@ -99,5 +104,5 @@ export const php: Toolchain = {
     analysers: /phpstan|psalm|phpcs|php-cs-fixer|pint/,
     checks: new RegExp(String.raw`composer( -[\w-]+)*( run)? ${JOB}`),
   },
-  runners: [{ program: /(php \S*)?(phpunit|pest)/ }],
+  runners: [{ program: /(php \S*)?(phpunit|pest)/, read: readPhpunit, reports: REPORT }],
 };

@@ -1,10 +1,15 @@
+import { posix } from 'node:path';
 import type { Node } from 'web-tree-sitter';
 import { shellQuote } from '../../system/text.ts';
 import type { Folder } from '../folder.ts';
+import { matcherOf } from '../globs.ts';
 import { nameOf } from '../nodes.ts';
 import { readPytest } from '../runners/pytest.ts';
-import { parseToml, valueAt } from '../toml.ts';
+import { readUnittest } from '../runners/unittest.ts';
+import { parseToml, stringsAt, valueAt } from '../toml.ts';
 import type { Declaration, Ecosystem, InferredCheck, Package, Syntax, Toolchain } from '../toolchain.ts';
+
+const MANIFESTS = /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w-]*\.txt|Pipfile|manage\.py|tox\.ini|pytest\.ini)$/;
 
 /** The keys of a `pyproject.toml` that say what is installed. */
 const DEPENDENCY_KEYS = [
@@ -63,21 +68,68 @@ async function pyproject(folder: Folder, key: string): Promise<unknown> {
 }
 
 async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
-  if (!(await usesPytest(folder))) return undefined;
-  if (await folder.inherits('uv.lock')) return { run: 'uv run pytest' };
-  if (folder.has('poetry.lock') || (await pyproject(folder, 'tool.poetry'))) return { run: 'poetry run pytest' };
   const venv = ['.venv', 'venv'].find((name) => folder.installed(`${name}/pyvenv.cfg`));
-  return { run: `${venv ? `${venv}/bin/python` : 'python3'} -m pytest` };
+  const isPoetry = folder.has('poetry.lock') || (await pyproject(folder, 'tool.poetry'));
+  const launcher = (await folder.inherits('uv.lock')) ? 'uv run' : isPoetry ? 'poetry run' : undefined;
+  const python = launcher ? `${launcher} python` : venv ? `${venv}/bin/python` : 'python3';
+  const pytest = { run: launcher ? `${launcher} pytest` : `${python} -m pytest`, naming: '-v' };
+  if (await asksForPytest(folder)) return pytest;
+  if (folder.has('manage.py')) return { run: `${python} manage.py test`, naming: '-v 2' };
+  if (await usesTox(folder)) return { run: 'tox -e py' };
+  const discovery = await unittestDiscovery(folder);
+  if (discovery !== undefined) return { run: `${python} -m unittest${discovery}`, naming: '-v' };
+  return (await hasTests(folder)) ? pytest : undefined;
 }
 
-async function usesPytest(folder: Folder): Promise<boolean> {
+/** Whether it sets pytest up, or depends on it and has tests. */
+async function asksForPytest(folder: Folder): Promise<boolean> {
   if (folder.has('pytest.ini', '.pytest.ini', 'pytest.toml', '.pytest.toml', 'conftest.py')) return true;
-  const names = [...folder.names, ...(await folder.list('tests')), ...(await folder.list('test'))];
-  if (names.some((name) => /^(test_.*|.*_test|conftest)\.py$/.test(name))) return true;
-  if (folder.has('tests', 'test') && folder.has('pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'))
-    return true;
-  const settings = await Promise.all(['setup.cfg', 'tox.ini'].map((name) => folder.read(name)));
-  return settings.some((text) => /^\[(tool:)?pytest/m.test(text)) || Boolean(await pyproject(folder, 'tool.pytest'));
+  if ((await testNames(folder)).includes('conftest.py') || (await pyproject(folder, 'tool.pytest'))) return true;
+  const lists = folder.names.filter((name) => MANIFESTS.test(name));
+  const texts = await Promise.all(lists.map((name) => folder.read(name)));
+  if (texts.some((text) => /^\[(tool:)?pytest/m.test(text))) return true;
+  return texts.some((text) => /\bpytest\b/.test(text)) && (await hasTests(folder));
+}
+
+async function usesTox(folder: Folder): Promise<boolean> {
+  const settings = await folder.read('tox.ini');
+  return /^\[testenv\]/m.test(settings) || folder.has('tox.toml') || Boolean(await pyproject(folder, 'tool.tox'));
+}
+
+async function testNames(folder: Folder): Promise<string[]> {
+  return [...folder.names, ...(await folder.list('tests')), ...(await folder.list('test'))];
+}
+
+async function hasTests(folder: Folder): Promise<boolean> {
+  if ((await testNames(folder)).some((name) => /^(test_.*|.*_test)\.py$/.test(name))) return true;
+  return folder.has('tests', 'test') && folder.has('pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt');
+}
+
+/** The arguments with which unittest finds every test, where it can. It is the one runner that needs no install. */
+async function unittestDiscovery(folder: Folder): Promise<string | undefined> {
+  const places = await Promise.all(['', 'tests', 'test'].map((path) => folder.open(path)));
+  const [place, ...others] = places.filter(({ names }) => names.some((name) => /^test.*\.py$|_test\.py$/.test(name)));
+  if (!place || others.length > 0 || place.names.some((name) => name.endsWith('_test.py'))) return undefined;
+  const isTop = place.path === folder.path;
+  if (isTop && folder.has('tests', 'test')) return undefined;
+  // It does not look into a folder that is no package.
+  for (const inner of isTop ? [] : await Promise.all(place.folders.map((name) => place.open(name)))) {
+    if (!inner.has('__init__.py') && inner.names.some((name) => /^test.*\.py$/.test(name))) return undefined;
+  }
+  const texts = await Promise.all(place.names.flatMap((name) => (/^test.*\.py$/.test(name) ? place.read(name) : [])));
+  const needsPytest = texts.some((text) => /^(async )?def test|^class Test\w*:|\bpytest\b/m.test(text));
+  if (needsPytest || !texts.some((text) => /\bunittest\b/.test(text) && /TestCase\b/.test(text))) return undefined;
+  return isTop || place.has('__init__.py') ? '' : ` discover -s ${posix.basename(place.path)}`;
+}
+
+/** With no path, pytest collects from every folder, unless its settings list some. */
+async function reaches(line: string, from: Folder, path: string): Promise<boolean> {
+  if (!/^(pytest|py\.test)( -\S+| \d+| auto)*$/.test(line)) return false;
+  const listed = stringsAt(await parseToml(await from.read('pyproject.toml')), 'tool.pytest.ini_options.testpaths');
+  const settings = await from.read('pytest.ini', 'tox.ini', 'setup.cfg');
+  listed.push(...(/^testpaths *=(.*(?:\r?\n[ \t]+.*)*)/m.exec(settings)?.[1]?.match(/\S+/g) ?? []));
+  const isListed = await matcherOf(listed);
+  return listed.length === 0 || isListed(`${path}/tests`) || isListed(`${path}/test`);
 }
 
 async function packageManager(folder: Folder): Promise<string | undefined> {
@@ -130,9 +182,10 @@ export const python: Toolchain = {
     wide: /(ruff|flake8|mypy):|skip-file|fmt: ?off|pyright: ?(?! |ignore)/,
     off: /(ruff|flake8): ?noqa$|ignore-errors|skip-file|disable=all/,
   },
-  manifests: /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w-]*\.txt|Pipfile|manage\.py|tox\.ini|pytest\.ini)$/,
+  manifests: MANIFESTS,
   lockfiles: /^(uv|poetry|pdm|Pipfile)\.lock$/,
   inferCheck,
+  reaches,
   isWorkspace: async (folder) => (await pyproject(folder, 'tool.uv.workspace')) !== undefined,
   packageManager,
   install,
@@ -150,6 +203,6 @@ export const python: Toolchain = {
   },
   runners: [
     { program: /pytest|py\.test|tox/, read: readPytest },
-    { program: /unittest|(python[\d.]*( -\w+)* \S*)?manage\.py test|django(-admin)? test/ },
+    { program: /unittest|(python[\d.]*( -\w+)* \S*)?manage\.py test|django(-admin)? test/, read: readUnittest },
   ],
 };

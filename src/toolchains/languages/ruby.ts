@@ -2,6 +2,8 @@ import type { Node } from 'web-tree-sitter';
 import type { Folder } from '../folder.ts';
 import { JOBS } from '../jobs.ts';
 import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
+import { readMinitest } from '../runners/minitest.ts';
+import { readRspec } from '../runners/rspec.ts';
 import type { Declaration, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const syntax: Syntax = {
@@ -64,9 +66,12 @@ function bareWordsIn(test: Node): string[] {
 }
 
 async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
-  if (!folder.has('Gemfile')) return undefined;
-  if (folder.has('.rspec', 'spec')) return { run: 'bundle exec rspec' };
-  return folder.has('Rakefile') && folder.has('test') ? { run: 'bundle exec rake test' } : undefined;
+  const launcher = folder.has('Gemfile') ? 'bundle exec ' : '';
+  const hasSpecs = launcher ? folder.has('spec') : (await folder.list('spec')).some((name) => name.endsWith('.rb'));
+  if (hasSpecs || folder.has('.rspec')) return { run: `${launcher}rspec`, naming: '--format documentation' };
+  if (!folder.has('Rakefile') || !folder.has('test')) return undefined;
+  if (!launcher && !/\btest/i.test(await folder.read('Rakefile'))) return undefined;
+  return { run: `${launcher}rake test`, naming: 'TESTOPTS=-v' };
 }
 
 export const ruby: Toolchain = {
@@ -101,5 +106,8 @@ export const ruby: Toolchain = {
     analysers: /rubocop|standardrb|srb tc/,
     checks: new RegExp(`rake${JOBS}`),
   },
-  runners: [{ program: /rspec|rake spec/ }, { program: /(rake|rails) test/ }],
+  runners: [
+    { program: /rspec|rake spec/, read: readRspec },
+    { program: /(rake|rails) test/, read: readMinitest },
+  ],
 };

@@ -1,9 +1,11 @@
 import type { Node } from 'web-tree-sitter';
 import type { Folder } from '../folder.ts';
+import { matcherOf } from '../globs.ts';
 import { JOB } from '../jobs.ts';
 import { nameOf } from '../nodes.ts';
 import { readCargo } from '../runners/cargo.ts';
-import { parseToml, valueAt } from '../toml.ts';
+import { readNextest } from '../runners/nextest.ts';
+import { parseToml, stringsAt, valueAt } from '../toml.ts';
 import type { Declaration, Syntax, Toolchain } from '../toolchain.ts';
 
 const syntax: Syntax = {
@@ -55,6 +57,13 @@ async function isWorkspace(folder: Folder): Promise<boolean> {
   return valueAt(await parseToml(await folder.read('Cargo.toml')), 'workspace') !== undefined;
 }
 
+async function reaches(line: string, from: Folder, path: string): Promise<boolean> {
+  const manifest = await parseToml(await from.read('Cargo.toml'));
+  const testsMembers = / (--workspace|--all|-p|--package)\b/.test(line) || !valueAt(manifest, 'package');
+  if (!testsMembers || !valueAt(manifest, 'workspace') || (await isWorkspace(await from.open(path)))) return false;
+  return !(await matcherOf(stringsAt(manifest, 'workspace.exclude')))(path);
+}
+
 export const rust: Toolchain = {
   name: 'Rust',
   sources: /\.rs$/,
@@ -71,10 +80,12 @@ export const rust: Toolchain = {
   lockfiles: /^Cargo\.lock$/,
   async inferCheck(folder) {
     if (!folder.has('Cargo.toml')) return undefined;
-    return { run: (await isWorkspace(folder)) ? 'cargo test --workspace' : 'cargo test' };
+    return { run: (await isWorkspace(folder)) ? 'cargo test --workspace' : 'cargo test', naming: '--no-fail-fast' };
   },
+  reaches,
   isWorkspace,
   packageManager: async (folder) => (folder.has('Cargo.toml') ? 'cargo' : undefined),
+  inlineTests: /#\[(\w+::)*test\b/,
   runnerConfig: /^nextest\.toml$/,
   standIns: /(^|\/)\.cargo\/config(\.toml)?$/,
   programs: {
@@ -84,5 +95,8 @@ export const rust: Toolchain = {
     installers: /cargo (install|add|remove|update)/,
     wholeSuite: /cargo test$/,
   },
-  runners: [{ program: /cargo( \+\S+)? test/, read: readCargo }, { program: /cargo( \+\S+)? nextest/ }],
+  runners: [
+    { program: /cargo( \+\S+)? test/, read: readCargo },
+    { program: /cargo( \+\S+)? nextest/, read: readNextest },
+  ],
 };

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
+import type { Folder } from '../folder.ts';
 import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
-import type { Declaration, Syntax, Toolchain } from '../toolchain.ts';
+import type { Declaration, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const syntax: Syntax = {
   grammars: { bash: /\.(sh|bash|zsh|bats)$/ },
@@ -37,11 +38,22 @@ function declaredBy(node: Node): Declaration | undefined {
   return { kind: 'test', title: argumentsOf(node)[0], marks: [], last: node.nextNamedSibling ?? node };
 }
 
+/** Not recursive, since helper libraries with tests of their own are kept below the tests. */
+async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
+  const found: string[] = [];
+  for (const path of ['.', 'test', 'tests']) {
+    const names = path === '.' ? folder.names : await folder.list(path);
+    if (names.some((name) => name.endsWith('.bats'))) found.push(path);
+  }
+  return found.length > 0 ? { run: `bats ${found.join(' ')}` } : undefined;
+}
+
 export const shell: Toolchain = {
   name: 'shell',
   sources: /\.(sh|bash|zsh|bats)$/,
   syntax,
   checkers: { settings: /^\.?shellcheckrc$/, suppression: /^# ?shellcheck +disable/, off: /disable=all/ },
+  inferCheck,
   testFiles: /\.bats$/,
   programs: {
     launchers: /rtk|nice|command|timeout|xvfb-run/,

@@ -1,6 +1,8 @@
+import { withoutNextest } from './nextest.ts';
 import { captures, emptyTestReport, lastPart, type TestReportReader, tally } from './test-report.ts';
 
-export const readCargo: TestReportReader = (output) => {
+export const readCargo: TestReportReader = (whole) => {
+  const output = withoutNextest(whole);
   const summaries = captures(output, /^test result: (?:ok|FAILED)\. (.*)$/gm);
   const loaded = !/^error: could not compile /m.test(output);
   if (summaries.length === 0) return loaded ? undefined : { ...emptyTestReport(), loaded };
@@ -18,5 +20,7 @@ export const readCargo: TestReportReader = (output) => {
     failed: titles(/^---- (.{1,400}) stdout ----$/gm),
     skipped: titles(/^test (.{1,400}) \.\.\. ignored/gm),
   };
+  // With --no-fail-fast it goes on to the other targets, and then lists those that failed.
+  testReport.cutShort = testReport.failed > 0 && !/^error: \d+ targets? failed/m.test(output);
   return testReport;
 };

@@ -20,12 +20,24 @@ export const readPytest: TestReportReader = (output) => {
     xfailed: 'skipped',
     deselected: 'skipped',
   });
-  const titles = (pattern: RegExp): string[] => captures(output, pattern).map((id) => lastPart(id, '::'));
+  // -v puts the result after the test. With xdist it comes first, as it does in the summary of -rA.
+  const titles = (words: string): string[] => {
+    const after = captures(output, new RegExp(String.raw`^([^\s:]+::.{1,400}?) (?:${words})\b`, 'gm'));
+    const first = String.raw`^(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?(?:${words}) ([^\s:]+::.*?)(?: - .*| <- .*| ?)$`;
+    return [...new Set([...after, ...captures(output, new RegExp(first, 'gm'))])].map(titleOf);
+  };
   testReport.loaded = !/^_+ ERROR collecting /m.test(output);
+  testReport.cutShort = /^!+ (xdist\S* Interrupted: )?stopping after \d+ failures/m.test(output);
   testReport.names = {
-    passed: titles(/^(\S.{0,400}) (?:PASSED|XPASS)\b/gm),
-    failed: captures(output, /^(?:FAILED|ERROR) (\S.*)$/gm).map((line) => lastPart(line.split(' - ')[0] ?? '', '::')),
-    skipped: titles(/^(\S.{0,400}) (?:SKIPPED|XFAIL)\b/gm),
+    passed: titles('PASSED|XPASS'),
+    failed: [...titles('FAILED|ERROR'), ...captures(output, /^ERROR ([^\s:]+\.py)(?: - .*)?$/gm)],
+    skipped: titles('SKIPPED|XFAIL'),
   };
   return testReport;
 };
+
+/** A parameter may hold the separator too. */
+function titleOf(id: string): string {
+  const [path = '', ...parameters] = id.split('[');
+  return [lastPart(path, '::').replace(/ <- .*/, ''), ...parameters].join('[');
+}

@@ -10,6 +10,8 @@ export interface TestReport extends Record<Result, number> {
   loaded: boolean;
   /** Files that it reports as having passed although it heard from no test in them. */
   silentFiles: string[];
+  /** True where it stopped at a failure, and may have left tests unrun. */
+  cutShort?: boolean;
 }
 
 export type TestReportReader = (output: string) => TestReport | undefined;
@@ -19,11 +21,39 @@ export interface Runner {
   program: RegExp;
   /** Tried on every check's output, since any script may start any runner. */
   read?: TestReportReader;
+  /** A glob of the JUnit XML files that it writes, from the folder that it runs in. */
+  reports?: string;
 }
 
 export function emptyTestReport(): TestReport {
   const names = { passed: [], failed: [], skipped: [] };
   return { passed: 0, failed: 0, skipped: 0, names, counted: true, loaded: true, silentFiles: [] };
+}
+
+export function reportOf(tests: readonly (readonly [Result, title: string])[]): TestReport {
+  const testReport = emptyTestReport();
+  for (const [result, title] of tests) {
+    testReport[result]++;
+    testReport.names[result].push(title);
+  }
+  return testReport;
+}
+
+/** Several accounts as one; undefined where there is none. */
+export function sumOf(reports: readonly TestReport[]): TestReport | undefined {
+  if (reports.length < 2) return reports[0];
+  const total = (result: Result): number => reports.reduce((sum, report) => sum + report[result], 0);
+  const names = (result: Result): string[] => reports.flatMap((report) => report.names[result]);
+  return {
+    passed: total('passed'),
+    failed: total('failed'),
+    skipped: total('skipped'),
+    names: { passed: names('passed'), failed: names('failed'), skipped: names('skipped') },
+    counted: reports.every(({ counted }) => counted),
+    loaded: reports.every(({ loaded }) => loaded),
+    silentFiles: reports.flatMap(({ silentFiles }) => silentFiles),
+    cutShort: reports.some(({ cutShort }) => cutShort),
+  };
 }
 
 /** How many tests ran, at the least. A file that failed to load is counted by some runners, but is no test. */
@@ -53,6 +83,12 @@ export function tally(summaries: readonly string[], words: Readonly<Record<strin
     if (result) testReport[result] += Number(count);
   }
   return testReport;
+}
+
+/** Adds up counts such as `Failures: 2`, given a pattern for their labels. */
+export function totalOf(summaries: readonly string[], labels: string): number {
+  const counts = captures(summaries.join('\n'), new RegExp(`(?:^ *|, )(?:${labels}): +(\\d+)`, 'gm'));
+  return counts.reduce((sum, count) => sum + Number(count), 0);
 }
 
 /** A title without the duration that follows it. */

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
 import type { Config } from '../../config/schema.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { shellQuote } from '../../system/text.ts';
-import { inferRepositoryCheck } from '../../toolchains/infer-check.ts';
+import { configuredChecks, inferFolderCheck, inferRepositoryCheck, joinChecks } from '../../toolchains/infer-check.ts';
+import { inFolder } from '../../toolchains/shell-words.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
 import { lastRedCheck } from './hook/notes.ts';
 import type { Place } from './place.ts';
@@ -15,7 +15,7 @@ export interface RepairCheck {
 
 /** The check as one line for a shell at the top of the project. */
 export function commandLine({ command, folder }: RepairCheck): string {
-  return folder === '' ? command : `cd ${shellQuote(folder.replace(/^-/, './-'))} && ${command}`;
+  return inFolder(folder, command);
 }
 
 function lastSeenRed({ root, folder }: Place): RepairCheck | undefined {
@@ -30,13 +30,16 @@ export async function chooseCheck(
 ): Promise<RepairCheck> {
   const atTop = (command: string | undefined): RepairCheck | undefined =>
     command ? { command, folder: '' } : undefined;
-  const known = asked ?? atTop(config.repair.check) ?? lastSeenRed(place) ?? atTop(config.defaults.verification);
+  const known =
+    asked ?? atTop(config.repair.check) ?? lastSeenRed(place) ?? atTop(joinChecks(configuredChecks(config)));
   if (known) return known;
-  for (let folder = place.folder; ; folder = dirname(folder).replace(/^\.$/, '')) {
-    const command = await inferRepositoryCheck(copy.repository.objects, copy.base, place.root, folder);
+  const { objects } = copy.repository;
+  for (let folder = place.folder; folder !== ''; folder = dirname(folder).replace(/^\.$/, '')) {
+    const command = await inferFolderCheck(objects, copy.base, place.root, folder);
     if (command) return { command, folder };
-    if (folder === '') break;
   }
+  const whole = atTop(await inferRepositoryCheck(objects, copy.base, place.root));
+  if (whole) return whole;
   throw new RoundfixError('preflight', 'no runnable check was found in this project', {
     hint: 'Name one with `roundfix repair --cmd "<check>"`, or set repair.check in .roundfixrc.yml.',
   });

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import { parseTask } from '../../documents/task.ts';
 import { type ImportedTask, importedSpec } from '../../documents/task-lists/imported-spec.ts';
@@ -14,7 +15,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { someOf } from '../../system/text.ts';
-import { inferRepositoryCheck } from '../../toolchains/infer-check.ts';
+import { configuredChecks, inferRepositoryCheck, joinChecks } from '../../toolchains/infer-check.ts';
 import { type ListSource, readListSource } from './import-source.ts';
 import { vacantFolder } from './vacant-folder.ts';
 
@@ -54,7 +55,7 @@ export async function planImport(request: ImportRequest, invocation: Invocation)
 
   const slug = request.slug ?? slugFor(source.name);
   const folder = vacantFolder(shelf, slug, 'Choose another name with --slug.');
-  const verification = await verificationFor(request.verify, config.defaults.verification, repository);
+  const verification = await verificationFor(request.verify, config, repository);
   const spec = importedSpec(source.list, groups, { slug, path: source.inside ? source.path : undefined, verification });
   const [first] = spec.files.values();
   checkReadsBack(first ?? '', verification);
@@ -91,11 +92,12 @@ function slugFor(name: string): string {
 
 async function verificationFor(
   given: readonly string[],
-  configured: string | undefined,
+  config: Config,
   { objects, root }: Repository,
 ): Promise<string[]> {
   if (given.length > 0) return given.map((command) => command.trim());
   const head = await resolveCommit(objects, 'HEAD');
+  const configured = joinChecks(configuredChecks(config));
   const check = configured || (head && (await inferRepositoryCheck(objects, head, root)));
   // A configured check may span lines, which a bullet cannot.
   if (check) return [check.trim().includes('\n') ? asOneLine(check) : check.trim()];

@@ -21,12 +21,20 @@ export async function configAt(
   invocation: Invocation,
 ): Promise<Config> {
   const theirs = loadConfigText(await committedConfig(objects, commit, PROJECT_CONFIG), invocation);
-  const { timeout, test_paths, repository_at_settlement } = theirs.verification;
+  const { timeout, checks, report, test_paths, repository_at_settlement } = theirs.verification;
   return {
     ...local,
     specs: theirs.specs,
     defaults: { ...local.defaults, verification: theirs.defaults.verification },
-    verification: { ...local.verification, timeout, test_paths, repository_at_settlement, require: 'any' },
+    verification: {
+      ...local.verification,
+      timeout,
+      checks,
+      report,
+      test_paths,
+      repository_at_settlement,
+      require: 'any',
+    },
     worktree: { ...local.worktree, bootstrap: theirs.worktree.bootstrap, caches: theirs.worktree.caches },
   };
 }

@@ -1,0 +1,90 @@
+import { posix } from 'node:path';
+import { isInside } from '../system/files.ts';
+import { checkScriptsIn, type Step } from './check-scripts.ts';
+import type { Folder } from './folder.ts';
+import { shell } from './languages/shell.ts';
+import { type CodePackage, isPackage } from './packages.ts';
+import { doesNothing, onlyInspects, programOf, spell, toolchainRunBy, unwrap } from './shell.ts';
+import type { Toolchain } from './toolchain.ts';
+import { leadingWords, matchProgram, TOOLCHAINS } from './toolchains.ts';
+
+/** `unclear` is for a runner that looks able to run a package's tests, and is not seen to. */
+export type Reach = 'runs' | 'unclear' | 'misses';
+
+const HANDLES_FILES = /^(mkdir|rm|cp|mv|ln|touch|chmod|diff|cmp|sort|uniq|tr|cut|tee|pwd|dirname|mktemp|false|which)$/;
+const SOUNDS_LIKE_TESTS = /(^|[^a-z])(run)?(tests?|specs?|check|verify|ci)([^a-z]|$)|\$/i;
+
+export async function stepsOf(top: Folder, line: string): Promise<Step[]> {
+  return (await checkScriptsIn(line, async (path) => (await top.read(path)) || undefined)).steps;
+}
+
+/**
+ * Whether a check's steps run the tests of a package, as far as reading tells. In a check that is `meantToTest`, a
+ * program that nobody knows is taken to be a runner.
+ */
+export async function reachOf(
+  top: Folder,
+  steps: readonly Step[],
+  target: CodePackage,
+  meantToTest: boolean,
+): Promise<Reach> {
+  const reaches = await Promise.all(steps.map((step) => reachOfStep(top, step, target, meantToTest)));
+  return (['runs', 'unclear'] as const).find((reach) => reaches.includes(reach)) ?? 'misses';
+}
+
+async function reachOfStep(top: Folder, step: Step, target: CodePackage, meantToTest: boolean): Promise<Reach> {
+  const { command, followed } = step;
+  const words = unwrap(command.words);
+  const line = spell(words);
+  if (doesNothing(command) || onlyInspects(command) || HANDLES_FILES.test(programOf(command))) return 'misses';
+  const runner = toolchainRunBy(command);
+  const startsOthers = leadingWords(target.toolchain.programs?.scripts?.runners, line);
+  if (!runner && !followed && !mayTest(line, meantToTest)) return 'misses';
+  const language = runner ?? languageOf(step, line);
+  // Bats, like a shell script, tests whatever it starts.
+  if (language && language !== target.toolchain && language !== shell) return startsTests(step) ? 'unclear' : 'misses';
+  if (followed && !startsOthers) return 'misses';
+
+  // A folder that only the shell can work out may be any.
+  if (/[$*`]/.test(step.folder)) return 'runs';
+  const [home, from] = [`/${target.folder.path}`, posix.join('/', step.folder)];
+  const isAbove = isInside(from, home) && posix.relative(from, home) !== '';
+  if (!followed && (await liesIn(top, target, from)))
+    return language === shell && runner !== target.toolchain ? 'unclear' : 'runs';
+  const operands = words.slice(1).map((word) => posix.join(from, word.replace(/^-[\w-]+=/, '')));
+  if (!followed && home !== '/' && operands.some((path) => isInside(home, path))) return 'runs';
+  if (!isAbove) return 'misses';
+  if (!language && !followed) return 'runs';
+  if (await target.toolchain.reaches?.(line, await top.open(from), posix.relative(from, home))) return 'runs';
+  return followed ? 'misses' : 'unclear';
+}
+
+/** Whether `path` is the package's folder, or one in it that is no package of its own. */
+async function liesIn(top: Folder, { folder, toolchain }: CodePackage, path: string): Promise<boolean> {
+  const home = `/${folder.path}`;
+  if (!isInside(home, path)) return false;
+  for (let at = path; posix.relative(home, at) !== ''; at = posix.dirname(at)) {
+    if (isPackage(await top.open(at), toolchain) && !/(^|[/.])tests?$/i.test(at)) return false;
+  }
+  return true;
+}
+
+function mayTest(line: string, meantToTest: boolean): boolean {
+  if (SOUNDS_LIKE_TESTS.test(line)) return true;
+  const isKnown = matchProgram('checks', line) ?? matchProgram('installers', line);
+  return meantToTest && !isKnown && !(matchProgram('interpreters', line) && / -[cep] /.test(line));
+}
+
+/** A script in one language may start the runner of another. */
+function startsTests({ command, followed }: Step): boolean {
+  return !followed && !toolchainRunBy(command);
+}
+
+/** The language of an unknown command is that of its interpreter, its tool, or the manifest whose script it is. */
+function languageOf({ manifest }: Step, line: string): Toolchain | undefined {
+  const languages = TOOLCHAINS.filter((toolchain) => toolchain.manifests);
+  return (
+    languages.find(({ programs: p }) => [p?.interpreters, p?.tools].some((each) => leadingWords(each, line))) ??
+    languages.find(({ programs }) => manifest !== undefined && programs?.scripts?.manifest === manifest)
+  );
+}
