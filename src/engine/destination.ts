@@ -9,11 +9,11 @@ import {
   switchToNewBranch,
   worktreeOf,
 } from '../git/branches.ts';
+import { restorePaths } from '../git/checkout/paths.ts';
 import { resolveCommit, writeSnapshot } from '../git/commits.ts';
 import { updateRefs } from '../git/refs.ts';
 import type { Repository } from '../git/repository.ts';
 import { diffTrees, treeOf } from '../git/trees.ts';
-import { restorePaths } from '../git/uncommitted.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { shellQuote } from '../system/text.ts';
 import { commitUnjudged } from './committer.ts';
@@ -49,7 +49,7 @@ export async function chooseDestination(
   const [current, head] = await Promise.all([currentBranch(repository), resolveCommit(repository.objects, 'HEAD')]);
   if (named !== undefined && named !== current) return namedBranch(repository, named, head);
 
-  refuseUnfinishedOperation(repository);
+  await refuseUnfinishedOperation(repository);
   if (current !== undefined && (named !== undefined || !(await isDefaultBranch(repository, current)))) {
     return { branch: current, head, inCheckout: true, isNew: false };
   }
@@ -88,8 +88,13 @@ async function namedBranch(repository: Repository, branch: string, head: string 
   return { branch, head: existing ?? head, inCheckout: false, isNew: existing === undefined };
 }
 
-function refuseUnfinishedOperation({ gitDir }: Repository): void {
-  const [, operation] = Object.entries(UNFINISHED).find(([marker]) => existsSync(join(gitDir, marker))) ?? [];
+async function refuseUnfinishedOperation({ gitDir, objects }: Repository): Promise<void> {
+  const markers = Object.entries(UNFINISHED);
+  // A ref need not be a file: a reftable holds them all.
+  const found = await Promise.all(
+    markers.map(([marker]) => existsSync(join(gitDir, marker)) || (marker.endsWith('_HEAD') && objects.find(marker))),
+  );
+  const [, operation] = markers.find((_, index) => found[index]) ?? [];
   if (operation === undefined) return;
   throw new RoundfixError('preflight', `a ${operation} is in progress in this checkout`, {
     hint: `Finish it with \`git ${operation} --continue\`, or give it up with \`git ${operation} --abort\`.`,

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import * as v from 'valibot';
+import { exportLargeFiles } from '../git/lfs.ts';
 import { patchBetween } from '../git/patch.ts';
-import { diffTrees } from '../git/trees.ts';
+import { diffRawTrees, fromRaw, toRaw } from '../git/trees.ts';
 import { sha256 } from '../system/digest.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { ifExists, listFolder, readIfExists, writeAtomic } from '../system/files.ts';
@@ -26,8 +27,8 @@ const PatchRecord = v.object({
   label: v.nullable(v.string()),
   why: v.string(),
   sha256: v.string(),
-  /** Every path that it touches, and what was there when it was judged. */
-  files: v.array(v.object({ path: v.string(), before: v.nullable(Entry) })),
+  /** Every path that it touches, and what was there when it was judged. `raw` spells one that is not UTF-8. */
+  files: v.array(v.object({ path: v.string(), raw: v.optional(v.string()), before: v.nullable(Entry) })),
 });
 
 export type HeldPatch = v.InferOutput<typeof PatchRecord> & { name: string; path: string };
@@ -45,13 +46,14 @@ export interface Holding {
 
 const recordPath = (stateDir: string, name: string): string => join(stateDir, RECORDS, `${name}.json`);
 const patchPath = (stateDir: string, name: string): string => join(stateDir, `${name}.patch`);
+export const largeFilesOf = (stateDir: string, name: string): string => join(stateDir, RECORDS, `${name}.lfs`);
 
 /** Writes `.roundfix/repair-<timestamp>.patch`, for `roundfix repair --apply` to apply in the project's checkout. */
 export async function holdPatch({ repository, stateDir }: Project, holding: Holding): Promise<HeldPatch> {
   const { base, tree, run, subject, label = null, why } = holding;
   const [bytes, changes] = await Promise.all([
     patchBetween(repository, base, tree),
-    diffTrees(repository.objects, base, tree),
+    diffRawTrees(repository.objects, base, tree),
   ]);
   const nameAt = (time: number): string => `${label ? 'repair' : 'rejected'}-${time}`;
   let time = Date.now();
@@ -68,9 +70,13 @@ export async function holdPatch({ repository, stateDir }: Project, holding: Hold
     label,
     why,
     sha256: sha256(bytes),
-    files: changes.map(({ path, before }) => ({ path, before: before ?? null })),
+    files: changes.map(({ path: raw, before }) => {
+      const path = fromRaw(raw);
+      return { path, raw: toRaw(path) === raw ? undefined : raw, before: before ?? null };
+    }),
   };
   createStateDir(stateDir);
+  await exportLargeFiles(repository, changes, largeFilesOf(stateDir, patch.name));
   writeAtomic(patch.path, bytes);
   saveRecord(stateDir, patch);
   return patch;
@@ -80,8 +86,8 @@ export function saveRecord(stateDir: string, { name, path: _, ...record }: HeldP
   writeAtomic(recordPath(stateDir, name), `${JSON.stringify(record, null, 2)}\n`);
 }
 
-/** The patches for one checkout, newest first. */
-export function listPatches(stateDir: string, checkout: string, note: (text: string) => void): HeldPatch[] {
+/** The patches for one checkout, or for any, newest first. */
+export function listPatches(stateDir: string, checkout: string | undefined, note: (text: string) => void): HeldPatch[] {
   const names = listFolder(stateDir).flatMap((file) => (file.endsWith('.patch') ? basename(file, '.patch') : []));
   const patches = names.flatMap((name) => {
     if (!NAME.test(name)) return [];
@@ -89,8 +95,10 @@ export function listPatches(stateDir: string, checkout: string, note: (text: str
     if (!record) note(`warning: ${name}.patch is left out: ${recordPath(stateDir, name)} is missing or damaged`);
     return record ? { ...record, name, path: patchPath(stateDir, name) } : [];
   });
-  const here = relative(dirname(stateDir), checkout);
-  return patches.filter((patch) => patch.checkout === here).sort((a, b) => b.time.localeCompare(a.time));
+  const here = checkout && relative(dirname(stateDir), checkout);
+  return patches
+    .filter((patch) => here === undefined || patch.checkout === here)
+    .sort((a, b) => b.time.localeCompare(a.time));
 }
 
 function parseRecord(text: string): v.InferOutput<typeof PatchRecord> | undefined {
@@ -111,6 +119,10 @@ export function readPatch(patch: HeldPatch): Buffer {
   });
 }
 
-export function removePatch(stateDir: string, { name, path }: HeldPatch): void {
-  for (const file of [path, recordPath(stateDir, name)]) rmSync(file, { force: true });
+export function filesOfPatch(stateDir: string, { name, path }: HeldPatch): string[] {
+  return [path, recordPath(stateDir, name), largeFilesOf(stateDir, name)];
+}
+
+export function removePatch(stateDir: string, patch: HeldPatch): void {
+  for (const file of filesOfPatch(stateDir, patch)) rmSync(file, { recursive: true, force: true });
 }

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { recoverCheckout } from '../git/checkout/undo.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { readIfExists } from '../system/files.ts';
@@ -12,8 +13,9 @@ export interface Project {
   stateDir: string;
 }
 
-export async function findProject({ cwd, env }: Invocation): Promise<Project | undefined> {
+export async function findProject({ cwd, env, note }: Invocation): Promise<Project | undefined> {
   const repository = await findRepository(cwd, env);
+  if (repository) await recoverCheckout({ root: repository.root, repository }, note);
   return repository && { repository, stateDir: join(repository.mainRoot, '.roundfix') };
 }
 

@@ -1,4 +1,6 @@
 import { type GitPlace, git, NO_HOOKS } from './git.ts';
+import { whileUpdatingRefs } from './ref-locks.ts';
+import type { Repository } from './repository.ts';
 
 /** Undefined on a detached HEAD. */
 export async function currentBranch(place: GitPlace): Promise<string | undefined> {
@@ -34,9 +36,17 @@ export async function worktreeOf(place: GitPlace, branch: string): Promise<strin
 }
 
 /** Puts the checkout on a branch made at HEAD. No file changes. */
-export async function switchToNewBranch(place: GitPlace, branch: string): Promise<void> {
+export async function switchToNewBranch(repository: Repository, branch: string): Promise<void> {
   const options = { config: NO_HOOKS, supervision: 'atomic' } as const;
-  await git(place, ['switch', '--quiet', '--no-track', '--force-create', branch], options);
+  const args = ['switch', '--quiet', '--no-track', '--force-create', branch];
+  await whileUpdatingRefs(repository, [`refs/heads/${branch}`], () => git(repository, args, options));
+}
+
+/** What `branch` is called now, if `git branch -m` has renamed it. The reflog tells, since it goes with the branch. */
+export async function renamedTo(place: GitPlace, branch: string): Promise<string | undefined> {
+  const search = `--grep-reflog=renamed refs/heads/${branch} to `;
+  const { text } = await git(place, ['log', '--walk-reflogs', '--branches', '-1', '-F', search, '--format=%gD', '--']);
+  return text.replace(/^refs\/heads\/|@\{.*/g, '') || undefined;
 }
 
 /** A commit counts as its own ancestor. */

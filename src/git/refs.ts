@@ -1,7 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { ifExists } from '../system/files.ts';
 import { GitBatch } from './batch.ts';
 import { type GitPlace, git, NO_HOOKS } from './git.ts';
+import { whileUpdatingRefs } from './ref-locks.ts';
 import type { Repository } from './repository.ts';
 
 /** The refs under a prefix such as `refs/roundfix/`, in name order, with the ids that they point at. */
@@ -19,17 +21,18 @@ export async function updateRefs(
   updates: ReadonlyMap<string, string | undefined>,
 ): Promise<void> {
   if (updates.size === 0) return;
-  for (const ref of updates.keys()) {
-    // Each ref of ours has one writer, who holds a lock of ours. So git's lock on it was left by a crash.
-    if (/^refs\/(heads\/)?roundfix\//.test(ref)) rmSync(join(repository.commonDir, `${ref}.lock`), { force: true });
+  for (const ref of [...updates.keys()].filter((name) => /^refs\/(heads\/)?roundfix\//.test(name))) {
+    // Each ref of ours has one writer, who holds a lock of ours. So a lock file on it was left by a crash.
+    ifExists(() => rmSync(join(repository.commonDir, `${ref}.lock`)));
   }
-  // Cut short, a deletion would leave packed-refs.lock behind, which is not ours to clear.
   const updater =
     updaters.get(repository) ??
     new GitBatch(repository, ['update-ref', '--stdin'], { config: NO_HOOKS, supervision: 'atomic' });
   updaters.set(repository, updater);
   const commands = [...updates].map(([ref, id]) => (id ? `update ${ref} ${id}\n` : `delete ${ref}\n`));
-  await updater.ask(`start\n${commands.join('')}commit\n`, () => 'commit: ok\n'.length);
+  await whileUpdatingRefs(repository, [...updates.keys()], () =>
+    updater.ask(`start\n${commands.join('')}commit\n`, () => 'commit: ok\n'.length),
+  );
 }
 
 export function deleteRefs(repository: Repository, refs: Iterable<string>): Promise<void> {

@@ -13,8 +13,9 @@ export interface Change {
 /** New content for a path, an entry to put there (a whole tree too), or undefined to remove it. */
 export type TreeEdits = ReadonlyMap<string, string | Uint8Array | TreeEntry | undefined>;
 
-const toBytes = (name: string): string => Buffer.from(name).toString('latin1');
-const fromBytes = (name: string): string => (/[^ -~]/.test(name) ? Buffer.from(name, 'latin1').toString() : name);
+/** A raw path is Latin-1, a character for each byte, so that a name which is not UTF-8 survives. */
+export const toRaw = (name: string): string => Buffer.from(name).toString('latin1');
+export const fromRaw = (name: string): string => (/[^ -~]/.test(name) ? Buffer.from(name, 'latin1').toString() : name);
 const isTree = (entry: TreeEntry | undefined): entry is TreeEntry => entry?.mode === MODE.tree;
 
 /** The id of a commit's tree. Like every function here, it takes a commit or a tree. */
@@ -31,11 +32,19 @@ export async function readFileAt(objects: ObjectStore, treeish: string, path: st
 export async function listTree(objects: ObjectStore, treeish: string, folder = ''): Promise<Map<string, TreeEntry>> {
   const found = await objects.find(`${treeish}:${folder}`);
   const listing = await entriesOf(objects, found?.type === 'tree' ? found.id : undefined);
-  return new Map([...listing].map(([name, entry]) => [fromBytes(name), entry]));
+  return new Map([...listing].map(([name, entry]) => [fromRaw(name), entry]));
 }
 
 /** Every file, link and gitlink that differs, in path order. Without `from`, that is all of `to`. */
 export async function diffTrees(objects: ObjectStore, from: string | undefined, to: string): Promise<Change[]> {
+  const changes = (await diffRawTrees(objects, from, to)).map((change) => ({ ...change, path: fromRaw(change.path) }));
+  return changes.sort(byPath);
+}
+
+const byPath = (a: Change, b: Change): number => (a.path < b.path ? -1 : 1);
+
+/** The same, with raw paths. */
+export async function diffRawTrees(objects: ObjectStore, from: string | undefined, to: string): Promise<Change[]> {
   const changes: Change[] = [];
   async function walk(prefix: string, oldTree?: string, newTree?: string): Promise<void> {
     if (oldTree === newTree) return;
@@ -44,7 +53,7 @@ export async function diffTrees(objects: ObjectStore, from: string | undefined, 
     for (const name of new Set([...old.keys(), ...now.keys()])) {
       const [was, is] = [old.get(name), now.get(name)];
       if (was?.id === is?.id && was?.mode === is?.mode) continue;
-      const path = prefix + fromBytes(name);
+      const path = prefix + name;
       const [before, after] = [was, is].map((entry) => (entry?.mode === MODE.tree ? undefined : entry));
       if (before || after) changes.push({ path, before, after });
       folders.push(walk(`${path}/`, isTree(was) ? was.id : undefined, isTree(is) ? is.id : undefined));
@@ -52,7 +61,7 @@ export async function diffTrees(objects: ObjectStore, from: string | undefined, 
     await Promise.all(folders);
   }
   await walk('', from, to);
-  return changes.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return changes.sort(byPath);
 }
 
 /** The id of `treeish` with `edits` made. A file that gets new content keeps its executable bit. */
@@ -70,7 +79,7 @@ async function editFolder(
   const below = new Map<string, Map<string, string | Uint8Array | TreeEntry | undefined>>();
   for (const [path, edit] of edits) {
     const [first = '', ...rest] = path.split('/');
-    const name = toBytes(first);
+    const name = toRaw(first);
     if (rest.length > 0) below.set(name, (below.get(name) ?? new Map()).set(rest.join('/'), edit));
     else if (edit === undefined) listing.delete(name);
     else if (typeof edit === 'string' || edit instanceof Uint8Array) {

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ownToken } from '../system/watchdog.ts';
-import { git, NO_HOOKS, splitNul } from './git.ts';
+import { git, splitNul } from './git.ts';
 import type { Repository } from './repository.ts';
 import { diffTrees, type TreeEntry } from './trees.ts';
 
@@ -41,21 +41,4 @@ export async function uncommittedFiles(
   } finally {
     rmSync(env.GIT_INDEX_FILE, { force: true });
   }
-}
-
-/** Sets the checkout's index entries, or its files, to what `commit` has at those paths. All else is left alone. */
-export async function restorePaths(
-  repository: Repository,
-  commit: string,
-  paths: readonly string[],
-  where: 'staged' | 'worktree',
-): Promise<void> {
-  if (paths.length === 0) return;
-  const args = ['restore', `--source=${commit}`, `--${where}`, '--pathspec-from-file=-', '--pathspec-file-nul'];
-  await git(repository, args, {
-    input: paths.join('\0'),
-    env: LITERAL,
-    config: NO_HOOKS,
-    supervision: 'atomic',
-  });
 }

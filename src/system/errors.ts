@@ -54,6 +54,8 @@ export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
+export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
+
 export function toRoundfixError(error: unknown): RoundfixError {
   if (error instanceof RoundfixError) return error;
   if (error instanceof Error && error.name === 'AbortError') return interrupted();

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
-import { errorCode } from './errors.ts';
+import { errorCode, isDiskFull } from './errors.ts';
 
 /** The result of `read`, or undefined where its path does not exist. */
 export function ifExists<T>(read: () => T): T | undefined {
@@ -18,6 +18,16 @@ export function ifExists<T>(read: () => T): T | undefined {
     return read();
   } catch (error) {
     if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** The result of `write`, or undefined where there is no room for it. */
+export function unlessDiskIsFull<T>(write: () => T): T | undefined {
+  try {
+    return write();
+  } catch (error) {
+    if (isDiskFull(error)) return undefined;
     throw error;
   }
 }

@@ -4,11 +4,10 @@ import { parseFrontmatter, textOf } from '../../documents/frontmatter.ts';
 import type { Task } from '../../documents/spec.ts';
 import { withStatus } from '../../documents/task.ts';
 import type { Run } from '../../engine/run.ts';
+import { replaceFile, restorePaths } from '../../git/checkout/paths.ts';
 import type { Repository } from '../../git/repository.ts';
-import { restorePaths } from '../../git/uncommitted.ts';
 import { encodeText, readTextFile } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { writeAtomic } from '../../system/files.ts';
 
 // A failed Task makes no commit, so its file in the checkout is the one place that can say so. That mark is
 // Roundfix's own: it is never committed, and it is taken back when the Task lands.
@@ -38,14 +37,18 @@ export async function unmark(run: Run, tasks: readonly Task[]): Promise<void> {
 }
 
 /** A file that the user has edited since the Run began is theirs, and is left alone. */
-export function markFailed(run: Run, tasks: readonly Task[]): void {
+export async function markFailed(run: Run, tasks: readonly Task[]): Promise<void> {
   for (const { path, text } of tasks) {
     const file = join(run.project.repository.root, path);
     const current = readTextFile(file, path);
     if (!current || !isSameText(current.text, text)) continue;
     if (textOf(parseFrontmatter(text, path).fields.status) === 'failed') continue;
     run.record({ type: 'status-written', path, status: 'failed' });
-    writeAtomic(file, encodeText(withStatus(current.text, 'failed', path), current.encoding));
+    await replaceFile(
+      run.project.repository,
+      path,
+      encodeText(withStatus(current.text, 'failed', path), current.encoding),
+    );
   }
 }
 

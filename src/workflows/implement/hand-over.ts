@@ -33,7 +33,7 @@ export function specBranch(
     },
     async afterMove(run) {
       const failed = spec.tasks.filter(hasFailed);
-      if (failed.length > 0 && (await isCheckedOut())) markFailed(run, failed);
+      if (failed.length > 0 && (await isCheckedOut())) await markFailed(run, failed);
       // A crash at the very end of an earlier Run leaves the pins of completed Tasks.
       const kept = new Set(run.kept.items);
       const spent = spec.tasks.filter((task) => !isUnfinished(task) && kept.has(task.id)).map(({ id }) => id);

@@ -1,97 +1,85 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type HeldPatch, largeFilesOf, readPatch, saveRecord } from '../../engine/held-patches.ts';
 import {
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  readlinkSync,
-  type Stats,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { type HeldPatch, readPatch, saveRecord } from '../../engine/held-patches.ts';
-import { type GitPlace, git, splitNul } from '../../git/git.ts';
+  type Compared,
+  compareFiles,
+  isSameEntry,
+  obstaclesTo,
+  readIndex,
+  SMALL_INDEX,
+} from '../../git/checkout/compare.ts';
+import { type Draft, type WritePlan, writeCheckout } from '../../git/checkout/write.ts';
+import { type GitPlace, git } from '../../git/git.ts';
+import { importLargeFiles } from '../../git/lfs.ts';
 import { withoutGitLocation } from '../../git/repository.ts';
-import { RoundfixError } from '../../system/errors.ts';
-import { ifExists } from '../../system/files.ts';
+import { fromRaw, toRaw } from '../../git/trees.ts';
+import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import type { Environment } from '../../system/process.ts';
 import { someOf } from '../../system/text.ts';
 import { BLANK_TEMPLATE, writeGitDirectory } from '../../workspace/private-git.ts';
-import { remove } from '../../workspace/removal.ts';
 import type { Place } from './place.ts';
 
 /** Applies a held patch to the user's files, all or nothing. Their index is not touched. */
 export async function applyPatch(place: Place, patch: HeldPatch, env: Environment): Promise<HeldPatch> {
-  const { root, repository, stateDir } = place;
-  const input = readPatch(patch);
-  const scratch = mkdtempSync(join(tmpdir(), 'roundfix-apply-'));
-  try {
-    if (!repository) writeGitDirectory(scratch, BLANK_TEMPLATE, 'roundfix');
-    const location = {
-      GIT_DIR: repository?.gitDir ?? scratch,
-      GIT_WORK_TREE: root,
-      GIT_INDEX_FILE: join(scratch, 'index'),
-    };
-    const tree = { cwd: root, env: { ...withoutGitLocation(env), ...location } };
-    const changed = await changedSince(tree, patch);
-    if (changed.length > 0) throw refusal(patch, `${someOf(changed)} changed after it was made`);
-
-    const restorers = patch.files.map(({ path }) => remember(join(root, path)));
-    const applied = await git(tree, ['apply', '--whitespace=nowarn'], { input, expect: 'any', supervision: 'atomic' });
-    if (applied.code !== 0) {
-      // Git tries every hunk before it writes, but a write can still fail half way.
-      for (const restore of restorers) restore();
-      throw refusal(patch, applied.stderr);
-    }
-  } finally {
-    remove(scratch);
-  }
+  const bytes = readPatch(patch);
+  await writeCheckout(place, (draft) =>
+    prepare(place, patch, bytes, draft, scratchGit(place, draft, env)).catch((thrown: unknown) => {
+      const { kind, message, hint } = toRoundfixError(thrown);
+      throw new RoundfixError(kind, `${patch.name}.patch was not applied, and nothing was changed: ${message}`, {
+        hint,
+      });
+    }),
+  );
   const spent: HeldPatch = { ...patch, state: 'applied' };
-  saveRecord(stateDir, spent);
+  saveRecord(place.stateDir, spent);
   return spent;
 }
 
-function refusal({ name }: HeldPatch, why: string): RoundfixError {
-  return new RoundfixError('failed', `${name}.patch was not applied, and nothing was changed: ${why}`, {
+/** The patch is applied to an index of the files as they are, and the new files are made from that. */
+async function prepare(
+  place: Place,
+  patch: HeldPatch,
+  input: Buffer,
+  draft: Draft,
+  tree: GitPlace,
+): Promise<WritePlan> {
+  const judged = patch.files.map(({ path, raw = toRaw(path), before }) => ({ path: raw, before: before ?? undefined }));
+  const files = await compareFiles(tree, judged, true);
+  const apply = (...flags: string[]): ReturnType<typeof git> =>
+    git(tree, ['apply', '--cached', '--whitespace=nowarn', ...flags], { input, config: SMALL_INDEX, expect: 'any' });
+
+  const changed = files.filter(({ now, before }) => !isSameEntry(now, before)).map(({ path }) => path);
+  if (changed.length > 0) {
+    // A crash may have come between the last file and the record that says so.
+    const undone = (await apply('--reverse')).code === 0 ? await readIndex(tree) : undefined;
+    if (undone && files.every(({ path, before }) => isSameEntry(undone.get(path), before))) return { files: [] };
+    throw refusal(`${someOf(changed.map(fromRaw))} changed after it was made`);
+  }
+  const { code, stderr } = await apply();
+  if (code !== 0) throw refusal(stderr);
+  const index = await readIndex(tree);
+  const changes = files.map((file): Compared => ({ ...file, after: index.get(file.path) }));
+  const obstacles = obstaclesTo(place.root, changes);
+  if (obstacles.length > 0) throw refusal(`${someOf(obstacles.map(fromRaw))} is in its way`);
+
+  await importLargeFiles(tree, largeFilesOf(place.stateDir, patch.name));
+  await draft.stageFromIndex(tree, [...index.keys()]);
+  return { files: changes.map(({ path, found, after }) => ({ path, found, removes: !after })) };
+}
+
+/** Git with the user's settings and filters, but with an index and objects that go when the write is over. */
+function scratchGit({ root, repository }: Place, draft: Draft, env: Environment): GitPlace {
+  const [gitDir, objects] = [repository?.gitDir ?? join(draft.folder, 'git'), join(draft.folder, 'objects')];
+  if (!repository) writeGitDirectory(gitDir, BLANK_TEMPLATE, 'roundfix');
+  mkdirSync(join(objects, 'info'), { recursive: true });
+  if (repository) writeFileSync(join(objects, 'info', 'alternates'), `${join(repository.commonDir, 'objects')}\n`);
+  const location = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_OBJECT_DIRECTORY: objects };
+  return draft.withEmptyIndex({ cwd: root, env: { ...withoutGitLocation(env), ...location } });
+}
+
+function refusal(why: string): RoundfixError {
+  return new RoundfixError('failed', why, {
     hint: 'Run `roundfix repair` again on the tree as it is now, or drop this patch with `roundfix repair --discard`.',
   });
-}
-
-/** Git does the comparing, so that line-end conversion and filters count as they did when the patch was made. */
-async function changedSince(tree: GitPlace, { files }: HeldPatch): Promise<string[]> {
-  const config = { 'core.splitIndex': 'false', 'core.sparseCheckout': 'false', 'core.safecrlf': 'false' };
-  const judged = files.flatMap(({ path, before }) => (before ? `${before.mode} ${before.id} 0\t${path}` : []));
-  const present = files.filter(({ path }) => ifExists(() => !lstatSync(join(tree.cwd, path)).isDirectory()));
-  const feed = (args: string[], records: string[]): Promise<unknown> =>
-    git(tree, ['update-index', '-z', ...args], { config, input: records.map((record) => `${record}\0`).join('') });
-  await feed(['--index-info'], judged);
-  await feed(
-    ['--info-only', '--stdin'],
-    present.flatMap(({ path, before }) => (before ? path : [])),
-  );
-  const now = new Set(splitNul((await git(tree, ['ls-files', '-z', '--stage'], { config })).text));
-  const isAsJudged = (file: HeldPatch['files'][number]): boolean => {
-    const { path, before } = file;
-    return before
-      ? present.includes(file) && now.has(`${before.mode} ${before.id} 0\t${path}`)
-      : !present.includes(file);
-  };
-  return files.filter((file) => !isAsJudged(file)).map(({ path }) => path);
-}
-
-/** Returns a function that puts the file or link at `path` back as it is now, if it has changed. */
-function remember(path: string): () => void {
-  const look = (): Stats | undefined => ifExists(() => lstatSync(path));
-  const was = look();
-  const content = was?.isSymbolicLink() ? readlinkSync(path, 'buffer') : was?.isFile() ? readFileSync(path) : undefined;
-  return () => {
-    const is = look();
-    if (is?.ino === was?.ino && (is?.ctimeMs === was?.ctimeMs || is?.isDirectory())) return;
-    remove(path);
-    if (!content) return;
-    mkdirSync(dirname(path), { recursive: true });
-    if (was?.isSymbolicLink()) symlinkSync(content, path);
-    else writeFileSync(path, content, { mode: was?.mode });
-  };
 }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { recoverCheckout } from '../../git/checkout/undo.ts';
 import { git } from '../../git/git.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -14,7 +15,7 @@ export interface Place extends Original {
   stateDir: string;
 }
 
-export async function findPlace({ cwd, env }: Invocation, dir = '.'): Promise<Place> {
+export async function findPlace({ cwd, env, note }: Invocation, dir = '.'): Promise<Place> {
   const named = resolve(cwd, dir);
   if (!statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
     throw new RoundfixError('usage', `${dir} is not a directory`, { hint: 'Name the folder whose check is red.' });
@@ -23,6 +24,7 @@ export async function findPlace({ cwd, env }: Invocation, dir = '.'): Promise<Pl
   const around = await findRepository(start, env);
   const repository = around && !(await ignores(around, start)) ? around : undefined;
   const root = repository?.root ?? topOfProject(start, around?.root ?? env.HOME) ?? start;
+  await recoverCheckout({ root, repository }, note);
   return { root, repository, folder: relative(root, start), stateDir: join(repository?.mainRoot ?? root, '.roundfix') };
 }
 

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { attempt } from '../../../engine/attempt.ts';
 import { type BranchEnding, workOnBranch } from '../../../engine/branch.ts';
 import type { Run } from '../../../engine/run.ts';
-import { restorePaths } from '../../../git/uncommitted.ts';
+import { restorePaths } from '../../../git/checkout/paths.ts';
 import { readJournal } from '../../../journal/reader.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { specBranch } from '../hand-over.ts';
