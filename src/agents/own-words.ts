@@ -36,14 +36,20 @@ export function shorten(text: string, characters: number, lines: number): string
 
 /** The words as a paragraph of a commit's body. Quoted, no line of them is a trailer, and none instructs a forge. */
 export function commitQuote(words: string): string {
-  const inert = words
+  const width = COMMIT_WIDTH - '> '.length;
+  const fitting = new RegExp(`.{1,${width}}(?:\\s|$)|.{${width}}`, 'gu');
+  const lines = withoutForgeCommands(words)
+    .split('\n')
+    .flatMap((line) => line.match(fitting) ?? '');
+  return ['The agent said:', ...lines.map((line) => `> ${line}`.trimEnd())].join('\n');
+}
+
+/** Text that would otherwise skip CI or close an issue, once it is in a commit or a pull request. */
+export function withoutForgeCommands(text: string): string {
+  return text
     .replace(/\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi, '($1)')
     .replace(
       /\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?):?\s+)(?=[\w./-]*#\d|https?:\S+\/issues\/\d)/gi,
       '$1issue ',
     );
-  const width = COMMIT_WIDTH - '> '.length;
-  const fitting = new RegExp(`.{1,${width}}(?:\\s|$)|.{${width}}`, 'gu');
-  const lines = inert.split('\n').flatMap((line) => line.match(fitting) ?? '');
-  return ['The agent said:', ...lines.map((line) => `> ${line}`.trimEnd())].join('\n');
 }

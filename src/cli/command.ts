@@ -12,8 +12,8 @@ export interface CliContext extends BaseContext {
   args: string[];
   /** Every command there is, for help and completion. */
   commands: Commands;
-  /** Set by `answer`, whose Run waits for room under `runs.max_active` where another would be refused. */
-  waitsTurn?: boolean;
+  /** Set where `answer` runs a command again: that command as it was first typed. */
+  resumes?: { args: string[]; cwd: string };
 }
 
 export type Commands = ((new () => RoundfixCommand) & CommandClass<CliContext>)[];

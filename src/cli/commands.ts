@@ -1,5 +1,6 @@
 import { agentsCommands } from './agents/commands.ts';
 import type { Commands } from './command.ts';
+import { dailyCommands } from './daily/commands.ts';
 import { deliverCommands } from './deliver/commands.ts';
 import { feedbackCommands } from './feedback/commands.ts';
 import { implementCommands } from './implement/commands.ts';
@@ -11,6 +12,7 @@ import { specsCommands } from './specs/commands.ts';
 import { verifyCommands } from './verify/commands.ts';
 
 export const commands: Commands = [
+  ...dailyCommands,
   ...implementCommands,
   ...repairCommands,
   ...feedbackCommands,

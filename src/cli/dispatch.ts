@@ -33,7 +33,7 @@ function leadingWords(args: string[]): string[] {
 }
 
 /** The commands with the longest path that `args` starts with. */
-function commandsNamedBy(args: string[], commands: Commands): Commands {
+export function commandsNamedBy(args: string[], commands: Commands): Commands {
   const matched = ({ paths = [] }: Commands[number]): number =>
     Math.max(0, ...paths.map((path) => (path.every((word, index) => args[index] === word) ? path.length : 0)));
   const longest = Math.max(1, ...commands.map(matched));

@@ -33,12 +33,12 @@ export abstract class RunCommand extends ReportingCommand {
     const console = new RunConsole(await showProgress(this.context.stderr, invocation.env), this.agentConsole);
     this.console = console;
     const finish = new (await import('../views/finish-line.ts')).FinishLine();
-    const { args, cwd, waitsTurn } = this.context;
+    const { args, cwd, resumes } = this.context;
     try {
       const code = await this.conduct({
         ...invocation,
-        command: { args, cwd },
-        waitsTurn,
+        command: resumes ?? { args, cwd },
+        waitsTurn: resumes !== undefined,
         watch: (runId, files) => {
           console.logTo(files.console);
           return observer([console, finish], () =>
@@ -46,7 +46,8 @@ export abstract class RunCommand extends ReportingCommand {
           );
         },
       });
-      for (const line of finish.lines(this.next)) this.note(line);
+      for (const line of finish.lines(this.next ?? (resumes && '`roundfix status` shows what waits now.')))
+        this.note(line);
       return code;
     } catch (error) {
       // The error names the next step.

@@ -4,14 +4,18 @@ export interface Job {
   title: string;
   request: string;
   /** The issue that the request is the text of. */
-  issue?: { reference: string; url: string };
+  issue?: { reference: string; url: string; isBug?: boolean };
   /** What a person has asked for since the request was done, each as a further commit. */
   followUps: string[];
+  /** The agent's words that the newest of them replies to. */
+  lastWords?: string;
   /** The commit that it starts from, and the branch that the checkout was on. */
   base: string;
   from?: string;
   /** A held job has none. */
   branch?: string;
+  /** A held job's last commit, which no ref keeps, and the name of its patch. */
+  held?: { commit: string; patch: string };
   verify?: string;
   /** Present where it is reviewed. */
   review?: { reviewers?: string[] };
@@ -19,7 +23,8 @@ export interface Job {
   allowRed?: boolean;
   acceptTestChanges?: boolean;
   fullAccess?: boolean;
-  agentCommand?: string;
+  /** The agent flags. In `bestOf`, an empty name is whoever would do the work anyway. */
+  choice?: { agent?: string; model?: string; effort?: string; command?: string; bestOf?: readonly string[] };
 }
 
 export interface JobRecorded {

@@ -4,6 +4,8 @@ import type { FixResult } from '../workflows/review/fix.ts';
 import type { ChangeReport } from '../workflows/review/fix-loop.ts';
 import type { ReviewReport } from '../workflows/review/report.ts';
 import type { ReviewResult } from '../workflows/review/review.ts';
+import { contestLines } from './contest.ts';
+import { saidLines } from './own-words.ts';
 
 const VERDICTS = { approved: 'approved', 'not-approved': 'not approved', none: 'no verdict' };
 
@@ -28,18 +30,25 @@ export function reviewDocument({
 export function fixView({ implementation, rounds, outcome, reason }: FixResult): string {
   const last = rounds.at(-1)?.review;
   return [
-    ...(implementation ? [changeLine('implementation', implementation)] : []),
-    ...rounds.flatMap(({ round, review, fix }) => [
-      `Round ${round}`,
-      ...[...reviewLines(review), ...(fix ? [changeLine('fix', fix)] : [])].map((line) => `  ${line}`),
-    ]),
+    ...(implementation ? changeLines('implementation', implementation) : []),
+    ...roundLines(rounds),
     outcome === 'Clean' && last ? outcomeLine(last) : oneLine(`${outcome}: ${reason}`, 2000),
   ].join('\n');
 }
 
 export function fixDocument({ error: _shownOnStderr, rounds, ...result }: FixResult): object {
-  const documents = rounds.map(({ review, ...round }) => ({ ...round, review: reviewDocument(review) }));
-  return { schema: 'roundfix/review-fix/v1', ...result, rounds: documents };
+  return { schema: 'roundfix/review-fix/v1', ...result, rounds: roundDocuments(rounds) };
+}
+
+export function roundDocuments(rounds: FixResult['rounds']): object[] {
+  return rounds.map(({ review, ...round }) => ({ ...round, review: reviewDocument(review) }));
+}
+
+export function roundLines(rounds: FixResult['rounds']): string[] {
+  return rounds.flatMap(({ round, review, fix }) => [
+    `Round ${round}`,
+    ...[...reviewLines(review), ...(fix ? changeLines('fix', fix) : [])].map((line) => `  ${line}`),
+  ]);
 }
 
 function reviewLines({ reviewers, findings }: ReviewReport): string[] {
@@ -70,8 +79,14 @@ function outcomeLine({ outcome, reviewers, findings, folder, answerPath }: Revie
   }
 }
 
-function changeLine(what: string, { status, commit, label, reason, why, keptAt }: ChangeReport): string {
-  const landed = `${what} landed as ${commit?.slice(0, 12)}: ${label}: ${why}`;
+export function changeLines(what: string, change: ChangeReport): string[] {
+  const { status, commit, label, reason, why, keptAt, log, said, contest } = change;
+  const landed = `${what} ${commit ? `landed as ${commit.slice(0, 12)}` : 'accepted'}: ${label}: ${why}`;
   const failed = `${what} failed: ${reason}: ${why}${keptAt ? `; work kept at ${keptAt}` : ''}`;
-  return oneLine(status === 'completed' ? landed : failed, 4000);
+  const details = [...(log && !why.includes(log) ? [`diagnostics: ${log}`] : []), ...contestLines(contest)];
+  return [
+    oneLine(status === 'completed' ? landed : failed, 4000),
+    ...details.map((line) => `  ${oneLine(line, 2000)}`),
+    ...saidLines(said),
+  ];
 }

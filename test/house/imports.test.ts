@@ -24,6 +24,7 @@ const SHARED = ['git', 'config', 'toolchains', 'workspace', 'views'];
 /** Each family of workflows, and the others that it may import. */
 const ARROWS = {
   deliver: ['implement', 'review', 'specs'],
+  do: ['review', 'status'],
   feedback: [],
   implement: ['specs'],
   release: [],
@@ -32,6 +33,7 @@ const ARROWS = {
   runs: [],
   setup: ['implement'],
   specs: [],
+  status: ['runs'],
   tdd: [],
   upgrade: ['release'],
   verify: ['specs'],

@@ -1,4 +1,3 @@
-import { PROJECT_CONFIG } from '../../config/load.ts';
 import { issueFileName, readDecision } from '../../documents/review-issue.ts';
 import { saveDecision } from '../../documents/round.ts';
 import type { Run } from '../../engine/run.ts';
@@ -14,36 +13,10 @@ import type { Subject } from './subject.ts';
 
 /** The round whose findings a commit fixes. It is how a rerun knows where the loop had got to. */
 export const ROUND_TRAILER = 'Roundfix-Review-Round';
-export const REQUEST_TRAILER = 'Roundfix-Request';
 
 export interface FixRules {
   checks: Checks;
   acceptTestChanges?: boolean;
-}
-
-export const requestId = (request: string): string => sha256(request).slice(0, 16);
-
-/** The implementation step that `cycle` puts before its first review. */
-export function requestItem(run: Run, request: string, rules: FixRules): WorkItem {
-  const title = oneLine(request, 66);
-  return {
-    id: 'round-0',
-    key: `implement-${requestId(request).slice(0, 7)}`,
-    name: 'implementation',
-    title,
-    kind: 'task',
-    role: 'implement',
-    category: 'general',
-    prompt: () => run.rules.render('cycle-implement', { request: fence(request), checks: listed(rules) }),
-    checks: rules.checks,
-    policy: { tampering: 'standard', permitted: rules.acceptTestChanges || undefined },
-    mayChange: (path) => path === PROJECT_CONFIG && request.includes(PROJECT_CONFIG),
-    commit: () => ({
-      subject: `feat: ${title.replace(/^./u, (first) => first.toLowerCase())}`,
-      body: title === request ? undefined : request,
-      trailers: { [REQUEST_TRAILER]: requestId(request) },
-    }),
-  };
 }
 
 /** A round's open findings as work for the engine. */
@@ -98,7 +71,7 @@ function openIssues({ report, stored }: Reviewed): Reviewed['stored']['round']['
   return stored.round.issues.filter(({ number }) => report.findings[number - 1]?.open);
 }
 
-function listed({ checks }: FixRules): string {
+export function listed({ checks }: FixRules): string {
   const commands = [...(checks.others ?? []).flatMap((check) => check.commands), checks.repository ?? []].flat();
   return fence([...new Set(commands)].join('\n') || '# this repository has no check', 'sh');
 }

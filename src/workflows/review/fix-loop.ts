@@ -4,17 +4,10 @@ import type { Run } from '../../engine/run.ts';
 import type { Settlement, WorkItem } from '../../engine/work-item.ts';
 import { readCommit, trailerOf, trailerValues } from '../../git/commits.ts';
 import { treeOf } from '../../git/trees.ts';
-import {
-  type FixRules,
-  fixItem,
-  REQUEST_TRAILER,
-  ROUND_TRAILER,
-  recordFix,
-  requestId,
-  requestItem,
-} from './fix-item.ts';
+import { type FixRules, fixItem, ROUND_TRAILER, recordFix } from './fix-item.ts';
 import type { Panel } from './panel.ts';
 import type { ReviewReport } from './report.ts';
+import { REQUEST_TRAILER, type Request, requestId, requestItem } from './request-item.ts';
 import { endingOfReview } from './review.ts';
 import type { Subject } from './subject.ts';
 
@@ -27,6 +20,10 @@ export interface ChangeReport {
   why: string;
   commit?: string;
   keptAt?: string;
+  /** The output of the check that failed. */
+  log?: string;
+  said?: string;
+  contest?: Settlement['contest'];
 }
 
 /** What the loop has done so far. It is filled in as it goes, so that a Run which is cut short still reports it. */
@@ -44,10 +41,11 @@ export interface Loop {
 }
 
 /** Implements the request, unless the branch already holds it. Returns an ending only where that failed. */
-export async function implementRequest({ run, change, rules, progress }: Loop): Promise<RunEnding | undefined> {
-  const { base, request } = change;
-  if (request === undefined) return undefined;
-  const done = await trailerValues(run.project.repository, `${base}..${run.landing.tip}`, REQUEST_TRAILER);
+export async function implementRequest(
+  { run, change, rules, progress }: Loop,
+  request: Request,
+): Promise<RunEnding | undefined> {
+  const done = await trailerValues(run.project.repository, `${change.base}..${run.landing.tip}`, REQUEST_TRAILER);
   if (done.includes(requestId(request))) return undefined;
   const item = requestItem(run, request, rules());
   progress.implementation = changeReport(item, await attempt(run, item));
@@ -84,11 +82,20 @@ export async function reviewUntilApproved({ run, panel, change, rules, progress 
 }
 
 function changeReport({ id, key = id }: WorkItem, settlement: Settlement): ChangeReport {
-  const { status } = settlement;
+  const { status, said, contest } = settlement;
   if (status === 'completed') {
-    return { key, status, label: settlement.verdict.label, why: settlement.verdict.why, commit: settlement.commit };
+    return {
+      key,
+      status,
+      label: settlement.verdict.label,
+      why: settlement.verdict.why,
+      commit: settlement.commit,
+      said,
+      contest,
+    };
   }
-  return { key, status, reason: settlement.objection.reason, why: settlement.objection.why, keptAt: settlement.keptAt };
+  const { reason, why, evidence } = settlement.objection;
+  return { key, status, reason, why, keptAt: settlement.keptAt, log: evidence?.[0]?.log, said, contest };
 }
 
 function endingOfFailure({ why }: ChangeReport): RunEnding {

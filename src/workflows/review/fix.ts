@@ -13,6 +13,7 @@ import { someOf } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { implementRequest, type Loop, type LoopProgress, reviewUntilApproved } from './fix-loop.ts';
 import { Panel } from './panel.ts';
+import { plainRequest, slugOf } from './request-item.ts';
 import { type ReviewRequest, type ReviewSetting, reviewSetup } from './review.ts';
 import { chooseReviewers } from './reviewers.ts';
 import { checkoutTree, findBase, nothingToReview, requireHead } from './subject.ts';
@@ -44,7 +45,9 @@ export async function reviewAndFix(request: FixRequest, invocation: RunInvocatio
 export async function fixUntilApproved(setting: ReviewSetting, request: FixRequest): Promise<FixResult> {
   const { project, config, invocation } = setting;
   const { repository } = project;
-  const destination = await chooseDestination(repository, config, slugOf(request.request), request.branch);
+  const asked = request.request === undefined ? undefined : plainRequest(request.request);
+  const slug = slugOf(asked?.title ?? '') ?? 'review-fixes';
+  const destination = await chooseDestination(repository, config, slug, request.branch);
   const { branch, inCheckout } = destination;
   const head = destination.head ?? (await requireHead(repository));
   const change = { branch, ...(await findBase(repository, head, branch, request.base)), request: request.request };
@@ -72,7 +75,7 @@ export async function fixUntilApproved(setting: ReviewSetting, request: FixReque
     const rules: Loop['rules'] = () => ({ checks: { ...check.checks, others: request.checks }, acceptTestChanges });
     const loop: Loop = { run, panel: new Panel(run, panel), change, rules, progress };
     try {
-      const failure = await implementRequest(loop);
+      const failure = asked && (await implementRequest(loop, asked));
       await check.adoptIfNew();
       return failure ?? (await reviewUntilApproved(loop));
     } finally {
@@ -97,9 +100,4 @@ async function checkUncommitted(
     });
   }
   note(`Uncommitted files are neither reviewed nor changed: ${paths}`);
-}
-
-function slugOf(request: string | undefined): string {
-  const words = request?.toLowerCase().match(/[\p{L}\p{N}]{1,20}/gu);
-  return words?.slice(0, 5).join('-') ?? 'review-fixes';
 }

@@ -1,0 +1,97 @@
+import type { AgentChoice } from '../../agents/profiles.ts';
+import { ownerOf } from '../../engine/rival-keys.ts';
+import type { ItemSettled, JournalRecord, Planned, RunEnded, RunStarted } from '../../journal/events.ts';
+import type { Job } from '../../journal/job-events.ts';
+import { isLive, OWNER_DIED } from '../../journal/liveness.ts';
+import { readJournal } from '../../journal/reader.ts';
+import { runFiles } from '../../journal/run-folder.ts';
+import { applyRecord, emptyRunState, type ItemState } from '../../journal/run-state.ts';
+import type { Environment } from '../../system/process.ts';
+import { wordsOf } from '../runs/item-words.ts';
+import { type Spending, spendingOf } from '../runs/spending.ts';
+
+export type Cost = Pick<Spending, 'tokens' | 'costUsd'>;
+
+export interface ItemDigest extends Partial<Omit<ItemSettled, 'type' | 'item' | 'evidence'>>, Cost {
+  key: string;
+  title: string;
+  /** Who took its last turn. */
+  agent?: AgentChoice;
+}
+
+/** What `status` and `answer` need of one Run's journal. */
+export interface Digest
+  extends Pick<RunStarted, 'kind' | 'target' | 'scope' | 'branch' | 'checkout' | 'command'>,
+    Cost {
+  id: string;
+  /** When its last record was written. */
+  updated: string;
+  /** Only a live Run has none. */
+  ended?: Pick<RunEnded, 'outcome' | 'reason' | 'next' | 'abandoned' | 'changes'>;
+  job?: Job;
+  pullRequest?: string;
+  planned: Pick<Planned['items'][number], 'item' | 'done'>[];
+  /** Those that change something, in the order in which they began. */
+  items: ItemDigest[];
+  /** For a live Run: the newest record about each item, and under '' the newest of all. */
+  latest?: Record<string, JournalRecord>;
+}
+
+/** A reviewer's turn and one of several rival proposals are steps of other work. */
+const STEPS = ['review', 'proposal'];
+const TELLING = ['queued', 'item-started', 'turn-started', 'activity', 'check'];
+
+/** Undefined where the journal has not begun. `isFinal` says that it holds the Run's ending. */
+export function digestRun(stateDir: string, id: string, env: Environment): (Digest & { isFinal: boolean }) | undefined {
+  const files = runFiles(stateDir, id);
+  // The lock is read first: an owner that ends in between has by then written its own ending.
+  const live = isLive(files);
+  const state = emptyRunState();
+  const extras: Pick<Digest, 'job' | 'pullRequest'> = {};
+  const latest: Digest['latest'] = {};
+  for (const record of readJournal(files.journal)) {
+    applyRecord(state, record);
+    if (record.type === 'job') extras.job = record.job;
+    if (record.type === 'pull-request') extras.pullRequest = record.url;
+    if (live && TELLING.includes(record.type)) latest[''] = latest[('item' in record && record.item) || ''] = record;
+  }
+  if (!state.started) return undefined;
+  const { kind, target, scope, branch, checkout, command } = state.started;
+  const ended = state.ended ?? (live ? undefined : OWNER_DIED);
+  const items = [...state.items.values()];
+  const { tokens, costUsd } = spendingOf(items.flatMap(({ turns }) => turns));
+  return {
+    ...{ id, kind, target, scope, branch, checkout, command, tokens, costUsd, ...extras },
+    updated: state.ended?.time ?? state.updated ?? '',
+    ended: ended && {
+      outcome: ended.outcome,
+      reason: ended.reason,
+      next: ended.next,
+      abandoned: ended.abandoned,
+      changes: ended.changes,
+    },
+    planned: state.planned.map(({ item, done }) => ({ item, done })),
+    items: items.filter(({ started }) => !STEPS.includes(started.kind)).map((item) => digestItem(item, items, env)),
+    latest: ended ? undefined : latest,
+    isFinal: state.ended !== undefined,
+  };
+}
+
+function digestItem(item: ItemState, all: readonly ItemState[], env: Environment): ItemDigest {
+  const { status, label, commit, reason, why, changes } = item.settled ?? {};
+  const rivals = all.filter(
+    (each) => each !== item && each.started.kind === 'proposal' && ownerOf(each.started.item) === item.started.item,
+  );
+  const { tokens, costUsd } = spendingOf([item, ...rivals].flatMap(({ turns }) => turns));
+  const winner = rivals.find(({ settled }) => settled?.why === 'chosen');
+  const turn = [...(winner?.turns ?? []), ...item.turns].findLast(
+    ({ ended }) => ended && ended.ending !== 'fault',
+  )?.ended;
+  return {
+    ...{ status, label, commit, reason, why, changes, tokens, costUsd },
+    key: item.started.item,
+    title: item.started.title,
+    said: wordsOf(item, env),
+    agent: turn && { agent: turn.agent, model: turn.model, effort: turn.effort },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Diffstat } from '../../git/diffstat.ts';
+import type { JournalRecord } from '../../journal/events.ts';
+import type { Cost, Digest, ItemDigest } from './digest.ts';
+
+/** Most urgent first. */
+export const STATES = ['question', 'failed', 'look', 'ready', 'interrupted', 'running'] as const;
+export type State = (typeof STATES)[number];
+
+/** One thing that waits for a person. */
+export interface StatusItem {
+  id: string;
+  state: State;
+  title: string;
+  /** Why it failed, stopped or needs a look. */
+  why?: string;
+  /** The agent's own words. */
+  said?: string;
+  /** For one that is running, what it did last. */
+  latest?: JournalRecord;
+  label?: string;
+  changes?: Diffstat;
+  cost: Cost;
+  branch?: string;
+  pullRequest?: string;
+  /** One command. */
+  next: string;
+  /** Changes whenever there is news of the item, which ends a dismissal. */
+  stamp: string;
+  updated?: string;
+  /** The Runs of its scope, oldest first, up to the last that worked on it. */
+  runs: readonly Digest[];
+  /** The work that a message is for. Without any, `answer` can at most go on with the Run. */
+  work: readonly Pick<ItemDigest, 'key' | 'agent' | 'said'>[];
+  /** The commits that it has put on `branch`: once they are merged, it waits no more. */
+  commits?: readonly string[];
+  /** The Spec that `deliver retry` takes up, where the Delivery Queue owns the work. */
+  delivery?: string;
+}
+
+const WEAKEST_FIRST = ['FLAKY', 'UNVERIFIED', 'GREEN', 'VERIFIED'];
+
+export function weakest<T extends { label?: string }>(judged: readonly T[]): T | undefined {
+  return WEAKEST_FIRST.flatMap((label) => judged.find((each) => each.label === label) ?? [])[0];
+}
+
+export const needsLook = (label: string | null | undefined): boolean => label === 'UNVERIFIED' || label === 'FLAKY';
+
+/** A figure that none of the parts has stays unknown. */
+export function totalCost(parts: readonly Cost[]): Cost {
+  const sum = (figure: keyof Cost): number | null =>
+    parts.reduce<number | null>((total, part) => (part[figure] === null ? total : (total ?? 0) + part[figure]), null);
+  return { tokens: sum('tokens'), costUsd: sum('costUsd') };
+}
+
+/** What all items take from their Runs, of which `run` is the last. */
+export function fromRuns(
+  runs: readonly Digest[],
+  run: Digest,
+): Pick<StatusItem, 'runs' | 'stamp' | 'updated' | 'branch' | 'cost' | 'work'> {
+  return { runs, stamp: run.id, updated: run.updated, branch: run.branch, cost: totalCost(runs), work: [] };
+}
+
+/** A question, or a failure that guidance may mend. */
+export function fromFailure(
+  id: string,
+  failed: ItemDigest,
+): Pick<StatusItem, 'state' | 'why' | 'said' | 'changes' | 'next' | 'work'> {
+  const { reason, why, said, changes } = failed;
+  const shared = { said, changes, work: [failed] };
+  if (reason === 'blocked') return { ...shared, state: 'question', next: `roundfix answer ${id} "<your answer>"` };
+  return { ...shared, state: 'failed', why, next: `roundfix answer ${id} "<guidance>"` };
+}
+
+/** Whether the Run was cut short through no fault of the work. */
+export function wasInterrupted({ ended }: Digest): boolean {
+  return ended?.abandoned === true || ended?.outcome === 'Stopped' || ended?.outcome === 'BudgetExceeded';
+}

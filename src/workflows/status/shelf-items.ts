@@ -1,0 +1,88 @@
+// What waits outside the Runs' own journals: held patches, and the Delivery Queue.
+import type { Project } from '../../engine/project.ts';
+import { patchDiffstat } from '../../git/diffstat.ts';
+import { readQueue } from '../../journal/delivery.ts';
+import { shortId, workId } from '../../journal/work-id.ts';
+import { listFolder } from '../../system/files.ts';
+import type { Invocation } from '../../system/invocation.ts';
+import { shellQuote } from '../../system/text.ts';
+import type { Digest } from './digest.ts';
+import { fromRuns, needsLook, type StatusItem, totalCost } from './item.ts';
+
+/** A held job keeps its own id, and gives way to `others` while it is at work again. */
+export async function patchItems(
+  { repository, stateDir }: Project,
+  digests: readonly Digest[],
+  others: readonly StatusItem[],
+  { note }: Invocation,
+): Promise<StatusItem[]> {
+  if (!listFolder(stateDir).some((name) => name.endsWith('.patch'))) return [];
+  const { listPatches } = await import('../../engine/held-patches.ts');
+  const checkouts = [...new Set([repository.root, ...digests.map(({ checkout }) => checkout)])];
+  const patches = checkouts.flatMap((checkout, index) =>
+    listPatches(stateDir, checkout, index === 0 ? note : () => {}).map((patch) => ({ ...patch, checkout })),
+  );
+  const items: StatusItem[] = [];
+  for (const { name, path, state, label, why, subject, time, checkout, run: runId } of patches) {
+    const run = digests.find(({ id }) => id === runId);
+    const id = run?.job ? workId(run.scope) : shortId(name);
+    if (state !== 'held' || [...others, ...items].some((item) => item.id === id)) continue;
+    const runs = digests.filter((each) => (run?.job ? each.scope === run.scope : each === run));
+    const work = runs.flatMap((each) => each.items.filter(({ status }) => status === 'completed'));
+    const there = checkout === repository.root ? '' : `cd ${shellQuote(checkout)} && `;
+    items.push({
+      ...(run ? fromRuns(runs, run) : { runs, cost: totalCost([]) }),
+      id,
+      state: needsLook(label) ? 'look' : 'ready',
+      title: run?.job?.title ?? `A held patch for ${subject}`,
+      why: needsLook(label) ? why : undefined,
+      said: work.flatMap(({ said }) => said ?? []).join('\n\n') || undefined,
+      label: label ?? undefined,
+      changes: (run?.job ? undefined : run?.ended?.changes) ?? (await patchDiffstat(repository, path)),
+      branch: undefined,
+      next: `${there}roundfix repair --${needsLook(label) ? 'show' : 'apply'} ${name}`,
+      stamp: name,
+      updated: time,
+      work: work.slice(-1),
+    });
+  }
+  return items;
+}
+
+const WAITS_FOR_A_MERGE: Record<string, StatusItem['state']> = {
+  'merge-withheld': 'ready',
+  'unverified-commits': 'look',
+};
+
+/** `items`, with each Spec that the queue has taken told by its park, or by the questions of its Tasks. */
+export function withDeliveries(stateDir: string, digests: readonly Digest[], items: StatusItem[]): StatusItem[] {
+  const queue = readQueue(stateDir);
+  if (!queue) return items;
+  let listed = items;
+  for (const { slug, park, branch, url, retries, stage, runs: runIds } of queue.items) {
+    const isItsOwn = (item: StatusItem): boolean => runIds.includes(item.stamp);
+    const own = listed.filter(isItsOwn).map((item) => ({ ...item, delivery: slug }));
+    const tasks = own.filter(({ state, work }) => ['question', 'failed'].includes(state) && work.length > 0);
+    const kept = stage === 'merged' ? [] : park ? tasks : own.filter(({ commits }) => !commits?.length);
+    listed = [...listed.filter((item) => !isItsOwn(item)), ...kept];
+    if (!park || tasks.length > 0) continue;
+    const runs = digests.filter(({ id }) => runIds.includes(id));
+    const work = own.find(({ commits }) => commits?.length);
+    listed.push({
+      ...work,
+      id: shortId(`deliver ${slug}`),
+      state: WAITS_FOR_A_MERGE[park.blocker] ?? 'failed',
+      title: `Delivery of ${slug}`,
+      why: `${park.blocker}: ${park.why}\n${park.next}`,
+      cost: totalCost(runs),
+      branch,
+      pullRequest: url,
+      next: `roundfix deliver retry ${shellQuote(slug)}`,
+      stamp: `${queue.started.id} ${retries} ${park.blocker}`,
+      runs: [],
+      work: [],
+      delivery: slug,
+    });
+  }
+  return listed;
+}
