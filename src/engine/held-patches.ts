@@ -26,6 +26,8 @@ const PatchRecord = v.object({
   /** A rejected proposal has none. */
   label: v.nullable(v.string()),
   why: v.string(),
+  /** Its agent's own summary and caveats. */
+  said: v.optional(v.string()),
   sha256: v.string(),
   /** Every path that it touches, and what was there when it was judged. `raw` spells one that is not UTF-8. */
   files: v.array(v.object({ path: v.string(), raw: v.optional(v.string()), before: v.nullable(Entry) })),
@@ -42,6 +44,7 @@ export interface Holding {
   /** Without one it is a rejected proposal: kept for reading, and never applied. */
   label?: string;
   why: string;
+  said?: string;
 }
 
 const recordPath = (stateDir: string, name: string): string => join(stateDir, RECORDS, `${name}.json`);
@@ -50,7 +53,7 @@ export const largeFilesOf = (stateDir: string, name: string): string => join(sta
 
 /** Writes `.roundfix/repair-<timestamp>.patch`, for `roundfix repair --apply` to apply in the project's checkout. */
 export async function holdPatch({ repository, stateDir }: Project, holding: Holding): Promise<HeldPatch> {
-  const { base, tree, run, subject, label = null, why } = holding;
+  const { base, tree, run, subject, label = null, why, said } = holding;
   const [bytes, changes] = await Promise.all([
     patchBetween(repository, base, tree),
     diffRawTrees(repository.objects, base, tree),
@@ -69,6 +72,7 @@ export async function holdPatch({ repository, stateDir }: Project, holding: Hold
     subject,
     label,
     why,
+    said,
     sha256: sha256(bytes),
     files: changes.map(({ path: raw, before }) => {
       const path = fromRaw(raw);

@@ -1,5 +1,6 @@
 import type { HeldPatch } from '../engine/held-patches.ts';
 import { oneLine, someOf, stripControls } from '../system/text.ts';
+import { saidLines } from './own-words.ts';
 import { patchView, pathFrom, type Screen } from './patch.ts';
 
 interface Report {
@@ -11,8 +12,8 @@ const pathsOf = ({ files }: HeldPatch): string[] => files.map(({ path }) => path
 const standing = ({ label }: HeldPatch): string => label ?? 'REJECTED';
 
 function describe(patch: HeldPatch): object {
-  const { name, state, label, why, subject, time, run, sha256 } = patch;
-  return { name, patch: patch.path, state, label, why, subject, time, run, sha256, files: pathsOf(patch) };
+  const { name, state, label, why, said, subject, time, run, sha256 } = patch;
+  return { name, patch: patch.path, state, label, why, said, subject, time, run, sha256, files: pathsOf(patch) };
 }
 
 export function patchListReport(patches: readonly HeldPatch[], cwd: string): Report {
@@ -29,6 +30,7 @@ export function patchReport({ patch, diff }: { patch: HeldPatch; diff: string },
     `${standing(patch)}: ${patch.why}`,
     `  for: ${patch.subject}`,
     `  patch: ${pathFrom(screen.cwd, patch.path)} (${patch.state})`,
+    ...saidLines(patch.said),
   ];
   return {
     document: { schema: 'roundfix/repair-show/v1', ...describe(patch), diff },

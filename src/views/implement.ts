@@ -5,6 +5,7 @@ import type { ImplementResult } from '../workflows/implement/implement.ts';
 import type { Preview } from '../workflows/implement/preview.ts';
 import type { TaskReport } from '../workflows/implement/task-report.ts';
 import { contestLines } from './contest.ts';
+import { saidLines } from './own-words.ts';
 
 export function implementView(result: ImplementResult): string {
   const { runId, tasks, qa, spend, pushed } = result;
@@ -72,6 +73,7 @@ function taskLines(task: TaskReport): string[] {
   return [
     oneLine(`${id} ${status} — ${title}`, 1000),
     ...details.flatMap((line) => (line ? `  ${oneLine(line, 4000)}` : [])),
+    ...saidLines(task.said),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { shellQuote, someOf, stripControls } from '../system/text.ts';
 import type { RepairResult, Reverted } from '../workflows/repair/outcome.ts';
 import { contestLines } from './contest.ts';
+import { saidLines } from './own-words.ts';
 import { patchView, pathFrom, type Screen } from './patch.ts';
 
 export function repairDocument(result: RepairResult): object {
@@ -19,6 +20,7 @@ export function repairDocument(result: RepairResult): object {
     log,
     reverts,
     bestOf: result.bestOf,
+    said: result.said,
   };
 }
 
@@ -32,6 +34,7 @@ export function repairView(result: RepairResult, screen: Screen, dir: string | u
     ...contestLines(result.bestOf, (path) => pathFrom(screen.cwd, path)).map((line) => `  ${line}`),
     ...(log ? [`  output: ${pathFrom(screen.cwd, log)}`] : []),
     ...(kept ? [`  ${outcome === 'held' ? 'patch' : 'rejected proposal'}: ${pathFrom(screen.cwd, kept.path)}`] : []),
+    ...saidLines(result.said),
   ];
   const summary = stripControls(lines.join('\n'));
   if (outcome !== 'held') return summary;

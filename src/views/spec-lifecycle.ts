@@ -3,14 +3,16 @@ import type { ArchiveRequest } from '../workflows/specs/archive/archive.ts';
 import type { Move } from '../workflows/specs/archive/move.ts';
 import type { SpecAudit } from '../workflows/specs/audit/audit.ts';
 import type { NewSpec } from '../workflows/specs/scaffold.ts';
+import { saidLines } from './own-words.ts';
 import { findingLines } from './spec-check.ts';
 
-export function newSpecView({ slug, files, drafted, findings }: NewSpec): string {
+export function newSpecView({ slug, files, drafted, said, findings }: NewSpec): string {
   const name = shellQuote(slug);
   const first = drafted ? 'read the draft' : `fill in those files and run \`roundfix spec check ${name}\``;
   const lines = [
     ...files.map((path) => `created ${path}`),
     ...findings.flatMap(findingLines),
+    ...(said ? ['The planner said:', ...saidLines(said)] : []),
     `Next: ${first}, then \`roundfix implement --spec ${name}\`.`,
   ];
   return stripControls(lines.join('\n'));

@@ -2,6 +2,7 @@ import { oneLine } from '../system/text.ts';
 import type { HandOff } from '../workflows/tdd/hand-off.ts';
 import type { RoundReport } from '../workflows/tdd/round.ts';
 import type { TddResult } from '../workflows/tdd/tdd.ts';
+import { saidLines } from './own-words.ts';
 
 export function tddView(result: TddResult): string {
   const { rounds, handOff } = result;
@@ -21,7 +22,8 @@ function roundLines({ number, title, status, criteria, commits, notes }: RoundRe
     ...notes.map((note) => `note: ${note}`),
   ];
   const heading = oneLine(`round-${number} ${status.replace('-', ' ')} — ${title}`);
-  return [heading, ...details.map((line) => `  ${oneLine(line, 2000)}`)];
+  const words = [...new Set(commits.map(({ said }) => said))].flatMap((said) => saidLines(said));
+  return [heading, ...details.map((line) => `  ${oneLine(line, 2000)}`), ...words];
 }
 
 function handOffLines({ command, flaky, failing }: HandOff): string[] {

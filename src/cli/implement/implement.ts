@@ -39,6 +39,15 @@ export class ImplementCommand extends ReviewingCommand {
     return !this.dryRun && this.importFrom === undefined;
   }
 
+  /** Asked here, since a detached Run has no terminal to ask on. */
+  protected override async perform(invocation: RunInvocation): Promise<number> {
+    if (this.spec === undefined && (this.exportTo ?? this.importFrom) === undefined && this.input) {
+      this.spec = await (await import('./choose-spec.ts')).chooseSpec(this.context, invocation);
+      if (this.spec !== undefined) this.context.args = this.context.args.toSpliced(1, 0, `--spec=${this.spec}`);
+    }
+    return super.perform(invocation);
+  }
+
   protected async conduct(invocation: RunInvocation): Promise<number> {
     const { spec, task, branch, allowRed, acceptTestChanges, guidance: note, fresh } = this;
     const request = { spec, task, branch, allowRed, acceptTestChanges, note, fresh };

@@ -63,8 +63,9 @@ async function hold(run: Run, report: Holding): Promise<void> {
     why: report.changes.find(({ commit }) => commit === id)?.why ?? earlier?.why,
   }));
   const { label, why = 'it is the weakest label of its changes' } = weakest(judged) ?? {};
+  const said = [earlier?.said, ...report.changes.map((change) => change.commit && change.said)].filter(Boolean);
   const holding = { base: job.base, tree: landing.tip, run: run.id, subject: job.title, label, why };
-  const patch = await holdPatch(project, holding);
+  const patch = await holdPatch(project, { ...holding, said: said.join('\n\n') || undefined });
   report.patch = patch.path;
   report.job = { ...job, held: { commit: landing.tip, patch: patch.name } };
   run.record({ type: 'job', job: report.job });

@@ -19,6 +19,8 @@ export interface TaskReport {
   /** Files that the Task says it creates or deletes, and that its commit does not touch. */
   untouched?: string[];
   bestOf?: Contest;
+  /** The agent's own words. */
+  said?: string;
 }
 
 export function reportOf({ id, title, context }: Task, settlement: Settlement): TaskReport {
@@ -35,6 +37,7 @@ export function reportOf({ id, title, context }: Task, settlement: Settlement): 
       keptAt,
       commit,
       bestOf: settlement.contest,
+      said: settlement.said,
     };
   }
   const { verdict, candidate, commit } = settlement;
@@ -49,6 +52,7 @@ export function reportOf({ id, title, context }: Task, settlement: Settlement): 
     why: verdict.why,
     commit,
     bestOf: settlement.contest,
+    said: settlement.said,
     ...(untouched.length > 0 && { untouched }),
   };
 }

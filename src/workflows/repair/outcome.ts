@@ -19,6 +19,7 @@ export interface RepairOutcome extends Pick<RepairEnded, 'outcome' | 'label' | '
   /** What the patch undoes, where it is a revert. */
   reverts?: Reverted;
   bestOf?: Contest;
+  said?: string;
 }
 
 export interface Reverted {
@@ -47,15 +48,16 @@ export interface RepairResult extends RepairOutcome {
 export async function keepProposal(run: Run, settlement: Settlement, subject: string): Promise<RepairOutcome> {
   const finding = await writeProposal(run, settlement, subject);
   await releaseWork(run, [REPAIR_ITEM]);
-  return { ...finding, bestOf: settlement.contest };
+  return { ...finding, bestOf: settlement.contest, said: settlement.said };
 }
 
 async function writeProposal(run: Run, settlement: Settlement, subject: string): Promise<RepairOutcome> {
   const { project } = run;
+  const { said } = settlement;
   if (settlement.status === 'completed') {
     const { label, why } = settlement.verdict;
     const { onto, tree } = settlement.candidate;
-    const kept = await holdPatch(project, { base: onto, tree, run: run.id, subject, label, why });
+    const kept = await holdPatch(project, { base: onto, tree, run: run.id, subject, label, why, said });
     return { outcome: 'held', label, reason: label === 'FLAKY' ? 'flaky' : undefined, why, kept };
   }
   const { objection, proposal } = settlement;
@@ -63,7 +65,7 @@ async function writeProposal(run: Run, settlement: Settlement, subject: string):
   const isEmpty = !proposal || proposal.tree === (await treeOf(project.repository.objects, proposal.base));
   const kept = isEmpty
     ? undefined
-    : await holdPatch(project, { base: proposal.base, tree: proposal.tree, run: run.id, subject, why });
+    : await holdPatch(project, { base: proposal.base, tree: proposal.tree, run: run.id, subject, why, said });
   return { outcome: 'failed', reason, why, log: evidence?.[0]?.log, kept };
 }
 

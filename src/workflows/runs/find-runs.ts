@@ -6,6 +6,7 @@ import { knownStateDirs } from '../../journal/known-projects.ts';
 import { listLockedRuns } from '../../journal/liveness.ts';
 import { isRunId, listRunIds } from '../../journal/run-folder.ts';
 import { type RunSummary, readRunSummary } from '../../journal/run-summary.ts';
+import { workId } from '../../journal/work-id.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { oneLine } from '../../system/text.ts';
@@ -39,7 +40,7 @@ export async function everyStateDir(invocation: Invocation): Promise<string[]> {
   return [...new Set([...(own ? [own] : []), ...knownStateDirs(invocation.env)])];
 }
 
-/** A Run by its id, in whichever repository it ran. `last` is the newest of this repository. */
+/** A Run by its id, in whichever repository it ran. `last` is the newest of this repository, and an id from `status` the newest of that work. */
 export async function findRun(invocation: Invocation, name: string): Promise<RunSummary> {
   const stateDirs = name === 'last' ? [await thisStateDir(invocation)] : await everyStateDir(invocation);
   for (const stateDir of stateDirs) {
@@ -48,6 +49,9 @@ export async function findRun(invocation: Invocation, name: string): Promise<Run
       if (run) return run;
     }
   }
+  const ofJob =
+    /^[a-z\d]{6}$/.test(name) && surveyRuns(stateDirs).runs.find(({ started }) => workId(started.scope) === name);
+  if (ofJob) return ofJob;
   throw new RoundfixError('usage', name === 'last' ? 'this repository has no Runs' : `unknown Run "${oneLine(name)}"`, {
     hint: '`roundfix runs list --state all` shows the Runs of this repository.',
   });

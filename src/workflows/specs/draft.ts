@@ -52,11 +52,12 @@ export async function draftSpec(invocation: RunInvocation, request: DraftRequest
   await new WorkspacePool(repository, config, invocation).preflight(base);
 
   const setup = { project, config, invocation, kind: 'plan', target: `spec:${slug}`, scope: `plan:${slug}` };
-  const { files } = await conductRun(setup, async (run) => {
+  const { files, said } = await conductRun(setup, async (run) => {
     run.landing.startAt(base);
     const item = draftItem(run, { ...library, repository }, folder, idea);
     const settlement = await attempt(run, item);
     if (settlement.status === 'failed') {
+      if (settlement.said) invocation.note(`The planner said:\n${settlement.said.replace(/^/gm, '  > ')}`);
       const kept = settlement.keptAt ? `; the draft is kept at ${settlement.keptAt}` : '';
       throw new RoundfixError('failed', `no Spec was written: ${settlement.objection.why}${kept}`, {
         hint: 'Run the same command again to go on from the draft, or reword the idea to start over.',
@@ -68,9 +69,9 @@ export async function draftSpec(invocation: RunInvocation, request: DraftRequest
     }
     writeNewFiles(library, drafted);
     await releaseWork(run, [item.key]);
-    return { outcome: 'Clean', files: [...drafted.keys()] };
+    return { outcome: 'Clean', files: [...drafted.keys()], said: settlement.said };
   });
-  return { slug, folder, files, drafted: true, findings: (await checkConsistency(library, folder)).findings };
+  return { slug, folder, files, drafted: true, said, findings: (await checkConsistency(library, folder)).findings };
 }
 
 function readIdea({ prompt, from }: DraftRequest, cwd: string): string {

@@ -17,6 +17,8 @@ export interface NewSpec {
   files: string[];
   /** An agent wrote it. */
   drafted: boolean;
+  /** What the planner said, with its assumptions. */
+  said?: string;
   /** What `spec check` still has to say of a draft. */
   findings: SpecProblem[];
 }

@@ -16,6 +16,7 @@ export interface RoundCommit {
   about: string;
   label: string;
   why: string;
+  said?: string;
 }
 
 export interface RoundReport {
@@ -66,8 +67,8 @@ export async function workRound(job: FeatureJob, round: Round): Promise<RoundRep
   return report;
 }
 
-export function commitOf({ commit, verdict }: Completed, about: string): RoundCommit[] {
-  return commit === undefined ? [] : [{ commit, about, label: verdict.label, why: verdict.why }];
+export function commitOf({ commit, verdict, said }: Completed, about: string): RoundCommit[] {
+  return commit === undefined ? [] : [{ commit, about, label: verdict.label, why: verdict.why, said }];
 }
 
 /** Where the red turn did not say which test is for which criterion, the green turn's report may. */
