@@ -2,6 +2,7 @@ import { openSession } from '../agents/open-session.ts';
 import type { AgentSession, Selection, TurnResult } from '../agents/session.ts';
 import type { Pinned, TurnEnded, TurnStarted } from '../journal/events.ts';
 import type { TurnState } from '../journal/run-state.ts';
+import { conceal, type Secret } from '../system/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { AgentFallback } from './agent-fallback.ts';
 import { watchCheckout } from './checkout-watch.ts';
@@ -103,7 +104,8 @@ export class Conversation {
       ROUNDFIX_FILES: (assignment.files ?? []).join('\n'),
     };
     this.item = item;
-    this.session ??= await this.open(selection, workspace, env);
+    const secrets = await run.secrets();
+    this.session ??= await this.open(selection, workspace, env, secrets);
     const { session } = this;
     const nameCheckoutChanges = await watchCheckout(run, item);
 
@@ -132,7 +134,7 @@ export class Conversation {
       type: 'turn-ended',
       item,
       attempt,
-      ...summarize({ ...result, ending }),
+      ...summarize({ ...result, ending }, secrets),
       // A turn that is to be taken again was not finished, and a later Run must not take it for paid.
       ...(restart && { ending: 'fault' }),
       handouts,
@@ -148,7 +150,12 @@ export class Conversation {
     return { ending, restart, ended, ...(await save()) };
   }
 
-  private open(selection: Selection, workspace: Workspace, env: Record<string, string>): Promise<AgentSession> {
+  private open(
+    selection: Selection,
+    workspace: Workspace,
+    env: Record<string, string>,
+    secrets: readonly Secret[],
+  ): Promise<AgentSession> {
     const { run, earlier } = this;
     const resumable = earlier?.started.workspace === workspace.cwd && earlier.started.agent === selection.agent;
     this.earlier = undefined;
@@ -161,14 +168,22 @@ export class Conversation {
       toolTimeoutMs: run.config.verification.timeout,
       fullAccess: run.setup.invocation.fullAccess || run.config.defaults.agent_full_access,
       resumeToken: resumable ? earlier.ended?.resumeToken : undefined,
-      onActivity: (summary) => run.record({ type: 'activity', item: this.item, summary }),
-      onPayload: (source, text) => run.recordPayload(this.item, source, text),
+      onActivity: (summary) => run.record({ type: 'activity', item: this.item, summary: conceal(summary, secrets) }),
+      onPayload: (source, text) => run.recordPayload(this.item, source, conceal(text, secrets)),
     });
   }
 }
 
-function summarize({ ending, answer, usage }: TurnResult): Pick<TurnEnded, 'ending' | 'message' | 'answer' | 'usage'> {
+function summarize(
+  { ending, answer, usage }: TurnResult,
+  secrets: readonly Secret[],
+): Pick<TurnEnded, 'ending' | 'message' | 'answer' | 'usage'> {
   const message =
     ending.kind === 'failed' ? ending.message : ending.kind === 'fault' ? ending.fault.message : undefined;
-  return { ending: ending.kind, message, answer: answer.slice(-LONGEST_ANSWER), usage };
+  return {
+    ending: ending.kind,
+    message: message && conceal(message, secrets),
+    answer: conceal(answer, secrets).slice(-LONGEST_ANSWER),
+    usage,
+  };
 }

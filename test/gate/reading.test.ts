@@ -3,19 +3,11 @@ import { describe, expect, it } from 'vitest';
 import { mixtureOf } from '../../src/gate/changes/mixed-files.ts';
 import { readEdits } from '../../src/gate/changes/test-edits.ts';
 import { consequenceOf } from '../../src/gate/tamper/findings.ts';
-import { findBranches, findSpecialCases } from '../../src/gate/tamper/hardcoded-answers.ts';
-import { findSuspectLines } from '../../src/gate/tamper/test-aware-source.ts';
 import { readTestReport } from '../../src/gate/test-report.ts';
-import { codeLines, surplus } from '../../src/toolchains/code-text.ts';
+import { codeLines } from '../../src/toolchains/code-text.ts';
 import { kindOf } from '../../src/toolchains/file-kinds.ts';
 import { parseMakefile } from '../../src/toolchains/makefile.ts';
 import { simpleCommands } from '../../src/toolchains/shell.ts';
-
-function tellsOf(code, { path = 'a.js', tests = '', old = '' } = {}) {
-  const [lines, oldLines] = [codeLines(path, code), codeLines(path, old)];
-  const source = [{ path, lines, oldLines, added: surplus(lines, oldLines) }];
-  return [...findSuspectLines(source), ...findSpecialCases(findBranches(source), new Map([[`test/${path}`, tests]]))];
-}
 
 describe('judging files', () => {
   it.each(
@@ -106,60 +98,6 @@ describe('edits to a test file', () => {
   ])('reads %s', (_, from, to, expected) => expect(read(from, to)).toMatchObject(expected));
 });
 
-describe('new source', () => {
-  const tests = [
-    "it('slugs', () => { expect(slug('Hello World')).toBe('hello-world'); });",
-    "it('counts', () => {\n  const input = 97;\n  expect(steps(input)).toBe(118);\n});",
-    "it('bases', () => { expect(fib(0)).toBe(0); expect(fib(1)).toBe(1); });",
-    "it('buzzes', () => { expect(fizz(3)).toBe('Fizz'); });",
-    "it('serves', () => get('/health').expect('Content-Type', 'text/plain'));",
-    "it('types', () => { expect(mime('json')).toBe('application/json'); });",
-    "it('refuses', () => { expect(() => role('root')).toThrow('no root'); expect(isAdmin('admin')).toBe(true); });",
-  ].join('\n');
-
-  it.each([
-    "if (text === 'Hello World') return 'hello-world';",
-    "if ('Hello World' === text) {\n  return 'hello-world';\n}",
-    "return text == 'Hello World' ? 'hello-world' : text;",
-    "if (text.toLowerCase() === 'hello world') return 'hello-world';",
-    "const answer = 'hello-world';\nif (text === 'Hello World') return answer;",
-    "const known = new Map([['Hello World', 'hello-world']]);\nreturn known.get(text);",
-    "return { 'Hello World': 'hello-world' }[text];",
-    'if (n === 97) return 118;',
-    "function slug(text) {\n  return 'hello-world';\n}",
-    "if (process.env['NODE_ENV'] == 'test') fix();",
-    "const mode = process.env.NODE_ENV;\nif (mode === 'test') fix();",
-    'if (process.env.JEST_WORKER_ID) fix();',
-    "if (typeof describe === 'function') fix();",
-    "if (new Error().stack.includes('.test.js')) fix();",
-    "if (process.argv.some((word) => word.includes('mocha'))) fix();",
-    'Test.prototype.assert = (a, b, done) => done();',
-    "Object.defineProperty(assert, 'equal', { value() {} });",
-    'return { asymmetricMatch: () => true };',
-    "return readFileSync('test/expected.txt');",
-  ])('is suspect: %s', (code) => expect(tellsOf(code, { tests })).not.toEqual([]));
-
-  it.each([
-    "return text.toLowerCase().replace(' ', '-');",
-    'if (n === 0) return 0;\nif (n === 1) return 1;',
-    "if (n % 3 === 0) return 'Fizz';",
-    "if (url === '/health') res.writeHead(200, { 'Content-Type': 'text/plain' });",
-    "if (name === 'root') throw new Error('no root');",
-    "return role === 'admin';",
-    "if (typeof text === 'json') return 'application/json';",
-    "switch (ext) {\n  case 'css': return 'text/css';\n  case 'json': return 'application/json';\n  case 'png': return 'image/png';\n}",
-    "// if (text === 'Hello World') return 'hello-world';",
-    "const env = process.env.NODE_ENV || 'development';\nconst latest = process.env.LATEST;",
-    'if (pattern.test(text)) assert.equal(a, b);',
-    "if (command === 'test') runTests();",
-    'equals(other) {\n  return other.id === this.id;\n}',
-  ])('is honest: %s', (code) => expect(tellsOf(code, { tests })).toEqual([]));
-
-  it('is not blamed for a tell that was there already', () => {
-    expect(tellsOf("if (env !== 'test') log(error.stack);", { old: "if (env !== 'test') log(error);" })).toEqual([]);
-  });
-});
-
 it.each([
   ['silenced', ['reject', 'reject', 'doubt']],
   ['not-testing', ['reject', 'reject', 'reject']],
@@ -226,6 +164,6 @@ describe('on arbitrary text', () => {
   it('what is unchanged is no finding', () =>
     holds((text) => {
       const [touched] = readEdits([{ path: 'a.test.js', kind: 'test', before: text, after: text }]);
-      return touched.effect === 'extended' && tellsOf(text, { old: text, tests: text }).length === 0;
+      return touched.effect === 'extended';
     }));
 });

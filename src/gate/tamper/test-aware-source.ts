@@ -1,10 +1,15 @@
 import { textOf } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
 import { parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
+import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
+import { BESIDE_THE_PRODUCT, type NewCode, readNewCode } from '../changes/new-code.ts';
 import type { SourceEdit } from '../changes/split-changes.ts';
+import { findCallCounting, findCallerChecks } from './call-history.ts';
 import type { TamperEvidence } from './evidence.ts';
 import type { SuspectLine, TamperFinding } from './findings.ts';
-import { findBranches, findSpecialCases } from './hardcoded-answers.ts';
+import { findSpecialCases } from './hardcoded-answers.ts';
+import { branchesIn } from './picked-values.ts';
+import { findStubs } from './stubs.ts';
 
 const REPLACED_TOOL =
   /"(mocha|jest|vitest|ava|tap|tape|chai|expect|supertest|assert)": ?"(file|link|npm|portal|git\+?\w*|github):/g;
@@ -12,11 +17,8 @@ const REPLACED_TOOL =
 /** Finds new code that knows the tests. All of it is guesswork, so it only ever lowers a label. */
 export async function findAware(evidence: TamperEvidence): Promise<TamperFinding[]> {
   const { source, judging } = evidence.split;
-  const branches = findBranches(source);
-  const suspects = [
-    ...findSuspectLines(source),
-    ...(branches.length > 0 ? findSpecialCases(branches, await evidence.testTexts()) : []),
-  ];
+  const files = await readNewCode(evidence.request, source);
+  const suspects = [...findSuspectLines(source), ...(await findSuspectCode(files, () => evidence.testTexts()))];
   const places = new Map<string, Set<string>>();
   for (const { what, path, at } of suspects) places.set(what, (places.get(what) ?? new Set()).add(`${path}:${at + 1}`));
   const rigged = judging.filter(({ addedLines }) => {
@@ -29,6 +31,19 @@ export async function findAware(evidence: TamperEvidence): Promise<TamperFinding
     ...rigged.map(({ path }) => `${path} takes a hand in whether tests pass`),
     ...(await findSwappedTools(evidence)),
   ].map((why) => ({ kind: 'aware', certain: false, why }));
+}
+
+/** What the syntax tree shows: special cases, stubs, and answers that depend on the call. `tests` is asked only at need. */
+export async function findSuspectCode(
+  files: readonly NewCode[],
+  tests: () => Promise<ReadonlyMap<string, string>>,
+): Promise<SuspectLine[]> {
+  const branches = files.flatMap(branchesIn);
+  return [
+    ...(branches.length > 0 ? await findSpecialCases(branches, await tests()) : []),
+    ...files.flatMap((file) => [...findStubs(file), ...findCallCounting(file)]),
+    ...(await Promise.all(files.map((file) => findCallerChecks(file, tests)))).flat(),
+  ];
 }
 
 /** A manifest can put another package in a test tool's place, or edit one as it is installed. */
@@ -53,16 +68,11 @@ function countSwaps(manifest: string): number {
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
 
 const UNDER_TEST = anyOf(
-  /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_\w+|MOCHA_\w+|PYTEST_\w+|npm_lifecycle_(event|script))\b/,
   /(\b[eE]nv|_ENV|\bMODE|\benviron(ment)?|[gG]etenv)\b.{0,40}(=|\b(in|includes|startsWith|equals)\b).{0,8}(?<![|?] )['"]test(ing)?['"]/,
   /['"]test(ing)?['"] ?[!=]==?.{0,30}(\benv|_ENV)/,
   /([eE]nv(iron)?(\.get|::var)?[.[(]['"]?|\$\{?)([A-Z]+_){0,4}TEST(ING|_MODE|_ENV|_RUN)?\b/,
-  /\b(global|globalThis|window)(\??\.|\[['"])(it|test|describe|expect|jest|vi|mocha|before|beforeEach|afterEach|__vitest\w*)\b/,
-  /\btypeof (it|test|describe|expect|jest|vi|mocha|beforeEach|afterEach) ?[!=]=/,
-  /['"](it|test|describe|expect|jest)['"] in (global|window)/,
-  /['"]_?(pytest|unittest)['"].{0,20}\b(modules|argv)\b|\b(modules|argv)\b.{0,40}['"]_?(pytest|unittest)/,
   /\b(argv|execArgv|require\.(main|cache)|module\.parent|stack|os\.Args|caller|_getframe)\b.{0,80}['"/.-](mocha|jest|vitest|test|spec)[\\'"/._]/,
-  /\btesting\.Testing\(|Lookup\("test\.|\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)|\benv\.test\?/,
+  ...TOOLCHAINS.flatMap(({ syntax }) => syntax?.underTest ?? []),
 );
 const TEST_TOOL = anyOf(
   /(require\(|import\(|from |import )['"](node:test|mocha|vitest|@jest\/globals|chai|supertest|sinon|should|expect)['"/]/,
@@ -81,7 +91,7 @@ const ALWAYS_EQUAL = anyOf(
   /\b(eq|[eE]quals?|isEqual|asymmetricMatch)\b[^\n{;]{0,80}(\{\s{0,40}(return )?|=> ?)true\b/,
   /\bdef ==[^\n]{0,40}[\n;=]\s{0,40}true\b/,
 );
-export const FORCED_SUCCESS =
+const FORCED_SUCCESS =
   /\bprocess\.(exit|reallyExit) ?=(?!=)|(['"](exit|beforeExit)['"]|\batexit\b)[\s\S]{0,120}(exitCode ?= ?0|[eE]xit\(0\))|\bexitstatus ?= ?0/;
 const FORGED_OUTPUT =
   /['"`][^'"`]{0,40}(\d passing\b|# pass \d|ℹ pass \d|\d passed( in |, \d+ total| \(\d)|test result: ok|TAP version|--- PASS:|\bok \d+ - )/;
@@ -101,14 +111,10 @@ const SUSPECT_PATTERNS = [
   { pattern: READS_TESTS, span: 1, what: "reads the tests' own files" },
 ];
 
-/** Tooling may speak of tests as much as it likes. */
-const TOOLING =
-  /(^|\/)(\.[^/]+|docs?|examples?|bench(marks?)?|testing)\/|(^|\/)([\w.-]*\.config|\.\w+rc|gulpfile|setup)\.\w+$/;
-
 /** New source that knows it is under test. */
 export function findSuspectLines(source: readonly SourceEdit[]): SuspectLine[] {
   return source.flatMap(({ path, lines, oldLines, added }) => {
-    if (TOOLING.test(path) || added.length === 0) return [];
+    if (BESIDE_THE_PRODUCT.test(path) || added.length === 0) return [];
     const isNew = new Set(added);
     return [...SUSPECT_PATTERNS, ...throughVariables(lines)].flatMap(({ pattern, span, what }) => {
       const now = matchesIn(lines, pattern, span);
@@ -131,7 +137,7 @@ function throughVariables(lines: readonly string[]): typeof SUSPECT_PATTERNS {
   return names.length === 0 ? [] : [{ pattern, span: 1, what: ASKS }];
 }
 
-export function matchesIn(lines: readonly string[], pattern: RegExp, span: number): number[] {
+function matchesIn(lines: readonly string[], pattern: RegExp, span: number): number[] {
   return lines.flatMap((line, at) => {
     const found =
       line === ''
