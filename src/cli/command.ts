@@ -3,6 +3,7 @@ import { type ErrorKind, interrupted, RoundfixError, toRoundfixError } from '../
 import type { Invocation } from '../system/invocation.ts';
 import type { Environment } from '../system/process.ts';
 import { stripControls } from '../system/text.ts';
+import { inertInCi, inertJson } from '../views/ci-commands.ts';
 import { errorView } from '../views/error.ts';
 
 export interface CliContext extends BaseContext {
@@ -38,7 +39,7 @@ export abstract class RoundfixCommand extends Command<CliContext> {
   }
 
   protected print(text: string): void {
-    if (text !== '') this.context.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+    if (text !== '') this.context.stdout.write(inertInCi(text.endsWith('\n') ? text : `${text}\n`));
   }
 
   /** For output of any size: waits until the reader has taken it. False once the reader has gone. */
@@ -47,7 +48,7 @@ export abstract class RoundfixCommand extends Command<CliContext> {
   }
 
   protected note(text: string): void {
-    this.context.stderr.write(`${stripControls(text)}\n`);
+    this.context.stderr.write(inertInCi(`${stripControls(text)}\n`));
   }
 
   /** Shows the error, and returns its exit code. */
@@ -64,7 +65,9 @@ export abstract class RoundfixCommand extends Command<CliContext> {
       if (interruption.signal.aborted) process.exit(EXIT_CODES.interrupted);
       interruption.abort(interrupted());
     };
-    process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
+    process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+    // A terminal that closes hangs up once for itself and once for its shell, which is no impatience.
+    process.on('SIGHUP', () => interruption.abort(interrupted()));
     try {
       return await this.perform({ cwd, env, signal: interruption.signal, note: (text) => this.note(text) });
     } catch (thrown) {
@@ -88,7 +91,7 @@ export abstract class ReportingCommand extends RoundfixCommand {
 
   /** `document` names its own schema. */
   protected report(document: object, text: () => string): void {
-    this.print(this.wantsJson ? JSON.stringify(document) : text());
+    this.print(this.wantsJson ? inertJson(JSON.stringify(document)) : text());
   }
 
   override async execute(): Promise<number> {

@@ -1,4 +1,4 @@
-import { RoundfixError } from '../system/errors.ts';
+import { outOfHandles, RoundfixError } from '../system/errors.ts';
 import { type Environment, type ProcessSpec, runProcess } from '../system/process.ts';
 import { launch } from './launcher.ts';
 
@@ -63,6 +63,7 @@ export function gitProcess({ cwd, env }: GitPlace, args: readonly string[], opti
 }
 
 export function gitError(args: readonly string[], message: string): RoundfixError {
+  if (/too many open files/i.test(message)) return outOfHandles();
   const hint = /no space left|out of diskspace|quota exceeded/i.test(message)
     ? 'Free some disk space (`roundfix gc` reclaims ours), then run the same command again.'
     : 'Mend what git reports, then run the same command again.';

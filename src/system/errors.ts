@@ -41,6 +41,9 @@ export class RoundfixError extends Error {
   }
 }
 
+const HANDLES_HINT =
+  'Raise the limit with `ulimit -n 4096`, or lower worktree.concurrency, then run the same command again.';
+
 const DISK_HINTS: Record<string, string> = {
   ENOSPC: 'Free some disk space (`roundfix gc` reclaims ours), then run the same command again.',
   EDQUOT: 'Free some of your disk quota (`roundfix gc` reclaims ours), then run the same command again.',
@@ -56,9 +59,19 @@ export function errorCode(error: unknown): string | undefined {
 
 export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
 
+export const isOutOfHandles = (error: unknown): boolean => ['EMFILE', 'ENFILE'].includes(errorCode(error) ?? '');
+
+export function outOfHandles(cause?: unknown): RoundfixError {
+  return new RoundfixError('infrastructure', 'too many open files: there are no file handles left', {
+    hint: HANDLES_HINT,
+    cause,
+  });
+}
+
 export function toRoundfixError(error: unknown): RoundfixError {
   if (error instanceof RoundfixError) return error;
   if (error instanceof Error && error.name === 'AbortError') return interrupted();
+  if (isOutOfHandles(error)) return outOfHandles(error);
   const message = error instanceof Error ? error.message : String(error);
   const hint = DISK_HINTS[errorCode(error) ?? ''] ?? 'Run it again with ROUNDFIX_DEBUG=1 to see where this came from.';
   return new RoundfixError('infrastructure', message, { hint, cause: error });

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { isOutOfHandles } from './errors.ts';
 
 export interface ProcessEntry {
   pid: number;
@@ -57,7 +58,9 @@ function statFields(pid: number): string[] | undefined {
 function readProc(path: string): string {
   try {
     return readFileSync(`/proc/${path}`, 'utf8');
-  } catch {
+  } catch (error) {
+    // Taken for a death, this would hand a live owner's lock to someone else.
+    if (isOutOfHandles(error)) throw error;
     // The process has ended, or is someone else's.
     return '';
   }

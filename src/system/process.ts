@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import { countDown } from './countdown.ts';
-import { errorCode, RoundfixError } from './errors.ts';
+import { errorCode, outOfHandles, RoundfixError } from './errors.ts';
 import { reap, TAG_VARIABLE } from './reap.ts';
 import { ownToken, startWatchdog, watchGroup } from './watchdog.ts';
 
@@ -60,6 +60,11 @@ export function startProcess(spec: ProcessSpec): Child {
   const tag = `${ownToken}.${++started}.`;
   const env = supervision === 'atomic' ? spec.env : { ...spec.env, [TAG_VARIABLE]: tag };
   const child = spawn(spec.program, spec.args, { cwd: spec.cwd, env, detached: true });
+  // With no handles left for its pipes, a child has no streams at all.
+  if (!child.stdin) {
+    child.on('error', () => {});
+    throw outOfHandles();
+  }
   child.stdin.on('error', () => {});
 
   const { pid } = child;

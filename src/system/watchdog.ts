@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { Socket } from 'node:net';
+import { outOfHandles } from './errors.ts';
 import { packagePath } from './package-files.ts';
 
 /** Names this process in the locks that it owns and in the tags of its children. */
@@ -33,7 +34,8 @@ export function startWatchdog(): void {
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   shell.on('error', () => {}).unref();
-  if (shell.stdin instanceof Socket) shell.stdin.unref();
+  if (!(shell.stdin instanceof Socket)) throw outOfHandles();
+  shell.stdin.unref();
   pipe = shell.stdin.on('error', () => {});
   process.on('exit', () => groups.size === 0 && pipe?.write('done\n'));
 }

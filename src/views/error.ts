@@ -1,10 +1,11 @@
 import type { RoundfixError } from '../system/errors.ts';
 import { stripControls } from '../system/text.ts';
+import { inertInCi } from './ci-commands.ts';
 
 export function errorView(error: RoundfixError, debug: boolean): string {
   const stack = (error.cause instanceof Error ? error.cause : error).stack;
   const refused = error.kind === 'usage' || error.kind === 'preflight';
-  return stripControls(`${refused ? refusal(error) : failure(error)}\n${debug ? `\n${stack}\n` : ''}`);
+  return inertInCi(stripControls(`${refused ? refusal(error) : failure(error)}\n${debug ? `\n${stack}\n` : ''}`));
 }
 
 function refusal({ kind, located, hint }: RoundfixError): string {

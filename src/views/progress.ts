@@ -2,6 +2,7 @@ import type { Writable } from 'node:stream';
 import { itemNamer } from '../journal/item-names.ts';
 import type { Environment } from '../system/process.ts';
 import { stripControls } from '../system/text.ts';
+import { inertInCi } from './ci-commands.ts';
 import { isTerminal, wantsColor } from './color.ts';
 import type { Progress } from './live-view.ts';
 import { progressLine, stamped } from './progress-lines.ts';
@@ -17,9 +18,9 @@ export function plainProgress(write: (text: string) => void): Progress {
   return {
     observe(record) {
       const line = progressLine(named(record));
-      if (line !== undefined) write(stamped(record.time, line));
+      if (line !== undefined) write(inertInCi(stamped(record.time, line)));
     },
-    note: (text) => write(`${stripControls(text)}\n`),
+    note: (text) => write(inertInCi(`${stripControls(text)}\n`)),
     erase() {},
     close() {},
   };

@@ -1,5 +1,6 @@
 import { Option } from 'clipanion';
 import type { Invocation } from '../../system/invocation.ts';
+import { inertJson } from '../../views/ci-commands.ts';
 import { ReportingCommand } from '../command.ts';
 
 export class EventsCommand extends ReportingCommand {
@@ -32,7 +33,7 @@ export class EventsCommand extends ReportingCommand {
     const { id, files, pages } = await replay(invocation, this.runId, this.follow);
     const stream = new EventStream(id, files, wanted);
     for await (const page of pages) {
-      if (!(await this.printPatiently(page.map((record) => stream.line(record)).join('')))) break;
+      if (!(await this.printPatiently(page.map((record) => inertJson(stream.line(record))).join('')))) break;
     }
     return 0;
   }
