@@ -83,7 +83,10 @@ describe('a rate limit', () => {
   });
 
   test('that outlasts the budget ends the Run, and fails no Task', async () => {
-    const project = projectWith({ one: {} }, { agent: `${limited('5h')}; ${WRITES_ITS_FILE}` });
+    const project = projectWith(
+      { one: {} },
+      { agent: `${limited('5h')}; ${WRITES_ITS_FILE}`, config: { budget: { max_run_duration: '2h' } } },
+    );
     const { code, stdout, stderr } = await implement(project);
     expect([code, stdout]).toEqual([1, expect.stringContaining('one pending')]);
     expect(stderr).toMatch(/rate limit.*resets at/);

@@ -1,9 +1,9 @@
 import { blocks } from '../../documents/review-finding.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import type { Run } from '../../engine/run.ts';
-import { trailerValues } from '../../git/commits.ts';
+import { type Commit, listCommits, trailerOf, trailerValues } from '../../git/commits.ts';
 import { patchBetween } from '../../git/patch.ts';
-import { fence, oneLine } from '../../system/text.ts';
+import { fence, oneLine, stripControls } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import { findingLine } from './findings.ts';
 import type { Reviewer } from './reviewers.ts';
@@ -18,7 +18,9 @@ export interface RoundBriefing {
   handouts: Record<string, string>;
 }
 
+export const ROUND_TRAILER = 'Roundfix-Review-Round';
 const INLINE_PATCH_LIMIT = 48 * 1024;
+const MESSAGES_LIMIT = 16 * 1024;
 
 /** `earlier` is the review whose findings were fixed to make this subject. */
 export async function briefReviewers(run: Run, subject: Subject, earlier?: StoredReview): Promise<RoundBriefing> {
@@ -43,8 +45,8 @@ export async function briefReviewers(run: Run, subject: Subject, earlier?: Store
   return { prefix, question, handouts };
 }
 
-/** What the change was meant to do: the request, and the Specs that its commits name. */
-export async function purposeOf({ project, config }: Run, { base, head, request }: Subject): Promise<string> {
+/** What the change was meant to do: the request, the Specs that its commits name, and their messages. */
+export async function purposeOf({ project, config, rules }: Run, { base, head, request }: Subject): Promise<string> {
   const { repository } = project;
   const { specsRoot, archives } = openShelf(repository.root, config.specs.root);
   const slugs = new Set(await trailerValues(repository, `${base}..${head}`, 'Roundfix-Spec'));
@@ -52,7 +54,22 @@ export async function purposeOf({ project, config }: Run, { base, head, request 
   for (const folder of [...slugs].flatMap((slug) => [specsRoot, ...archives].map((place) => `${place}/${slug}`))) {
     if (await repository.objects.find(`${head}:${folder}`)) lines.push(`It implements the Spec in \`${folder}/\`.`);
   }
+  const messages = messagesOf(await listCommits(repository, ['--no-merges', `${base}..${head}`]));
+  if (messages) lines.push(rules.render('review-commits', { messages: fence(messages) }));
   return lines.join('\n\n') || 'Its purpose is not recorded: read that from the change itself.';
+}
+
+/** Fixes for earlier rounds are left out, which keeps the prefix the same; so are our verdicts, which might sway a reviewer. */
+function messagesOf(commits: readonly Commit[]): string {
+  const own = commits.filter(({ message }) => trailerOf(message, ROUND_TRAILER) === undefined);
+  const whole = own.map(({ message }) =>
+    stripControls(message)
+      .replace(/^Roundfix-[\w-]+: .*\n?/gm, '')
+      .trim(),
+  );
+  const text = whole.join('\n\n---\n');
+  const subjects = whole.map((message) => oneLine(message.split('\n')[0] ?? '', 120)).join('\n');
+  return text.length > MESSAGES_LIMIT ? subjects.slice(0, MESSAGES_LIMIT) : text;
 }
 
 function shown(patch: Buffer, name: string): string {

@@ -11,6 +11,7 @@ export class Prober {
     private readonly run: Run,
     private readonly command: string,
     readonly limit: number,
+    private readonly purpose = 'bisect',
   ) {}
 
   get runs(): number {
@@ -28,7 +29,7 @@ export class Prober {
     const subject = { item: REPAIR_ITEM, batch: 1, attempt: 0 };
     const passes = await run.gate.passes({ subject, base: run.landing.base, tree }, { commands: [this.command] });
     this.seen.set(tree, passes);
-    run.note(`bisect ${this.runs}/${this.limit}: ${description}: ${passes ? 'green' : 'red'}`);
+    run.note(`${this.purpose} ${this.runs}/${this.limit}: ${description}: ${passes ? 'green' : 'red'}`);
     return passes;
   }
 
