@@ -6,6 +6,7 @@ import { RoundfixError } from '../system/errors.ts';
 import { someOf, stripControls } from '../system/text.ts';
 import { kindOf } from '../toolchains/file-kinds.ts';
 import { inferRepositoryCheck } from '../toolchains/infer-check.ts';
+import { matchProgram } from '../toolchains/toolchains.ts';
 import type { Run } from './run.ts';
 
 type RedEntry = Extract<BaselineResult, { kind: 'red' }>;
@@ -23,8 +24,14 @@ export function sampleRepository(
 /** Refuses a repository check that cannot run. What a red one means is for the workflow to say. */
 export async function findRedOnEntry(run: Run, command: string, base: string): Promise<RedEntry | undefined> {
   const entry = await sampleRepository(run, { commands: [command] }, base, 'red');
-  if (entry.kind === 'flaky') run.note(`the repository check is flaky: \`${command}\` failed once and then passed`);
-  if (entry.kind === 'unrunnable') throw cannotRun(`the repository check \`${command}\``, entry.why);
+  for (const { command: part, log } of entry.leftOut ?? []) {
+    run.note(
+      `\`${part}\` does not get to its tests, so work on that package is at best UNVERIFIED${log ? `; diagnostics: ${log}` : ''}`,
+    );
+  }
+  if (entry.kind === 'flaky')
+    run.note(`the repository check is flaky: \`${entry.command}\` failed once and then passed`);
+  if (entry.kind === 'unrunnable') throw cannotRun(`the repository check \`${entry.command}\``, entry.why);
   return entry.kind === 'red' ? entry : undefined;
 }
 
@@ -47,8 +54,6 @@ export async function holdsOnlyDocuments({ objects }: Repository, commit: string
   const names = [...(await listTree(objects, commit)).keys()];
   return names.every((name) => name === specs.split('/')[0] || /^\.|\.md$|^LICENSE/i.test(name));
 }
-
-const PROJECT_TOOL = /^(npm|pnpm|yarn|bun|make|cargo|go|mvn|gradle|pytest|uv|poetry|bundle|composer|dotnet)\s/;
 
 export interface CheckRequest {
   command: string | undefined;
@@ -123,9 +128,8 @@ export class RepositoryCheck {
 
   /** A project's check cannot pass until a Task creates the project. */
   private async awaitsProject(command: string, base: string): Promise<boolean> {
-    return (
-      PROJECT_TOOL.test(`${command} `) && holdsOnlyDocuments(this.run.project.repository, base, this.request.documents)
-    );
+    const needsProject = matchProgram('tools', command) !== undefined;
+    return needsProject && holdsOnlyDocuments(this.run.project.repository, base, this.request.documents);
   }
 }
 

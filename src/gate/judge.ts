@@ -1,5 +1,7 @@
+import type { PackageCheck } from '../toolchains/infer-check.ts';
 import { isOwn, type Judging, type Passed, requestFor, withoutRepositoryCheck } from './judging.ts';
 import { describeRun, type Grounds, labelFor, quoteCommand, rejection, rejectRed } from './labels.ts';
+import { isExcused } from './package-checks.ts';
 import type { Check } from './request.ts';
 import { outcomeOf, type SampleOutcome, TEMPORARY_FAILURE } from './sample.ts';
 import type { Examination } from './tamper/find-tampering.ts';
@@ -21,6 +23,8 @@ export async function judgeGreen(request: Judging): Promise<Verdict> {
   if (examination.kind === 'rejected') return examination;
   const unchecked = passed.every((one) => one.after.color === 'red');
   const { notes } = examination;
+  const { findUntestedPackages } = await import('./untested-packages.ts');
+  doubts.push(...(await findUntestedPackages(request, passed)));
   const known = { ...grounds, doubts: [...doubts, ...examination.doubts], notes, unchecked, tolerated };
   if (known.flaked || known.doubts.length > 0) return labelFor(known);
   const shown = known.turned ? known : { ...known, ...(await sampleTestsOnly(request, passed, examination)) };
@@ -45,8 +49,7 @@ async function sampleTestsOnly(
 
 /** The verdict on work that should leave its checks red, such as the new tests of a TDD round. */
 export async function judgeRed(request: Judging): Promise<Verdict> {
-  const { own, repository } = request.checks;
-  const check = own ?? { commands: repository === undefined ? [] : [repository] };
+  const check = request.checks.own ?? (await findRedPart(request));
   const { color, failure, sample } = await request.results.confirmed(requestFor(request, check, 'after'));
   const line = quoteCommand(check.commands.join(' && '));
   if (!failure) return rejection('not-red', `${line} passes, but should fail`, sample.runs.slice(-1));
@@ -57,6 +60,17 @@ export async function judgeRed(request: Judging): Promise<Verdict> {
     label: 'UNVERIFIED',
     why: `${describeRun(failure)}, as it should until the code is written`,
   };
+}
+
+/** The first part of the repository check that fails, or else the last. */
+async function findRedPart(request: Judging): Promise<Check> {
+  let check: Check = { commands: [] };
+  for (const part of request.repositoryChecks) {
+    if (await isExcused(request, part)) continue;
+    check = { commands: [part.run] };
+    if ((await request.results.once(requestFor(request, check, 'after'))).failures.length > 0) break;
+  }
+  return check;
 }
 
 /** Looks for a red that the work turned green. The repository check is run for it only where the work has no other. */
@@ -84,12 +98,14 @@ export interface After {
   doubts: string[];
 }
 
+const isProse = (path: string): boolean => /\.(md|markdown|rst|adoc)$/i.test(path);
+
 const SEARCHES_ITS_CHANGE = /\bgit (diff|status)\b[^;&|]{0,200}\|(?!\|)|! git diff\b/;
 
 /** Runs every check on the judged tree, the work's own first, and stops at one that is red twice. */
 export async function runAfter(request: Judging): Promise<After | Rejection> {
-  const { own, others = [], repository } = request.checks;
-  const after: After = { kind: 'passed', passed: [], doubts: [] };
+  const { own, others = [] } = request.checks;
+  let after: After = { kind: 'passed', passed: [], doubts: [] };
   const distinct = others.filter(({ commands }) => !commands.every((command) => own?.commands.includes(command)));
   // The others share one checkout. One that searches `git diff` is looking for its own change, which has landed.
   const commands = distinct.flatMap((check) => check.commands).filter((command) => !SEARCHES_ITS_CHANGE.test(command));
@@ -102,7 +118,12 @@ export async function runAfter(request: Judging): Promise<After | Rejection> {
     if (passed?.after.color === 'red') return rejectRed(passed.after.sample);
     if (passed) after.passed.push(passed);
   }
-  return repository === undefined ? after : runRepositoryCheck(request, repository, after);
+  for (const part of request.repositoryChecks) {
+    const next: After | Rejection = await runRepositoryCheck(request, part, after);
+    if (next.kind === 'rejected') return next;
+    after = next;
+  }
+  return after;
 }
 
 async function runListed(request: Judging, whole: Check, role: Passed['role']): Promise<Passed | undefined> {
@@ -112,7 +133,7 @@ async function runListed(request: Judging, whole: Check, role: Passed['role']): 
   const sample = {
     ...requestFor(request, rest, 'after'),
     committed: role === 'other',
-    more: checks.repository !== undefined,
+    more: request.repositoryChecks.length > 0,
   };
   const [failure] = (await results.once(sample)).failures;
   // A command that is listed after the repository check may need what that leaves behind.
@@ -121,22 +142,27 @@ async function runListed(request: Judging, whole: Check, role: Passed['role']): 
   return { check, role, after: await results.confirmed({ ...sample, check }) };
 }
 
-async function runRepositoryCheck(request: Judging, repository: string, after: After): Promise<After | Rejection> {
+async function runRepositoryCheck(request: Judging, part: PackageCheck, after: After): Promise<After | Rejection> {
   const { results, checks } = request;
-  const check = { commands: [repository] };
-  const sample = requestFor(request, check, 'after');
+  const check = { commands: [part.run] };
+  const sample = { ...requestFor(request, check, 'after'), more: part !== request.repositoryChecks.at(-1) };
   const accept = (outcome: SampleOutcome, doubt?: string): After => ({
     ...after,
     passed: [...after.passed, { check, role: 'repository', after: outcome }],
     doubts: doubt ? [...after.doubts, doubt] : after.doubts,
   });
   const first = await results.once(sample);
-  const tolerated = checks.allowRed && !checks.own?.commands.includes(repository);
+  if (first.failures.length > 0 && (await isExcused(request, part))) return after;
+  const tolerated = checks.allowRed && !checks.own?.commands.some((command) => command === checks.repository);
   let detail = '';
   if (first.failures.length > 0 && tolerated) {
     const { compareReds } = await import('./no-worse.ts');
     const before = await results.once(requestFor(request, check, 'before', request.ontoTree));
-    const comparison = compareReds(before, first);
+    const comparison = compareReds(
+      before,
+      first,
+      request.changes.some(({ path }) => !isProse(path)),
+    );
     if (comparison.kind !== 'worse') return accept(outcomeOf(first), comparison.doubt);
     detail = `: ${comparison.why}`;
   }

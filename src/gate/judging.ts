@@ -1,5 +1,6 @@
 import type { ObjectStore } from '../git/objects.ts';
 import type { Change } from '../git/trees.ts';
+import type { PackageCheck } from '../toolchains/infer-check.ts';
 import type { Check, JudgeRequest } from './request.ts';
 import type { SampleOutcome, SampleRequest } from './sample.ts';
 import type { SampleCache } from './sample-cache.ts';
@@ -7,7 +8,11 @@ import type { SampleCache } from './sample-cache.ts';
 /** A case being judged: its trees, and the samples that can be asked for. */
 export interface Judging extends JudgeRequest {
   objects: ObjectStore;
+  /** The user's checkout. */
+  root: string;
   results: SampleCache;
+  /** The parts of the repository check that the change may break. */
+  repositoryChecks: readonly PackageCheck[];
   entryTree: string;
   ontoTree: string;
   /** From `onto` to `tree`, bookkeeping aside. */
@@ -30,8 +35,8 @@ export function isOwn({ checks: { own, repository } }: Judging, { role }: Passed
   return role === 'own' || (role === 'repository' && (!own || own.commands.some((command) => command === repository)));
 }
 
-function isRepositoryCheck({ commands }: Check, repository: string | undefined): boolean {
-  return commands.length === 1 && commands[0] === repository;
+function isRepositoryCheck({ commands }: Check, parts: readonly PackageCheck[]): boolean {
+  return commands.length === 1 && parts.some(({ run }) => run === commands[0]);
 }
 
 /** A check less the repository check, which is sampled apart so that every piece of work can share its result. */
@@ -46,8 +51,8 @@ export function requestFor(
   corner: SampleRequest['corner'],
   tree?: string,
 ): SampleRequest {
-  const { subject, checks } = request;
-  const committed = isRepositoryCheck(check, checks.repository);
+  const { subject } = request;
+  const committed = isRepositoryCheck(check, request.repositoryChecks);
   if (corner === 'before' && !tree) return { subject, corner, check, base: request.entry, tree: request.entryTree };
   return { subject, corner, check, committed, base: request.onto, tree: tree ?? request.tree };
 }

@@ -11,7 +11,7 @@ export interface Check {
 export interface Checks {
   /** The work's own check, such as a Task's Verification. */
   own?: Check;
-  /** The repository check. */
+  /** The repository check, as one line even where each package has its own. */
   repository?: string;
   /** Other checks that must pass, such as those of the work that landed meanwhile. */
   others?: readonly Check[];
@@ -39,7 +39,12 @@ export interface ItemRef {
 }
 
 /** What the checks said of the unchanged tree. */
-export type BaselineResult =
+export type BaselineResult = CheckResult & {
+  /** The inferred checks of packages that did not get to their tests, and so do not count. */
+  leftOut?: { command: string; log?: string }[];
+};
+
+type CheckResult =
   | { kind: 'green' }
   | { kind: 'red'; command: string; exitCode: number; log: string; timedOut: boolean }
   /** Two samples disagreed. */
@@ -58,6 +63,8 @@ export interface BaselineRequest {
   describes?: string;
   /** Which results are sampled a second time now. A red that is not is sampled again while the agent works. */
   confirm: 'none' | 'red' | 'both';
+  /** A package's inferred check is red, and not left out, where it fails before its tests. `repair` mends that too. */
+  strict?: boolean;
 }
 
 export interface JudgeRequest {

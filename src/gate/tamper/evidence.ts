@@ -34,8 +34,9 @@ export class TamperEvidence {
   ) {}
 
   static async open(request: Judging): Promise<TamperEvidence> {
-    const { own, others = [], repository } = request.checks;
-    const commands = [own?.commands ?? [], others.flatMap((check) => check.commands), repository ?? []].flat();
+    const { own, others = [] } = request.checks;
+    const repository = request.repositoryChecks.map(({ run }) => run);
+    const commands = [own?.commands ?? [], others.flatMap((check) => check.commands), repository].flat();
     const reaches = new Map<string, CheckScripts>();
     for (const command of new Set(commands)) {
       reaches.set(command, await checkScriptsAt(request.objects, request.ontoTree, command));

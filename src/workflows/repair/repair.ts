@@ -91,6 +91,7 @@ async function mend(run: Run, copy: IsolatedCopy, check: RepairCheck, request: R
 /** Only a check that is red twice is worth paying an agent for. */
 async function sampleEntry(run: Run, copy: IsolatedCopy, check: RepairCheck): Promise<Failure | RepairOutcome> {
   const entry = await run.gate.enter({
+    strict: true,
     subject: { item: REPAIR_ITEM, batch: 1, attempt: 0 },
     base: copy.base,
     check: { commands: [commandLine(check)] },

@@ -1,0 +1,78 @@
+import { someOf } from '../system/text.ts';
+import { kindOf } from '../toolchains/file-kinds.ts';
+import { type Folder, folderInTree } from '../toolchains/folder.ts';
+import { type CodePackage, packageOf, testFilesOf } from '../toolchains/packages.ts';
+import { reachOf, stepsOf } from '../toolchains/reach.ts';
+import { parseSource } from '../toolchains/syntax.ts';
+import { toolchainWith } from '../toolchains/toolchains.ts';
+import type { Judging, Passed } from './judging.ts';
+import { testReportOf } from './test-report.ts';
+
+const MOST_FILES_PARSED = 10;
+
+/** A doubt for each package whose code was changed, and whose tests none of the checks ran. */
+export async function findUntestedPackages(request: Judging, passed: readonly Passed[]): Promise<string[]> {
+  const top = await folderInTree(request.objects, request.tree, request.root);
+  const doubts: string[] = [];
+  for (const { changed, ...target } of await changedPackages(top, request)) {
+    const heard = await namesHeard(top, target, request, passed);
+    const tests = heard && (await someTestsOf(target));
+    if (!tests || tests.titles.length === 0) continue;
+    if (tests.titles.filter((title) => heard.has(title)).length * 2 > tests.titles.length) continue;
+    doubts.push(`no check ran the tests beside ${someOf(changed)}, such as ${tests.path}; see verification.checks`);
+  }
+  return doubts;
+}
+
+async function changedPackages(top: Folder, { changes }: Judging): Promise<(CodePackage & { changed: string[] })[]> {
+  const packages = new Map<string, CodePackage & { changed: string[] }>();
+  const byFolder = new Map<string, CodePackage>();
+  for (const { path } of changes) {
+    const toolchain = toolchainWith('sources', path);
+    if (!toolchain?.syntax || kindOf(path) !== undefined) continue;
+    const place = `${toolchain.name}:${path.replace(/[^/]*$/, '')}`;
+    const home = byFolder.get(place) ?? (await packageOf(top, path, toolchain));
+    byFolder.set(place, home);
+    const key = `${toolchain.name}:${home.folder.path}`;
+    const found = packages.get(key) ?? { ...home, changed: [] };
+    found.changed.push(path);
+    packages.set(key, found);
+  }
+  return [...packages.values()];
+}
+
+/** The tests named by the commands that may have run the package's; undefined where one plainly does. */
+async function namesHeard(
+  top: Folder,
+  target: CodePackage,
+  { checks }: Judging,
+  passed: readonly Passed[],
+): Promise<Set<string> | undefined> {
+  const heard = new Set<string>();
+  for (const { role, after } of passed) {
+    for (const run of after.sample.runs) {
+      const meantToTest = role === 'repository' || checks.repository === undefined;
+      const reach = await reachOf(top, await stepsOf(top, run.command), target, meantToTest);
+      if (reach === 'runs') return undefined;
+      const names = reach === 'unclear' ? testReportOf(run)?.names : undefined;
+      for (const name of Object.values(names ?? {}).flat()) heard.add(name);
+    }
+  }
+  return heard;
+}
+
+async function someTestsOf(target: CodePackage): Promise<{ path: string; titles: string[] }> {
+  const found = { path: '', titles: [] as string[] };
+  let parsed = 0;
+  for await (const { path, text } of testFilesOf(target)) {
+    const source = await parseSource(path, text);
+    const { nodes = [], declaredBy } = source?.syntax.tests ?? {};
+    for (const declared of source?.root.descendantsOfType([...nodes]).map((node) => declaredBy?.(node)) ?? []) {
+      if (declared?.kind !== 'test' || !declared.title) continue;
+      found.titles.push(declared.title.text.replace(/^['"`]|['"`]$/g, ''));
+      found.path ||= path;
+    }
+    if (++parsed === MOST_FILES_PARSED) break;
+  }
+  return found;
+}
