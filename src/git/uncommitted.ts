@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ownToken } from '../system/watchdog.ts';
 import { git, splitNul } from './git.ts';
 import type { Repository } from './repository.ts';
-import { diffTrees, type TreeEntry } from './trees.ts';
+import { diffTrees, editTree, type TreeEntry } from './trees.ts';
 
 const LITERAL = { GIT_LITERAL_PATHSPECS: '1' };
 
@@ -41,4 +41,9 @@ export async function uncommittedFiles(
   } finally {
     rmSync(env.GIT_INDEX_FILE, { force: true });
   }
+}
+
+/** The tree of `head`, which is HEAD, with all that is uncommitted. */
+export async function checkoutTree(repository: Repository, head: string): Promise<string> {
+  return editTree(repository.objects, head, await uncommittedFiles(repository, ['.']));
 }

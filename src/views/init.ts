@@ -18,5 +18,5 @@ function nextStep({ status, scope, check, agents }: InitReport): string {
   if (status === 'unchanged' || scope === 'user') return 'run `roundfix doctor`';
   if (agents.length === 0) return 'run `roundfix setup` to install an agent, or declare your own under `agents:`';
   if (!check) return 'set defaults.verification to the command that tests this project, then run `roundfix doctor`';
-  return 'run `roundfix doctor`, then `roundfix spec new <slug> --prompt "<what to build>"`';
+  return 'run `roundfix doctor`, then `roundfix do "<a small job>"`';
 }

@@ -1,5 +1,5 @@
 import type { Verdict } from '../gate/verdict.ts';
-import { oneLine } from '../system/text.ts';
+import { oneLine, someOf } from '../system/text.ts';
 import type { CheckedCommit, DiffReport, RangeReport } from '../workflows/verify/verify.ts';
 
 const SCHEMA = 'roundfix/verify/v1';
@@ -19,8 +19,13 @@ export function rangeView({ range, commits }: RangeReport): string {
   return [...commits.flatMap(commitLines), summary].join('\n');
 }
 
-export function diffView({ base, head, verdict }: DiffReport): string {
-  return [`${base.slice(0, 7)}..${head.slice(0, 7)} ${verdictLine(verdict)}`, ...diagnostics(verdict)].join('\n');
+export function diffView({ base, head, verdict, uncommitted, leftOut }: DiffReport): string {
+  const note = `uncommitted edits were left out: ${someOf(leftOut)}; --uncommitted judges them too`;
+  return [
+    `${base.slice(0, 7)}..${uncommitted ? 'worktree' : head.slice(0, 7)} ${verdictLine(verdict)}`,
+    ...diagnostics(verdict),
+    ...(leftOut.length > 0 ? [`  note: ${oneLine(note, 800)}`] : []),
+  ].join('\n');
 }
 
 export function rangeDocument({ range, outcome, commits }: RangeReport): object {
@@ -32,8 +37,8 @@ export function rangeDocument({ range, outcome, commits }: RangeReport): object 
   return { schema: SCHEMA, mode: 'range', range, outcome, commits: rows };
 }
 
-export function diffDocument({ base, head, outcome, verdict }: DiffReport): object {
-  return { schema: SCHEMA, mode: 'diff', base, head, outcome, ...verdictFields(verdict) };
+export function diffDocument({ base, head, outcome, verdict, uncommitted, leftOut }: DiffReport): object {
+  return { schema: SCHEMA, mode: 'diff', base, head, outcome, ...verdictFields(verdict), uncommitted, leftOut };
 }
 
 function commitLines({ commit, subject, label = '', status, rerun }: CheckedCommit): string[] {

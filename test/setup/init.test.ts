@@ -26,7 +26,7 @@ Path: ${project.path('.roundfixrc.yml')}
 Check: pnpm test
 Package manager: pnpm
 Agents: codex
-Next: run \`roundfix doctor\`, then \`roundfix spec new <slug> --prompt "<what to build>"\`
+Next: run \`roundfix doctor\`, then \`roundfix do "<a small job>"\`
 `,
   });
   expect(configOf(project)).toMatchObject({ defaults: { verification: 'pnpm test', agent: 'codex' } });

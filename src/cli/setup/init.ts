@@ -4,6 +4,7 @@ import type { Invocation } from '../../system/invocation.ts';
 import { ReportingCommand } from '../command.ts';
 
 const REPAIR_QUESTION = 'When the hook sees an agent stuck on one error, what should Roundfix do?';
+const STOP_QUESTION = "Judge Claude Code's changes with your checks whenever it stops (hook.judge_on_stop)?";
 const REPAIR_MODES = [
   { value: 'ask', hint: 'say so, and wait for `roundfix repair --approve`' },
   { value: 'auto-propose', hint: 'pay for one repair, and hold its patch for you' },
@@ -39,10 +40,12 @@ export class InitCommand extends ReportingCommand {
     }
     const { init } = await import('../../workflows/setup/init.ts');
     const { initView } = await import('../../views/init.ts');
-    const { askToChoose, canAsk } = await import('../../views/ask.ts');
+    const { askToChoose, askYesOrNo, canAsk } = await import('../../views/ask.ts');
     const askRepairMode = async (suggested: string): Promise<string> =>
       this.yes || !canAsk(context) ? suggested : askToChoose(context, REPAIR_QUESTION, REPAIR_MODES, suggested);
-    const report = await init(invocation, { scope, force, ci, hooks, schema, askRepairMode });
+    const askJudgeOnStop = async (): Promise<boolean | undefined> =>
+      this.yes || !canAsk(context) ? undefined : askYesOrNo(context, STOP_QUESTION);
+    const report = await init(invocation, { scope, force, ci, hooks, schema, askRepairMode, askJudgeOnStop });
     this.report(report, () => initView(report));
     return 0;
   }

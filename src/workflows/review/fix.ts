@@ -8,6 +8,7 @@ import type { RunInvocation } from '../../engine/run.ts';
 import type { Check } from '../../gate/request.ts';
 import type { Repository } from '../../git/repository.ts';
 import { diffTrees, treeOf } from '../../git/trees.ts';
+import { checkoutTree } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
@@ -16,7 +17,7 @@ import { Panel } from './panel.ts';
 import { plainRequest, slugOf } from './request-item.ts';
 import { type ReviewRequest, type ReviewSetting, reviewSetup } from './review.ts';
 import { chooseReviewers } from './reviewers.ts';
-import { checkoutTree, findBase, nothingToReview, requireHead } from './subject.ts';
+import { findBase, nothingToReview, requireHead } from './subject.ts';
 
 export interface FixRequest extends ReviewRequest {
   /** What `cycle` is to implement first. */

@@ -1,8 +1,7 @@
 import { currentBranch, defaultBranchNames } from '../../git/branches.ts';
 import { mergeBase, resolveCommit } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
-import { editTree } from '../../git/trees.ts';
-import { uncommittedFiles } from '../../git/uncommitted.ts';
+import { checkoutTree } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 
 /** A change to review: from the commit `base` to `tree`. */
@@ -24,10 +23,6 @@ export async function checkoutSubject(repository: Repository, baseRef: string | 
   const [current, head] = await Promise.all([currentBranch(repository), requireHead(repository)]);
   const base = await findBase(repository, head, current, baseRef);
   return { branch: current ?? 'HEAD', ...base, head, tree: await checkoutTree(repository, head) };
-}
-
-export async function checkoutTree(repository: Repository, head: string): Promise<string> {
-  return editTree(repository.objects, head, await uncommittedFiles(repository, ['.']));
 }
 
 export async function requireHead({ objects }: Repository): Promise<string> {

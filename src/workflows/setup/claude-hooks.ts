@@ -2,10 +2,14 @@ import { withLineEndsOf } from '../../documents/line-ends.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { isRecord } from '../../system/is-record.ts';
 
-const EVENTS = ['PostToolUse', 'PostToolUseFailure'];
-const ENTRY = {
-  matcher: 'Bash|Edit|Write|MultiEdit|NotebookEdit',
-  hooks: [{ type: 'command', command: 'roundfix hook', timeout: 10 }],
+const within = (timeout: number): object => ({ hooks: [{ type: 'command', command: 'roundfix hook', timeout }] });
+const AFTER_A_MOVE = { matcher: 'Bash|Edit|Write|MultiEdit|NotebookEdit', ...within(10) };
+/** The last two do nothing until `hook.judge_on_stop` is set, so that key alone turns the judging on and off. */
+const ENTRIES: Record<string, object> = {
+  PostToolUse: AFTER_A_MOVE,
+  PostToolUseFailure: AFTER_A_MOVE,
+  UserPromptSubmit: within(30),
+  Stop: within(1800),
 };
 const OUR_COMMAND = /roundfix(\.js)?\W{0,3} hook\b/;
 
@@ -16,12 +20,12 @@ export function withRoundfixHook(text: string, file: string): string {
   const hooks = settings.hooks ?? {};
   if (!isRecord(hooks)) throw unreadable('"hooks" is not an object', file);
 
-  const missing = EVENTS.filter((event) => !OUR_COMMAND.test(JSON.stringify(hooks[event] ?? [])));
+  const missing = Object.keys(ENTRIES).filter((event) => !OUR_COMMAND.test(JSON.stringify(hooks[event] ?? [])));
   if (missing.length === 0) return text;
   for (const event of missing) {
     const entries = hooks[event] ?? [];
     if (!Array.isArray(entries)) throw unreadable(`"hooks.${event}" is not a list`, file);
-    hooks[event] = [...entries, ENTRY];
+    hooks[event] = [...entries, ENTRIES[event]];
   }
   const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  ';
   return withLineEndsOf(text, `${JSON.stringify({ ...settings, hooks }, undefined, indent)}\n`);

@@ -5,12 +5,14 @@ import { configJsonSchema } from '../../config/json-schema.ts';
 import { homeFolder, loadConfig, PROJECT_CONFIG, userConfigPath } from '../../config/load.ts';
 import type { Config, Scope } from '../../config/schema.ts';
 import { createStateDir, openProject } from '../../engine/project.ts';
+import { encodeText, readTextFile } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { findProgram } from '../../system/programs.ts';
 import { writeAll } from '../../system/write-all.ts';
 import { detectToolchain } from './detect.ts';
 import { type FileStatus, planCiFiles, planFile, planHookFile } from './init-files.ts';
+import { withJudgeOnStop } from './judge-on-stop.ts';
 import { starterConfig } from './starter-config.ts';
 
 export interface InitRequest {
@@ -21,6 +23,8 @@ export interface InitRequest {
   schema: boolean;
   /** Asks for `repair.mode`, where there is someone to ask. */
   askRepairMode(suggested: string): Promise<string>;
+  /** Offers `hook.judge_on_stop`. Undefined where there is nobody to ask. */
+  askJudgeOnStop(): Promise<boolean | undefined>;
 }
 
 interface Detected {
@@ -55,16 +59,36 @@ export async function init(invocation: Invocation, request: InitRequest): Promis
   const inherited = forProject ? loadConfig(undefined, invocation) : undefined;
   const { check, packageManager }: Partial<Detected> = forProject ? await detectToolchain(root) : {};
   const detected = { check, packageManager, agents: inherited ? usableAgents(inherited, env) : installedAgents(env) };
-  const config = status === 'unchanged' ? [] : [planFile(path, await draftConfig(request, detected, inherited))];
+  const draft = status === 'unchanged' ? undefined : await draftConfig(request, detected, inherited);
+  const judged = request.hooks ? await offerJudging(request, path, draft, invocation) : undefined;
+  const text = judged ?? draft;
+  const config = text === undefined ? [] : [planFile(path, text)];
 
   if (forProject) createStateDir(dirname(schemaFile.path));
   writeAll([...config, schemaFile, ...extras].filter((file) => file.status !== 'unchanged'));
   if (request.hooks && !findProgram('roundfix', env)) {
     invocation.note('The hook will not run until `roundfix` is on PATH.');
   }
-  const asked = request.schema ? [schemaFile, ...extras] : extras;
+  const asked = [...(draft === undefined ? config : []), ...(request.schema ? [schemaFile] : []), ...extras];
   const files = asked.map((file) => ({ path: relative(root, file.path), status: file.status }));
   return { schema: 'roundfix/init/v1', scope, path, status, ...detected, files };
+}
+
+/** The config with `hook.judge_on_stop` turned on, if the person wants that. */
+async function offerJudging(
+  { scope, askJudgeOnStop }: InitRequest,
+  path: string,
+  draft: string | undefined,
+  invocation: Invocation,
+): Promise<Buffer | undefined> {
+  const root = scope === 'project' ? dirname(path) : undefined;
+  if (loadConfig(root, { ...invocation, note() {} }).hook.judge_on_stop) return undefined;
+  const isWanted = await askJudgeOnStop();
+  if (isWanted === undefined)
+    invocation.note("To have Claude Code's changes judged whenever it stops, set hook.judge_on_stop: true.");
+  if (!isWanted) return undefined;
+  const { text = draft ?? '', encoding } = (draft === undefined && readTextFile(path)) || {};
+  return encodeText(withJudgeOnStop(text), encoding);
 }
 
 function configStatus(path: string, { ci, hooks, schema, force }: InitRequest): FileStatus {

@@ -1,10 +1,13 @@
 import { openProject } from '../../engine/project.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import type { Verdict } from '../../gate/verdict.ts';
-import { type Commit, trailerOf } from '../../git/commits.ts';
+import { type Commit, resolveCommit, trailerOf } from '../../git/commits.ts';
+import { uncommittedPaths } from '../../git/uncommitted.ts';
+import { RoundfixError } from '../../system/errors.ts';
 import { readFork, readRange } from './range.ts';
 import type { Change } from './rejudge.ts';
 import { checkTrailers, type TrailerState } from './trailers.ts';
+import { commitWorkingTree } from './uncommitted.ts';
 
 export type Standing = 'verified' | 'needs-person' | 'failed';
 
@@ -28,11 +31,16 @@ export interface DiffReport {
   head: string;
   outcome: Standing;
   verdict: Verdict;
+  /** The working tree was judged, and not only `head`. */
+  uncommitted: boolean;
+  /** Otherwise, the uncommitted files that were not. */
+  leftOut: string[];
 }
 
 export interface VerifyRequest {
   range?: string;
   rerun?: boolean;
+  uncommitted?: boolean;
   acceptTestChanges: boolean;
 }
 
@@ -58,13 +66,23 @@ export async function verifyRange(request: VerifyRequest, invocation: RunInvocat
 /** Puts all that a branch has changed since `from` through the gate, as one proposal. */
 export async function verifyDiff(from: string, request: VerifyRequest, invocation: RunInvocation): Promise<DiffReport> {
   const project = await openProject(invocation);
-  const { base, tip } = await readFork(project.repository, from, request.range);
-  const title = `${from}...${request.range ?? 'HEAD'}`;
+  const { repository } = project;
+  const { uncommitted = false } = request;
+  const { base, tip: head } = await readFork(repository, from, request.range);
+  const isCheckedOut = head === (await resolveCommit(repository.objects, 'HEAD'));
+  if (uncommitted && !isCheckedOut) {
+    throw new RoundfixError('usage', `--uncommitted judges this checkout, which is not at ${request.range}`, {
+      hint: 'Leave out the branch, or switch to it.',
+    });
+  }
+  const tip = uncommitted ? (await commitWorkingTree(repository, head)).id : head;
+  const leftOut = uncommitted || !isCheckedOut ? [] : await uncommittedPaths(repository, 'normal');
+  const title = `${from}...${uncommitted ? 'the working tree' : (request.range ?? 'HEAD')}`;
   const change = { base, tip, title, message: '', acceptTestChanges: request.acceptTestChanges, allowRed: false };
   const { rejudge } = await import('./rejudge.ts');
   const verdict = (await rejudge(project, title, [change], invocation)).get(tip) as Verdict;
   const outcome = verdict.kind === 'rejected' ? 'failed' : STRENGTH[verdict.label] ? 'verified' : 'needs-person';
-  return { base, head: tip, outcome, verdict };
+  return { base, head, outcome, verdict, uncommitted, leftOut };
 }
 
 /** A rebased commit is in good standing again once the gate has given it the label that it claims. */
