@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Project } from '../../engine/project.ts';
 import { currentBranch } from '../../git/branches.ts';
+import { readQueue } from '../../journal/delivery.ts';
 import type { RunStarted } from '../../journal/events.ts';
 import { isSpecScope, workId } from '../../journal/work-id.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -21,8 +22,11 @@ const ONE_TIME = /^--(no-)?(fresh|detach|json|approve|interactive)(=.*)?$/;
 /** These work on whichever branch the checkout is on. */
 const ON_CURRENT_BRANCH = ['cycle', 'review', 'tdd'];
 
-export async function rerunOf({ repository }: Project, item: StatusItem): Promise<Rerun> {
-  if (item.delivery) return { command: { args: ['deliver', 'retry', item.delivery], cwd: repository.root }, flags: [] };
+export async function rerunOf({ repository, stateDir }: Project, item: StatusItem): Promise<Rerun> {
+  if (item.delivery) {
+    const flags = readQueue(stateDir)?.started.foreground ? ['--foreground'] : [];
+    return { command: { args: ['deliver', 'retry', item.delivery], cwd: repository.root }, flags };
+  }
   const run = item.runs.at(-1) as Digest;
   const typed = isSpecScope(run.scope) ? implementCommand(item.runs, run) : run.command;
   if (!typed) {

@@ -3,7 +3,6 @@ import { rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Fields, parseFields, textAt } from '../../agents/fields.ts';
 import { loadConfig } from '../../config/load.ts';
-import type { Config } from '../../config/schema.ts';
 import { createStateDir, findProject, type Project } from '../../engine/project.ts';
 import type { Verdict } from '../../gate/verdict.ts';
 import { resolveCommit } from '../../git/commits.ts';
@@ -53,7 +52,7 @@ export async function judgeAtStop(input: Fields, caller: Invocation): Promise<St
   const base = await startOfWork(project, head, mark);
   if (now.tree === mark.judged || now.tree === (await treeOf(repository.objects, base))) return undefined;
 
-  const verdict = await judge({ project, config, invocation }, base, now.id);
+  const verdict = await judge({ project, invocation }, base, now.id);
   save(file, { ...mark, judged: now.tree });
   const outcome = verdict.kind === 'accepted' ? verdict.label : `rejected (${verdict.reason})`;
   const notice = `roundfix: ${outcome}: ${oneLine(verdict.why, 800)}`;
@@ -81,16 +80,14 @@ async function startOfWork({ repository }: Project, head: string, { prompt }: Ma
 }
 
 async function judge(
-  { project, config, invocation }: { project: Project; config: Config; invocation: Invocation },
+  { project, invocation }: { project: Project; invocation: Invocation },
   base: string,
   tip: string,
 ): Promise<Verdict> {
   const { rejudge } = await import('./rejudge.ts');
   const title = "Claude Code's changes";
   const change = { base, tip, title, message: '', acceptTestChanges: false, allowRed: true };
-  // The person is at the keyboard, and hears of the verdict there.
-  const quiet = { ...config, notify: { ...config.notify, enabled: false } };
-  return (await rejudge(project, title, [change], invocation, quiet)).get(tip) as Verdict;
+  return (await rejudge(project, title, [change], invocation)).get(tip) as Verdict;
 }
 
 /** That the repository has no check is nothing that its agent can mend. */
