@@ -11,6 +11,7 @@ import { JournalWriter } from '../journal/writer.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { type Secret, secretsAmong } from '../system/secrets.ts';
 import { copiedSecrets } from '../workspace/copied-secrets.ts';
+import { findNamedFiles } from '../workspace/named-files.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
 import { AgentLog } from './agent-log.ts';
 import { addUsage, Budget } from './budget.ts';
@@ -116,6 +117,8 @@ export class Run {
       env: {},
       secrets: () => this.secrets(),
       checkedAs: setup.checkedAs,
+      onOutput: (item, line) => this.record({ type: 'check-output', item, line }),
+      note: (text, item) => this.note(text, item),
       onEvent: (event) => this.record({ type: 'check', ...event }),
     });
   }
@@ -133,10 +136,10 @@ export class Run {
   /** What an agent could read here and must not pass on: the secrets of the environment and of copied files. */
   secrets(): Promise<readonly Secret[]> {
     const inherited = (): Secret[] => secretsAmong(Object.entries(this.setup.invocation.env), 'the environment');
-    this.knownSecrets ??= copiedSecrets(this.project.repository, this.config.worktree.copy ?? []).then((copied) => [
-      ...inherited(),
-      ...copied,
-    ]);
+    const { repository } = this.project;
+    this.knownSecrets ??= findNamedFiles(repository, this.config.worktree.copy)
+      .then((named) => copiedSecrets(repository, named))
+      .then((copied) => [...inherited(), ...copied]);
     return this.knownSecrets;
   }
 

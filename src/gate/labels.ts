@@ -74,7 +74,9 @@ export function quoteCommand(command: string): string {
   return `\`${oneLine(command, 120)}\``;
 }
 
-export function describeRun({ command, exitCode, timedOut, install }: CommandRun): string {
+export function describeRun({ command, exitCode, timedOut, install, reset, watched }: CommandRun): string {
+  if (reset) return `worktree.reset failed: ${quoteCommand(command)}`;
+  if (watched) return `${quoteCommand(command)} stayed to watch for changes, and was stopped`;
   if (install) return `the dependencies could not be installed: ${quoteCommand(command)} failed`;
   if (timedOut) return `${quoteCommand(command)} timed out (verification.timeout)`;
   return `${quoteCommand(command)} exited ${exitCode}${exitCode === TEMPORARY_FAILURE ? ', a temporary failure, twice' : ''}`;

@@ -24,7 +24,9 @@ export async function whyUnrunnable(
   const description = describes && check.commands.reduce((text, command) => text.replaceAll(command, ' '), describes);
   const [failure] = sample.failures;
   if (failure?.install) {
-    return { kind: 'unrunnable', ...pick(failure), why: 'the dependencies could not be installed' };
+    const cause = failure.reset ? 'worktree.reset failed' : 'the dependencies could not be installed';
+    const ending = oneLine(readLog(failure.log, 600).text.split('\n').slice(-4).join(' '), 300);
+    return { kind: 'unrunnable', ...pick(failure), why: `${cause} (${ending})` };
   }
   for (const command of check.commands) {
     const run = sample.runs.find((candidate) => candidate.command === command);

@@ -28,8 +28,13 @@ export interface SampleRequest extends Target {
 export interface CommandRun extends Evidence {
   timedOut: boolean;
   durationMs?: number;
-  /** This was the installation of the tree's dependencies, and no check ran. */
+  /** This was the installation of the tree's dependencies, or `worktree.reset`, and no check ran. */
   install?: boolean;
+  reset?: boolean;
+  /** It was stopped, and counts as timed out, because it had begun to wait for changes. */
+  watched?: 'untold' | 'despite-ci';
+  /** It failed, and said that an address was in use. */
+  lostPort?: boolean;
   /** The account in the JUnit XML that it wrote. */
   written?: TestReport;
   /** It reads `ROUNDFIX_BASE`, and so may choose its tests by what has changed. */

@@ -6,11 +6,15 @@ import type { ObjectStore } from '../git/objects.ts';
 import { treeOf } from '../git/trees.ts';
 import { type Environment, runProcess, shell } from '../system/process.ts';
 import type { Secret } from '../system/secrets.ts';
-import { threeDigits } from '../system/text.ts';
+import { oneLine, threeDigits } from '../system/text.ts';
 import { checkScriptsAt } from '../toolchains/check-scripts.ts';
+import { runOnce } from '../toolchains/run-once.ts';
+import { runInstall } from '../workspace/dependencies/run-install.ts';
 import type { Checkout, InstallFailure, Workspace, Workspaces } from '../workspace/workspace.ts';
 import { openCensus } from './census.ts';
 import { CheckLog } from './check-log.ts';
+import { CheckOutput } from './check-output.ts';
+import { lostPort, takeAlone } from './lost-port.ts';
 import type { CheckEvent } from './request.ts';
 import { type CommandRun, type Sample, type SampleRequest, TEMPORARY_FAILURE } from './sample.ts';
 
@@ -25,6 +29,11 @@ export interface GateSetting {
   /** The values that no proposal may hold. */
   secrets?(): Promise<readonly Secret[]>;
   onEvent(event: CheckEvent): void;
+  /** Told, now and then, the last line that a running check has printed. */
+  onOutput?(item: string, line: string): void;
+  note?(text: string, item?: string): void;
+  /** Ends what agents that are not in a turn have left running. */
+  stopIdleAgents?(): Promise<void>;
   /** Gives the tree that the checks run on in place of a judged one, where their scripts are not that tree's to define. */
   checkedAs?(tree: string): Promise<string>;
 }
@@ -34,18 +43,45 @@ interface Take extends SampleRequest {
   exclusive?: boolean;
 }
 
+/** How long a command may be silent after it says that it watches. A wrong guess costs a restart, and then a verdict. */
+const QUIET_MS = { unknown: 3000, watches: 60_000 };
+
 /** Runs checks for real, each sample on a pristine checkout, within the Run's Verification capacity. */
 export class Sampler {
   private readonly capacity: Semaphore;
+  /** How each command behaves, once that has been seen. One that watches is given `CI=true`. */
+  private readonly habits = new Map<string, 'ends' | 'watches'>();
+  /** The commands that speak of a port in use even when they pass. */
+  private readonly mentionPorts = new Set<string>();
 
   constructor(private readonly setting: GateSetting) {
     this.capacity = new Semaphore(setting.config.verification.concurrency);
   }
 
   async take(request: SampleRequest, retry?: number): Promise<Sample> {
-    const sample = await this.queue({ ...request, retry });
+    const { config, signal, note, stopIdleAgents } = this.setting;
+    const { item } = request.subject;
+    let sample = await this.queue({ ...request, retry });
+    for (let watcher = this.newWatcherIn(sample); watcher; watcher = this.newWatcherIn(sample)) {
+      this.habits.set(watcher, 'watches');
+      note?.(`\`${oneLine(watcher, 120)}\` stayed to watch for changes, so it is now run with CI=true`);
+      sample = await this.queue({ ...request, retry });
+    }
+    if (lostPort(sample)) {
+      const retake = async (): Promise<Sample> => {
+        await stopIdleAgents?.();
+        return this.queue({ ...request, retry: 1, exclusive: true });
+      };
+      const onWait = (): void =>
+        note?.('a port that the check needs is taken, so it waits until it can run alone', item);
+      sample = await takeAlone({ config, signal, retake, onWait });
+    }
     const temporary = sample.failures.some((run) => run.exitCode === TEMPORARY_FAILURE && !run.timedOut);
     return temporary ? this.queue({ ...request, retry: 1, exclusive: true }) : sample;
+  }
+
+  private newWatcherIn({ failures }: Sample): string | undefined {
+    return failures.find(({ watched }) => watched === 'untold')?.command;
   }
 
   private queue(take: Take): Promise<Sample> {
@@ -65,10 +101,12 @@ export class Sampler {
   }
 
   private async runCheck(workspace: Workspace, take: Take): Promise<CommandRun[]> {
-    const uninstallable = await workspace.checkout(await this.checkoutFor(take));
+    const { commands, independent } = take.check;
+    const uninstallable = await workspace.checkout({ ...(await this.checkoutFor(take)), check: commands });
     this.report(take, { phase: 'started' });
     if (uninstallable) return [this.recordInstallFailure(take, uninstallable)];
-    const { commands, independent } = take.check;
+    const unreset = await this.reset(workspace);
+    if (unreset) return [{ ...this.recordInstallFailure(take, unreset), reset: true }];
     const runs: CommandRun[] = [];
     for (const command of commands) {
       const run = await this.runCommand(workspace, take, command, !take.more && runs.length === commands.length - 1);
@@ -76,6 +114,12 @@ export class Sampler {
       if (run.timedOut || (failed(run) && !independent)) break;
     }
     return runs;
+  }
+
+  private async reset(workspace: Workspace): Promise<InstallFailure | undefined> {
+    const { config, signal } = this.setting;
+    const { reset: command, bootstrap_timeout: timeoutMs } = { reset: undefined, ...config.worktree };
+    return command ? runInstall(workspace, { folder: '.', command }, { timeoutMs, signal }) : undefined;
   }
 
   private async checkoutFor({ base, tree: judged, committed }: Take): Promise<Checkout> {
@@ -86,24 +130,54 @@ export class Sampler {
   }
 
   private async runCommand(workspace: Workspace, take: Take, command: string, last: boolean): Promise<CommandRun> {
-    const { config, signal, env } = this.setting;
-    const census = await openCensus(workspace.cwd, command, config.verification.report);
+    const census = await openCensus(workspace.cwd, command, this.setting.config.verification.report);
     const stem = this.logStem(take);
     const log = new CheckLog(stem);
     const started = Date.now();
-    const { code, timedOut } = await runProcess({
-      ...workspace.confine(shell(census.line), { role: 'check' }),
-      cwd: workspace.cwd,
-      env: { ...workspace.env, ...env, ROUNDFIX_BASE: take.base },
-      timeoutMs: Math.min(config.verification.timeout, take.timeoutMs ?? Infinity),
-      signal,
-      onOutput: (chunk) => log.write(chunk),
-    }).finally(() => log.close());
+    const line = runOnce(census.line, workspace.cwd);
+    const ending = await this.execute(workspace, take, { command, line }, log).finally(() => log.close());
     // The attempt's own name is kept for the command that decides it.
-    if (code === 0 && !timedOut && !last) log.rename(`${stem}-passed`);
-    const run = { command, exitCode: timedOut ? 124 : code, timedOut, log: log.path, durationMs: Date.now() - started };
+    if (ending.exitCode === 0 && !last) log.rename(`${stem}-passed`);
+    const run = { command, ...ending, log: log.path, durationMs: Date.now() - started };
     this.reportRun(take, run);
     return { ...run, written: await census.written(), selective: await this.readsBase(take.tree, command) };
+  }
+
+  private async execute(
+    workspace: Workspace,
+    take: Take,
+    { command, line }: { command: string; line: string },
+    log: CheckLog,
+  ): Promise<Pick<CommandRun, 'exitCode' | 'timedOut' | 'watched' | 'lostPort'>> {
+    const { config, signal, env, onOutput } = this.setting;
+    const habit = this.habits.get(command);
+    const watching = new AbortController();
+    const output = new CheckOutput({
+      onLine: (text) => onOutput?.(take.subject.item, text),
+      watching: habit === 'ends' ? undefined : { quietMs: QUIET_MS[habit ?? 'unknown'], stop: () => watching.abort() },
+    });
+    const exit = await runProcess({
+      ...workspace.confine(shell(line), { role: 'check' }),
+      cwd: workspace.cwd,
+      env: { ...workspace.env, ...env, ROUNDFIX_BASE: take.base, ...(habit === 'watches' && { CI: 'true' }) },
+      timeoutMs: Math.min(config.verification.timeout, take.timeoutMs ?? Infinity),
+      signal: AbortSignal.any([signal, watching.signal]),
+      onOutput(chunk) {
+        log.write(chunk);
+        output.take(chunk);
+      },
+    })
+      .catch((error: unknown) => (watching.signal.aborted && !signal.aborted ? undefined : Promise.reject(error)))
+      .finally(() => output.close());
+    if (!exit) return { exitCode: 124, timedOut: true, watched: habit ? 'despite-ci' : 'untold' };
+    if (exit.timedOut) return { exitCode: 124, timedOut: true };
+    this.habits.set(command, habit ?? 'ends');
+    if (exit.code === 0 && output.saysPortIsTaken) this.mentionPorts.add(command);
+    return {
+      exitCode: exit.code,
+      timedOut: false,
+      lostPort: output.saysPortIsTaken && !this.mentionPorts.has(command),
+    };
   }
 
   private async readsBase(tree: string, command: string): Promise<boolean> {

@@ -175,6 +175,13 @@ export interface Checked {
   durationMs?: number;
 }
 
+/** The last line that a check has printed, now and then while it runs. */
+export interface CheckOutput {
+  type: 'check-output';
+  item: string;
+  line: string;
+}
+
 export interface Judged {
   type: 'verdict';
   item: string;
@@ -240,6 +247,7 @@ export interface EventTypes {
   pinned: Pinned;
   activity: Activity;
   check: Checked;
+  'check-output': CheckOutput;
   verdict: Judged;
   'item-settled': ItemSettled;
   integrated: Integrated;

@@ -16,6 +16,7 @@ const NEEDED: Partial<Record<JournalRecord['type'], v.ObjectEntries>> = {
   pinned: { item: text, snapshot: text },
   activity: { item: text, summary: text },
   check: { item: text, phase: text, corner: text },
+  'check-output': { item: text, line: text },
   verdict: { item: text, attempt: number, why: text, evidence: v.optional(evidence) },
   'item-settled': { item: text, status: text, evidence: v.optional(evidence) },
   integrated: { branch: text, commit: text },

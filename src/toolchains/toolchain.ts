@@ -1,5 +1,7 @@
 import type { Node } from 'web-tree-sitter';
+import type { BuildTool } from './builds/build-tool.ts';
 import type { Folder } from './folder.ts';
+import type { Importer } from './imports/importer.ts';
 import type { Runner } from './runners/test-report.ts';
 
 /** All that Roundfix knows of one language and its tools. */
@@ -22,7 +24,12 @@ export interface Toolchain {
   packageManager?(folder: Folder): Promise<string | undefined>;
   /** The command for a job such as `lint`, where the package defines one of that name. */
   commandFor?(job: string, folder: Folder): Promise<string | undefined>;
+  /** The command that formats the package in `folder`, where it is set up for one. */
+  formatter?(folder: Folder): Promise<string | undefined>;
   install?: Ecosystem;
+  imports?: Importer;
+  builds?: readonly BuildTool[];
+  watching?: Watching;
 
   /** The paths of its tests, beyond those that every language spells alike, as `a.test.js` and `tests/` are. */
   testFiles?: RegExp;
@@ -54,6 +61,23 @@ export interface Checkers {
   wide?: RegExp;
   /** Those that leave nothing checked in their file. */
   off?: RegExp;
+}
+
+/** Its runners that stay to watch for changes. */
+export interface Watching {
+  watchers: readonly Watcher[];
+  /** What they print when they have begun to wait. */
+  banner?: RegExp;
+}
+
+/** How to rewrite a command that starts with `program`, so that it runs once. */
+export interface Watcher {
+  program: RegExp;
+  /** The arguments to leave out. */
+  drop?: RegExp;
+  add?: string;
+  /** The program to run in its place. */
+  instead?: string;
 }
 
 export interface InferredCheck {
@@ -162,6 +186,13 @@ export interface Package {
   installed: readonly string[];
 }
 
+/** A package as it is committed, and the same folder of the user's checkout. What is missing reads as empty. */
+export interface Installation extends Package {
+  committed(name: string): Promise<string>;
+  read(path: string): string;
+  list(path: string): string[];
+}
+
 /** A package manager that installs into the project. Go, Cargo and Maven fetch what they need as they build. */
 export interface Ecosystem {
   manifests: RegExp;
@@ -171,6 +202,9 @@ export interface Ecosystem {
   /** Whether the packages below this manifest are installed with it. */
   gathers(name: string, declared: string): boolean;
   installer(home: Package): string | undefined;
+  isInstalled(home: Package): boolean;
+  /** One way in which what is installed differs from what is locked, in words. */
+  findDrift?(home: Installation): Promise<string | undefined>;
   /** Whether what the user installed is tied to the path of their checkout, and so of no use in a copy. */
   staysBehind?(home: Package): boolean;
 }

@@ -33,6 +33,7 @@ export class Board {
   private since: number | undefined;
   /** A check that belongs to no item is under way, as the repository's is before any work. */
   private isCheckingEntry = false;
+  private entryOutput: string | undefined;
   private tokens = 0;
   private costUsd = 0;
 
@@ -54,6 +55,7 @@ export class Board {
     return [
       ...rows.slice(0, room).flatMap(([item, row]) => this.drawRow(item, row, screen, isRoomy)),
       ...(rows.length > room ? [this.chalk.dim(`  and ${rows.length - room} more`)] : []),
+      ...(this.entryOutput ? [`  ${this.chalk.dim(oneLine(this.entryOutput, Math.max(10, screen.columns - 3)))}`] : []),
       this.drawTally(screen.now - this.since, screen.columns),
     ];
   }
@@ -76,8 +78,10 @@ export class Board {
       this.tokens += record.usage.estimated ? 0 : (record.usage.tokens ?? 0);
       this.costUsd += record.usage.costUsd ?? 0;
     }
-    if (row && !(row.inTurn && record.type === 'check')) Object.assign(row, doing(record));
+    if (row && !(row.inTurn && record.type.startsWith('check'))) Object.assign(row, doing(record));
     if (record.type === 'check' && !this.statuses.has(record.item)) this.isCheckingEntry = record.phase === 'started';
+    if (record.type === 'check') this.entryOutput = undefined;
+    if (record.type === 'check-output' && !row) this.entryOutput = record.line;
   }
 
   private lastingLine(record: JournalRecord): string | undefined {
@@ -146,6 +150,8 @@ function doing(record: JournalRecord): Partial<Row> {
   switch (record.type) {
     case 'activity':
       return { activity: record.summary };
+    case 'check-output':
+      return { activity: record.line };
     case 'turn-started':
       return { ...now(progressOfTurn(record)), rejection: undefined };
     case 'turn-ended':

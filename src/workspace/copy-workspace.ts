@@ -5,6 +5,7 @@ import type { Invocation } from '../system/invocation.ts';
 import { isDependency } from './dependencies/installed.ts';
 import { DependencySupplier, INSTALLS_FOLDER } from './dependencies/supplier.ts';
 import { ExactBytes } from './exact-bytes.ts';
+import { OwnCode } from './own-code.ts';
 import type { GitTemplate } from './private-git.ts';
 import { remove } from './removal.ts';
 import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
@@ -55,9 +56,9 @@ function sourceOf(survey: Survey, store: string, config: Config, invocation: Inv
   const { repository, users, template, tree, ignored } = survey;
   const { root, objects, gitDir } = repository;
   const installed = ignored.filter(({ path }) => isDependency(root, path));
-  const holdings = { installed, copies: ignored.filter((source) => !installed.includes(source)), tree: tree.id };
-  // Through a cache the agent could reach the checks. A bootstrap's output is among the ignored files already.
-  const worktree = { ...config.worktree, bootstrap: undefined, caches: [] };
+  const holdings = { root, installed, copies: ignored.filter((source) => !installed.includes(source)), tree: tree.id };
+  // A bootstrap's output is among the ignored files already.
+  const worktree = { ...config.worktree, bootstrap: undefined };
   return {
     repository,
     root,
@@ -65,6 +66,7 @@ function sourceOf(survey: Survey, store: string, config: Config, invocation: Inv
     config,
     signal: invocation.signal,
     supplier: new DependencySupplier({ objects, worktree, invocation, store, holdings: async () => holdings }),
+    ownCode: new OwnCode(objects, root, invocation),
     gitTemplate: async () => ({ ...template, 'objects/info/alternates': `${join(gitDir, 'objects')}\n` }),
     memories: new Map(),
   };

@@ -4,7 +4,7 @@ import type { Environment } from '../system/process.ts';
 
 const GITHUB_TOKENS = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/;
 const SEARCH_PATHS =
-  /^(PYTHONPATH|NODE_PATH|RUBYLIB|GEM_PATH|GEM_HOME|BUNDLE_GEMFILE|BUNDLE_PATH|VIRTUAL_ENV|PERL5LIB)$/;
+  /^(PYTHONPATH|NODE_PATH|RUBYLIB|GEM_PATH|GEM_HOME|BUNDLE_GEMFILE|BUNDLE_PATH|VIRTUAL_ENV|PERL5LIB|CLASSPATH|GOWORK|CONDA_PREFIX)$/;
 
 /** The user's environment for the copy of `root` at `tree`: no GitHub tokens, and search paths that lead into the copy. */
 export function workspaceEnvironment(inherited: Environment, root: string, tree: string, slot: number): Environment {

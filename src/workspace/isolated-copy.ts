@@ -9,11 +9,12 @@ import { RoundfixError } from '../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { CopyWorkspace, SharedCopy } from './copy-workspace.ts';
+import { inheritSlot } from './location.ts';
 import { requireOutside } from './preflight.ts';
 import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory } from './private-git.ts';
 import { remove } from './removal.ts';
 import { requireSandbox } from './sandbox.ts';
-import { claimFreeSlot, claimSlot, digest, poolFolder, readUnsaved, type Slot, slotNameOf } from './slots.ts';
+import { claimFreeSlot, claimSlot, digest, readUnsaved, type Slot, slotNameOf } from './slots.ts';
 import { type TreeListing, treeListingOf } from './tree-listing.ts';
 import { listUntrackedFiles, type UntrackedFiles } from './untracked-files.ts';
 import { pathsBeside, UserFiles } from './user-files.ts';
@@ -53,8 +54,8 @@ export async function openIsolatedCopy(
   const { root, repository } = original;
   requireOutside(config.worktree.location, root);
   await requireSandbox(config, invocation.env, invocation.signal);
-  const pool = poolFolder(config.worktree.location, repository?.mainRoot ?? root);
-  const slot = await claimSlot(join(pool, `repair-${digest(root, 8)}`), root);
+  const folder = inheritSlot(config.worktree.location, repository?.mainRoot ?? root, `repair-${digest(root, 8)}`);
+  const slot = await claimSlot(folder, root);
   if (!slot) {
     throw new RoundfixError('preflight', `another repair is running on ${root}`, {
       hint: 'Wait for it, or find it with `roundfix runs list` and end it with `roundfix stop`.',
@@ -96,7 +97,7 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
       isApart && role === 'agent' ? copyIn(await claimFreeSlot(pool, 'repair', root)) : workspace,
     async rescue(folder, run) {
       const home = join(pool, slotNameOf(folder));
-      if (readUnsaved(home)?.run !== run || !existsSync(folder)) return undefined;
+      if (readUnsaved(home)?.run !== run || !existsSync(home === slot.folder ? slot.tree : folder)) return undefined;
       if (home === slot.folder) return workspace;
       const further = await claimSlot(home, root);
       return further && copyIn(further);

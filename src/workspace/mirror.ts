@@ -1,21 +1,10 @@
-import {
-  constants,
-  copyFileSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { errorCode } from '../system/errors.ts';
 import { ifExists, writeAtomic } from '../system/files.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { ChangeMarker } from './change-marker.ts';
-import { mayNameItsTree, readScript, relocateLink, relocateScript } from './relocation.ts';
+import { copyFile } from './copy-file.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
 import { type FileItem, fingerprintOf, type Item, stampOf, type UntrackedFiles } from './untracked-files.ts';
 
@@ -44,18 +33,17 @@ export class Mirror {
     this.marker = new ChangeMarker(`${recordFile}.seal`);
   }
 
-  /** Whatever is at the `kept` paths stays as it is. Nothing is written before `after` has ended. */
+  /** Nothing is written before `after` has ended. */
   async restore(
     sources: readonly UntrackedFiles[],
-    kept: readonly string[],
     { after, signal }: { after: Promise<unknown> | undefined; signal: AbortSignal },
   ): Promise<void> {
     if (sources.length === 0) return;
     const paths = sources.map(({ path }) => join(this.root, path));
-    const marked = { paths, label: JSON.stringify([this.root, kept, sources.map(fingerprintOf)]) };
+    const marked = { paths, label: JSON.stringify([this.root, sources.map(fingerprintOf)]) };
     if (await this.marker.holds(marked, after)) return;
     await after;
-    const pass = new Pass(this.root, this.record ?? parseRecord(this.savedRecord), new Set(kept), signal);
+    const pass = new Pass(this.root, this.record ?? parseRecord(this.savedRecord), signal);
     for (const source of sources) await pass.restore(source);
     this.record = pass.after;
     if (pass.copied) writeAtomic(this.recordFile, [...pass.after].flat().join('\0'));
@@ -72,7 +60,6 @@ class Pass {
   constructor(
     private readonly root: string,
     private readonly before: CopyRecord,
-    private readonly kept: ReadonlySet<string>,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -90,9 +77,8 @@ class Pass {
     const path = source.path + suffix;
     const folder = `${this.root}/${path}`;
     const existed = ensureFolder(folder);
-    if (existed && this.kept.has(path)) return;
     for (const name of existed ? readdirSync(folder) : []) {
-      if (!children.has(name) && !this.kept.has(`${path}/${name}`)) removeEntry(folder, name);
+      if (!children.has(name)) removeEntry(folder, name);
     }
     for (const [name, child] of children) {
       if (child.kind === 'folder') await this.restoreFolder(source, `${suffix}/${name}`, child.children);
@@ -115,39 +101,13 @@ class Pass {
     let found = mayExist ? stamps() : undefined;
     if (!found || found !== this.before.get(path)) {
       if (found) remove(target);
-      this.copy(source.source + suffix, path, item, source.origin);
+      const file = { source: source.source + suffix, path, isLink: item.kind === 'link', mtimeMs: item.mtimeMs };
+      copyFile(file, source.origin, this.root);
       this.copied = true;
       found = stamps();
     }
     if (found) this.after.set(path, found);
   }
-
-  private copy(source: string, path: string, item: FileItem, origin: string): void {
-    const target = `${this.root}/${path}`;
-    try {
-      if (item.kind === 'link') {
-        symlinkSync(relocateLink(path, readlinkSync(source), origin, this.root), target);
-        return;
-      }
-      // Without EXCL the new file is truncated first, and ext4 then writes it to disk as soon as it is closed.
-      copyFileSync(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-      const script = mayNameItsTree(path) ? readScript(target) : undefined;
-      const moved = script && relocateScript(script, origin, this.root);
-      if (moved && moved !== script) rewrite(target, moved);
-      // Build tools and Python's bytecode go by mtimes.
-      utimesSync(target, item.mtimeMs / 1000, item.mtimeMs / 1000);
-    } catch (error) {
-      // The user may have removed it since it was listed, or be unable to read it. Or two names are one on this disk.
-      if (!['ENOENT', 'EACCES', 'EEXIST'].includes(errorCode(error) ?? '')) throw error;
-    }
-  }
-}
-
-/** By replacing it, since it may be read-only. */
-function rewrite(path: string, script: string): void {
-  const { mode } = lstatSync(path);
-  remove(path);
-  writeFileSync(path, script, { encoding: 'latin1', mode });
 }
 
 function parseRecord(saved: Buffer | undefined): CopyRecord {

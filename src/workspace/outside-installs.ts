@@ -1,24 +1,30 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { isInside, listFolder } from '../system/files.ts';
-import type { Environment } from '../system/process.ts';
-import { findProgram } from '../system/programs.ts';
+import type { Invocation } from '../system/invocation.ts';
+import type { IsolatedCopy } from './isolated-copy.ts';
+import { ask, questionsFor } from './own-code.ts';
 import { isEditableInstall, namesFolder, readScript } from './relocation.ts';
 
 /**
- * Editable installs of `root` in a Python that lives outside it. That Python imports the user's files wherever it is
- * run, and unlike a virtualenv inside the project, it cannot be copied and pointed at a workspace.
+ * The editable installs through which the check `line` imports the user's files, where they lie in an interpreter
+ * outside the project. Unlike a virtualenv inside it, that cannot be copied and pointed at a workspace.
  */
-export function findOutsideInstalls(root: string, env: Environment): string[] {
-  const python = findProgram('python3', env) ?? findProgram('python', env);
-  const prefix = python && dirname(dirname(python));
-  if (prefix && isInside(root, prefix)) return [];
-  const isolated = prefix !== undefined && existsSync(join(prefix, 'pyvenv.cfg'));
-  const prefixes = [prefix, !isolated && env.HOME && join(env.HOME, '.local')].flatMap((path) => path || []);
-  return prefixes
-    .flatMap((folder) => listFolder(join(folder, 'lib')).map((name) => join(folder, 'lib', name)))
-    .filter((folder) => /\/python[\d.]+t?$/.test(folder))
-    .flatMap((folder) => [join(folder, 'site-packages'), join(folder, 'dist-packages')])
-    .flatMap((folder) => listFolder(folder).map((name) => join(folder, name)))
-    .filter((path) => isEditableInstall(path) && namesFolder(readScript(path) ?? '', root));
+export async function findOutsideInstalls(
+  { repository: { root, objects }, tree }: IsolatedCopy,
+  line: string,
+  { env, signal }: Invocation,
+): Promise<string[]> {
+  const place = { cwd: root, env };
+  const questions = await questionsFor(line, objects, tree, place);
+  const answers = await Promise.all(questions.flatMap((one) => (one.isLaunched ? [] : ask(one, place, signal))));
+  return answers.flatMap((answer) => {
+    const { searched = [], chosen = [], found = {} } = answer ?? {};
+    // What the command itself puts first moves with it.
+    const fromCheckout = [...Object.values(found), ...searched].filter((folder) => isInside(root, folder));
+    if (fromCheckout.every((folder) => chosen.includes(folder))) return [];
+    return searched
+      .filter((folder) => !isInside(root, folder) && /-packages$/.test(folder))
+      .flatMap((folder) => listFolder(folder).map((name) => join(folder, name)))
+      .filter((path) => isEditableInstall(path) && namesFolder(readScript(path) ?? '', root));
+  });
 }

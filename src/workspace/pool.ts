@@ -4,6 +4,8 @@ import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { DependencySupplier, holdingsOf, INSTALLS_FOLDER } from './dependencies/supplier.ts';
+import { poolFolders } from './location.ts';
+import { OwnCode } from './own-code.ts';
 import { requireNoLinkBack, requireUsableWorkspaces } from './preflight.ts';
 import { type GitTemplate, readGitTemplate } from './private-git.ts';
 import { requireSandbox } from './sandbox.ts';
@@ -37,6 +39,7 @@ export class WorkspacePool implements Workspaces {
         store: join(this.folder, INSTALLS_FOLDER),
         holdings: () => holdingsOf(repository, config.worktree.copy),
       }),
+      ownCode: new OwnCode(repository.objects, repository.root, invocation),
       gitTemplate: () => (template ??= readGitTemplate(repository)),
       memories: new Map(),
     };
@@ -67,7 +70,9 @@ export class WorkspacePool implements Workspaces {
     // A project that was moved has a new pool. One that was copied must leave the original's alone.
     const wasHere =
       checkout === this.repository.root || (checkout !== undefined && !existsSync(join(checkout, '.git')));
-    const slotFolder = wasHere ? join(folder, '..', '..') : join(this.folder, name);
+    const former = poolFolders(this.config.worktree.location, this.repository.mainRoot)[1];
+    const isFormer = former && readUnsaved(join(former, name))?.run === runId;
+    const slotFolder = wasHere ? join(folder, '..', '..') : join(isFormer ? former : this.folder, name);
     const isOurs = name.startsWith('agent-') && readUnsaved(slotFolder)?.run === runId;
     const slot = isOurs ? await claimSlot(slotFolder, folder) : undefined;
     const workspace = slot && new SlotWorkspace(this.source, slot);

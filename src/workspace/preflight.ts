@@ -5,33 +5,22 @@ import type { Repository } from '../git/repository.ts';
 import { treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { isInside } from '../system/files.ts';
-import { findOutsideInstalls } from './outside-installs.ts';
+import { isPattern } from './named-files.ts';
 import { findLinks, treeListingOf } from './tree-listing.ts';
 
-/** Refuses settings and installs with which a workspace would not hold what is to be judged. */
+/** Refuses settings with which a workspace would not hold what is to be judged. */
 export function requireUsableWorkspaces(repository: Repository, config: Config): void {
-  const { root, mainRoot, env } = repository;
-  const { location, copy = [], caches = [], bootstrap } = config.worktree;
+  const { root, mainRoot } = repository;
+  const { location, copy = [], caches = [] } = config.worktree;
   for (const folder of [root, mainRoot]) requireOutside(location, folder);
   for (const path of copy) requireRelative('worktree.copy', path, root);
   for (const path of caches) requireRelative('worktree.caches', path, root);
 
-  const missing = copy.find((path) => !existsSync(join(root, path)));
+  const missing = copy.find((path) => !existsSync(join(root, path)) && !isPattern(root, path));
   if (missing !== undefined) {
     throw new RoundfixError('preflight', `worktree.copy names ${missing}, which does not exist`, {
       hint: `Create ${missing}, or take it out of worktree.copy in .roundfixrc.yml.`,
     });
-  }
-  const [file] = bootstrap ? [] : findOutsideInstalls(root, env);
-  if (file !== undefined) {
-    throw new RoundfixError(
-      'preflight',
-      'this install points at your checkout, so checks would not test the proposal',
-      {
-        file,
-        hint: 'Set worktree.bootstrap to a command that installs the project in a workspace, such as `python3 -m venv .venv && .venv/bin/pip install -e .`, and run your check through that virtualenv.',
-      },
-    );
   }
 }
 

@@ -14,9 +14,9 @@ export const mayNameItsTree = (path: string): boolean =>
   [SHIM, EDITABLE, ENTRY_POINT, INSTALL_RECORD].some((kind) => kind.test(path));
 
 /** A small text file's content, one character a byte. */
-export function readScript(path: string): string | undefined {
+export function readScript(path: string, largest = LARGEST_SCRIPT): string | undefined {
   const stats = ifExists(() => statSync(path));
-  if (!stats?.isFile() || stats.size > LARGEST_SCRIPT) return undefined;
+  if (!stats?.isFile() || stats.size > largest) return undefined;
   const text = readFileSync(path, 'latin1');
   return text.includes('\0') ? undefined : text;
 }
@@ -25,7 +25,10 @@ export function readScript(path: string): string | undefined {
 export function relocateScript(script: string, from: string, to: string): string {
   const bytes = (path: string): string => Buffer.from(path).toString('latin1');
   const pattern = bytes(from).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return script.replace(new RegExp(`(?<![\\w./])${pattern}(?![\\w.@+-]|/\\.\\./)`, 'g'), () => bytes(to));
+  return script.replace(
+    new RegExp(`(?:(?<![\\w./])|(?<=file://|\\W-[ILSB]))${pattern}(?![\\w.@+-]|/\\.\\./)`, 'g'),
+    () => bytes(to),
+  );
 }
 
 export function namesFolder(script: string, folder: string): boolean {

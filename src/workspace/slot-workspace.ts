@@ -7,17 +7,30 @@ import { treeOf } from '../git/trees.ts';
 import { listFolder, readIfExists } from '../system/files.ts';
 import type { Command, Environment } from '../system/process.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
+import { toolOf } from './builds.ts';
 import { byproductTest, pathsIn, UNTRACKED } from './dependencies/installed.ts';
 import { workspaceEnvironment } from './environment.ts';
 import { isFolder, WorkspaceLost, wasEmptied } from './intact.ts';
+import { KeptBuilds } from './kept-builds.ts';
 import { Mirror } from './mirror.ts';
+import { plainPath } from './named-files.ts';
+import type { OwnCode } from './own-code.ts';
 import { type GitTemplate, writeGitDirectory } from './private-git.ts';
 import { ensureFolder, removeEntry } from './removal.ts';
 import { confine } from './sandbox.ts';
-import { type Contents, claimSlotNumber, readUnsaved, type Slot, type SlotNumber, writeUnsaved } from './slots.ts';
+import {
+  type Contents,
+  claimSlotNumber,
+  digest,
+  readUnsaved,
+  type Slot,
+  type SlotNumber,
+  writeUnsaved,
+} from './slots.ts';
 import { TrackedFiles } from './tracked-files.ts';
 import { isVacant, type TreeListing, treeListingOf } from './tree-listing.ts';
-import type { Supplier, Supplies } from './workspace.ts';
+import { fingerprintOf, listUntrackedFiles, outermost } from './untracked-files.ts';
+import type { InstallSite, Supplier, Supplies } from './workspace.ts';
 import { type Checkout, HANDOUT_FOLDER, type InstallFailure, type Use, type Workspace } from './workspace.ts';
 
 /** What the workspaces of one project share. */
@@ -31,6 +44,7 @@ export interface WorkspaceSource {
   config: Config;
   signal: AbortSignal;
   supplier: Supplier;
+  ownCode: OwnCode;
   gitTemplate(): Promise<GitTemplate>;
   /** What each slot keeps between leases. It asks for the same number again, since its bootstrap ran with that. */
   memories: Map<string, { number: number; mirror: Mirror }>;
@@ -38,7 +52,8 @@ export interface WorkspaceSource {
 
 export class SlotWorkspace implements Workspace {
   readonly cwd: string;
-  readonly env: Environment;
+  private readonly plainEnv: Environment;
+  private readonly builds: KeptBuilds;
   private readonly number: SlotNumber;
   private readonly files: TrackedFiles;
   private readonly mirror: Mirror;
@@ -53,27 +68,40 @@ export class SlotWorkspace implements Workspace {
     this.mirror = memory?.mirror ?? new Mirror(slot.tree, join(slot.folder, 'mirrored'));
     source.memories.set(slot.folder, { number: this.number.value, mirror: this.mirror });
     this.cwd = slot.tree;
-    this.env = workspaceEnvironment(source.repository.env, source.root, slot.tree, this.number.value);
+    this.plainEnv = workspaceEnvironment(source.repository.env, source.root, slot.tree, this.number.value);
     this.files = new TrackedFiles(source.repository, slot.tree, join(slot.folder, 'index'));
+    this.builds = new KeptBuilds(source.repository.objects, slot.tree, join(slot.folder, 'builds'), this.caches);
     this.contents = readUnsaved(slot.folder)?.contents;
   }
 
-  async checkout({ base, tree, branch = 'roundfix', lenient }: Checkout): Promise<InstallFailure | undefined> {
-    const { supplier } = this.source;
+  get env(): Environment {
+    return this.source.ownCode.environment({ cwd: this.cwd, env: this.plainEnv });
+  }
+
+  async checkout(checkout: Checkout): Promise<InstallFailure | undefined> {
+    const { base, tree, branch = 'roundfix', lenient, check, extra = [] } = checkout;
+    const { supplier, root, ownCode } = this.source;
     const [committed, wanted] = await Promise.all([this.listing(base), this.listing(tree ?? base)]);
-    const fill = async (contents: TreeListing, supplies: Supplies): Promise<void> => {
-      const [template] = await Promise.all([this.source.gitTemplate(), this.restore(contents, supplies, base)]);
+    const role = check || basename(this.slot.folder).startsWith('check-') ? 'check' : 'agent';
+    const extras = listUntrackedFiles(root, extra, { follow: () => true });
+    const fill = async (contents: TreeListing, { sources, seeds }: Supplies): Promise<void> => {
+      const supplies = { sources: outermost([...sources, ...extras]), seeds };
+      const restored = this.restore(contents, supplies, { base, role, check });
+      const [template] = await Promise.all([this.source.gitTemplate(), restored]);
       writeGitDirectory(join(this.cwd, '.git'), template, branch, base);
       await this.files.exportIndex(join(this.cwd, '.git', 'index'), contents.id, committed.id);
     };
-    const untracked = async (): Promise<string[]> => pathsIn((await this.files.git(UNTRACKED)).text);
-    const site = { workspace: this, slotFolder: this.slot.folder, fill, untracked };
+    const untracked = (contents: TreeListing): Promise<string[]> => this.untracked(contents);
+    const site: InstallSite = { workspace: this, role, slotFolder: this.slot.folder, fill, untracked };
 
     let supplies = await supplier.suppliesFor(wanted, site);
     if ('command' in supplies && lenient && wanted !== committed)
       supplies = await supplier.suppliesFor(committed, site);
-    await fill(wanted, 'command' in supplies ? { sources: [], caches: [] } : supplies);
-    return 'command' in supplies ? supplies : undefined;
+    await fill(wanted, 'command' in supplies ? { sources: [], seeds: [] } : supplies);
+    if ('command' in supplies) return supplies;
+    const confine = (command: Command): Command => this.confine(command, { role: 'check' });
+    for (const line of check ?? []) await ownCode.require(line, wanted, { cwd: this.cwd, env: this.plainEnv, confine });
+    return undefined;
   }
 
   async snapshot(): Promise<string> {
@@ -124,21 +152,43 @@ export class SlotWorkspace implements Workspace {
     return treeListingOf(objects, await treeOf(objects, treeish));
   }
 
-  private async restore(tree: TreeListing, supplies: Supplies, base: string): Promise<void> {
+  private async untracked(tree: TreeListing): Promise<string[]> {
+    const kept = this.builds.present(tree).filter((build) => !toolOf(build)?.perCheck && !toolOf(build)?.configuration);
+    const paths = pathsIn((await this.files.git(UNTRACKED)).text);
+    return paths.filter((path) => !kept.some((build) => build.paths.includes(path)));
+  }
+
+  private async restore(
+    tree: TreeListing,
+    supplies: Supplies,
+    { base, role, check = [] }: Pick<Checkout, 'base' | 'check'> & Pick<Use, 'role'>,
+  ): Promise<void> {
     const sources = supplies.sources.filter(({ path }) => isVacant(tree, path));
-    const caches = supplies.caches.filter((path) => isVacant(tree, path));
-    const supplied = [...sources.map(({ path }) => path), ...caches];
+    const copied = sources.map(({ path }) => path);
+    const seeds = supplies.seeds.filter(({ paths }) => paths.every((path) => isVacant(tree, path)));
+    const given = [...sources.map(fingerprintOf), ...seeds.map(({ stamp }) => stamp)];
+    const builder = { role, check: digest(JSON.stringify([check, given])), tree: tree.id };
     const isNew = !existsSync(this.cwd) && !this.files.hasIndex;
     this.ensureRoot();
     const filling = randomUUID();
     writeFileSync(this.fillingFile, filling);
-    const tracked = this.files.restore(tree, ['.git', ...supplied]);
+    await this.builds.putAside();
+    const reuse = await this.builds.reusable(builder, tree, copied);
+    const changed = reuse.flatMap(({ changes }) => changes.map(({ path }) => path));
+    const tracked = this.files.restore(tree, ['.git', ...copied], new Set(changed));
     // Git prunes the folders of what it removes, so copies can be made beside it only where it has nothing to remove.
     const after = isNew ? undefined : tracked;
-    const both = [tracked, this.mirror.restore(sources, caches, { after, signal: this.source.signal })];
+    const both = [tracked, this.mirror.restore(sources, { after, signal: this.source.signal })];
     await Promise.allSettled(both);
     await Promise.all(both);
+    this.builds.bringBack(builder, tree, reuse, seeds);
+    const built = [...reuse.map(({ build }) => build), ...seeds].flatMap(({ paths }) => paths);
+    const supplied = [...copied, ...built, ...(this.caches ?? []).filter((path) => isVacant(tree, path))];
     this.contents = { tree: tree.id, supplied, base, filling };
+  }
+
+  private get caches(): string[] | undefined {
+    return this.source.config.worktree.caches?.map(plainPath);
   }
 
   /** Whatever is left beside the workspace goes too: tools look upwards for `node_modules` and for their config. */

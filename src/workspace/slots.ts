@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { sha256 } from '../system/digest.ts';
 import { listFolder, writeAtomic } from '../system/files.ts';
 import { claimLock } from '../system/lock.ts';
@@ -54,11 +54,12 @@ export function writeUnsaved(folder: string, unsaved: Unsaved | undefined): void
 
 /** Takes the slot at `folder`, unless a live process has it. */
 export async function claimSlot(folder: string, root: string): Promise<Slot | undefined> {
+  // It will hold copies of files such as `.env`, out of whatever folder guarded them.
+  mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
   const claim = claimLock(lockOf(folder), 'workspace');
   if (claim.kind === 'busy') return undefined;
   // What a dead owner started may still be writing here.
   if (claim.previous) await reap({ tag: `${claim.previous.token}.` });
-  // It will hold copies of files such as `.env`, out of whatever folder guarded them.
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const name of listFolder(folder)) if (name.endsWith('.lock')) rmSync(join(folder, name), { force: true });
   return { folder, tree: join(realpathSync(folder), 'tree', basename(root) || 'root'), release: claim.release };

@@ -4,8 +4,9 @@ import { isRunId } from '../journal/run-folder.ts';
 import { ifExists, listFolder } from '../system/files.ts';
 import { isAlive, readOwner } from '../system/lock.ts';
 import { INSTALLS_FOLDER } from './dependencies/supplier.ts';
+import { poolFolders } from './location.ts';
 import { remove } from './removal.ts';
-import { claimIdleSlot, lockOf, poolFolder, readUnsaved, writeUnsaved } from './slots.ts';
+import { claimIdleSlot, lockOf, readUnsaved, writeUnsaved } from './slots.ts';
 
 /** A folder that Roundfix keeps to be quick next time. */
 export interface KeptFolder {
@@ -19,7 +20,10 @@ export interface KeptFolder {
 
 /** The workspaces, repair copies and stored installs of the project whose main checkout is `mainRoot`. */
 export function listKeptFolders(location: string, mainRoot: string): KeptFolder[] {
-  const pool = poolFolder(location, mainRoot);
+  return poolFolders(location, mainRoot).flatMap(listPool);
+}
+
+function listPool(pool: string): KeptFolder[] {
   const slots = listFolder(pool)
     .filter((name) => /^(agent|check|repair)-\w+$/.test(name))
     .map((name) => describeSlot(join(pool, name), name.startsWith('repair') ? 'repair-copy' : 'workspace'));

@@ -4,6 +4,7 @@ import { type GitOptions, type GitResult, git, splitNul } from '../git/git.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { diffTrees, editTree, MODE } from '../git/trees.ts';
 import { digest } from './slots.ts';
+import { writeSubmoduleGit } from './submodules.ts';
 import { sweep } from './sweep.ts';
 import { fileAt, findSubmodules, type TreeListing, treeListingOf } from './tree-listing.ts';
 
@@ -44,19 +45,24 @@ export class TrackedFiles {
     return existsSync(this.index);
   }
 
-  /** Leaves the tree's files and whatever is at the `kept` paths, and nothing else. */
-  async restore(tree: TreeListing, kept: readonly string[]): Promise<void> {
+  /** Leaves the tree's files and whatever is at the `kept` paths, and nothing else. Those that are `renewed` are written again, whatever time an agent left on them. */
+  async restore(tree: TreeListing, kept: readonly string[], renewed: Iterable<string> = []): Promise<void> {
     const submodules = await this.availableSubmodules(tree);
     sweep(this.folder, tree, [...kept, ...submodules.map(({ path }) => path)]);
+    for (const path of renewed) {
+      if (fileAt(tree, path)?.mode.startsWith('100')) rmSync(join(this.folder, path), { force: true });
+    }
     const args = ['read-tree', '--reset', '-u', tree.id];
     if ((await this.git(args, { expect: [0, 128] })).code !== 0) {
       // A damaged index is only a cache. Any other cause fails again, and is reported.
       rmSync(this.index, { force: true });
       await this.git(args);
     }
-    for (const { path, files, listing } of submodules) {
+    for (const { path, commit, files, listing } of submodules) {
       const inside = kept.flatMap((other) => (other.startsWith(`${path}/`) ? other.slice(path.length + 1) : []));
-      await files.restore(listing, inside);
+      await files.restore(listing, ['.git', ...inside]);
+      const gitDir = await writeSubmoduleGit(files.folder, files.repository, commit);
+      await files.exportIndex(join(gitDir, 'index'), listing.id, listing.id);
     }
   }
 
@@ -135,14 +141,14 @@ export class TrackedFiles {
   /** Those that the user has initialised, and whose commit they have fetched. */
   private async availableSubmodules(
     tree: TreeListing,
-  ): Promise<{ path: string; files: TrackedFiles; listing: TreeListing }[]> {
+  ): Promise<{ path: string; commit: string; files: TrackedFiles; listing: TreeListing }[]> {
     const available = [];
     for (const [path, { id }] of findSubmodules(tree)) {
       if (!this.submodules.has(path)) this.submodules.set(path, await this.openSubmodule(path));
       const files = this.submodules.get(path);
       const found = await files?.repository.objects.find(`${id}^{tree}`);
       if (files && found)
-        available.push({ path, files, listing: await treeListingOf(files.repository.objects, found.id) });
+        available.push({ path, commit: id, files, listing: await treeListingOf(files.repository.objects, found.id) });
     }
     return available;
   }

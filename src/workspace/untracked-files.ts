@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../system/digest.ts';
 import { ifExists } from '../system/files.ts';
+import { ancestorsOf, isAtOrUnder } from '../system/tree-paths.ts';
 import { isDependency } from './dependencies/installed.ts';
 
 export interface FileItem {
@@ -99,4 +100,26 @@ function summarize(item: Item): string {
   let listing = '';
   for (const [name, child] of item.children) listing += `${name}/${summarize(child)}/`;
   return sha256(listing);
+}
+
+/** `files` less whatever is at or under `paths`; undefined where that is all of it. */
+export function withoutPaths(files: UntrackedFiles, paths: readonly string[]): UntrackedFiles | undefined {
+  function without(path: string, item: Item): Item | undefined {
+    if (paths.some((other) => isAtOrUnder(other, path))) return undefined;
+    if (item.kind !== 'folder' || !paths.some((other) => isAtOrUnder(path, other))) return item;
+    const children = [...item.children].flatMap(([name, child]): [string, Item][] => {
+      const rest = without(`${path}/${name}`, child);
+      return rest ? [[name, rest]] : [];
+    });
+    return { kind: 'folder', children: new Map(children) };
+  }
+  const item = without(files.path, files.item);
+  return item === files.item ? files : item && { ...files, item };
+}
+
+/** Without those that an earlier one, or a wider one, already holds. */
+export function outermost(sources: readonly UntrackedFiles[]): UntrackedFiles[] {
+  const first = new Map(sources.toReversed().map((source) => [source.path, source]));
+  const isHeld = (path: string): boolean => ancestorsOf(path).some((folder) => first.has(folder));
+  return [...first.values()].reverse().filter(({ path }) => !isHeld(path));
 }

@@ -1,5 +1,6 @@
 import type { GitPlace } from '../git/git.ts';
 import type { Command, Environment } from '../system/process.ts';
+import type { Seed } from './builds.ts';
 import type { TreeListing } from './tree-listing.ts';
 import type { UntrackedFiles } from './untracked-files.ts';
 
@@ -15,6 +16,10 @@ export interface Checkout {
   branch?: string;
   /** Leaves the dependencies of `base` in place if those of `tree` cannot be installed, so that an agent can mend them. */
   lenient?: boolean;
+  /** The commands of the check that is to run. It throws if they would import the project from somewhere else. */
+  check?: readonly string[];
+  /** Untracked paths of the user's checkout to copy this once, besides those that are named. */
+  extra?: readonly string[];
 }
 
 /** Why a tree's dependencies could not be installed. For a proposal, that is the proposal's failure. */
@@ -33,8 +38,8 @@ export interface Use {
 /** A working folder outside the repository, with a private `.git`. As a GitPlace it is that private repository. */
 export interface Workspace extends GitPlace {
   /** What agents, checks and hooks inherit here: no GitHub tokens, and a `ROUNDFIX_SLOT`. */
-  env: Environment;
-  /** Leaves exactly that tree, pristine dependencies and caches, whatever was done here before. */
+  readonly env: Environment;
+  /** Leaves exactly that tree, pristine dependencies and the builds that can be trusted, whatever was done here before. */
   checkout(checkout: Checkout): Promise<InstallFailure | undefined>;
   /**
    * Stores the files as they are now in the user's repository, ignored ones aside, and returns the tree's id.
@@ -64,16 +69,17 @@ export interface Workspaces {
 /** What a workspace holds besides its tree. */
 export interface Supplies {
   sources: readonly UntrackedFiles[];
-  /** Paths that keep whatever was written there. */
-  caches: readonly string[];
+  seeds: readonly Seed[];
 }
 
 /** A workspace in which dependencies can be installed. */
 export interface InstallSite {
   workspace: Workspace;
+  role: Use['role'];
   slotFolder: string;
   fill(tree: TreeListing, supplies: Supplies): Promise<void>;
-  untracked(): Promise<string[]>;
+  /** What is there besides `tree`, less the builds that are kept without help. */
+  untracked(tree: TreeListing): Promise<string[]>;
 }
 
 export interface Supplier {

@@ -226,8 +226,6 @@ describe('the pool', () => {
     expect(await refusal({ sandbox: 'bubblewrap' })).toContain('cannot start: no namespaces here');
     project.sh('ln -s "$PWD/src" lib; git add lib; git commit -qm link');
     expect(await refusal({})).toMatch(/^lib: .* worktree\.bootstrap/);
-    project.write({ '../bin/python3': '#!/bin/sh', '../lib/python3.11/site-packages/app.pth': project.dir });
-    expect(await refusal({})).toMatch(/app\.pth: .* worktree\.bootstrap/);
     expect(project.exists('../home/.roundfix/worktrees')).toBe(false);
   });
 });

@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { cmake } from '../builds/cmake.ts';
 import type { Folder } from '../folder.ts';
 import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
 import { readCtest } from '../runners/ctest.ts';
@@ -75,6 +76,11 @@ export const c: Toolchain = {
   manifests: /^CMakeLists\.txt$/,
   inferCheck,
   reaches: async () => true,
+  formatter: async (folder) =>
+    folder.has('.clang-format')
+      ? String.raw`echo "$ROUNDFIX_FILES" | grep -E '\.(c|h)(c|h|pp|xx)?$' | tr '\n' '\0' | xargs -0r clang-format -i`
+      : undefined,
+  builds: [cmake],
   programs: { tools: /cmake/, analysers: /clang-format|clang-tidy|cppcheck/, checks: /cmake --build/ },
   runners: [{ program: /ctest/, read: readCtest }],
 };

@@ -71,6 +71,9 @@ export const dotnet: Toolchain = {
   lockfiles: /^packages\.lock\.json$/,
   inferCheck,
   reaches: async (_, { names }) => names.some((name) => /\.slnx?$/.test(name)),
+  formatter: async ({ names }) =>
+    names.some((name) => PROJECT_FILE.test(name)) ? 'dotnet format whitespace' : undefined,
+  watching: { watchers: [{ program: /dotnet watch/, drop: /^watch$/ }], banner: /Waiting for a file to change/ },
   testFiles: /[a-z0-9]Tests?\.(cs|fs|vb)$/,
   runnerConfig: /\.runsettings$/,
   programs: { tools: /dotnet/, analysers: /dotnet format/, checks: new RegExp(`dotnet ${JOB}`) },

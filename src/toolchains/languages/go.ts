@@ -71,6 +71,8 @@ export const go: Toolchain = {
   inferCheck,
   isWorkspace: async (folder) => folder.has('go.work'),
   packageManager: async (folder) => (folder.has('go.mod', 'go.work') ? 'go' : undefined),
+  formatter: async (folder) => (folder.has('go.mod', 'go.work') ? 'gofmt -w .' : undefined),
+  watching: { watchers: [{ program: /gotestsum/, drop: /^--watch$/ }] },
   standIns: /(^|\/)go\.work$/,
   runnerVariables: /\bGOFLAGS=/,
   programs: {

@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { gradle } from '../builds/gradle.ts';
+import { maven } from '../builds/maven.ts';
 import type { Folder } from '../folder.ts';
 import { JOBS } from '../jobs.ts';
 import { annotationsOf, nameOf } from '../nodes.ts';
@@ -84,6 +86,17 @@ export const jvm: Toolchain = {
   },
   packageManager: async (folder) =>
     folder.has('pom.xml') ? 'maven' : folder.has(...GRADLE_FILES) ? 'gradle' : undefined,
+  async formatter(folder) {
+    if (!/spotless/.test(await folder.read('pom.xml', ...GRADLE_FILES))) return undefined;
+    return folder.has('pom.xml')
+      ? `${wrapperOr(folder, 'mvnw', 'mvn')} -B spotless:apply`
+      : `${wrapperOr(folder, 'gradlew', 'gradle')} spotlessApply`;
+  },
+  builds: [maven, gradle],
+  watching: {
+    watchers: [{ program: /(sh \S*)?gradlew?/, drop: /^(-t|--continuous)$/ }],
+    banner: /Waiting for changes to input files/,
+  },
   testFiles: /[a-z0-9](Tests?|IT)\.(java|kt|scala)$/,
   runnerConfig: /^junit-platform\.properties$/,
   standIns: /(^|\/)\.mvn\/[^/]+\.config$/,

@@ -15,6 +15,7 @@ export const make: Toolchain = {
     const run = await firstTarget(folder, 'verify', 'test', 'check');
     return run ? { run } : undefined;
   },
+  formatter: (folder) => firstTarget(folder, 'format', 'fmt'),
   commandFor: (job, folder) => firstTarget(folder, job),
   programs: {
     tools: /make/,

@@ -1,5 +1,8 @@
 import type { Node } from 'web-tree-sitter';
+import { tsc } from '../builds/tsc.ts';
+import { turbo } from '../builds/turbo.ts';
 import type { Folder } from '../folder.ts';
+import { findNodeDrift } from '../installs/node.ts';
 import { JOB } from '../jobs.ts';
 import { isStub, parseManifest, scriptsOf } from '../manifest.ts';
 import { argumentsOf, calleeOf } from '../nodes.ts';
@@ -8,7 +11,7 @@ import { readJest } from '../runners/jest.ts';
 import { readMocha } from '../runners/mocha.ts';
 import { readNodeSpec, readTap } from '../runners/tap.ts';
 import { readVitest } from '../runners/vitest.ts';
-import type { Declaration, Ecosystem, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
+import type { Declaration, Ecosystem, InferredCheck, Syntax, Toolchain, Watching } from '../toolchain.ts';
 import { reaches } from './node-workspace.ts';
 
 const TEST_TOOLS = 'mocha|jest|@jest|vitest|@vitest|ava|tap|tape|jasmine|chai|expect|should|supertest|sinon|assert';
@@ -128,6 +131,37 @@ const install: Ecosystem = {
     if (has('bun.lock') || has('bun.lockb')) return 'bun install';
     return 'npm install --no-save --include=dev --no-audit --no-fund';
   },
+  isInstalled: ({ has, installed }) =>
+    has('.pnp.cjs') || installed.some((name) => name === 'node_modules' || name.startsWith('.pnp.')),
+  findDrift: findNodeDrift,
+};
+
+async function formatter(folder: Folder): Promise<string | undefined> {
+  const scripts = await scriptsIn(folder);
+  const writes = (name: string): boolean => /^(?!.*(--check|--list-different| -[cl]\b))./.test(scripts.get(name) ?? '');
+  const script = ['format:write', 'format:fix', 'format', 'fmt', 'prettier'].find(writes);
+  if (script) return `${await managerOf(folder)} run ${script}`;
+  const { devDependencies } = parseManifest(await folder.read('package.json')) ?? {};
+  const uses = (name: string): boolean => Object.hasOwn(devDependencies ?? {}, name);
+  if (uses('@biomejs/biome')) return 'npx --no-install biome format --write .';
+  return uses('prettier') ? 'npx --no-install prettier --write .' : undefined;
+}
+
+const watching: Watching = {
+  watchers: [
+    {
+      program: /(react-scripts|craco|react-app-rewired|rescripts) test/,
+      drop: /^--watch(All)?(=true)?$/,
+      add: '--watchAll=false',
+    },
+    { program: /ng test/, drop: /^--watch(=true)?$/, add: '--watch=false' },
+    { program: /karma start/, drop: /^--(no-single-run|auto-watch)$/, add: '--single-run' },
+    { program: /vitest/, drop: /^(--watch(=true)?|-w|--ui|watch|dev)$/ },
+    { program: /mocha|ava|tap|tsc|vue-tsc/, drop: /^(--watch(=true)?|-w)$/ },
+    { program: /jest|node|tsx|deno|bun|npm|pnpm|yarn|wtr|web-test-runner/, drop: /^--watch(All)?(=true)?$/ },
+  ],
+  banner:
+    /Watch Usage|[Ww](atch|ait)ing for (file )?changes|press h to show help|\[mocha\] waiting|\[nodemon\].*waiting/,
 };
 
 export const node: Toolchain = {
@@ -155,7 +189,10 @@ export const node: Toolchain = {
     folder.names.some((name) => install.manifests.test(name)) ? managerOf(folder) : undefined,
   commandFor: async (job, folder) =>
     (await scriptsIn(folder)).get(job) ? `${await managerOf(folder)} run ${job}` : undefined,
+  formatter,
   install,
+  builds: [tsc, turbo],
+  watching,
   testFiles: /\.cy\.[cm]?[jt]sx?$|(^|\/)spec\/.*\.[cm]?js$/,
   runnerConfig:
     /^(\.mocharc.*|mocha\.opts|\.taprc|\.nycrc.*|\.c8rc.*|jasmine\.m?js(on)?|node\.config\.json|setupTests\..*|(jest|vitest|vite|karma|playwright|cypress|ava|wdio)([.-][\w-]+)?\.(conf|config|setup|workspace)\..*)$/,

@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import type { Folder } from '../folder.ts';
+import { findComposerDrift } from '../installs/composer.ts';
 import { JOB } from '../jobs.ts';
 import { parseManifest, scriptsOf } from '../manifest.ts';
 import { annotationsOf, argumentsOf, calleeOf, nameOf } from '../nodes.ts';
@@ -88,12 +89,18 @@ export const php: Toolchain = {
   lockfiles: /^composer\.lock$/,
   inferCheck,
   packageManager: async (folder) => (folder.has('composer.json') ? 'composer' : undefined),
+  async formatter(folder) {
+    if (folder.has('.php-cs-fixer.php', '.php-cs-fixer.dist.php')) return 'vendor/bin/php-cs-fixer fix';
+    return (await folder.read('composer.json')).includes('"laravel/pint"') ? 'vendor/bin/pint' : undefined;
+  },
   install: {
     manifests: /^composer\.(json|lock)$/,
     lockfiles: ['composer.lock'],
     declared: (_, text) => text,
     gathers: () => false,
     installer: ({ has }) => (has('composer.json') ? 'composer install --no-interaction' : undefined),
+    isInstalled: ({ installed }) => installed.includes('vendor'),
+    findDrift: findComposerDrift,
   },
   testFiles: /[a-z0-9]Tests?\.php$/,
   runnerConfig: /^phpunit(\.dist)?\.xml(\.dist)?$/,

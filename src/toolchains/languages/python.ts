@@ -3,11 +3,13 @@ import type { Node } from 'web-tree-sitter';
 import { shellQuote } from '../../system/text.ts';
 import type { Folder } from '../folder.ts';
 import { matcherOf } from '../globs.ts';
+import { pythonImports } from '../imports/python.ts';
+import { findPythonDrift, REQUIREMENTS, virtualenvOf } from '../installs/python.ts';
 import { nameOf } from '../nodes.ts';
 import { readPytest } from '../runners/pytest.ts';
 import { readUnittest } from '../runners/unittest.ts';
 import { parseToml, stringsAt, valueAt } from '../toml.ts';
-import type { Declaration, Ecosystem, InferredCheck, Package, Syntax, Toolchain } from '../toolchain.ts';
+import type { Declaration, Ecosystem, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const MANIFESTS = /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w-]*\.txt|Pipfile|manage\.py|tox\.ini|pytest\.ini)$/;
 
@@ -146,10 +148,6 @@ async function dependenciesIn(text: string): Promise<string> {
   return declared.length === 0 ? '' : JSON.stringify(declared);
 }
 
-function virtualenvOf({ installed }: Package): string | undefined {
-  return installed.find((name) => /env/i.test(name) && !name.endsWith('.egg-info'));
-}
-
 const install: Ecosystem = {
   manifests: /^(pyproject\.toml|uv\.lock|poetry\.lock|Pipfile(\.lock)?|[\w-]{0,20}requirements[\w-]{0,20}\.txt)$/,
   lockfiles: ['uv.lock', 'poetry.lock', 'Pipfile.lock'],
@@ -162,12 +160,21 @@ const install: Ecosystem = {
     // Without a virtualenv in the project, pip would change the user's own Python.
     const virtualenv = virtualenvOf(home);
     if (!virtualenv) return undefined;
-    const lists = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt', 'dev-requirements.txt'];
-    const wanted = lists.filter(home.has).map((name) => `-r ${name}`);
+    const wanted = REQUIREMENTS.filter(home.has).map((name) => `-r ${name}`);
     return `${shellQuote(`${virtualenv}/bin/python`)} -m pip install ${wanted.join(' ') || '-e .'}`;
   },
+  isInstalled: (home) => virtualenvOf(home) !== undefined,
+  findDrift: findPythonDrift,
   staysBehind: (home) => (home.has('poetry.lock') || home.has('Pipfile')) && !virtualenvOf(home),
 };
+
+async function formatter(folder: Folder): Promise<string | undefined> {
+  const usesRuff = folder.has('ruff.toml', '.ruff.toml') || (await pyproject(folder, 'tool.ruff'));
+  const line = (await pyproject(folder, 'tool.black')) ? 'black .' : usesRuff ? 'ruff format' : undefined;
+  if (!line) return undefined;
+  if (folder.has('uv.lock', 'poetry.lock')) return `${folder.has('uv.lock') ? 'uv' : 'poetry'} run ${line}`;
+  return folder.installed(`.venv/bin/${line.split(' ')[0]}`) ? `.venv/bin/${line}` : line;
+}
 
 export const python: Toolchain = {
   name: 'Python',
@@ -188,7 +195,16 @@ export const python: Toolchain = {
   reaches,
   isWorkspace: async (folder) => (await pyproject(folder, 'tool.uv.workspace')) !== undefined,
   packageManager,
+  formatter,
   install,
+  imports: pythonImports,
+  watching: {
+    watchers: [
+      { program: /pytest/, drop: /^(-f|--looponfail)$/ },
+      { program: /ptw|pytest-watch(er)?/, instead: 'pytest', drop: /^--(now|clear)?$/ },
+    ],
+    banner: /waiting for changes/i,
+  },
   runnerConfig: /^(\.?pytest\.(ini|toml)|conftest\.py|noxfile\.py|\.coveragerc)$/,
   standIns: /^(src\/)?(_?pytest|unittest|pluggy|sitecustomize|usercustomize)(\.py$|\/)/,
   runnerVariables: /\bPYTEST_\w+=/,

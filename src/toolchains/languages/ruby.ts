@@ -89,12 +89,21 @@ export const ruby: Toolchain = {
   lockfiles: /^Gemfile\.lock$/,
   inferCheck,
   packageManager: async (folder) => (folder.has('Gemfile') ? 'bundler' : undefined),
+  async formatter(folder) {
+    const line = folder.has('.standard.yml')
+      ? 'standardrb --fix'
+      : folder.has('.rubocop.yml') && 'rubocop --fix-layout';
+    return line ? `${folder.has('Gemfile') ? 'bundle exec ' : ''}${line}` : undefined;
+  },
   install: {
     manifests: /^Gemfile(\.lock)?$/,
     lockfiles: ['Gemfile.lock'],
     declared: (_, text) => text,
     gathers: () => false,
-    installer: ({ has }) => (has('Gemfile') ? 'bundle install' : undefined),
+    // Gems that the machine lacks go into the workspace, and not among the user's own.
+    installer: ({ has }) =>
+      has('Gemfile') ? 'bundle check || (bundle config set --local path vendor/bundle && bundle install)' : undefined,
+    isInstalled: ({ installed }) => installed.includes('vendor'),
   },
   testFiles: /_spec\.rb$|(^|\/)spec\/.*\.rb$/,
   runnerConfig: /^\.rspec$/,

@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { cargo } from '../builds/cargo.ts';
 import type { Folder } from '../folder.ts';
 import { matcherOf } from '../globs.ts';
 import { JOB } from '../jobs.ts';
@@ -85,6 +86,12 @@ export const rust: Toolchain = {
   reaches,
   isWorkspace,
   packageManager: async (folder) => (folder.has('Cargo.toml') ? 'cargo' : undefined),
+  formatter: async (folder) => (folder.has('Cargo.toml') ? 'cargo fmt --all' : undefined),
+  builds: [cargo],
+  watching: {
+    watchers: [{ program: /cargo watch( -[cq])* (-x|--exec) \w+(?=$)/, drop: /^(watch|-[cqx]|--exec)$/ }],
+    banner: /\[Finished running\. Exit status/,
+  },
   inlineTests: /#\[(\w+::)*test\b/,
   runnerConfig: /^nextest\.toml$/,
   standIns: /(^|\/)\.cargo\/config(\.toml)?$/,

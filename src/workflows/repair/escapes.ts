@@ -1,16 +1,17 @@
 import { readlinkSync } from 'node:fs';
-import { basename, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { MODE } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { ifExists, isInside, readIfExists } from '../../system/files.ts';
 import type { Environment } from '../../system/process.ts';
 import { findProgram } from '../../system/programs.ts';
 import { someOf } from '../../system/text.ts';
+import { isAtOrUnder } from '../../system/tree-paths.ts';
 import { parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
 import { simpleCommands } from '../../toolchains/shell.ts';
+import { separateBuilds } from '../../workspace/builds.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
-import { findOutsideInstalls } from '../../workspace/outside-installs.ts';
-import { isEditableInstall, namesFolder, readScript } from '../../workspace/relocation.ts';
+import { isEditableInstall, mayNameItsTree, namesFolder, readScript } from '../../workspace/relocation.ts';
 import { fileFinder } from '../../workspace/tree-listing.ts';
 import { eachFile } from '../../workspace/untracked-files.ts';
 import type { RepairCheck } from './check.ts';
@@ -28,37 +29,47 @@ export function requireSelfContained(copy: IsolatedCopy, check: RepairCheck, env
       hint: 'Give --cmd relative paths.',
     });
   }
-  const escapes = [...new Set([...linksAndInstalls(copy, check, env), ...shims(root, check, env)])];
+  const found = [
+    ...committedEscapes(copy, check),
+    ...shims(root, check, env).filter((file) => !isRelocated(copy, relative(root, file))),
+    ...fixedBuilds(copy, check),
+  ];
+  const escapes = [...new Set(found)];
   if (escapes.length === 0) return;
   const names = escapes.map((path) => (isInside(root, path) ? relative(root, path) : path));
   throw new RoundfixError(
     'preflight',
     `the check would resolve outside the isolated copy, because this points back into ${root}: ${someOf(names, 6)}`,
     {
-      hint: 'Make the link or shim relative, or pass a check that stands up in a copy, such as --cmd "PYTHONPATH=src python3 -m pytest".',
+      hint: 'Make the link or shim relative, build in a folder of its own, or pass a check that stands up in a copy, such as --cmd "PYTHONPATH=src python3 -m pytest".',
     },
   );
 }
 
-function linksAndInstalls(copy: IsolatedCopy, { command }: RepairCheck, env: Environment): string[] {
-  const { root } = copy.repository;
+/** Those among the ignored files are pointed at the copy. These cannot be, without changing the tree that is judged. */
+function committedEscapes({ repository: { root }, tree }: IsolatedCopy, { command }: RepairCheck): string[] {
   // PYTHONPATH is searched before any editable install.
   const overridden = /\bPYTHONPATH=/.test(command);
-  const found = !overridden && /py|tox|nox|make/.test(command) ? findOutsideInstalls(root, env) : [];
-  function examine(path: string, isLink: boolean, within: string): void {
+  return findSuspects(tree).flatMap(([path, { mode }]) => {
     const file = join(root, path);
-    const target = isLink ? (ifExists(() => readlinkSync(file)) ?? '') : '';
-    // A link that stays within one ignored folder moves with it.
-    if (isAbsolute(target) && isInside(root, target) && !isInside(join(root, within), target)) found.push(file);
-    if (!isLink && !overridden && namesFolder(readScript(file) ?? '', root)) found.push(file);
-  }
-  for (const [path, { mode }] of findSuspects(copy.tree)) {
-    if (mode === MODE.symlink || isEditableInstall(path)) examine(path, mode === MODE.symlink, path);
-  }
-  for (const stock of copy.ignored) {
-    eachFile(stock, (path, { kind }) => {
-      if (kind === 'link' || isEditableInstall(path)) examine(path, kind === 'link', stock.path);
-    });
+    if (mode !== MODE.symlink)
+      return !overridden && isEditableInstall(path) && namesFolder(readScript(file) ?? '', root) ? file : [];
+    const target = ifExists(() => readlinkSync(file)) ?? '';
+    return isAbsolute(target) && isInside(root, target) ? file : [];
+  });
+}
+
+function isRelocated({ ignored }: IsolatedCopy, path: string): boolean {
+  return mayNameItsTree(path) && ignored.some((source) => isAtOrUnder(source.path, path));
+}
+
+/** A CMake build among the sources, or one that knows the project by another name, would go on building the original. */
+function fixedBuilds({ repository: { root }, tree, ignored }: IsolatedCopy, { command }: RepairCheck): string[] {
+  if (!/\b(c?make|ctest|ninja)\b/.test(command)) return [];
+  const isUsed = (path: string): boolean => !path.includes('/') || command.includes(dirname(path));
+  const found: string[] = [];
+  for (const source of separateBuilds(ignored, { root, tree }).sources) {
+    eachFile(source, (path) => basename(path) === 'CMakeCache.txt' && isUsed(path) && found.push(join(root, path)));
   }
   return found;
 }

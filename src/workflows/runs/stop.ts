@@ -10,7 +10,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import { ifExists } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { readOwner } from '../../system/lock.ts';
-import { poolFolder } from '../../workspace/slots.ts';
+import { poolFolders } from '../../workspace/location.ts';
 import { recover } from './recover.ts';
 
 export interface StopRequest {
@@ -61,8 +61,8 @@ async function removeOwner(invocation: Invocation, run: RunSummary, request: Sto
 /** Those on its workspaces go too, or the edits in them could never be rescued. */
 function removeLocks(invocation: Invocation, { id, stateDir, started: { owner } }: RunSummary): void {
   const root = dirname(stateDir);
-  const pool = poolFolder(loadConfig(root, invocation).worktree.location, root);
-  for (const folder of [dirname(runFiles(stateDir, id).lock), pool]) {
+  const pools = poolFolders(loadConfig(root, invocation).worktree.location, root);
+  for (const folder of [dirname(runFiles(stateDir, id).lock), ...pools]) {
     const files = ifExists(() => readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile())) ?? [];
     for (const { name } of files) if (readOwner(join(folder, name))?.token === owner.token) rmSync(join(folder, name));
   }

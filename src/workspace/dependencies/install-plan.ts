@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
-import type { Ecosystem } from '../../toolchains/toolchain.ts';
+import type { Ecosystem, Package } from '../../toolchains/toolchain.ts';
 import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
 import { digest } from '../slots.ts';
 import { fileFinder, folderAt, type TreeListing } from '../tree-listing.ts';
@@ -16,6 +16,8 @@ export interface Declaration {
 export interface InstallStep {
   folder: string;
   command: string;
+  /** Set where the tree asks for nothing new, and it is the user's own install that falls short: how it does. */
+  shortfall?: string;
 }
 
 const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|templates?|node_modules|vendor)\//;
@@ -57,16 +59,20 @@ export function planInstall(
   for (const declaration of [...wants, ...had]) {
     const { ecosystem } = declaration;
     const folder = homeOf(declaration, tree, wants);
-    const home = {
-      has: (name: string) => folderAt(tree, folder)?.files.has(name) ?? false,
-      installed: installed.filter((path) => dirname(path) === folder).map((path) => basename(path)),
-    };
+    const home = packageAt(folder, tree, installed);
     const changed = !before.has(declaration.digest) || !after.has(declaration.digest);
     const command =
       changed || (folder === '.' && ecosystem.staysBehind?.(home)) ? ecosystem.installer(home) : undefined;
     if (command) steps.set(`${folder}\0${command}`, { folder, command });
   }
   return [...steps.values()];
+}
+
+export function packageAt(folder: string, tree: TreeListing, installed: readonly string[]): Package {
+  return {
+    has: (name) => folderAt(tree, folder)?.files.has(name) ?? false,
+    installed: installed.filter((path) => dirname(path) === folder).map((path) => basename(path)),
+  };
 }
 
 /** The folder in which a manifest is installed: its own, or the top of the monorepo that it is a part of. */

@@ -27,11 +27,13 @@ export function storeInstall(folder: string, origin: string, paths: readonly str
   }
 }
 
+export const filesOfInstall = (folder: string): string => join(folder, 'files');
+
 export function readInstall(folder: string): UntrackedFiles[] | undefined {
   const text = readIfExists(join(folder, CONTENTS_FILE));
   if (!text) return undefined;
   const { origin, paths }: { origin: string; paths: string[] } = JSON.parse(text);
   // `gc` goes by when it was last used.
   utimesSync(folder, new Date(), new Date());
-  return listUntrackedFiles(join(folder, 'files'), paths, { origin, follow: () => false });
+  return listUntrackedFiles(filesOfInstall(folder), paths, { origin, follow: () => false });
 }

@@ -28,9 +28,12 @@ export const UNTRACKED = ['ls-files', '-z', '--others', '--directory'];
 
 export const pathsIn = (listing: string): string[] => splitNul(listing).map((path) => path.replace(/\/$/, ''));
 
+export async function listUntracked(checkout: GitPlace): Promise<string[]> {
+  return pathsIn((await git(checkout, UNTRACKED)).text);
+}
+
 /** The dependencies that are installed in a checkout, at any depth. */
-export async function findInstalled(checkout: GitPlace): Promise<string[]> {
-  const untracked = pathsIn((await git(checkout, UNTRACKED)).text);
+export async function findInstalled(checkout: GitPlace, untracked: readonly string[]): Promise<string[]> {
   const installed = untracked.filter((path) => isDependency(checkout.cwd, path));
   // Any other language's vendor folder is known by being ignored.
   const vendors = untracked.filter((path) => /(^|\/)vendor(\/bundle)?$/.test(path) && !installed.includes(path));

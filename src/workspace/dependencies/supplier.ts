@@ -1,26 +1,35 @@
-import { dirname, join, normalize } from 'node:path';
+import { join, normalize } from 'node:path';
 import { Mutex } from 'async-mutex';
 import type { Config } from '../../config/schema.ts';
 import type { ObjectStore } from '../../git/objects.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
+import { oneLine } from '../../system/text.ts';
+import { isAtOrUnder } from '../../system/tree-paths.ts';
 import { ownToken } from '../../system/watchdog.ts';
+import { findAgentFiles } from '../agent-files.ts';
+import { type Seed, separateBuilds } from '../builds.ts';
+import { findNamedFiles, plainPath } from '../named-files.ts';
 import { remove } from '../removal.ts';
 import { digest } from '../slots.ts';
-import { fileAt, fileFinder, type TreeListing, treeListingOf } from '../tree-listing.ts';
-import { eachFile, listUntrackedFiles, type UntrackedFiles } from '../untracked-files.ts';
+import { fileAt, type TreeListing, treeListingOf } from '../tree-listing.ts';
+import { eachFile, listUntrackedFiles, outermost, type UntrackedFiles } from '../untracked-files.ts';
 import type { InstallFailure, InstallSite, Supplier, Supplies } from '../workspace.ts';
 import { type Declaration, declarationsOf, type InstallStep, planInstall } from './install-plan.ts';
-import { readInstall, storeInstall } from './install-store.ts';
-import { findInstalled, isDependency } from './installed.ts';
+import { filesOfInstall, readInstall, storeInstall } from './install-store.ts';
+import { findInstalled, isDependency, listUntracked } from './installed.ts';
 import { runInstall } from './run-install.ts';
+import { findShortfalls } from './shortfalls.ts';
 
 export const INSTALLS_FOLDER = 'installs';
 
 /** What the user's checkout holds besides its tree. */
 export interface Holdings {
+  root: string;
   installed: UntrackedFiles[];
   copies: UntrackedFiles[];
+  /** What only an agent gets. */
+  agentFiles?: UntrackedFiles[];
   /** The tree that `installed` is taken to be for. */
   tree: string | undefined;
 }
@@ -37,13 +46,14 @@ export interface SupplySetting {
 
 interface Baseline extends Holdings {
   declarations: Declaration[];
+  seeds: Seed[];
+  /** Those that could not be made up for are taken out. */
+  shortfalls: InstallStep[];
   /** Changes when the user installs. */
   receipts: string;
 }
 
 const RECEIPT = /\/(\.package-lock\.json|\.modules\.yaml|\.yarn-integrity|\.yarn-state\.yml|RECORD|installed\.json)$/;
-const findCrates = fileFinder((name) => name === 'Cargo.toml');
-const plain = (path: string): string => normalize(path).replace(/\/$/, '');
 
 /** Gives a tree the user's installed dependencies while it declares the same ones, and its own install when not. */
 export class DependencySupplier implements Supplier {
@@ -58,46 +68,66 @@ export class DependencySupplier implements Supplier {
   async suppliesFor(tree: TreeListing, site: InstallSite): Promise<Supplies | InstallFailure> {
     this.baseline ??= this.readBaseline();
     const [baseline, wants] = await Promise.all([this.baseline, declarationsOf(this.setting.objects, tree)]);
-    const { bootstrap, caches: named } = this.setting.worktree;
-    const caches = named?.map(plain) ?? findCrates(tree).map(([path]) => join(dirname(path), 'target'));
-    const withCopies = (sources: UntrackedFiles[]): Supplies => ({
-      sources: outermost([...sources, ...baseline.copies]),
-      caches,
+    const { bootstrap } = this.setting.worktree;
+    const withCopies = (sources: UntrackedFiles[], seeds: Seed[] = []): Supplies => ({
+      sources: outermost([
+        ...sources,
+        ...baseline.copies,
+        ...(site.role === 'agent' ? (baseline.agentFiles ?? []) : []),
+      ]),
+      seeds: [...seeds, ...baseline.seeds],
     });
 
     const installed = baseline.installed.map(({ path }) => path);
-    const steps = bootstrap
-      ? [{ folder: '.', command: bootstrap }]
-      : planInstall(tree, wants, baseline.declarations, installed);
-    const declared = wants.map((declaration) => declaration.digest).join();
+    const changed = planInstall(tree, wants, baseline.declarations, installed);
+    const owed = baseline.shortfalls.filter((one) => !changed.some((step) => isSameStep(one, step)));
+    const steps = bootstrap ? [{ folder: '.', command: bootstrap }] : [...changed, ...owed];
+    const declared = [...wants.map(({ digest }) => digest), ...baseline.shortfalls.map(({ folder }) => folder)].join();
     const folder = bootstrap
       ? this.bootstrapFolder(site, `${declared} ${namedFiles(tree, bootstrap)}`)
       : join(this.setting.store, digest(`${declared} ${baseline.receipts} ${process.version}`));
+    const withInstall = (): Supplies => {
+      const stored = this.stored(folder) ?? [];
+      if (!bootstrap || stored.length === 0) return withCopies(stored);
+      const { sources, seeds } = separateBuilds(stored, { root: filesOfInstall(folder), tree });
+      return withCopies(sources, seeds);
+    };
 
     // An earlier Run may have landed new dependencies that the user has not installed yet.
-    const sources = this.stored(folder) ?? (steps.length === 0 ? baseline.installed : undefined);
-    if (sources) return withCopies(sources);
-    return this.installing.runExclusive(async () => {
-      if (!this.stored(folder)) {
-        await site.fill(tree, withCopies(baseline.installed));
-        const failure = await this.run(steps, site);
-        if (failure) return failure;
-        const wanted = (path: string): boolean =>
-          bootstrap ? !caches.includes(path) : installed.includes(path) || isDependency(site.workspace.cwd, path);
-        storeInstall(folder, site.workspace.cwd, (await site.untracked()).filter(wanted));
+    if (this.stored(folder)) return withInstall();
+    if (steps.length === 0) return withCopies(baseline.installed);
+    const supplies = await this.installing.runExclusive(async () => {
+      if (this.stored(folder)) return withInstall();
+      if (owed.some((step) => !baseline.shortfalls.includes(step))) return undefined;
+      await site.fill(tree, withCopies(baseline.installed));
+      for (const step of steps) {
+        const failure = await this.run(step, site);
+        if (failure) return step.shortfall ? this.goWithout(step, failure, baseline) : failure;
       }
-      return withCopies(this.stored(folder) ?? []);
+      const isInstalled = (path: string): boolean => installed.includes(path) || isDependency(site.workspace.cwd, path);
+      const made = await site.untracked(tree);
+      const isCopy = (path: string): boolean =>
+        baseline.agentFiles?.some((file) => isAtOrUnder(path, file.path)) ?? false;
+      storeInstall(folder, site.workspace.cwd, made.filter(bootstrap ? (path) => !isCopy(path) : isInstalled));
+      return withInstall();
     });
+    return supplies ?? this.suppliesFor(tree, site);
   }
 
-  private async run(steps: readonly InstallStep[], { workspace }: InstallSite): Promise<InstallFailure | undefined> {
-    const limits = { timeoutMs: this.setting.worktree.bootstrap_timeout, signal: this.setting.invocation.signal };
-    for (const step of steps) {
-      this.setting.invocation.note(`preparing workspace ${workspace.env.ROUNDFIX_SLOT}: ${step.command}`);
-      const failure = await runInstall(workspace, step, limits);
-      if (failure) return failure;
-    }
-    return undefined;
+  private run(step: InstallStep, { workspace }: InstallSite): Promise<InstallFailure | undefined> {
+    const { worktree, invocation } = this.setting;
+    const because = step.shortfall ? `, since ${oneLine(step.shortfall)}` : '';
+    invocation.note(`preparing workspace ${workspace.env.ROUNDFIX_SLOT}: ${step.command}${because}`);
+    return runInstall(workspace, step, { timeoutMs: worktree.bootstrap_timeout, signal: invocation.signal });
+  }
+
+  /** The user may be offline, or have no need of it. That is no proposal's fault, so it is said, and work goes on. */
+  private goWithout(step: InstallStep, { command, output }: InstallFailure, baseline: Baseline): undefined {
+    baseline.shortfalls = baseline.shortfalls.filter((other) => other !== step);
+    const ending = oneLine(output.split('\n').slice(-4).join(' '), 300);
+    this.setting.invocation.note(
+      `warning: ${oneLine(step.shortfall ?? '')}, and \`${command}\` failed in a workspace (${ending}). Checks use what your checkout has until you install there.`,
+    );
   }
 
   /** A bootstrap may set up a database for its slot, or build from the source, so no other slot or Run reuses it. */
@@ -115,36 +145,38 @@ export class DependencySupplier implements Supplier {
   }
 
   private async readBaseline(): Promise<Baseline> {
-    const { objects } = this.setting;
+    const { objects, worktree } = this.setting;
     const holdings = await this.setting.holdings();
-    const { installed, tree } = holdings;
-    const receipts: string[] = [];
-    for (const source of installed) eachFile(source, (path, { stamp }) => RECEIPT.test(path) && receipts.push(stamp));
-    const declarations = tree ? await declarationsOf(objects, await treeListingOf(objects, tree)) : [];
-    return { ...holdings, declarations, receipts: digest(receipts.join()) };
+    const { root, installed, copies } = holdings;
+    const stamps: string[] = [];
+    for (const source of installed) eachFile(source, (path, { stamp }) => RECEIPT.test(path) && stamps.push(stamp));
+    const receipts = digest(stamps.join());
+    if (!holdings.tree) return { ...holdings, receipts, declarations: [], seeds: [], shortfalls: [] };
+    const tree = await treeListingOf(objects, holdings.tree);
+    const declarations = await declarationsOf(objects, tree);
+    const standing = { objects, root, tree, declarations, installed: installed.map(({ path }) => path) };
+    const shortfalls = worktree.bootstrap ? [] : await findShortfalls(standing);
+    const { sources, seeds } = separateBuilds(copies, { root, tree, named: worktree.caches?.map(plainPath) });
+    return { ...holdings, copies: sources, receipts, declarations, seeds, shortfalls };
   }
 }
 
-/** A checkout's installed dependencies, and the files that `worktree.copy` names. */
-export async function holdingsOf(repository: Repository, copy: readonly string[] = []): Promise<Holdings> {
+const isSameStep = (a: InstallStep, b: InstallStep): boolean => a.folder === b.folder && a.command === b.command;
+
+/** A checkout's installed dependencies, the files that are named to be copied, and its settings for agents. */
+export async function holdingsOf(repository: Repository, copy?: readonly string[]): Promise<Holdings> {
   const { root, objects } = repository;
-  const [paths, head] = await Promise.all([findInstalled(repository), objects.find('HEAD^{tree}')]);
-  const follow = (): boolean => true;
-  const [installed, copies] = [
-    listUntrackedFiles(root, paths, { follow }),
-    listUntrackedFiles(root, copy.map(plain), { follow }),
-  ];
-  return { installed, copies, tree: head?.id };
+  const [untracked, named, head] = await Promise.all([
+    listUntracked(repository),
+    findNamedFiles(repository, copy),
+    objects.find('HEAD^{tree}'),
+  ]);
+  const list = (paths: readonly string[]): UntrackedFiles[] => listUntrackedFiles(root, paths, { follow: () => true });
+  const installed = list(await findInstalled(repository, untracked));
+  return { root, installed, copies: list(named), agentFiles: list(findAgentFiles(root, untracked)), tree: head?.id };
 }
 
 /** The ids of the tracked files that a command names, such as its script or its list of packages. */
 function namedFiles(tree: TreeListing, command: string): string[] {
   return command.split(/[\s'"=;&|<>()]+/).flatMap((word) => fileAt(tree, normalize(word))?.id ?? []);
-}
-
-/** Without those that an earlier one, or a wider one, already holds. */
-function outermost(sources: readonly UntrackedFiles[]): UntrackedFiles[] {
-  const paths = sources.map(({ path }) => path);
-  const wider = (path: string): boolean => paths.some((other) => path.startsWith(`${other}/`));
-  return sources.filter(({ path }, index) => paths.indexOf(path) === index && !wider(path));
 }

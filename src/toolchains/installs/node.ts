@@ -1,0 +1,112 @@
+import { isRecord } from '../../system/is-record.ts';
+import { parseManifest } from '../manifest.ts';
+import type { Installation } from '../toolchain.ts';
+
+type Comparison = (lock: string, home: Installation) => string | undefined | Promise<string | undefined>;
+
+/** In the order in which the installer is chosen. */
+const COMPARISONS: Readonly<Record<string, Comparison>> = {
+  'pnpm-lock.yaml': comparePnpm,
+  'yarn.lock': (lock, home) => (lock.includes('\n__metadata:') ? compareBerry(lock, home) : compareYarn(lock, home)),
+  'bun.lock': compareBun,
+  'npm-shrinkwrap.json': compareNpm,
+  'package-lock.json': compareNpm,
+};
+
+/** By each package manager's own record of what it installed. Without that record, nothing is known. */
+export async function findNodeDrift(home: Installation): Promise<string | undefined> {
+  const [name, compare] = Object.entries(COMPARISONS).find(([lockfile]) => home.has(lockfile)) ?? [];
+  const drift = name && (await compare?.(await home.committed(name), home));
+  return drift && `${drift} in ${name}`;
+}
+
+function tableAt(value: unknown, key: string): Record<string, unknown> {
+  const table = isRecord(value) ? value[key] : undefined;
+  return isRecord(table) ? table : {};
+}
+
+async function parseLock(text: string): Promise<unknown> {
+  const { parseAllDocuments } = await import('yaml');
+  const document = parseAllDocuments(text, { uniqueKeys: false }).at(-1);
+  return document?.errors.length === 0 ? document.toJS() : undefined;
+}
+
+function differs(name: string, installed: unknown, locked: unknown): string {
+  return `${name} is ${installed ? `installed at ${installed}` : 'not installed'}, but is ${locked}`;
+}
+
+function compareNpm(lock: string, home: Installation): string | undefined {
+  const record = parseManifest(home.read('node_modules/.package-lock.json'));
+  if (!record) return undefined;
+  const installed = tableAt(record, 'packages');
+  for (const [path, wanted] of Object.entries(tableAt(parseManifest(lock), 'packages'))) {
+    if (!path.includes('node_modules/') || !isRecord(wanted) || !wanted.version) continue;
+    const { version, link } = tableAt(installed, path);
+    const mayBeAbsent = wanted.optional || wanted.devOptional || wanted.peer || wanted.extraneous;
+    // A link is one that the user made on purpose.
+    if (link || version === wanted.version || (!version && mayBeAbsent)) continue;
+    return differs(path.replace(/^.*node_modules\//, ''), version, wanted.version);
+  }
+  return undefined;
+}
+
+async function comparePnpm(lock: string, home: Installation): Promise<string | undefined> {
+  const record = home.read('node_modules/.pnpm/lock.yaml');
+  if (!record || record === lock) return undefined;
+  const [locked, installed] = await Promise.all([parseLock(lock), parseLock(record)]);
+  if (!locked || !installed) return undefined;
+  for (const [folder, wanted] of Object.entries(tableAt(locked, 'importers'))) {
+    for (const field of ['dependencies', 'devDependencies']) {
+      const [wants, has] = [tableAt(wanted, field), tableAt(tableAt(tableAt(installed, 'importers'), folder), field)];
+      const name = Object.keys(wants).find((one) => tableAt(wants, one).version !== tableAt(has, one).version);
+      if (name) return differs(name, tableAt(has, name).version, tableAt(wants, name).version);
+    }
+  }
+  return unlocked(Object.keys(tableAt(installed, 'packages')), Object.keys(tableAt(locked, 'packages')));
+}
+
+function unlocked(installed: readonly string[], locked: readonly string[]): string | undefined {
+  const known = new Set(locked);
+  const stray = installed.find((name) => !known.has(name));
+  return stray && `${stray} is installed, but is not`;
+}
+
+function compareYarn(lock: string, home: Installation): string | undefined {
+  const record = parseManifest(home.read('node_modules/.yarn-integrity'));
+  if (!record) return undefined;
+  const installed = new Set(Object.values(tableAt(record, 'lockfileEntries')));
+  const locked = Array.from(lock.matchAll(/^ {2}resolved "(.+)"/gm), ([, address = '']) => address);
+  const missing = locked.find((address) => !installed.has(address));
+  return missing && `${missing.replace(/^.*\/|#.*$/g, '')} is not installed, but is`;
+}
+
+async function compareBerry(lock: string, home: Installation): Promise<string | undefined> {
+  const record = await parseLock(home.read('node_modules/.yarn-state.yml'));
+  const locked = isRecord(record) ? await parseLock(lock) : undefined;
+  if (!isRecord(record) || !isRecord(locked)) return undefined;
+  // A package with peers is installed once for each set of them, under a name that the lockfile does not hold.
+  const installed = Object.keys(record).map((locator) => locator.replace(/@virtual:\w+#/, '@'));
+  const resolutions = Object.keys(locked).map((key) => String(tableAt(locked, key).resolution));
+  const missing = (await directDependencies(home)).find((name) => !installedVersion(home, name));
+  return unlocked(installed.slice(1), resolutions) ?? (missing && `${missing} is not installed, but is`);
+}
+
+async function compareBun(lock: string, home: Installation): Promise<string | undefined> {
+  const locked = tableAt(await parseLock(lock), 'packages');
+  for (const name of await directDependencies(home)) {
+    const [wanted, version] = [/@(\d[^,]*)/.exec(String(locked[name]))?.[1], installedVersion(home, name)];
+    if (wanted && wanted !== version) return differs(name, version, wanted);
+  }
+  return undefined;
+}
+
+async function directDependencies(home: Installation): Promise<string[]> {
+  const manifest = parseManifest(await home.committed('package.json'));
+  return Object.entries({ ...tableAt(manifest, 'dependencies'), ...tableAt(manifest, 'devDependencies') }).flatMap(
+    ([name, range]) => (String(range).includes(':') ? [] : name),
+  );
+}
+
+function installedVersion(home: Installation, name: string): unknown {
+  return parseManifest(home.read(`node_modules/${name}/package.json`))?.version;
+}
