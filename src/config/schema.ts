@@ -173,6 +173,11 @@ export const configSchema = mapping({
     push_branch: key(text, '', "The branch to push to. Empty: the branch's upstream."),
   }),
   delivery: section({
+    merge_method: key(
+      oneOf('auto', 'squash', 'merge', 'rebase'),
+      'auto',
+      'How `deliver` merges. `auto`: the first of the others that the repository allows.',
+    ),
     merge_unverified: key(flag, false, 'Let `deliver` merge a pull request with an UNVERIFIED or FLAKY commit.'),
   }),
   runs: section({
