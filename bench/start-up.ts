@@ -42,4 +42,22 @@ export const rows = [
       writeJournal(project, id, records);
     return { project, args: ['runs', 'list', '--state', 'all'] };
   }),
+  // Each Run is a job of its own. The newest five wait as branches, and the others were merged and deleted.
+  row('`status` over 1,000 Runs', 4, async () => {
+    const project = repository({ '.roundfixrc.yml': 'defaults: {verification: "true"}' });
+    project.agent('date +%N > job.txt; echo "It is done, with one caveat."');
+    for (const request of numbered(5, (index) => `Do job ${index}`)) await timeRoundfix(project, ['do', request]);
+    const [runId] = project.sh('ls .roundfix/runs').split('\n');
+    const journal = project.read(`.roundfix/runs/${runId}/journal.jsonl`);
+    const [, jobId] = /"do:(\w+)"/.exec(journal);
+    for (const suffix of numbered(995, (index) => index.toString(16).padStart(6, '0'))) {
+      const lines = journal.replaceAll(jobId, suffix).trimEnd().split('\n');
+      writeJournal(
+        project,
+        `run_20200101T000000Z_0000000000${suffix}`,
+        lines.map((line) => JSON.parse(line)),
+      );
+    }
+    return { project, args: ['status'] };
+  }),
 ];

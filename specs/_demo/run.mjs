@@ -1,5 +1,5 @@
-// Runs the example Spec in a scratch repository, with a HOME of its own. It needs no account and no network.
-import { spawnSync } from 'node:child_process';
+// Runs one job, the example Spec and a repair in a scratch repository, with a HOME of its own. It needs no account and no network.
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -16,17 +16,17 @@ const programs = {
 };
 const env = { PATH, TERM, LANG, NO_COLOR, CI, HOME: home, GIT_PAGER: 'cat', ...programs };
 
-function run(program, args) {
+function run(program, args, expected = 0) {
   const { status, error } = spawnSync(program, args, { cwd: project, env, stdio: 'inherit' });
-  if (status === 0) return;
+  if (status === expected) return;
   console.error(`The demo stopped: ${error?.message ?? `${program} exited ${status}`}`);
   process.exit(1);
 }
 
 /** Shows a command line, and runs it as if it had been typed. */
-function type(command) {
+function type(command, exitCode = 0) {
   console.log(`\n$ ${command}`);
-  run('sh', ['-c', `roundfix() { "$DEMO_NODE" "$DEMO_CLI" "$@"; }; ${command}`]);
+  run('sh', ['-c', `roundfix() { "$DEMO_NODE" "$DEMO_CLI" "$@"; }; ${command}`], exitCode);
 }
 
 function commit(message) {
@@ -47,7 +47,17 @@ run('git', ['init', '--quiet', '--initial-branch=main']);
 commit('Start the blog');
 
 console.log(`No model runs in this demo: the agent "replay" is a script that replays recorded edits.
-All else is the real product. The first edit for task_02 is wrong, so watch for its feedback turn.`);
+All else is the real product. First comes one small job, whose agent has a question.`);
+const ASKS_A_QUESTION = 3;
+type('roundfix do "Count the words of a post" --agent replay', ASKS_A_QUESTION);
+type('roundfix status');
+const { items } = JSON.parse(
+  execFileSync(process.execPath, [programs.DEMO_CLI, 'status', '--json'], { cwd: project, env }),
+);
+type(`roundfix answer ${items[0].id} "Leave numbers out"`);
+type('roundfix status');
+
+console.log('\nLarger work is a Spec. The first edit for task_02 is wrong, so watch for its feedback turn.');
 type('roundfix implement --spec post-previews --agent replay');
 type(`git log --format='%h %s%n  %(trailers:key=Roundfix-Verdict,separator=)' main..`);
 
