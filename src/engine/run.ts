@@ -110,6 +110,7 @@ export class Run {
     this.agentLog = config.logs.agent ? new AgentLog(files.folder) : undefined;
     this.gate = new Gate({
       objects: project.repository.objects,
+      root: project.repository.root,
       workspaces,
       config,
       runFolder: files.folder,

@@ -40,6 +40,13 @@ export function matchProgram(kind: PatternIn<Programs>, line: string): string | 
   return TOOLCHAINS.map(({ programs }) => leadingWords(programs?.[kind], line)).find(Boolean);
 }
 
+/** Whether the command builds or checks and does nothing else, so that it is safe to run again. */
+export function onlyChecks(line: string): boolean {
+  const runners = TOOLCHAINS.flatMap((toolchain) => toolchain.runners ?? []);
+  const isRunner = runners.some(({ program, takesJobs }) => !takesJobs && leadingWords(program, line));
+  return isRunner || matchProgram('checks', line) !== undefined;
+}
+
 /** What `pattern` matches at the start of `line`, if that ends with a word. */
 export function leadingWords(pattern: RegExp | undefined, line: string): string | undefined {
   return pattern && new RegExp(`^(?:${pattern.source})(?= |$)`).exec(line)?.[0];

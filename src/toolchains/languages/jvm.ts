@@ -109,11 +109,13 @@ export const jvm: Toolchain = {
     {
       program: /(sh \S*)?mvnw?( \S+)* (test|verify|package|install)/,
       read: readSurefire,
+      takesJobs: true,
       reports: '**/target/{surefire,failsafe}-reports/TEST-*.xml',
     },
     {
       program: /(sh \S*)?gradlew?( \S+)* (\S*:)?(test|check|build)/,
       read: readGradle,
+      takesJobs: true,
       reports: '**/build/test-results/*/TEST-*.xml',
     },
   ],

@@ -116,7 +116,8 @@ export const ruby: Toolchain = {
     checks: new RegExp(`rake${JOBS}`),
   },
   runners: [
-    { program: /rspec|rake spec/, read: readRspec },
-    { program: /(rake|rails) test/, read: readMinitest },
+    { program: /rspec/, read: readRspec },
+    { program: /rails test/, read: readMinitest },
+    { program: /rake (test|spec)/, takesJobs: true },
   ],
 };

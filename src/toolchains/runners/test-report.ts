@@ -21,6 +21,8 @@ export interface Runner {
   program: RegExp;
   /** Tried on every check's output, since any script may start any runner. */
   read?: TestReportReader;
+  /** Each further word is another job, as in `mvn test deploy`. */
+  takesJobs?: boolean;
   /** A glob of the JUnit XML files that it writes, from the folder that it runs in. */
   reports?: string;
 }

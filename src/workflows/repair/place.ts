@@ -4,8 +4,9 @@ import { recoverCheckout } from '../../git/checkout/undo.ts';
 import { git } from '../../git/git.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { readIfExists } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
+import { folderOnDisk } from '../../toolchains/folder.ts';
+import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
 import type { Original } from '../../workspace/isolated-copy.ts';
 
 /** The project that `repair` was pointed at, in a git repository or not. */
@@ -23,7 +24,7 @@ export async function findPlace({ cwd, env, note }: Invocation, dir = '.'): Prom
   const start = realpathSync(named);
   const around = await findRepository(start, env);
   const repository = around && !(await ignores(around, start)) ? around : undefined;
-  const root = repository?.root ?? topOfProject(start, around?.root ?? env.HOME) ?? start;
+  const root = repository?.root ?? (await topOfProject(start, around?.root ?? env.HOME)) ?? start;
   await recoverCheckout({ root, repository }, note);
   return { root, repository, folder: relative(root, start), stateDir: join(repository?.mainRoot ?? root, '.roundfix') };
 }
@@ -35,14 +36,11 @@ async function ignores(repository: Repository, folder: string): Promise<boolean>
 }
 
 /** Without git to say where a project begins, a sub-package is known by the monorepo's manifest above it. */
-function topOfProject(folder: string, limit: string | undefined): string | undefined {
-  if (folder === limit || folder === dirname(folder)) return undefined;
-  const read = (name: string): string => readIfExists(join(folder, name)) ?? '';
+async function topOfProject(path: string, limit: string | undefined): Promise<string | undefined> {
+  if (path === limit || path === dirname(path)) return undefined;
+  const folder = await folderOnDisk(path).catch(() => undefined);
+  const answers = await Promise.all(TOOLCHAINS.map(({ isWorkspace }) => folder && isWorkspace?.(folder)));
   const isTop =
-    ['.roundfixrc.yml', '.roundfix/runs', 'pnpm-workspace.yaml', 'lerna.json', 'go.work'].some((name) =>
-      existsSync(join(folder, name)),
-    ) ||
-    /"workspaces"\s*:/.test(read('package.json')) ||
-    /^\[(tool\.uv\.)?workspace\]/m.test(`${read('Cargo.toml')}\n${read('pyproject.toml')}`);
-  return isTop ? folder : topOfProject(dirname(folder), limit);
+    answers.includes(true) || ['.roundfixrc.yml', '.roundfix/runs'].some((name) => existsSync(join(path, name)));
+  return isTop ? path : topOfProject(dirname(path), limit);
 }

@@ -1,7 +1,8 @@
-// What a shell command that an agent typed is for. This reads common spellings; it is no shell parser.
+// What a shell command that an agent typed is for. It reads common spellings, as the hook has no time to load a parser.
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { isInside } from '../../../system/files.ts';
+import { matchProgram, onlyChecks, TOOLCHAINS } from '../../../toolchains/toolchains.ts';
 import { realFolder } from './place.ts';
 
 /** A check that is safe to run again in a copy of the tree. */
@@ -11,24 +12,14 @@ export interface SeenCheck {
 }
 
 const LONGEST_CHECK = 2000;
-const JOB = '(?:test|check|lint|build|verify|typecheck|type-check)s?(?:[:_-][\\w:-]+)?';
-const LAUNCHER =
-  /^(?:\w+=\S*|timeout \d+\w?|env|npx(?: --?[\w-]+)*|bunx|(?:uv|poetry|pipenv) run|(?:pnpm|npm|yarn|bundle) exec|\S*python[\d.]* -m) /;
-const CHECKS = [
-  `(?:npm|pnpm|yarn|bun|deno|composer)(?: (?:-w|--workspace|--filter|-F|--prefix|-C)[ =]\\S+| -[\\w-]+)*(?: run| task)? (?:${JOB}|t)`,
-  `(?:cargo|go|dotnet|swift|mix) (?:${JOB}|vet|clippy|nextest)`,
-  // To these, every further word is another target.
-  `(?:make|just|rake|(?:\\./)?(?:mvn|gradle)w?)(?: -\\S+)*(?: ${JOB})+(?: -\\S+| \\w+=\\S*)*$`,
-  '(?:pnpm |yarn |\\S*/)?(?:pytest|unittest|tox|mypy|vitest|jest|mocha|ava|tsc|eslint|rspec|phpunit|ctest)',
-  '(?:node|tsx)(?: -\\S+)* --test',
-  '(?:(?:node|tsx|sh|bash|ruby|python[\\d.]*) |\\./)(?:\\S*[/._-])?(?:test|check|spec|verify)s?(?:[/._-]\\S*)?',
-].map((pattern) => new RegExp(`^${pattern}(?: |$)`));
+const SETS_UP = /^(?:\w+=\S*|env) /;
+const OWN_SCRIPT = /^(?:\S*[/._-])?(?:test|check|spec|verify)s?(?:[/._-]\S*)?(?: |$)/;
 
 const CHANGE_DIRECTORY = /^cd (?:"([^"$`]+)"|'([^']+)'|([^\s;&|$`]+)) ?(?:&&|;) ?/;
 const VIEWING = / ?(?:2>&1|\|\| ?true\b|; ?echo |\| ?(?:tail|head|grep|tee|cat|sed|less)\b).*$/;
 const READING = /^(?:cat|head|tail|less|grep|rg|find|ls|sed|awk|jq|echo|printf|diff|git|gh|curl)\b/;
 const WRITING =
-  /\b(?:sed|perl) -\w*i|(?:^|[;&|] ?)(?:tee|patch|mv|cp|rm|touch) |\bgit (?:apply|checkout|restore|revert|reset|stash)\b|\b(?:npm|pnpm|yarn|pip3?|uv|cargo) (?:install|i|add|remove|update)\b|<<|(?<![\d=>&-])>{1,2} ?(?![&=>]|\/dev\/|\/tmp\/)\S/;
+  /\b(?:sed|perl) -\w*i|(?:^|[;&|] ?)(?:tee|patch|mv|cp|rm|touch) |\bgit (?:apply|checkout|restore|revert|reset|stash)\b|<<|(?<![\d=>&-])>{1,2} ?(?![&=>]|\/dev\/|\/tmp\/)\S/;
 
 export function tidy(command: string): string {
   return command.trim().replace(/[ \t]+/g, ' ');
@@ -54,8 +45,16 @@ function isPlainCheck(step: string): boolean {
   const unquoted = step.replace(/'[^']*'|"[^"$`]*"/g, 'quoted');
   if (/[;&|<>`$\n]/.test(unquoted) || / (?:--watch\S*|--update\S*|-u|--fix)(?: |$)/.test(unquoted)) return false;
   let rest = unquoted;
-  while (LAUNCHER.test(rest)) rest = rest.replace(LAUNCHER, '');
-  return CHECKS.some((check) => check.test(rest));
+  for (;;) {
+    if (rest.startsWith('./') && OWN_SCRIPT.test(rest)) return true;
+    const line = rest.replace(/^[^\s=]*\//, '');
+    const opening = SETS_UP.exec(line)?.[0].trim() ?? matchProgram('launchers', line);
+    if (opening === undefined) {
+      const interpreter = matchProgram('interpreters', line);
+      return onlyChecks(line) || (interpreter !== undefined && OWN_SCRIPT.test(line.slice(interpreter.length + 1)));
+    }
+    rest = line.slice(opening.length).replace(/^(?: (?:-\S+|\d+[smh]?)(?= ))* ?/, '');
+  }
 }
 
 /** Whether exit code 0 proves nothing, as after `npm test | tail`. What merely shows a file cannot fail this way. */
@@ -65,5 +64,9 @@ export function hidesExitCode(typed: string): boolean {
 }
 
 export function changesFiles(typed: string): boolean {
-  return WRITING.test(typed.slice(0, LONGEST_CHECK));
+  const line = typed.slice(0, LONGEST_CHECK);
+  const installs = TOOLCHAINS.some(
+    ({ programs }) => programs?.installers && new RegExp(`\\b(?:${programs.installers.source})\\b`).test(line),
+  );
+  return installs || WRITING.test(line);
 }

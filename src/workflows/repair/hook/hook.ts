@@ -24,7 +24,7 @@ export async function watchMove(
   if (!input || !sessionId || caller.env.ROUNDFIX_RUN_ID) return undefined;
   const cwd = textAt(input, 'cwd') || caller.cwd;
   const place = findArmPlace(cwd, caller.env.CLAUDE_PROJECT_DIR || cwd);
-  const move = readMove(input, realFolder(cwd), place.root);
+  const move = await readMove(input, realFolder(cwd), place.root);
   if (!move) return undefined;
 
   const log = new SessionLog(place, sessionId);

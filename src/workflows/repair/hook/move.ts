@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { at, type Fields, textAt } from '../../../agents/fields.ts';
-import { changesFiles, checkIn, hidesExitCode, type SeenCheck, tidy } from './commands.ts';
+import type { SeenCheck } from './commands.ts';
 import { errorIn, lastWordsOf, type SeenError } from './error-signature.ts';
 import { digest } from './place.ts';
 
@@ -12,7 +12,7 @@ export type Move =
 const EDITORS = new Set(['Edit', 'Write', 'MultiEdit', 'NotebookEdit']);
 
 /** The move in one of Claude Code's hook inputs. Reading, searching and whatever was interrupted are none. */
-export function readMove(input: Fields, cwd: string, root: string): Move | undefined {
+export async function readMove(input: Fields, cwd: string, root: string): Promise<Move | undefined> {
   const event = input.hook_event_name;
   const hasFailed = event === 'PostToolUseFailure';
   if (!hasFailed && event !== 'PostToolUse') return undefined;
@@ -26,7 +26,8 @@ export function readMove(input: Fields, cwd: string, root: string): Move | undef
   return { kind: 'edit', signature: digest(JSON.stringify([file, written])), file };
 }
 
-function readCommand(input: Fields, hasFailed: boolean, cwd: string, root: string): Move | undefined {
+async function readCommand(input: Fields, hasFailed: boolean, cwd: string, root: string): Promise<Move | undefined> {
+  const { changesFiles, checkIn, hidesExitCode, tidy } = await import('./commands.ts');
   const typed = tidy(textAt(input, 'tool_input', 'command') ?? '');
   // A command in the background has no result yet.
   if (typed === '' || at(input, 'tool_input', 'run_in_background') === true) return undefined;

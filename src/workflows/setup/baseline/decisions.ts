@@ -3,7 +3,8 @@ import { splitLines } from '../../../documents/line-ends.ts';
 import { openShelf } from '../../../documents/spec-location.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
-import { detectToolchain } from '../detect.ts';
+import { folderOnDisk } from '../../../toolchains/folder.ts';
+import { findChecks, findCommandFor, findPackageManager, joinChecks } from '../../../toolchains/infer-check.ts';
 import { type BaselineProfile, PLACEHOLDER } from './profile.ts';
 
 export type Decisions = Record<string, string>;
@@ -45,11 +46,16 @@ export function fillDecisions(template: string, values: Decisions): string {
 
 async function observe(root: string, invocation: Invocation): Promise<Decisions> {
   const config = loadConfig(root, invocation);
-  const { check, packageManager, commandFor } = await detectToolchain(root);
-  const jobs = ['build', 'lint', 'typecheck', 'format'].map((job) => [`commands.${job}`, commandFor(job) ?? '']);
+  const top = await folderOnDisk(root);
+  const jobs = await Promise.all(
+    ['build', 'lint', 'typecheck', 'format'].map(async (job) => [
+      `commands.${job}`,
+      (await findCommandFor(job, top)) ?? '',
+    ]),
+  );
   return {
-    'verification.gate': config.defaults.verification?.trim() ?? check ?? '',
-    'package.manager': packageManager ?? '',
+    'verification.gate': joinChecks(await findChecks(top, config))?.trim() ?? '',
+    'package.manager': (await findPackageManager(top)) ?? '',
     'specs.root': openShelf(root, config.specs.root).specsRoot,
     'branch.prefix': 'feat/',
     ...Object.fromEntries(jobs),

@@ -1,12 +1,10 @@
 import type { Task } from '../../../documents/spec.ts';
 import { oneLine } from '../../../system/text.ts';
+import { matchProgram } from '../../../toolchains/toolchains.ts';
 import { isPlaceholder } from '../runnable.ts';
 import { assertsCleanTree, filesWrittenBy, flawsOf } from './command-shapes.ts';
 import type { SpecProblem } from './problem.ts';
 import { syntaxErrors } from './syntax.ts';
-
-const WHOLE_BUILD = /^(?:make verify|go (?:test|build|vet)(?: -(?!run\b)\S+)* \.\/\.\.\.)$/;
-const WHOLE_SUITE = /^(?:(?:npm|pnpm|yarn|bun)(?: run)? test|make (?:test|check)|pytest(?: -q)?|cargo test)$/;
 
 /** What can be told of the Tasks' commands without running them. */
 export async function checkVerification(
@@ -49,9 +47,10 @@ function commandFindings({ id, path, written }: Task, syntax: ReadonlyMap<string
 /** The project's own test suite is only a gap: it can still be seen to turn green, through tests that the Task adds. */
 function workIndependence(task: Task, repositoryCheck: string | undefined): SpecProblem[] {
   const { id, path, verification, written } = task;
-  const isBlind = (command: string): boolean => WHOLE_BUILD.test(command) || assertsCleanTree(command);
+  const isBlind = (command: string): boolean =>
+    matchProgram('wholeBuild', command) !== undefined || assertsCleanTree(command);
   const isGeneral = (command: string): boolean =>
-    isBlind(command) || WHOLE_SUITE.test(command) || command === repositoryCheck;
+    isBlind(command) || matchProgram('wholeSuite', command) !== undefined || command === repositoryCheck;
   if (task.expectsNoChange || !written[0] || !verification.every(isGeneral)) return [];
   const imported = task.frontmatter.fields.imported !== undefined;
   return [
