@@ -3,6 +3,9 @@ import type { Actor } from './discussion.ts';
 
 export type BotName = 'coderabbit' | 'copilot' | 'gemini' | 'bugbot' | 'codex' | 'greptile';
 
+/** `other` is any bot or app besides. */
+export type Bot = BotName | 'other';
+
 interface ReviewBot {
   /** In lower case, without `[bot]`. They are also the slugs of its app. */
   logins: readonly string[];
@@ -27,8 +30,8 @@ export const REVIEW_BOTS: Record<BotName, ReviewBot> = {
 export const BOT_NAMES = Object.keys(REVIEW_BOTS) as BotName[];
 
 /** A person may have a bot's bare name, so the account's type must say `Bot` too. */
-export function botOf(author: Actor | null): BotName | undefined {
-  return author?.__typename === 'Bot' ? botWithLogin(author.login) : undefined;
+export function botOf(author: Actor | null): Bot | undefined {
+  return author?.__typename === 'Bot' ? (botWithLogin(author.login) ?? 'other') : undefined;
 }
 
 export function botOfCheck({ name }: Check): BotName | undefined {

@@ -1,6 +1,7 @@
 import type { Members } from './access.ts';
 import type { GitHubApi } from './api.ts';
 import { type Check, readChecks } from './checks.ts';
+import { codexReviews } from './codex-state.ts';
 import { findOwn } from './comments.ts';
 import type { Discussion, Review } from './discussion.ts';
 import type { Source } from './findings/collect.ts';
@@ -42,8 +43,13 @@ export async function readEvidence(source: Source, request: EvidenceRequest): Pr
   const { checks = [], unreadable = [] } = hasChecks ? await readChecks(request.api, request.head) : {};
   const reviews = reviewsOfHead(request);
   const all = bots.map((bot) => botEvidence(bot, request, reviews, checks));
-  if (bots.includes('codex')) all.push(await codexReaction(request));
-  for (const { author } of source === 'humans' || source === 'all' ? reviews : []) {
+  if (bots.includes('codex')) all.push(await codexReaction(request), ...codexSummary(request));
+  for (const review of source === 'humans' || source === 'all' ? reviews : []) {
+    const { author } = review;
+    if (source === 'all' && botOf(author) === 'other' && isSubstantial(review, request.discussion))
+      all.push(
+        refuses(review.body) ? PENDING : { state: 'reviewed', kind: 'review', why: `${author?.login} reviewed` },
+      );
     if (await request.members.has(author))
       all.push({ state: 'reviewed', kind: 'review', why: `${author?.login} reviewed` });
   }
@@ -55,19 +61,20 @@ export async function readEvidence(source: Source, request: EvidenceRequest): Pr
 
 /** A reply in a thread makes an empty review too, which is no review of anything. */
 function reviewsOfHead({ discussion, head }: EvidenceRequest): Review[] {
-  const opening = new Set(discussion.threads.map(({ comments }) => comments[0]?.pullRequestReview?.id));
-  return discussion.reviews.filter(({ id, state, body, commit }) => {
+  return discussion.reviews.filter((review) => {
+    const { state, commit } = review;
     if (commit?.oid !== head || state === 'PENDING' || state === 'DISMISSED') return false;
-    return state !== 'COMMENTED' || body.trim() !== '' || opening.has(id);
+    return state !== 'COMMENTED' || isSubstantial(review, discussion);
   });
 }
 
-function botEvidence(
-  bot: BotName,
-  { discussion, head }: EvidenceRequest,
-  reviews: Review[],
-  checks: Check[],
-): ReviewEvidence {
+/** Some bots approve whatever they are shown, in no words. */
+function isSubstantial({ id, body }: Review, { threads }: Discussion): boolean {
+  return body.trim() !== '' || threads.some(({ comments }) => comments[0]?.pullRequestReview?.id === id);
+}
+
+function botEvidence(bot: BotName, request: EvidenceRequest, reviews: Review[], checks: Check[]): ReviewEvidence {
+  const { discussion, head } = request;
   const check = checks.findLast((one) => botOfCheck(one) === bot && (!one.by || botWithLogin(one.by) === bot));
   const fromCheck = check && checkEvidence(bot, check);
   if (fromCheck?.state === 'reviewing' || fromCheck?.state === 'skipped') return fromCheck;
@@ -82,7 +89,8 @@ function botEvidence(
     .flatMap(hiddenComments)
     .map((hidden) => NOTICE.exec(hidden)?.[1])
     .find(Boolean);
-  if (notice || refuses(comments.at(-1) ?? '')) {
+  const hasSummary = bot === 'codex' && codexSummary(request).some(({ state }) => state === 'reviewed');
+  if (notice || (refuses(comments.at(-1) ?? '') && !hasSummary)) {
     return { state: 'skipped', kind: 'notice', why: `${bot} says: ${notice ?? 'it cannot review'}` };
   }
   const cleared = comments.some((body) => ALL_CLEAR.test(mask(body)) && endsAt(body, head));
@@ -107,6 +115,19 @@ function refuses(body: string): boolean {
 function endsAt(body: string, head: string): boolean {
   const named = [...body.matchAll(/(?:between \w{7,40} and |reviewed commit\W{1,6})([0-9a-f]{7,40})\b/gi)];
   return named.some(([, commit = '']) => head.startsWith(commit));
+}
+
+/** A clean security review says nothing of the code review, but one that is still running is waited for. */
+function codexSummary({ discussion, head }: EvidenceRequest): ReviewEvidence[] {
+  const summaries = discussion.comments.filter(({ author }) => botOf(author) === 'codex');
+  const reviews = summaries
+    .flatMap(({ body }) => [...codexReviews(body)])
+    .filter(([, { commit }]) => head.startsWith(commit));
+  return reviews.map(([kind, { status }]): ReviewEvidence => {
+    const seen = { kind: 'comment', why: `codex: ${kind.replace('_', ' ')} ${status}` } as const;
+    if (/running|progress|queued|pending/.test(status)) return { state: 'reviewing', ...seen };
+    return kind === 'code_review' ? { state: status === 'completed' ? 'reviewed' : 'failed', ...seen } : PENDING;
+  });
 }
 
 /** Codex may answer with a 👍 alone. That names no commit, so it counts only after our request for this one. */

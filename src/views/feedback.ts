@@ -2,11 +2,12 @@ import { oneLine, threeDigits } from '../system/text.ts';
 import type { AddressResult } from '../workflows/feedback/address/address.ts';
 import type { FeedbackResult } from '../workflows/feedback/conduct.ts';
 import type { FetchResult } from '../workflows/feedback/fetch.ts';
+import type { LeftOut } from '../workflows/feedback/job.ts';
 import type { Counts, IssueReport } from '../workflows/feedback/report.ts';
 
 export const ISSUES_UNKNOWN = 'Review Issues: unknown — fetch did not complete.';
 
-export function fetchView({ runId, round, reused, folder, issues }: FetchResult): string {
+export function fetchView({ runId, round, reused, folder, issues, leftOut }: FetchResult): string {
   return [
     'Fetch complete',
     '',
@@ -15,6 +16,7 @@ export function fetchView({ runId, round, reused, folder, issues }: FetchResult)
     `  Round: ${threeDigits(round)}`,
     `  Review Issues: ${issues.length || 'none'}`,
     `  Artifacts: ${reused ? 'reused existing matching Round' : 'created new Round'}`,
+    ...leftOutLines(leftOut).map((line) => `  ${line}`),
     '',
     'Files:',
     `  ${folder}/round.md`,
@@ -25,10 +27,11 @@ export function fetchView({ runId, round, reused, folder, issues }: FetchResult)
   ].join('\n');
 }
 
-export function feedbackView({ issues, counts, outcome, rounds, held }: FeedbackResult): string {
+export function feedbackView({ issues, counts, outcome, rounds, held, leftOut }: FeedbackResult): string {
   if (!counts) return ISSUES_UNKNOWN;
   return [
     ...issues.flatMap(issueLines),
+    ...leftOutLines(leftOut),
     `This Run (${outcome} after ${rounds} Round(s)): ${countsText(counts.run)}.`,
     `Pull Request cumulative: ${countsText(counts.cumulative)}.`,
     ...(held ? [`Held patch: ${held}`] : []),
@@ -54,6 +57,14 @@ function issueLines({ number, status, title, reason, notes }: IssueReport): stri
     `issue ${threeDigits(number)} ${status} — ${oneLine(title)}${why}`,
     ...notes.map((note) => `  note: ${oneLine(note)}`),
   ];
+}
+
+function leftOutLines(leftOut: readonly LeftOut[]): string[] {
+  const authors = leftOut.map(({ author }) => oneLine(author));
+  const tally = [...new Set(authors)].map((name) => `${name} (${authors.filter((one) => one === name).length})`);
+  return authors.length === 0
+    ? []
+    : [`Left out: ${authors.length} open finding(s) by ${tally.join(', ')}; --source all takes them.`];
 }
 
 function countsText({ resolved, invalid, duplicated, failed, unresolved }: Counts): string {

@@ -1,6 +1,5 @@
-import type { BotName } from '../review-bots.ts';
+import type { Bot } from '../review-bots.ts';
 import { type Remark, readRemark } from './comment.ts';
-import { mask } from './markup.ts';
 
 /** A finding that has no thread, and exists only in the text of a review or a comment. */
 export interface BodyItem extends Remark {
@@ -13,23 +12,21 @@ export interface BodyFindings {
   items: BodyItem[];
   /** Signs of findings that could not be read. */
   doubts: string[];
+  /** The parts of the text that they are about, where that is known. */
+  unread?: string[];
 }
 
-export function bodyItem(source: string, bot: BotName, file = '', line = '0'): BodyItem {
+export function bodyItem(source: string, bot: Bot, file = '', line = '0'): BodyItem {
   const text = source.trim().replace(/\n-{3,}$/, '');
   return { ...readRemark(text, bot), file, line: Number(line), source: text };
 }
 
-/** Cuts `text` at each match of `start` outside a fence. `start` names the groups `line` and, maybe, `file`. */
-export function splitItems(text: string, start: RegExp, bot: BotName, file?: string): BodyItem[] {
-  const starts = [...mask(text, ['prose', 'span']).matchAll(start)];
-  return starts.map(({ 0: lead, index, groups }, position) =>
-    bodyItem(text.slice(index + lead.length, starts[position + 1]?.index), bot, groups?.file ?? file, groups?.line),
-  );
-}
-
 export function joined(parts: readonly BodyFindings[]): BodyFindings {
-  return { items: parts.flatMap(({ items }) => items), doubts: parts.flatMap(({ doubts }) => doubts) };
+  return {
+    items: parts.flatMap(({ items }) => items),
+    doubts: parts.flatMap(({ doubts }) => doubts),
+    unread: parts.flatMap(({ unread = [] }) => unread),
+  };
 }
 
 /** A heading says how many findings it has, which is the one check we have on our reading of it. */

@@ -1,5 +1,6 @@
-import { type BodyFindings, type BodyItem, bodyItem, counted, joined, splitItems } from './body-item.ts';
-import { type Details, detailsOf, editProse, mask, withoutDetails } from './markup.ts';
+import { type BodyFindings, type BodyItem, bodyItem, counted, joined } from './body-item.ts';
+import { itemsAt } from './listed-items.ts';
+import { type Details, detailsOf, editProse, maskWithDetails, withoutDetails } from './markup.ts';
 import { readHeader, type Severity } from './severity.ts';
 
 const FINDINGS =
@@ -17,6 +18,7 @@ interface Section {
   count: number;
   /** One for each file, or for each finding. */
   blocks: Details[];
+  source: string;
 }
 
 /** The findings in the collapsed sections of a CodeRabbit review. */
@@ -29,17 +31,19 @@ export function readCodeRabbitBody(body: string): BodyFindings {
   const headed = sectionsUnderHeadings(text, blocks);
   const claimed = new Set(headed.flatMap((section) => section.blocks));
   const collapsed = blocks.filter((block) => !claimed.has(block)).flatMap(asSection);
-  const { items, doubts } = joined([...headed, ...collapsed].map(readSection));
+  const found = joined([...headed, ...collapsed].map(readSection));
   const isCutShort = blocks.some(({ closed }) => !closed) && headed.length + collapsed.length > 0;
-  return { items, doubts: isCutShort ? [...doubts, 'a section is never closed, and may hide others'] : doubts };
+  return isCutShort
+    ? { items: found.items, doubts: [...found.doubts, 'a section is never closed, and may hide others'] }
+    : found;
 }
 
 function sectionsUnderHeadings(text: string, blocks: readonly Details[]): Section[] {
-  const headings = [...mask(withBlank(text, blocks)).matchAll(HEADING)].filter(([heading]) => FINDINGS.test(heading));
+  const headings = [...maskWithDetails(text).matchAll(HEADING)].filter(([heading]) => FINDINGS.test(heading));
   return headings.map(({ index, groups = {} }, position) => {
     const end = headings[position + 1]?.index ?? text.length;
     const under = blocks.filter((block) => block.start > index && block.start < end && !isSection(block));
-    return { name: groups.name ?? '', count: Number(groups.count), blocks: under };
+    return { name: groups.name ?? '', count: Number(groups.count), blocks: under, source: text.slice(index, end) };
   });
 }
 
@@ -47,14 +51,22 @@ function asSection({ summary, content }: Details): Section[] {
   const [counter, inBrackets, afterColon] = COUNT.exec(summary) ?? [];
   const name = summary.replace(COUNT, '');
   if (counter === undefined || NO_FINDINGS.test(name)) return [];
-  return [{ name, count: Number(inBrackets ?? afterColon), blocks: detailsOf(content) }];
+  return [
+    {
+      name,
+      count: Number(inBrackets ?? afterColon),
+      blocks: detailsOf(content),
+      source: `### ${summary}\n\n${content}`,
+    },
+  ];
 }
 
-function readSection({ name, count, blocks }: Section): BodyFindings {
+function readSection({ name, count, blocks, source }: Section): BodyFindings {
   if (!FINDINGS.test(name))
-    return { items: [], doubts: [`the section "${name} (${count})" is unknown, and was not read`] };
+    return { items: [], doubts: [`the section "${name} (${count})" is unknown, and was not read`], unread: [source] };
   const items = blocks.flatMap(itemsOf).map((item) => withDefault(item, name));
-  return counted(name, count, items);
+  const found = counted(name, count, items);
+  return { ...found, unread: found.doubts.map(() => source) };
 }
 
 /** A file's block is counted too, but its name does not end in a word of its own. */
@@ -62,20 +74,12 @@ function isSection({ summary }: Details): boolean {
   return COUNT.test(summary) && (FINDINGS.test(summary) || / \p{L}+ \(/u.test(summary));
 }
 
-/** `text` at the same length, with its blocks blanked out. */
-function withBlank(text: string, blocks: readonly Details[]): string {
-  const parts = blocks.map(
-    ({ start, end }, index) => text.slice(blocks[index - 1]?.end ?? 0, start) + ' '.repeat(end - start),
-  );
-  return parts.join('') + text.slice(blocks.at(-1)?.end ?? 0);
-}
-
 /** A block holds the findings of one file or, in newer reviews, a single finding. */
 function itemsOf({ summary, content }: Details): BodyItem[] {
   const inner = editProse(content, (prose) => prose.replace(/<\/?(blockquote|dl|dd|br)>/g, '')).trim();
   if (COUNT.test(summary)) {
     const file = summary.replace(COUNT, '').replace(/-\d+-\d+$/, '');
-    const items = splitItems(inner, ITEM, 'coderabbit', file);
+    const items = itemsAt(ITEM, inner, 'coderabbit').map((item) => ({ ...item, file }));
     if (items.length > 0) return items;
   }
   return singleItem(summary, inner);

@@ -1,14 +1,12 @@
-import { sha256 } from '../../system/digest.ts';
 import type { Members } from '../access.ts';
-import { markersOf } from '../comments.ts';
 import type { Comment, Discussion, Post, Review, Thread, ThreadComment } from '../discussion.ts';
 import { GitHubError } from '../failure.ts';
 import { withoutFixCommand } from '../fix-command.ts';
-import { type BotName, botOf } from '../review-bots.ts';
+import { type Bot, type BotName, botOf } from '../review-bots.ts';
+import { readBotPost } from './bot-post.ts';
 import { isBotAnswer, readRemark } from './comment.ts';
-import { fromPost, type PullRequestFinding, threadText } from './finding.ts';
+import { fromPost, isLive, type PullRequestFinding, postRef, threadText } from './finding.ts';
 import { visibleText } from './markup.ts';
-import { readReviewBody } from './review-body.ts';
 
 export type Source = BotName | 'humans' | 'all';
 
@@ -25,6 +23,8 @@ export interface Collected {
   findings: PullRequestFinding[];
   /** Signs of findings that could not be read, with the commit that their review was of. */
   doubts: { text: string; commit: string | undefined }[];
+  /** What bots have left open, and only the source `all` would take. */
+  passedOver: PullRequestFinding[];
   /** How many were left out, by reason. */
   left: { nitpicks: number; outsiders: number; rejected: number };
   /** Lookups of a permission that failed, where only a reply depended on them. */
@@ -40,22 +40,17 @@ export async function collectFindings(
   selection: Selection,
   members: Members,
 ): Promise<Collected> {
-  const collector = new Collector(selection, members, discussion.reviews);
+  const collector = new Collector(selection, members, discussion);
   for (const thread of discussion.threads) await collector.addThread(thread);
   for (const post of [...discussion.reviews, ...discussion.comments]) await collector.addPost(post);
   return collector.collected;
-}
-
-/** Drafts, hidden comments, dismissed reviews and Roundfix's own comments ask for nothing. */
-export function isLive(post: Post & { state?: string }): boolean {
-  const withdrawn = post.isMinimized || post.state === 'PENDING' || post.state === 'DISMISSED';
-  return !withdrawn && markersOf(post).length === 0;
 }
 
 class Collector {
   readonly collected: Collected = {
     findings: [],
     doubts: [],
+    passedOver: [],
     left: { nitpicks: 0, outsiders: 0, rejected: 0 },
     unknown: new Set(),
   };
@@ -65,9 +60,9 @@ class Collector {
   constructor(
     private readonly selection: Selection,
     private readonly members: Members,
-    reviews: readonly Review[],
+    private readonly discussion: Discussion,
   ) {
-    this.reviews = new Map(reviews.map((review) => [review.id, review]));
+    this.reviews = new Map(discussion.reviews.map((review) => [review.id, review]));
   }
 
   async addThread(thread: Thread): Promise<void> {
@@ -75,8 +70,11 @@ class Collector {
     const asked = thread.comments.some(({ id }) => id === this.selection.trigger?.id);
     if (!first || (thread.isResolved && !asked)) return;
     const bot = botOf(first.author);
-    const wanted = bot ? (asked || this.wants(bot)) && !isBotAnswer(first.body) : this.wants('humans');
-    const opens = wanted && isLive(first) && (bot ? this.passes(first) : await this.admits(first));
+    const isFinding = isLive(first) && !(bot === 'coderabbit' && isBotAnswer(first.body));
+    const wanted = bot ? asked || this.wants(bot) : this.wants('humans');
+    if (bot && isFinding && !wanted)
+      this.passOver({ ...fromPost(first, readRemark(first.body, bot), thread.id, undefined), thread });
+    const opens = wanted && isFinding && (bot ? this.passes(first) : await this.admits(first));
     if (!opens && !asked) return;
 
     const replies: ThreadComment[] = [];
@@ -101,39 +99,48 @@ class Collector {
     if (!isLive(post) || (trigger && post.id !== trigger.id)) return;
     const review = this.reviews.get(post.id);
     const bot = botOf(post.author);
-    if (bot && this.wants(bot)) this.addBotPost(post, bot, review);
+    if (bot) this.addBotPost(post, bot, review);
     const words = visibleText(withoutFixCommand(post.body)).trim();
     const asksNothing = words === '' || (!trigger && (BOT_COMMAND.test(words) || review?.state === 'APPROVED'));
     if (bot || asksNothing || !this.wants('humans') || !(await this.admits(post))) return;
-    this.add(fromPost(post, readRemark(words), `${review ? 'review' : 'comment'}:${post.id}`, review), post);
+    this.add(fromPost(post, readRemark(words), postRef(post), review), post);
   }
 
-  private addBotPost(post: Review | Comment, bot: BotName, review: Review | undefined): void {
-    const { items, doubts } = readReviewBody(post.body, bot);
-    this.collected.doubts.push(
-      ...doubts.map((doubt) => ({ text: `${doubt}: ${post.url}`, commit: review?.commit?.oid })),
-    );
-    const unique = new Map(
-      items.map((item) => [sha256(`${item.file}\0${item.line}\0${item.title}`).slice(0, 16), item]),
-    );
-    for (const [key, { file, line, source, ...remark }] of unique) {
-      const ref = `${review ? 'review' : 'comment'}:${post.id},finding:${key}`;
-      const finding = { ...fromPost(post, remark, ref, review), file, line, reviewHash: sha256(source) };
+  private addBotPost(post: Review | Comment, bot: Bot, review: Review | undefined): void {
+    const { findings, doubts, unread } = readBotPost(post, bot, this.discussion);
+    for (const finding of findings) {
       const earlier = this.byTitle.get(titleKey(finding));
-      this.add({ ...finding, repeats: earlier?.post === post ? undefined : earlier?.finding }, post);
+      if (this.wants(bot))
+        this.add({ ...finding, repeats: earlier?.post === post ? undefined : earlier?.finding }, post);
+      else this.passOver(finding);
     }
+    if (!unread) return;
+    if (this.wants('all')) this.add(unread, post);
+    else this.passOver(unread);
+    if (this.wants(bot))
+      this.collected.doubts.push(
+        ...doubts.map((doubt) => ({ text: `${doubt}: ${post.url}`, commit: review?.commit?.oid })),
+      );
+  }
+
+  private passOver(finding: PullRequestFinding): void {
+    if (!this.isUnwantedNitpick(finding)) this.collected.passedOver.push(finding);
+  }
+
+  private isUnwantedNitpick({ severity }: PullRequestFinding): boolean {
+    return severity === 'nitpick' && !this.selection.nitpicks;
   }
 
   private add(finding: PullRequestFinding, post: Post, asked = false): void {
-    if (finding.severity === 'nitpick' && !this.selection.nitpicks && !asked) this.collected.left.nitpicks++;
+    if (this.isUnwantedNitpick(finding) && !asked) this.collected.left.nitpicks++;
     else {
       this.collected.findings.push(finding);
       if (!finding.repeats) this.byTitle.set(titleKey(finding), { finding, post });
     }
   }
 
-  private wants(source: Source): boolean {
-    return this.selection.sources.includes(source) || this.selection.sources.includes('all');
+  private wants(source: Source | Bot): boolean {
+    return this.selection.sources.some((one) => one === source || one === 'all');
   }
 
   private async admits(post: Post): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { oneLine, stripControls } from '../../system/text.ts';
-import type { BotName } from '../review-bots.ts';
+import type { Bot } from '../review-bots.ts';
 import { editProse, hiddenComments, mask, segmentsOf, visibleText, withoutDetails, withoutTags } from './markup.ts';
 import { badgeSeverity, readHeader, type Severity } from './severity.ts';
 
@@ -24,7 +24,7 @@ const LONGEST_TITLE = 100;
 const LONGEST_TEXT = 20_000;
 
 /** `bot` is left out for a person, whose words are not searched for a severity. */
-export function readRemark(body: string, bot?: BotName): Remark {
+export function readRemark(body: string, bot?: Bot): Remark {
   // Unicode tag characters show as nothing, but a model reads them.
   const source = stripControls(body).replace(/[\u{e0000}-\u{e007f}]/gu, '');
   const shown = visibleText(source);
@@ -62,7 +62,7 @@ function withoutFurniture(shown: string): string {
 }
 
 /** A bot's first bold words, where they are a title. Otherwise the first line, or its first sentence if it is long. */
-function titleOf(comment: string, bot: BotName | undefined): string {
+function titleOf(comment: string, bot: Bot | undefined): string {
   const text = editProse(comment, (prose) => prose.replace(IMAGE, '')).trim();
   const plain = (words: string): string => editProse(words, withoutTags).trim();
   const bold = [...mask(text).matchAll(/\*\*[^*]+(?:\*[^*]+){0,8}?\*\*/g)].find(({ 0: words, index }) => {

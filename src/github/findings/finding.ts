@@ -1,6 +1,7 @@
 import { sha256 } from '../../system/digest.ts';
 import { fence, stripControls } from '../../system/text.ts';
-import type { Actor, Post, Review, Thread, ThreadComment } from '../discussion.ts';
+import { markersOf } from '../comments.ts';
+import type { Actor, Comment, Post, Review, Thread, ThreadComment } from '../discussion.ts';
 import { withoutFixCommand } from '../fix-command.ts';
 import { type Remark, readRemark } from './comment.ts';
 import type { Severity } from './severity.ts';
@@ -24,6 +25,16 @@ export interface PullRequestFinding {
   thread?: Thread;
   /** The finding of an earlier review that this one raises again. */
   repeats?: PullRequestFinding;
+}
+
+/** Drafts, hidden comments, dismissed reviews and Roundfix's own comments ask for nothing. */
+export function isLive(post: Post & { state?: string }): boolean {
+  const withdrawn = post.isMinimized || post.state === 'PENDING' || post.state === 'DISMISSED';
+  return !withdrawn && markersOf(post).length === 0;
+}
+
+export function postRef(post: Review | Comment): string {
+  return `${'state' in post ? 'review' : 'comment'}:${post.id}`;
 }
 
 export function fromPost(

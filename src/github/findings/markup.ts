@@ -48,6 +48,16 @@ export function mask(text: string, visible: readonly Segment['kind'][] = ['prose
     .join('');
 }
 
+/** As `mask`, with collapsed blocks blanked out too. */
+export function maskWithDetails(text: string, visible?: readonly Segment['kind'][]): string {
+  const masked = mask(text, visible);
+  const blocks = detailsOf(text);
+  const parts = blocks.map(
+    ({ start, end }, index) => masked.slice(blocks[index - 1]?.end ?? 0, start) + '\n'.repeat(end - start),
+  );
+  return parts.join('') + masked.slice(blocks.at(-1)?.end ?? 0);
+}
+
 /** The contents of the HTML comments, which GitHub does not show. */
 export function hiddenComments(text: string): string[] {
   return segmentsOf(text).flatMap((segment) =>

@@ -1,84 +1,59 @@
-import { unescape as decodePath } from 'node:querystring';
 import { stripControls } from '../../system/text.ts';
-import type { BotName } from '../review-bots.ts';
-import { type BodyFindings, type BodyItem, bodyItem, counted, joined, splitItems } from './body-item.ts';
+import type { Bot } from '../review-bots.ts';
+import { type BodyFindings, type BodyItem, counted, joined } from './body-item.ts';
 import { readCodeRabbitBody } from './coderabbit-body.ts';
-import { detailsOf, mask, withoutDetails } from './markup.ts';
-import { badgeSeverity } from './severity.ts';
+import { blockItems, itemsAt, LINK_TO_LINES, LIST_ITEM, listedItems } from './listed-items.ts';
+import { editProse, visibleText, withoutDetails, withoutTags } from './markup.ts';
+import { type Section, sectionsOf } from './sections.ts';
 
-const COPILOT_SECTION = /(suppressed comments|comments suppressed due to low confidence) \((\d+)\)/i;
-const COPILOT_ITEM = /^(?:[*-] )?\*\*`?(?<file>[^\n*`]+?):(?<line>\d+)(?:-\d+)?`?\*\*:?/gm;
-const COPILOT_MISSED = /^previously missed \((\d+)\)|^(\d+) previously missed/i;
-const GREPTILE_SECTION = /(comments outside diff|additional comments) \((\d+)\)/i;
-const GREPTILE_ITEM = /^(?:\d+\.|[*-]) `(?<file>[^\n`]+)`, lines? (?<line>\d+).*/gm;
-const GEMINI_SECTION = /trouble creating individual review comments/i;
-const GEMINI_ITEM = /^### (?<file>[^\n]{1,300}) \((?<line>\d+)(?:-\d+)?\)$/gm;
-const BUGBOT_PLACE = /(?:`|<code>)([^\s`<>#]+)#L(\d+)/;
-const CODEX_ITEM = /^https?:\/\/[^\s/]+\/[^\s/]+\/[^\s/]+\/blob\/\w+\/(?<file>[^\s#?]+)[^\s#]{0,20}#L(?<line>\d+).*/gm;
-
-const READERS: Record<BotName, (text: string) => BodyFindings> = {
-  coderabbit: readCodeRabbitBody,
-  copilot: (text) => joined([readSection(text, 'copilot', COPILOT_SECTION, COPILOT_ITEM), ...copilotMissed(text)]),
-  // What stands under a list item is indented.
-  greptile: (text) => readSection(text.replace(/^ {2,3}/gm, ''), 'greptile', GREPTILE_SECTION, GREPTILE_ITEM),
-  gemini: (text) => ({ items: geminiItems(text), doubts: [] }),
-  bugbot: (text) => ({ items: bugbotItems(text), doubts: [] }),
-  codex: (text) => ({ items: codexItems(text), doubts: [] }),
-};
+/** "No issues found", but not "No lock is taken". */
+const SAYS_NONE =
+  /^[^\p{L}\d]*((no|0) ([\w-]+ ){0,3}(finding|issue|bug|problem|concern|comment|suggestion|vulnerabilit|violation|blocker|change)|(none|nothing|n\/a|lgtm|looks good|all good)\b)/iu;
+const LINK_TO_THREAD = /#discussion_r\d/;
 
 /** The findings that a bot put in a review's body or a conversation comment, and in no thread. */
-export function readReviewBody(body: string, bot: BotName): BodyFindings {
+export function readReviewBody(body: string, bot: Bot): BodyFindings {
   // Copilot lets a long path wrap by putting zero-width spaces in it.
-  return READERS[bot](stripControls(body).replaceAll('\u200b', ''));
+  const clean = stripControls(body).replaceAll('\u200b', '');
+  // Its sections nest by file and have rules of their own, which are checked against real reviews.
+  if (bot === 'coderabbit') return readCodeRabbitBody(clean);
+
+  const text = editProse(clean, (prose) => prose.replaceAll('&nbsp;', ' ').replace(/^- \*\*Files reviewed.*/gm, ''));
+  const found = joined(sectionsOf(text).map((section) => readSection(section, bot)));
+  return found.items.length > 0 ? found : { ...found, items: looseItems(text, bot) };
 }
 
-/** A counted section, whose title is the summary of a block or a heading. */
-function readSection(text: string, bot: BotName, title: RegExp, item: RegExp): BodyFindings {
-  const masked = mask(text);
-  const found = title.exec(masked);
-  if (!found) return joined([]);
-  const [heading, name = '', count] = found;
-  const start = found.index + heading.length;
-  const length = masked.slice(start).search(/^#{1,3} |<\/details>|^- \*\*Files reviewed/m);
-  const block = detailsOf(text).find(({ summary }) => title.test(summary));
-  const content = block?.content ?? text.slice(start, length < 0 ? undefined : start + length);
-  return counted(name, Number(count), splitItems(content, item, bot));
+function readSection({ name, count, content }: Section, bot: Bot): BodyFindings {
+  const listed = listedItems(content, bot).filter(
+    (item) => count !== undefined || item.file !== '' || !SAYS_NONE.test(item.title),
+  );
+  const items = listed.filter((item) => !repeatsThread(item));
+  const words = withoutTags(visibleText(content))
+    .replace(/^-{3,}$/gm, '')
+    .trim();
+  const isEmpty = words === '' || SAYS_NONE.test(words) || LINK_TO_THREAD.test(words);
+  const isRead = listed.length > 0 || isEmpty;
+  const { doubts } =
+    count === undefined
+      ? { doubts: isRead ? [] : [`the section "${name}" could not be read`] }
+      : counted(name, count, listed);
+  return { items, doubts, unread: doubts.length > 0 ? [`### ${name}\n\n${content}`] : [] };
 }
 
-/** Each is a block of its own, with its severity and title as the summary. */
-function copilotMissed(text: string): BodyFindings[] {
-  return detailsOf(text).flatMap((section) => {
-    const [heading, after, before] = COPILOT_MISSED.exec(section.summary) ?? [];
-    if (heading === undefined) return [];
-    const items = detailsOf(section.content).map(({ summary, content, start, end }): BodyItem => {
-      const [place = '', file, line] = /^\s*`([^`\n]+):(\d+)(?:-\d+)?`/.exec(content) ?? [];
-      const item = bodyItem(`**${summary}**\n${content.slice(place.length)}`, 'copilot', file, line);
-      return { ...item, severity: badgeSeverity(section.content.slice(start, end)) ?? item.severity };
-    });
-    return counted('Previously missed', Number(after ?? before), items);
-  });
+/** Outside any section, it takes a link to lines, the word "Bug", or both a severity and a place to make a finding. */
+function looseItems(text: string, bot: Bot): BodyItem[] {
+  const hasSeverity = ({ severity }: BodyItem): boolean => severity !== 'review';
+  return [
+    ...itemsAt(LINK_TO_LINES, withoutHelp(text), bot).filter((item) => bot === 'codex' || hasSeverity(item)),
+    ...blockItems(text, bot, (summary) => summary.startsWith('Bug: ')),
+    ...itemsAt(LIST_ITEM, text, bot).filter((item) => hasSeverity(item) && item.file !== '' && !repeatsThread(item)),
+  ];
 }
 
-function geminiItems(text: string): BodyItem[] {
-  const blocks = detailsOf(text).filter(({ summary }) => GEMINI_SECTION.test(summary));
-  return blocks.flatMap(({ content }) => {
-    const items = splitItems(content, GEMINI_ITEM, 'gemini');
-    return items.length > 0 ? items : bodyItem(content, 'gemini');
-  });
+function withoutHelp(text: string): string {
+  return withoutDetails(text, (summary) => /\babout\b/i.test(summary));
 }
 
-function bugbotItems(text: string): BodyItem[] {
-  const blocks = detailsOf(text).filter(({ summary }) => summary.startsWith('Bug: '));
-  return blocks.map(({ summary, content }) => {
-    const [, file, line] = BUGBOT_PLACE.exec(content) ?? [];
-    return bodyItem(`### ${summary}\n${content}`, 'bugbot', file, line);
-  });
-}
-
-/** Each starts with a link to its lines. */
-function codexItems(text: string): BodyItem[] {
-  return splitItems(withoutDetails(text), CODEX_ITEM, 'codex').map((item) => ({
-    ...item,
-    file: decodePath(item.file),
-  }));
+function repeatsThread({ source }: BodyItem): boolean {
+  return LINK_TO_THREAD.test(source.split('\n', 1)[0] ?? '');
 }

@@ -1,7 +1,7 @@
 import { loadConfig } from '../../config/load.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import type { RunInvocation } from '../../engine/run.ts';
-import { Job } from './job.ts';
+import { Job, type LeftOut } from './job.ts';
 import { type IssueReport, issueReport } from './report.ts';
 import { reviewRoots } from './round-store.ts';
 import { recordRound, survey } from './survey.ts';
@@ -22,6 +22,7 @@ export interface FetchResult {
   folder: string;
   issues: IssueReport[];
   warnings: string[];
+  leftOut: LeftOut[];
 }
 
 /** Writes a pull request's open findings as a Round. It starts no agent, and changes nothing on GitHub. */
@@ -43,7 +44,17 @@ export async function fetchFeedback(invocation: RunInvocation, request: FetchReq
       const { round, reused, assigned } = recordRound(job, source, open, request.round);
       const issues = assigned.map((one) => issueReport(job, one));
       const [folder, warnings] = [job.store.shown(round.folder), doubts.map(({ text }) => text)];
-      const fetched = { pr: request.pr, head: job.head, source, round: round.round, reused, folder, issues, warnings };
+      const fetched = {
+        pr: request.pr,
+        head: job.head,
+        source,
+        round: round.round,
+        reused,
+        folder,
+        issues,
+        warnings,
+        leftOut: job.leftOut,
+      };
       return { outcome: 'Fetched', details: { review_issues_known: true }, fetched } as const;
     },
   );

@@ -17,6 +17,9 @@ export interface Tracked {
 
 export type Assigned = Required<Tracked>;
 
+/** A bot's open finding that the source in use does not take. */
+export type LeftOut = Pick<PullRequestFinding, 'author' | 'title' | 'url'>;
+
 /** What one Run knows of its pull request, and what it has done to it. */
 export class Job {
   readonly ledger: Ledger;
@@ -25,6 +28,7 @@ export class Job {
   head: string;
   /** The source refs of the findings that are still open on GitHub; unknown until a fetch is complete. */
   live: Set<string> | undefined;
+  leftOut: LeftOut[] = [];
   /** How many of each were worked on. */
   rounds = 0;
   batches = 0;

@@ -1,7 +1,7 @@
 import { postComment, replyInThread, resolveThread } from '../../github/comments.ts';
 import { type Discussion, readDiscussion, type Thread } from '../../github/discussion.ts';
 import { GitHubError } from '../../github/failure.ts';
-import { isLive } from '../../github/findings/collect.ts';
+import { isLive } from '../../github/findings/finding.ts';
 import type { Assigned, Job, Tracked } from './job.ts';
 import { holds } from './kept-fixes.ts';
 import { leftOpenMarker, OutcomeMarkers, outcomeMarker, type ThreadOutcome } from './outcome-markers.ts';

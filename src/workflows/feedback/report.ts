@@ -1,7 +1,7 @@
 import { type IssueStatus, isTerminal, type ReviewIssue } from '../../documents/review-issue.ts';
 import type { RunEnding } from '../../engine/halt.ts';
 import type { RoundfixError } from '../../system/errors.ts';
-import type { Assigned, Job } from './job.ts';
+import type { Assigned, Job, LeftOut } from './job.ts';
 
 export interface IssueReport {
   number: number;
@@ -33,6 +33,7 @@ export interface FeedbackReport extends Ending {
   issues: IssueReport[];
   /** Missing where no fetch was complete. */
   counts?: { run: Counts; cumulative: Counts };
+  leftOut: LeftOut[];
   pushed: string[];
   held?: string;
 }
@@ -65,6 +66,7 @@ export function reportOn(job: Job, ending: Ending): FeedbackReport {
     rounds,
     issues: handled.map((one) => issueReport(job, one)),
     counts: live && { run, cumulative },
+    leftOut: job.leftOut,
     pushed,
     held,
   };

@@ -26,11 +26,14 @@ export async function survey(job: Job, selection: Selection, known?: Discussion)
   const collected = await collectFindings(discussion, selection, members);
   const markers = new OutcomeMarkers(discussion);
   const result: Survey = { ...collected, discussion, open: [], answered: [] };
+  const isAnswered = (tracked: Tracked): boolean => hasAnswer(job, tracked) || markers.closes(tracked.key);
   for (const finding of collected.findings) {
     const tracked = track(job, markers, finding);
-    const isAnswered = hasAnswer(job, tracked) || markers.closes(tracked.key);
-    result[isAnswered ? 'answered' : 'open'].push(tracked);
+    result[isAnswered(tracked) ? 'answered' : 'open'].push(tracked);
   }
+  job.leftOut = collected.passedOver
+    .filter((finding) => finding.thread || !isAnswered(track(job, markers, finding)))
+    .map(({ author, title, url }) => ({ author, title, url }));
   job.live = new Set(result.open.map(({ finding }) => finding.sourceRef));
   for (const text of remarksOn(collected)) job.noteOnce(text);
   return result;

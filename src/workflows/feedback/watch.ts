@@ -24,7 +24,11 @@ export async function watchFeedback(invocation: RunInvocation, request: WatchReq
       if (assigned.length === 0 || job.rounds >= maxRounds) {
         for (const one of assigned) job.handle(one);
         if (!plan.hold) await publish(job, seen.answered);
-        return { ...endingOfWatch(job, seen), details: detailsOf(seen) };
+        // Under `all`, what could not be read was a Review Issue like any other.
+        return {
+          ...endingOfWatch(job, plan.source === 'all' ? { ...seen, doubts: [] } : seen),
+          details: detailsOf(seen),
+        };
       }
       const pushed = await workRound(job, plan, assigned, seen.answered);
       if (plan.hold || job.problems.size > 0 || (!pushed && unfinished(job))) return endingOfRound(job);

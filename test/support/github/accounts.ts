@@ -11,6 +11,8 @@ export const BOTS = {
   bugbot: bot('cursor', 206951365),
   codex: bot('chatgpt-codex-connector', 199175422),
   greptile: bot('greptile-apps', 165735046),
+  /** One for which Roundfix has no source of its own. */
+  unknown: bot('lintbird', 900000001),
 };
 
 /** The account that the token belongs to. */

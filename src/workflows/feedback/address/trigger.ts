@@ -1,6 +1,6 @@
 import type { Members } from '../../../github/access.ts';
 import type { Comment, Discussion, Review } from '../../../github/discussion.ts';
-import { isLive } from '../../../github/findings/collect.ts';
+import { isLive } from '../../../github/findings/finding.ts';
 import { hasFixCommand } from '../../../github/fix-command.ts';
 import type { TriggerEvent } from './event.ts';
 
