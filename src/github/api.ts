@@ -19,6 +19,8 @@ const STAND_INS = new Map([
   ['fullDatabaseId', 'fullDatabaseId: databaseId'],
   ['subjectType', ''],
   ['mergeStateStatus', ''],
+  ['isMergeQueueEnabled', ''],
+  ['isInMergeQueue', ''],
 ]);
 
 /** One repository's REST and GraphQL API. Reads are retried; a write is repeated only once it is known to be missing. */
@@ -32,9 +34,9 @@ export class GitHubApi {
   constructor(
     readonly location: Location,
     private readonly token: string,
-    private readonly invocation: Pick<Invocation, 'signal' | 'note'>,
+    private readonly invocation: Pick<Invocation, 'env' | 'signal' | 'note'>,
   ) {
-    this.transport = new Transport(token, invocation.signal);
+    this.transport = new Transport(token, invocation.env, invocation.signal);
   }
 
   /** `owner/name`. */

@@ -6,6 +6,7 @@ import { runProcess } from '../system/process.ts';
 import { findProgram } from '../system/programs.ts';
 import { GitHubApi } from './api.ts';
 import { isEnterpriseServer, locate, remoteFor } from './location.ts';
+import { withoutSshAlias } from './ssh-alias.ts';
 
 export interface Connection {
   api: GitHubApi;
@@ -18,7 +19,7 @@ export interface Connection {
 export async function connectGitHub(place: GitPlace, invocation: Invocation, named?: string): Promise<Connection> {
   const remotes = await listRemotes(place);
   const remote = remoteFor(remotes, named || invocation.env.GITHUB_REPOSITORY || '') ?? remotes[0];
-  const location = locate(remote, invocation.env, named);
+  const location = locate(remote && (await withoutSshAlias(place, remote, invocation.signal)), invocation.env, named);
   const token = await findToken(location.host, invocation);
   return { api: new GitHubApi(location, token, invocation), remote: remote?.name, remotes };
 }

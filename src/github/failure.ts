@@ -107,7 +107,7 @@ function hintFor(fault: Fault, { needs }: Purpose, answer: BadAnswer): string {
     forbidden: `Give the token ${needs}, then run the same command again.`,
     'not-found': 'Check the number and the repository, and that the token can see them.',
     'rate-limited': `Run the same command again ${when}.`,
-    unavailable: 'Check the network and GITHUB_API_URL, then run the same command again.',
+    unavailable: 'Check the network, HTTPS_PROXY and GITHUB_API_URL, then run the same command again.',
     refused: 'Mend what GitHub reports, then run the same command again.',
   }[fault];
 }

@@ -1,5 +1,7 @@
 import { Octokit } from '@octokit/core';
+import type { Environment } from '../system/process.ts';
 import { type BadAnswer, GitHubError, type Purpose } from './failure.ts';
+import { proxiedFetch } from './proxy.ts';
 
 export interface Request {
   method: 'GET' | 'POST' | 'PATCH' | 'PUT';
@@ -25,9 +27,10 @@ export class Transport {
 
   constructor(
     token: string,
+    env: Environment,
     private readonly signal: AbortSignal,
   ) {
-    this.octokit = new Octokit({ auth: token, userAgent: 'roundfix' });
+    this.octokit = new Octokit({ auth: token, userAgent: 'roundfix', request: { fetch: proxiedFetch(env) } });
   }
 
   async send(purpose: Purpose, { method, url, query, body, tail }: Request): Promise<HttpResponse> {
@@ -44,6 +47,7 @@ export class Transport {
         request: { signal, parseSuccessResponseBody: tail === undefined },
       });
       if (tail !== undefined) return { data: await readTail(data, tail), headers };
+      if (method !== 'GET' && String(headers['content-length']) === '0') return { data: {}, headers };
       if (typeof data !== 'object' || data === null) throw new Error('the answer is cut short, or is not JSON');
       if (method === 'GET' && headers.etag) this.tagged.set(key, { data, headers });
       return { data, headers };
