@@ -4,13 +4,17 @@ import { type GitPlace, git } from './git.ts';
 export interface NewCommit {
   tree: string;
   parent: string | undefined;
+  /** The second parent of a merge. */
+  merged?: string;
   message: string;
   sign: boolean;
 }
 
 /** A commit by the user, on no branch yet. */
-export async function commitTree(place: GitPlace, { tree, parent, message, sign }: NewCommit): Promise<string> {
-  const args = ['commit-tree', ...(sign ? ['-S'] : []), ...(parent ? ['-p', parent] : []), tree];
+export async function commitTree(place: GitPlace, commit: NewCommit): Promise<string> {
+  const { tree, parent, merged, message, sign } = commit;
+  const parents = [parent, merged].flatMap((id) => (id ? ['-p', id] : []));
+  const args = ['commit-tree', ...(sign ? ['-S'] : []), ...parents, tree];
   return (await git(place, args, { input: message })).text;
 }
 

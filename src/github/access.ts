@@ -2,9 +2,6 @@ import type { GitHubApi } from './api.ts';
 import type { Actor } from './discussion.ts';
 import { onFault } from './failure.ts';
 
-// Rules that only forbid deleting or force-pushing are no bar to a fast-forward.
-const BARRING_RULES = ['update', 'pull_request', 'required_status_checks', 'merge_queue', 'required_deployments'];
-
 /** The people with write permission. GitHub is asked, once for each, since `authorAssociation` does not tell. */
 export class Members {
   private readonly known = new Map<string, boolean>();
@@ -26,19 +23,4 @@ function canWrite(api: GitHubApi, login: string): Promise<boolean> {
     ({ permission }) => ['admin', 'maintain', 'write'].includes(permission),
     onFault(() => false, 'not-found'),
   );
-}
-
-export async function isProtected(api: GitHubApi, branch: string): Promise<boolean> {
-  const purpose = { to: `read the protection of ${branch}`, needs: 'Contents: read' };
-  const name = branch.split('/').map(encodeURIComponent).join('/');
-  const [found, rules] = await Promise.all([
-    api
-      .get<{ protected: boolean }>(purpose, `/branches/${name}`)
-      .catch(api.doWithout(undefined, 'only the remote can refuse a push to a protected branch')),
-    // Older servers and free private repositories have no rulesets.
-    api
-      .list<{ type: string }>(purpose, `/rules/branches/${name}`)
-      .catch(onFault(() => [], 'not-found', 'forbidden', 'refused')),
-  ]);
-  return found?.protected === true || rules.some(({ type }) => BARRING_RULES.includes(type));
 }

@@ -1,5 +1,5 @@
 import type { GitHubApi } from './api.ts';
-import type { Check } from './checks.ts';
+import { type Check, readWorkflowRuns } from './checks.ts';
 import { onFault } from './failure.ts';
 
 export interface CiLog {
@@ -46,9 +46,10 @@ export async function readCiLogs(api: GitHubApi, sha: string, failed: readonly C
 }
 
 async function failedJobs(api: GitHubApi, sha: string): Promise<RestJob[]> {
-  const runs = await api.list<RestJob>(ACTIONS, '/actions/runs', 'workflow_runs', { head_sha: sha });
   const jobs: RestJob[] = [];
-  for (const run of runs.filter(({ conclusion }) => conclusion !== 'success' && conclusion !== 'skipped')) {
+  for (const run of (await readWorkflowRuns(api, sha)).filter(
+    ({ state }) => state !== 'passed' && state !== 'skipped',
+  )) {
     jobs.push(...(await api.list<RestJob>(ACTIONS, `/actions/runs/${run.id}/jobs`, 'jobs')));
   }
   return jobs.filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out');

@@ -1,7 +1,8 @@
 import type { GitHubApi } from './api.ts';
-import { GitHubError, hasFault } from './failure.ts';
+import { GitHubError, type Purpose } from './failure.ts';
 
 export interface PullRequest {
+  id: string;
   number: number;
   state: 'OPEN' | 'CLOSED' | 'MERGED';
   isDraft: boolean;
@@ -20,6 +21,9 @@ export interface PullRequest {
   mergeable: 'MERGEABLE' | 'CONFLICTING' | 'UNKNOWN';
   /** Such as `CLEAN`, `BLOCKED`, `BEHIND` or `DIRTY`. */
   mergeState: string;
+  /** An older server has no merge queues, and tells neither. */
+  isMergeQueueEnabled?: boolean;
+  isInMergeQueue?: boolean;
   /** Such as `WRITE` or `READ`; an app's token has none. */
   viewerPermission: string | undefined;
 }
@@ -38,7 +42,7 @@ interface HeadAnswer {
     viewerPermission: string | null;
     defaultBranchRef: { name: string } | null;
     pullRequest:
-      | (Pick<PullRequest, 'state' | 'isDraft' | 'isCrossRepository' | 'maintainerCanModify' | 'mergeable'> & {
+      | (Pick<PullRequest, 'id' | 'state' | 'isDraft' | 'isCrossRepository' | 'maintainerCanModify' | 'mergeable'> & {
           headRefName: string;
           headRefOid: string;
           baseRefName: string;
@@ -66,8 +70,9 @@ const HEAD = `query Head($owner: String!, $repo: String!, $pr: Int!) {
   repository(owner: $owner, name: $repo) {
     viewerPermission defaultBranchRef { name }
     pullRequest(number: $pr) {
-      state isDraft isCrossRepository maintainerCanModify headRefName headRefOid baseRefName
+      id state isDraft isCrossRepository maintainerCanModify headRefName headRefOid baseRefName
       headRepository { nameWithOwner defaultBranchRef { name } } mergeable mergeStateStatus
+      isMergeQueueEnabled isInMergeQueue
     }
   }
 }`;
@@ -114,33 +119,8 @@ export async function openPullRequest(
   );
 }
 
-export type MergeResult =
-  | { kind: 'merged'; commit: string }
-  | { kind: 'head-moved' }
-  /** A conflict, a missing approval, a merge queue, or squashing is turned off. */
-  | { kind: 'refused'; why: string };
-
-/** Squashes a pull request, but only while its head is `sha`. One that was already merged at that head is `merged`. */
-export async function squashMerge(
-  api: GitHubApi,
-  number: number,
-  { sha, title, message }: { sha: string; title?: string; message?: string },
-): Promise<MergeResult> {
-  const purpose = { to: `merge pull request #${number}`, needs: 'Contents: write' };
-  const findResult = async (): Promise<{ sha: string } | undefined> => {
-    const { headSha, mergeCommit } = toLink(await api.get<RestPull>(purpose, `/pulls/${number}`));
-    return mergeCommit && headSha === sha ? { sha: mergeCommit } : undefined;
-  };
-  const body = { sha, merge_method: 'squash', commit_title: title, commit_message: message };
-  try {
-    const merged = await api.write({ ...purpose, method: 'PUT', path: `/pulls/${number}/merge`, body, findResult });
-    return { kind: 'merged', commit: merged.sha };
-  } catch (error) {
-    if (!hasFault(error, 'refused')) throw error;
-    if (error.answer.status === 409) return { kind: 'head-moved' };
-    const earlier = await findResult();
-    return earlier ? { kind: 'merged', commit: earlier.sha } : { kind: 'refused', why: error.answer.message };
-  }
+export async function readPullRequestLink(api: GitHubApi, purpose: Purpose, number: number): Promise<PullRequestLink> {
+  return toLink(await api.get<RestPull>(purpose, `/pulls/${number}`));
 }
 
 function toLink(pull: RestPull): PullRequestLink {

@@ -5,7 +5,8 @@ import { postComment, replyInThread } from '../../src/github/comments.ts';
 import { connectGitHub } from '../../src/github/connect.ts';
 import { readDiscussion } from '../../src/github/discussion.ts';
 import { locate } from '../../src/github/location.ts';
-import { findPullRequest, openPullRequest, readPullRequest, squashMerge } from '../../src/github/pull-requests.ts';
+import { mergePullRequest } from '../../src/github/merge.ts';
+import { findPullRequest, openPullRequest, readPullRequest } from '../../src/github/pull-requests.ts';
 import { FAULTS } from '../support/github/faults.ts';
 import { startGitHub } from '../support/github/server.ts';
 import { repository } from '../support/scratch.ts';
@@ -78,11 +79,13 @@ describe('writing', () => {
     expect((await openPullRequest(api, draft)).number).toBe(number);
     expect(await readPullRequest(api, number)).toMatchObject({ headSha: sha, mergeable: 'MERGEABLE' });
 
-    expect(await squashMerge(api, number, { sha: github.tip('main') })).toEqual({ kind: 'head-moved' });
+    expect(await mergePullRequest(api, number, { method: 'squash', sha: github.tip('main') })).toEqual({
+      kind: 'head-moved',
+    });
     github.fail(/PUT/, FAULTS.storedThenBadGateway);
-    const merged = await squashMerge(api, number, { sha });
+    const merged = await mergePullRequest(api, number, { method: 'squash', sha });
     expect(merged).toEqual({ kind: 'merged', commit: github.tip('main') });
-    expect(await squashMerge(api, number, { sha })).toEqual(merged);
+    expect(await mergePullRequest(api, number, { method: 'squash', sha })).toEqual(merged);
     expect(await findPullRequest(api, 'feat/x')).toMatchObject({ state: 'MERGED', mergeCommit: merged.commit });
     expect(github.git('log', '--format=%s', 'main')).toBe('Change (#1)\ninitial');
   });
@@ -90,10 +93,11 @@ describe('writing', () => {
 
 test('CI is judged from all of its checks, and never from a review bot or from silence', async () => {
   const { github, api, sha } = await connect();
+  const workflows = [{ path: '.github/workflows/ci.yml', isConditional: true }];
   const judge = (checks, graceMs = 0) => {
     github.checks = checks;
     github.polls = {};
-    return waitForCi(api, sha, { pollMs: 1, graceMs, timeoutMs: 60_000, signal });
+    return waitForCi(api, sha, { pollMs: 1, graceMs, timeoutMs: 60_000, signal }, { workflows });
   };
   const green = (name) => ({ name, conclusion: 'success' });
   const red = { name: 'unit', conclusion: 'failure', log: 'expected 2' };

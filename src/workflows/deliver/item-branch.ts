@@ -49,6 +49,12 @@ export async function headOf({ objects }: Repository, branch: string): Promise<s
   });
 }
 
+export async function advanceItemBranch(repository: Repository, branch: string, commit: string): Promise<void> {
+  const moved = await fastForward(repository, branch, commit);
+  if (moved.kind === 'refused')
+    throw new RoundfixError('failed', moved.message, { hint: `Switch away from ${branch}` });
+}
+
 /** A branch that has gained commits since `merged`, or that someone has checked out, is left. */
 export async function removeItemBranch(repository: Repository, branch: string, merged: string): Promise<void> {
   const ref = `refs/heads/${branch}`;

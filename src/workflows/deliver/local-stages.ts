@@ -4,8 +4,6 @@ import { commitUnjudged } from '../../engine/committer.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { sampleRepository } from '../../engine/repository-check.ts';
 import type { Run, RunSetup } from '../../engine/run.ts';
-import { fastForward } from '../../git/fast-forward.ts';
-import { RoundfixError } from '../../system/errors.ts';
 import { shellQuote } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { implement } from '../implement/implement.ts';
@@ -14,7 +12,7 @@ import { reviewCommits } from '../review/review.ts';
 import { applyMove } from '../specs/archive/move.ts';
 import { planArchive } from '../specs/archive/plan.ts';
 import { isArchivedAt, treeWithSpec } from './admit.ts';
-import { headOf } from './item-branch.ts';
+import { advanceItemBranch, headOf } from './item-branch.ts';
 import { type BranchedItem, type Delivery, park, type Step } from './step.ts';
 
 // The stages that need no GitHub. Each is a Run of its own, on the item's branch, and none touches the checkout.
@@ -117,9 +115,7 @@ async function commitOnBranch(
       subject,
       trailers: { 'Roundfix-Spec': item.slug },
     });
-    const moved = await fastForward(repository, item.branch, commit);
-    if (moved.kind === 'refused')
-      throw new RoundfixError('failed', moved.message, { hint: `Switch away from ${item.branch}` });
+    await advanceItemBranch(repository, item.branch, commit);
     return { outcome: 'Clean', commit } as const;
   });
   return commit;

@@ -21,11 +21,11 @@ export async function commitsOf(
   }));
 }
 
-/** The squash carries no verdict trailer: its tree was merged by GitHub, and never judged as such. */
+/** The squash or merge commit carries no verdict trailer: its tree was merged by GitHub, and never judged as such. */
 export async function describePullRequest(
   delivery: Delivery,
   item: BranchedItem,
-): Promise<{ title: string; body: string; squashMessage: string }> {
+): Promise<{ title: string; body: string; mergeMessage: string }> {
   const commits = await commitsOf(delivery, item);
   const rows = commits
     .slice(0, MOST_ROWS)
@@ -37,7 +37,7 @@ export async function describePullRequest(
   return {
     title: `feat: ${await titleOf(delivery, item)}`,
     body: `Roundfix implemented the Spec \`${item.slug}\`.\n\n${list}\n\n${recheck}\n`,
-    squashMessage: `${list}\n\nRoundfix-Spec: ${item.slug}\n`,
+    mergeMessage: `${list}\n\nRoundfix-Spec: ${item.slug}\n`,
   };
 }
 

@@ -3,7 +3,9 @@ import { commitRules } from '../../engine/committer.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { remoteHead } from '../../git/fetch.ts';
+import { readBranchRules } from '../../github/branch-rules.ts';
 import { connectGitHub } from '../../github/connect.ts';
+import { chooseMergeMethod } from '../../github/merge.ts';
 import { findPullRequest } from '../../github/pull-requests.ts';
 import { newRunId } from '../../journal/run-folder.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -37,7 +39,7 @@ export async function startQueue(
   refuseUnstaffed(plan, invocation);
   assertWindowOpen(stateDir);
   await commitRules(repository);
-  const { remote, into } = await findTarget(plan, invocation);
+  const { remote, into } = await findTarget(plan, merge, invocation);
   const tip = await fetchTarget({ ...plan, queue: { remote, into }, invocation });
 
   const specs = plan.specs.map(({ spec: { slug, folder, requires } }) => ({ slug, folder, requires }));
@@ -91,9 +93,10 @@ function refuseUnstaffed({ specs, config }: DeliveryPlan, invocation: RunInvocat
   if (!isReviewOmitted(config)) chooseReviewers(config, invocation);
 }
 
-/** Proves that both the remote and the API answer. */
+/** Proves that both the remote and the API answer, and that there is a way to merge. */
 async function findTarget(
-  { project }: DeliveryPlan,
+  { project, config }: DeliveryPlan,
+  merge: boolean,
   invocation: RunInvocation,
 ): Promise<{ remote: string; into: string }> {
   const { api, remote } = await connectGitHub(project.repository, invocation);
@@ -104,5 +107,7 @@ async function findTarget(
     });
   }
   await findPullRequest(api, into);
+  const rules = merge && (await readBranchRules(api, into));
+  if (rules && !rules.hasMergeQueue) await chooseMergeMethod(api, rules, config);
   return { remote, into };
 }

@@ -1,7 +1,7 @@
 import type { Config } from '../../config/schema.ts';
 import { fetchBranch, type RemoteBranch, remoteTip } from '../../git/fetch.ts';
 import { pushFastForward } from '../../git/push.ts';
-import { isProtected } from '../../github/access.ts';
+import { readBranchRules } from '../../github/branch-rules.ts';
 import { remoteFor, siblingUrl } from '../../github/location.ts';
 import { type PullRequest, readPullRequest } from '../../github/pull-requests.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -84,7 +84,7 @@ export class HeadBranch {
     }
     if (branch === now.defaultBranch) return 'it is the default branch';
     const home = isCrossRepository ? api.forRepository(headRepository) : api;
-    return (await isProtected(home, branch)) ? 'it is a protected branch' : undefined;
+    return (await readBranchRules(home, branch)).takesPushes ? undefined : 'it is a protected branch';
   }
 }
 

@@ -62,6 +62,7 @@ const review = (item) => ({
 });
 
 function pullRequest(github, pull) {
+  if (pull.isInMergeQueue) github.inMergeQueue(pull);
   let known = null;
   const mergeable = () => {
     known ??= { value: pull.readMergeable() };
@@ -78,7 +79,13 @@ function pullRequest(github, pull) {
     headRepository: { nameWithOwner: pull.fork ?? github.repository, defaultBranchRef: { name: 'main' } },
     mergeable: () => ({ true: 'MERGEABLE', false: 'CONFLICTING', null: 'UNKNOWN' })[mergeable()],
     mergeStateStatus: () =>
-      ({ true: pull.blocked ? 'BLOCKED' : 'CLEAN', false: 'DIRTY', null: 'UNKNOWN' })[mergeable()],
+      ({ true: pull.blocked ? 'BLOCKED' : pull.isBehind ? 'BEHIND' : 'CLEAN', false: 'DIRTY', null: 'UNKNOWN' })[
+        mergeable()
+      ],
+    isMergeQueueEnabled: pull.isMergeQueueEnabled,
+    timelineItems: ({ last }) => ({
+      nodes: pull.removals.slice(-last).map((reason) => ({ __typename: 'RemovedFromMergeQueueEvent', reason })),
+    }),
     reviewThreads: connection(pull.threads, thread),
     reviews: connection(pull.reviews, review),
     comments: connection(pull.comments, post),
@@ -95,6 +102,14 @@ function root(github) {
   const repository = {
     viewerPermission: github.viewerPermission,
     defaultBranchRef: { name: 'main' },
+    squashMergeAllowed: github.mergeMethods.includes('squash'),
+    mergeCommitAllowed: github.mergeMethods.includes('merge'),
+    rebaseMergeAllowed: github.mergeMethods.includes('rebase'),
+    ref({ qualifiedName }) {
+      const classic = github.classicProtection(qualifiedName.replace('refs/heads/', ''));
+      const { approvals: requiredApprovingReviewCount, linear: requiresLinearHistory = false } = classic ?? {};
+      return { refUpdateRule: classic && { viewerCanPush: true, requiresLinearHistory, requiredApprovingReviewCount } };
+    },
     pullRequest({ number }) {
       need('pulls:read');
       const pull = github.pulls.find((item) => item.number === number);
@@ -108,6 +123,14 @@ function root(github) {
         ? repository
         : fail('NOT_FOUND', `Could not resolve to a Repository with the name '${owner}/${name}'.`),
     node: ({ id }) => thread(findThread(id)),
+    enqueuePullRequest({ input }) {
+      need('contents:write');
+      const pull = github.pulls.find(({ number }) => input.pullRequestId === `PR_${number}`);
+      if (pull.blocked || pull.isInMergeQueue) fail('UNPROCESSABLE', pull.blocked ?? 'It is already in the queue');
+      if (input.expectedHeadOid !== github.tip(pull.head)) fail('UNPROCESSABLE', 'The head has changed');
+      pull.isInMergeQueue = true;
+      return { mergeQueueEntry: { id: `MQE_${pull.number}` } };
+    },
     resolveReviewThread({ input }) {
       need('pulls:write');
       need('contents:write');

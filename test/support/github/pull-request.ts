@@ -14,6 +14,10 @@ export class PullRequest {
   /** A reason for which the merge is refused, such as a missing approval. */
   blocked = undefined;
   mergeCommit = undefined;
+  mergeMethod = undefined;
+  isInMergeQueue = false;
+  /** Why it left the merge queue, each time that it did so unmerged. */
+  removals = [];
   threads = [];
   reviews = [];
   comments = [];
@@ -37,6 +41,55 @@ export class PullRequest {
   /** True, false, or null while it is being computed. */
   readMergeable() {
     return this.mergeableAfter-- > 0 ? null : this.github.mergeTree(this.base, this.headSha) !== undefined;
+  }
+
+  get isMergeQueueEnabled() {
+    const { github, base } = this;
+    return github.rulesOn(base, 'merge_queue').length > 0 || github.classicProtection(base)?.mergeQueue === true;
+  }
+
+  /** Its base has moved, and takes only a branch that is up to date. */
+  get isBehind() {
+    const { github, base } = this;
+    const rules = github.rulesOn(base, 'required_status_checks');
+    const isStrict = rules.some(({ parameters }) => parameters.strict_required_status_checks_policy);
+    if (!isStrict && !github.classicProtection(base)?.strict) return false;
+    return github.git('merge-base', base, this.headSha) !== github.tip(base);
+  }
+
+  allows(method) {
+    const { github, base } = this;
+    const isLinear =
+      github.rulesOn(base, 'required_linear_history').length > 0 || github.classicProtection(base)?.linear;
+    const lists = github.rulesOn(base, 'pull_request').map(({ parameters }) => parameters?.allowed_merge_methods);
+    return (
+      !(isLinear && method === 'merge') &&
+      [github.mergeMethods, ...lists].every((list) => !list || list.includes(method))
+    );
+  }
+
+  /** Gives the new commit, or nothing for a conflict. A rebase is made as one commit. */
+  merge(method, title = `${this.title} (#${this.number})`, message = '') {
+    const { github, base } = this;
+    const head = github.tip(this.head);
+    const tree = github.mergeTree(base, head);
+    if (!tree) return undefined;
+    const parents = method === 'merge' ? ['-p', base, '-p', head] : ['-p', base];
+    const sha = github.git('commit-tree', tree, ...parents, '-m', `${title}\n\n${message}`);
+    github.git('update-ref', `refs/heads/${base}`, sha);
+    Object.assign(this, {
+      state: 'MERGED',
+      mergeCommit: sha,
+      mergeMethod: method,
+      lastHead: head,
+      isInMergeQueue: false,
+    });
+    return sha;
+  }
+
+  dequeue(reason) {
+    this.isInMergeQueue = false;
+    this.removals.push(reason);
   }
 
   thread(body, { path = 'app.txt', line = 1, author = BOTS.coderabbit, comment, ...rest } = {}) {

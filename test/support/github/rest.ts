@@ -58,17 +58,15 @@ function createPull(github, { body }) {
 }
 
 function mergePull(pull, { body }) {
-  const { github } = pull;
+  const { merge_method: method = 'merge', commit_title: title, commit_message: message } = body;
   if (pull.state !== 'OPEN' || pull.blocked) return problem(405, pull.blocked ?? 'Pull Request is not mergeable');
-  const head = github.tip(pull.head);
-  if (body.sha && body.sha !== head) return problem(409, 'Head branch was modified. Review and try the merge again.');
-  const tree = github.mergeTree(pull.base, head);
-  if (!tree) return problem(405, 'Pull Request is not mergeable');
-  const message = `${body.commit_title ?? `${pull.title} (#${pull.number})`}\n\n${body.commit_message ?? ''}`;
-  const parents = body.merge_method === 'squash' ? ['-p', pull.base] : ['-p', pull.base, '-p', head];
-  const sha = github.git('commit-tree', tree, ...parents, '-m', message);
-  github.git('update-ref', `refs/heads/${pull.base}`, sha);
-  Object.assign(pull, { state: 'MERGED', mergeCommit: sha, lastHead: head });
+  if (body.sha && body.sha !== pull.github.tip(pull.head))
+    return problem(409, 'Head branch was modified. Review and try the merge again.');
+  if (pull.isMergeQueueEnabled) return problem(405, 'Changes must be made through the merge queue');
+  if (!pull.allows(method)) return problem(405, `The merge method ${method} is not allowed on this repository.`);
+  if (pull.isBehind) return problem(405, 'Head branch is out of date');
+  const sha = pull.merge(method, title, message);
+  if (!sha) return problem(405, 'Pull Request is not mergeable');
   return { body: { sha, merged: true, message: 'Pull Request successfully merged' } };
 }
 
@@ -103,10 +101,20 @@ function reactions(pull, request) {
 const permission = (github, _, login) =>
   github.permissions[login] ? { body: { permission: github.permissions[login] } } : NOT_FOUND;
 
-const branch = (github, _, name) =>
-  github.tip(name)
-    ? { body: { name, commit: { sha: github.tip(name) }, protected: github.protectedBranches.has(name) } }
-    : NOT_FOUND;
+function branch(github, _, name) {
+  if (!github.tip(name)) return NOT_FOUND;
+  const classic = github.classicProtection(name);
+  const contexts = classic?.checks ?? [];
+  const required_status_checks = {
+    enforcement_level: contexts.length > 0 ? 'non_admins' : 'off',
+    contexts,
+    checks: contexts.map((context) => ({ context, app_id: null })),
+  };
+  // Any ruleset makes a branch `protected`.
+  const isProtected = classic !== undefined || github.rules[name]?.length > 0;
+  const protection = { enabled: classic !== undefined, required_status_checks };
+  return { body: { name, commit: { sha: github.tip(name) }, protected: isProtected, protection } };
+}
 
 const rules = (github, request, name) => page(request, github.rules[name] ?? []);
 

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
@@ -7,6 +8,7 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { MAINTAINER, OUTSIDER, VIEWER } from './accounts.ts';
 import { answerGraphql } from './graphql.ts';
+import { faultsOfAnswer, faultsOfRequest } from './openapi.ts';
 import { PullRequest } from './pull-request.ts';
 import { PULL_ROUTES, problem } from './rest.ts';
 import { CHECK_ROUTES } from './rest-checks.ts';
@@ -21,23 +23,33 @@ class GitHub {
   denied = new Set();
   /** GraphQL fields that the server is too old for. */
   lackedFields = [];
+  /** Branches whose classic protection takes only pull requests. */
   protectedBranches = new Set();
+  /** Classic protection by branch, in more detail: `{ checks, strict, linear, mergeQueue, approvals }`. */
+  protection = {};
+  mergeMethods = ['merge', 'squash', 'rebase'];
+  /** Called each time that a pull request in the merge queue is read. It may `merge` or `dequeue` that. */
+  inMergeQueue = (pull) => pull.merge('squash');
   /** Ruleset rules by branch. */
   rules = {};
   pulls = [];
   releases = [];
   /**
-   * The checks on a commit, given how often they were polled. `{ name, conclusion, log }` is an Actions job, still
-   * running without a conclusion; `app` makes it another app's check run; `{ name, state }` is a commit status.
+   * The checks on a commit, given how often they were polled and run again. `{ name, conclusion, log }` is an Actions
+   * job, still running without a conclusion, in a run of its own: `workflow` and `event` describe that, and `run` tells
+   * two runs of one job apart. `app` makes it another app's check run. `{ name, state }` is a commit status.
    */
-  checks = (_sha, _polls) => [];
+  checks = (_sha, _polls, _reruns) => [];
   /** Called for each conversation comment that the client posts. */
   onComment = (_pull, _body) => {};
   /** Each request so far: `POST /issues/1/comments`, or `graphql Threads`. */
   requests = [];
   /** The `authorization` header of each request to the second origin, which serves logs. */
   logAuthorizations = [];
+  /** Where a REST request or answer departed from GitHub's OpenAPI description. Any of these fails the test. */
+  violations = new Set();
   faults = [];
+  reruns = {};
   polls = {};
   knownChecks = new Map();
   lastId = 2 ** 32;
@@ -80,6 +92,14 @@ class GitHub {
     }
   }
 
+  classicProtection(branch) {
+    return this.protection[branch] ?? (this.protectedBranches.has(branch) ? { approvals: 1 } : undefined);
+  }
+
+  rulesOn(branch, type) {
+    return (this.rules[branch] ?? []).filter((rule) => rule.type === type);
+  }
+
   openPullRequest(fields) {
     this.pulls.push(new PullRequest(this, { number: this.pulls.length + 1, ...fields }));
     return this.pulls.at(-1);
@@ -108,8 +128,15 @@ class GitHub {
     const label = isGraphql ? `graphql ${/^\w+ (\w+)/.exec(body.query)?.[1]}` : `${incoming.method} ${path}`;
     this.requests.push(label);
     if (incoming.headers.authorization?.split(' ')[1] !== this.token) return problem(401, 'Bad credentials');
-    const serve = async () =>
-      isGraphql ? { body: await answerGraphql(this, body) } : this.route(label, { url, body });
+    const query = Object.fromEntries(url.searchParams);
+    const rest = { method: incoming.method, path: url.pathname.slice(prefix.length), query, body };
+    for (const fault of isGraphql ? [] : faultsOfRequest(rest)) this.violations.add(fault);
+    const serve = async () => {
+      if (isGraphql) return { body: await answerGraphql(this, body) };
+      const answer = this.route(label, { url, body });
+      for (const fault of faultsOfAnswer(rest, answer)) this.violations.add(fault);
+      return answer;
+    };
     const fault = this.faults.find((item) => item.pattern.test(label) && item.skip-- <= 0 && item.times-- > 0);
     return fault ? fault.fault(serve) : serve();
   }
@@ -137,6 +164,7 @@ async function listen(onClose, handle) {
 export async function startGitHub(scratch, { enterprise = false, onClose = onTestFinished } = {}) {
   const github = new GitHub(scratch);
   const prefix = enterprise ? '/api/v3' : '';
+  onClose(() => assert.deepEqual([...github.violations], []));
   github.url = await listen(onClose, async (incoming, response) => {
     const answer = await github.answer(incoming, prefix).catch((error) => problem(400, error.stack));
     if (answer.drop) return incoming.socket.destroy();

@@ -1,5 +1,8 @@
-import { type CiVerdict, waitForCi } from '../../../github/ci.ts';
+import { readBranchRules } from '../../../github/branch-rules.ts';
+import { type CiVerdict, patienceOf, waitForCi } from '../../../github/ci.ts';
 import type { Discussion } from '../../../github/discussion.ts';
+import { expectedWorkflows } from '../../../github/expected-workflows.ts';
+import { onFault } from '../../../github/failure.ts';
 import { toRoundfixError } from '../../../system/errors.ts';
 import type { Fixer } from '../batch-item.ts';
 import { unfinished } from '../conduct.ts';
@@ -99,7 +102,7 @@ export class AddressRound {
     return {
       outcome: 'CleanUnverified',
       reason,
-      next: 'See that CI runs on this commit before you merge. A push made with GITHUB_TOKEN does not start it.',
+      next: 'See that CI runs on this commit before you merge. After a push made with GITHUB_TOKEN it awaits approval, or does not start.',
     };
   }
 
@@ -115,16 +118,14 @@ export class AddressRound {
 
   private async watchCi(): Promise<CiVerdict> {
     const { run, target, head } = this.job;
-    const { poll_interval: pollMs, check_grace_period: graceMs, review_timeout: timeoutMs } = run.config.watch;
+    const { api, pull, project } = target;
     await this.say(`pushed ${head}, and waiting for CI.`);
     run.note(`waiting for CI on ${head.slice(0, 12)}`);
-    return waitForCi(target.api, head, {
-      pollMs,
-      graceMs,
-      timeoutMs,
-      signal: run.signal,
-      pause: (ms) => run.pause(ms),
-    });
+    const branches = { head: pull.headBranch, base: pull.baseBranch };
+    const workflows = await expectedWorkflows(project.repository.objects, head, branches);
+    const rules = await readBranchRules(api, pull.baseBranch).catch(onFault(() => undefined));
+    const patience = { ...patienceOf(run.config, run.signal), pause: (ms: number) => run.pause(ms) };
+    return waitForCi(api, head, patience, { workflows, required: rules?.requiredChecks });
   }
 
   private async say(headline: string): Promise<void> {
