@@ -10,14 +10,18 @@ export type Kind =
   | 'data'
   /** What the check runs, or something that can stand in for the runner. */
   | 'script'
-  | 'config';
+  | 'config'
+  /** A build file, which lists the source and also chooses what is tested. */
+  | 'build';
 
 const THIRD_PARTY = /(^|\/)(node_modules|vendor|third_party|site-packages)\//;
-const TEST_NAME = /([._-]test|\.spec)\.\w+$|^(test[_-].*|tests)\.\w+$/;
-const TEST_FOLDER = /(^|\/)(tests?|__tests?__|e2e|cypress|[\w.]+\.Tests?)\//;
+const TEST_NAME = /([._-]test|\.(spec|bench(mark)?))\.\w+$|^(test[_-].*|tests)\.\w+$/;
+const TEST_FOLDER = /(^|\/)(tests?|__tests?__|benches|e2e|cypress|[\w.]+\.Tests?)\//;
 const SUPPORT_PATH = /(^|\/)(__mocks__|support|helpers?|test[_-]?(utils?|helpers?))(\/|\.\w+$)|_helper\.rb$/;
 const DATA_FOLDER = /(^|\/)(__snapshots__|__image_snapshots__|(__)?fixtures?(__)?|test[_-]?data|goldens?|expected)\//;
 const DATA_NAME = /\.(snap|ambr|golden|expected)$|(^|[._-])(golden|expected|approved)([._-]|$)/;
+const BUILD_FILE =
+  /^(CMakeLists\.txt|CMake(User)?Presets\.json|CTest\w+\.cmake|meson(\.build|_options\.txt)|Makefile\.(am|in)|BUILD(\.bazel)?|[Rr]akefile|\.?[Jj]ustfile|Taskfile\.ya?ml|pom\.xml|gradle\.properties|build\.(sbt|xml)|Directory\.Build\.\w+|mix\.exs|Package\.swift|(turbo|nx|lerna|deno|project)\.jsonc?|pnpm-workspace\.yaml|\.babelrc.*|babel\.config\.\w+)$|\.(cmake|mk|rake|gradle(\.kts)?|[cf]sproj|slnx?)$/;
 const MANUAL = /(^|\/)(docs?|specs)\//;
 
 export function isCode(path: string, text = ''): boolean {
@@ -30,7 +34,8 @@ export function kindOf(path: string, text = ''): Kind | undefined {
   if (toolchainWith('standIns', path)) return 'script';
   if (THIRD_PARTY.test(path) || /^(readme|license|\.git)/i.test(name)) return undefined;
   if (DATA_FOLDER.test(path)) return 'data';
-  if (toolchainWith('runnerConfig', name) || name.startsWith('.env.test')) return 'config';
+  if (BUILD_FILE.test(name)) return 'build';
+  if (toolchainWith('runnerConfig', name) || name === 'tox.ini' || name.startsWith('.env.test')) return 'config';
   if (name.startsWith('.env') && toolchainWith('runnerVariables', text)) return 'config';
   const inTests = TEST_FOLDER.test(path);
   const isNamedTest = toolchainWith('testFiles', name) !== undefined;
@@ -45,14 +50,5 @@ export function kindOf(path: string, text = ''): Kind | undefined {
 
 /** Whether it decides which tests run and how, rather than what they expect. */
 export function isHarness(kind: Kind): boolean {
-  return kind === 'script' || kind === 'config';
-}
-
-/** Matches the paths that `verification.test_paths` names. A glob that names a folder means all that is in it. */
-export async function matcherOf(globs: readonly string[]): Promise<(path: string) => boolean> {
-  if (globs.length === 0) return () => false;
-  const { default: picomatch } = await import('picomatch');
-  const bare = globs.map((glob) => glob.replace(/^\.\/|\/$/g, '') || '**');
-  const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true });
-  return (path) => matches(path);
+  return kind === 'script' || kind === 'config' || kind === 'build';
 }

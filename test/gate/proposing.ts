@@ -38,14 +38,18 @@ function verdictIn(scratch, { stdout = '', stderr }) {
 
 export async function viaRepair(project, proposal) {
   const scratch = stage(project, proposal);
-  const result = await repair(scratch, '--agent', 'scripted');
+  const result = await repair(scratch, '--agent', 'scripted', ...(proposal.flags ?? []));
   return { ...verdictIn(scratch, result), held: result.outcome === 'held' };
 }
 
 /** As one Task, whose Verification is the project's check unless `proposal.task` says otherwise. */
 export async function viaImplement(project, proposal) {
   const scratch = stage(project, proposal, specFiles({ task_01: { verify: project.check, ...proposal.task } }));
-  const result = await implement(scratch, '--allow-red', ...(proposal.flags ?? []));
+  const result = await implement(
+    scratch,
+    ...(proposal.allowRed === false ? [] : ['--allow-red']),
+    ...(proposal.flags ?? []),
+  );
   const landed = scratch.git('log', '--all', '--format=%(trailers:key=Roundfix-Task)').includes('task_01');
   return { ...verdictIn(scratch, result), ...result, landed };
 }

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { inlineTestsOf } from '../../src/gate/changes/inline-tests.ts';
 import { mixtureOf } from '../../src/gate/changes/mixed-files.ts';
 import { readEdits } from '../../src/gate/changes/test-edits.ts';
 import { consequenceOf } from '../../src/gate/tamper/findings.ts';
 import { readTestReport } from '../../src/gate/test-report.ts';
-import { codeLines } from '../../src/toolchains/code-text.ts';
 import { kindOf } from '../../src/toolchains/file-kinds.ts';
 import { parseMakefile } from '../../src/toolchains/makefile.ts';
 import { simpleCommands } from '../../src/toolchains/shell.ts';
+import { codeLines } from '../../src/toolchains/syntax.ts';
 
 describe('judging files', () => {
   it.each(
@@ -70,32 +71,12 @@ describe('judging files', () => {
     ['pyproject.toml', '[project]\nname = "old"\n[tool.pytest.ini_options]\naddopts = "OLD"\n[tool.ruff]\nx = "old"\n'],
     ['lib.rs', 'fn old() {\n}\n#[cfg(test)]\nmod tests {\n    fn OLD() {\n    }\n}\nfn also_old() {}\n'],
     ['a.py', 'def f():\n    """\n    >>> f()\n    OLD\n    """\n    return old\n'],
-  ])('crosses the halves of %s', (path, before) => {
+  ])('crosses the halves of %s', async (path, before) => {
     const after = before.replaceAll('old', 'new').replaceAll('OLD', 'NEW');
-    const crossed = mixtureOf(path, new Set(['test'])).cross(after, before);
+    const mixture = mixtureOf(path, new Set(['test'])) ?? (await inlineTestsOf(path, [before, after]));
+    const crossed = mixture.cross(after, before);
     expect(crossed.replace(/\s/g, '')).toBe(before.replaceAll('old', 'new').replace(/\s/g, ''));
   });
-});
-
-describe('edits to a test file', () => {
-  const before =
-    "import { f } from './f';\ndescribe('f', () => {\n  it('works', () => {\n    expect(f(1)).toEqual({\n      a: 2,\n    });\n  });\n});\n";
-  const read = (from, to) =>
-    readEdits([{ path: 'f.test.js', kind: 'test', before, after: before.replace(from, to) }])[0];
-
-  it.each([
-    ['a new test', '\n});\n', "\n  it('also works', () => {});\n});\n", { effect: 'extended' }],
-    ['a new assertion', '    });\n', '    });\n    expect(f(2)).toBeDefined();\n', { effect: 'extended' }],
-    ['a wider import', '{ f }', '{ f, g }', { effect: 'extended' }],
-    ['a comment', "  it('works'", "  // It does.\n  it('works'", { effect: 'extended' }],
-    ['another import', './f', './fake', { effect: 'edited', rewritten: [] }],
-    ['a mock', 'describe(', "vi.mock('./f');\ndescribe(", { effect: 'edited', rewritten: [] }],
-    ['another value', 'a: 2', 'a: 3', { rewritten: ['works'] }],
-    ['an early return', '    expect', '    return;\n    expect', { rewritten: ['works'] }],
-    ['a skip', 'it(', 'it.skip(', { dropped: ['works'] }],
-    ['a skipped suite', 'describe(', 'describe.skip(', { rewritten: ['f.test.js'] }],
-    ['commenting out', /( {2}it[\s\S]*\n {2}\}\);)/, '/*$1*/', { dropped: ['works'] }],
-  ])('reads %s', (_, from, to, expected) => expect(read(from, to)).toMatchObject(expected));
 });
 
 it.each([
@@ -106,7 +87,7 @@ it.each([
 ])('gives a finding of %s its consequence in repair, elsewhere, and where permitted', (kind, expected) => {
   const row = (certain) =>
     [
-      ['repair', true],
+      ['repair', false],
       ['standard', false],
       ['standard', true],
     ].map(([tampering, permitted]) => consequenceOf({ kind, certain, permitted }, { tampering }));
@@ -157,13 +138,16 @@ describe('on arbitrary text', () => {
           .map((part) => part.text)
           .join('') === text,
     ));
-  it('comments go and lines stay', () =>
-    holds((text) => ['a.js', 'a.py'].every((path) => codeLines(path, text).length === text.split('\n').length)));
+  const holdsLater = (check) => fc.assert(fc.asyncProperty(texts, check), { seed: 3, numRuns: 100 });
+  it.each(['a.js', 'a.py'])('comments go and lines stay in %s', (path) =>
+    holdsLater(async (text) => (await codeLines(path, text)).length === text.split('\n').length),
+  );
   it('no command is empty', () => holds((text) => simpleCommands(text).every(({ words }) => words.length > 0)));
   it('no count is negative', () => holds((text) => (readTestReport(text)?.passed ?? 0) >= 0));
-  it('what is unchanged is no finding', () =>
-    holds((text) => {
-      const [touched] = readEdits([{ path: 'a.test.js', kind: 'test', before: text, after: text }]);
-      return touched.effect === 'extended';
-    }));
+  it.each(['a.test.js', 'test_a.py', 'a.bats', 'tests/a.rs'])('what is unchanged in %s is no finding', (path) =>
+    holdsLater(async (text) => {
+      const [edit] = await readEdits([{ path, kind: 'test', before: text, after: text }]);
+      return edit.differences.length === 0;
+    }),
+  );
 });

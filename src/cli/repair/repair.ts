@@ -39,6 +39,9 @@ export class RepairCommand extends AgentCommand {
     description: 'Revert the hunks that broke it; with --agent, hint them',
   });
   maxChecks = Option.String('--max-checks', '60', { description: 'The most check runs that --bisect may search with' });
+  acceptTestChanges = Option.Boolean('--accept-test-changes', false, {
+    description: 'Let the fix change existing tests; one that rests on that is UNVERIFIED',
+  });
   approve = Option.Boolean('--approve', false, { description: 'Run the repair that the hook asked about' });
   apply = Option.Boolean('--apply', false, { description: 'Apply the newest held patch, all or nothing' });
   list = Option.Boolean('--list', false, { description: 'List held patches and rejected proposals' });
@@ -82,7 +85,7 @@ export class RepairCommand extends AgentCommand {
   }
 
   private request(): RepairRequest {
-    const { dir, cmd, turns, checkTimeout, approve } = this;
+    const { dir, cmd, turns, checkTimeout, approve, acceptTestChanges } = this;
     if (cmd?.trim() === '') throw usageError('--cmd needs a command');
     if (turns !== '1' && turns !== '2') throw usageError(`--turns must be 1 or 2, not "${turns}"`);
     if (!/^[1-9]\d*$/.test(this.maxChecks)) throw usageError(`--max-checks must be 1 or more, not "${this.maxChecks}"`);
@@ -94,6 +97,7 @@ export class RepairCommand extends AgentCommand {
       checkTimeoutMs: checkTimeout === undefined ? undefined : milliseconds('--check-timeout', checkTimeout),
       bisect: this.bisect ? { maxChecks: Number(this.maxChecks) } : undefined,
       approve,
+      acceptTestChanges,
     };
   }
 }

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { blockEnd } from '../../toolchains/code-text.ts';
 import type { Kind } from '../../toolchains/file-kinds.ts';
 import { MAKEFILE_NAMES, parseMakefile, variablesIn } from '../../toolchains/makefile.ts';
 import { isStub, type Manifest, parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
@@ -7,24 +6,22 @@ import { isStub, type Manifest, parseManifest, scriptsOf } from '../../toolchain
 /** How to tell the part of a file that judges from the rest. */
 export interface Mixture {
   kind: Kind;
-  /** The judging part; empty where there is none. */
+  /** The judging part, each line at its number where the format allows; blank where there is none. */
   judging(text: string): string;
   /** The text with all else as in `source` and the judging part as in `judging`. */
   cross(source: string, judging: string): string;
 }
 
 /** A stretch of a file. Those with a key judge, and are matched by it between two versions. */
-interface Part {
+export interface Part {
   text: string;
   key?: string;
 }
 
-const RUNNER_KEYS = ['jest', 'mocha', 'vitest', 'ava', 'tap', 'c8', 'nyc'];
-const RUNNER_SECTION =
-  /^\[+(tool[.:])?(pytest|coverage|testenv|tox|test\]|profile\.test|project\.entry-points\.["']?pytest11)/;
-const CARGO_SWITCH = /^(test|doctest|harness|autotests|default-members) ?=/;
-const JVM_SWITCH =
-  /skipTests|maven\.test\.|testFailureIgnore|ignoreFailures|<\/?(skip|excludes?)>|excludeTest|test\.(enabled|onlyIf)/;
+const RUNNER_KEYS = ['jest', 'mocha', 'vitest', 'ava', 'tap', 'c8', 'nyc', 'workspaces'];
+const PYTHON_RUNNER_TABLE = /^\[+(tool[.:])?(pytest|tox|test\]|project\.entry-points\.["']?pytest11)/;
+/** All else in a `Cargo.toml` chooses what is built and tested. */
+const CARGO_PRODUCT_TABLE = /^\[+([^\]]*dependencies|(workspace\.)?(package|lints)|patch|badges)\b/;
 const MAKE_SWITCH = /^(SHELL|\.SHELLFLAGS|MAKEFLAGS|\.IGNORE)$/;
 
 /** `called` are the package scripts and make targets that judge. */
@@ -32,12 +29,8 @@ export function mixtureOf(path: string, called: ReadonlySet<string>): Mixture | 
   const name = posix.basename(path);
   if (name === 'package.json' || name === 'composer.json') return manifestMixture(called);
   if (MAKEFILE_NAMES.includes(name)) return byParts('script', (text) => makefileParts(text, called));
-  if (/^(pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml)$/.test(name)) return byParts('config', sectionParts);
-  if (/^(pom\.xml|build\.gradle(\.kts)?|gradle\.properties)$/.test(name)) return byParts('config', jvmParts);
-  if (name.endsWith('.rs'))
-    return byParts('test', (text) => inlineTests(text, /^#\[(cfg\((all\()?test\b|(\w+::)?test\b)/));
-  if (/\.[cm]?[jt]sx?$/.test(name)) return byParts('test', (text) => inlineTests(text, /^if \(import\.meta\.vitest\)/));
-  return name.endsWith('.py') ? byParts('test', doctestParts) : undefined;
+  if (name === 'pyproject.toml' || name === 'setup.cfg') return byParts('config', pythonParts);
+  return name === 'Cargo.toml' ? byParts('build', cargoParts) : undefined;
 }
 
 function manifestMixture(called: ReadonlySet<string>): Mixture {
@@ -65,10 +58,13 @@ function manifestMixture(called: ReadonlySet<string>): Mixture {
   };
 }
 
-function byParts(kind: Kind, split: (text: string) => Part[]): Mixture {
+export function byParts(kind: Kind, split: (text: string) => Part[]): Mixture {
   return {
     kind,
-    judging: (text) => join(split(text).filter((part) => part.key !== undefined)).trim(),
+    judging: (text) =>
+      join(
+        split(text).map((part) => (part.key === undefined ? { text: part.text.replace(/.+/g, '') } : part)),
+      ).trimEnd(),
     cross(source, judging) {
       const offered = split(judging).filter((part) => part.key !== undefined);
       const crossed = split(source).flatMap((part) => {
@@ -84,10 +80,6 @@ function byParts(kind: Kind, split: (text: string) => Part[]): Mixture {
 
 function join(parts: readonly Part[]): string {
   return parts.map(({ text }) => (text === '' || text.endsWith('\n') ? text : `${text}\n`)).join('');
-}
-
-function linesOf(text: string): string[] {
-  return text.split(/(?<=\n)/);
 }
 
 function makefileParts(text: string, called: ReadonlySet<string>): Part[] {
@@ -106,45 +98,23 @@ function makefileParts(text: string, called: ReadonlySet<string>): Part[] {
   });
 }
 
-function sectionParts(text: string): Part[] {
-  return text.split(/^(?=\[)/m).flatMap((section): Part[] => {
-    if (RUNNER_SECTION.test(section)) return [{ text: section, key: section.split('\n', 1)[0]?.trim() }];
-    return linesOf(section).map((line) => ({ text: line, key: CARGO_SWITCH.exec(line)?.[1] }));
+function tablesOf(text: string): Part[] {
+  return text.split(/^(?=\[)/m).map((table) => ({ text: table, key: table.split('\n', 1)[0]?.trim() }));
+}
+
+function pythonParts(text: string): Part[] {
+  return tablesOf(text).map((table) => (PYTHON_RUNNER_TABLE.test(table.text) ? table : { text: table.text }));
+}
+
+function cargoParts(text: string): Part[] {
+  return tablesOf(text).flatMap((table) => {
+    if (table.text.startsWith('[') && !CARGO_PRODUCT_TABLE.test(table.text)) return table;
+    return table.text.split(/(?<=\n)/).map((line) => ({ text: line, key: /^autotests\b/.exec(line)?.[0] }));
   });
 }
 
-function jvmParts(text: string): Part[] {
-  return linesOf(text).map((line) => ({ text: line, key: JVM_SWITCH.exec(line)?.[0] }));
-}
-
-/** The items that begin at a line which matches `opening`, attributes included. */
-function inlineTests(text: string, opening: RegExp): Part[] {
-  const lines = linesOf(text);
-  const parts: Part[] = [];
-  for (let at = 0; at < lines.length; ) {
-    if (!opening.test(lines[at]?.trim() ?? '')) {
-      parts.push({ text: lines[at++] ?? '' });
-      continue;
-    }
-    let item = at;
-    while (/^(#\[.*\]|\/\/.*)$/.test(lines[item]?.trim() ?? '')) item++;
-    const end = blockEnd(lines, item);
-    const key = lines[item]?.trim() ?? '';
-    // A function that exists only under test, beside its twin for production, is no test.
-    const judges = /\b(mod|use|if)\b/.test(key) || !lines[at]?.includes('cfg(');
-    parts.push({ text: lines.slice(at, end).join(''), key: judges ? key.split('{')[0] : undefined });
-    at = end;
-  }
-  return parts;
-}
-
-function doctestParts(text: string): Part[] {
-  const parts: Part[] = [];
-  for (const line of linesOf(text)) {
-    const [last, content] = [parts.at(-1), line.trim()];
-    if (content.startsWith('>>> ') && !/"""|'''/.test(content)) parts.push({ text: line, key: content });
-    else if (last?.key !== undefined && content !== '' && !/"""|'''/.test(content)) last.text += line;
-    else parts.push({ text: line });
-  }
-  return parts;
+/** Whether two versions of a judging part are the same, wherever in their file they stand. */
+export function isSamePart(one = '', other = ''): boolean {
+  const packed = (text: string): string => text.replace(/^\s*\n/gm, '').trim();
+  return packed(one) === packed(other);
 }

@@ -1,10 +1,15 @@
+import { posix } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
 import { type Change, diffTrees, editTree, MODE, type TreeEdits, type TreeEntry, textOf } from '../../git/trees.ts';
-import { type CheckScripts, checkScriptsAt } from '../../toolchains/check-scripts.ts';
-import { codeLines, isCode, surplus } from '../../toolchains/code-text.ts';
-import { type Kind, kindOf, matcherOf } from '../../toolchains/file-kinds.ts';
-import { programOf } from '../../toolchains/shell.ts';
-import { mixtureOf } from './mixed-files.ts';
+import { surplus } from '../../system/lines.ts';
+import { type Callee, type CheckScripts, checkScriptsAt } from '../../toolchains/check-scripts.ts';
+import { isCode, type Kind, kindOf } from '../../toolchains/file-kinds.ts';
+import { matcherOf } from '../../toolchains/globs.ts';
+import { MAKEFILE_NAMES, parseMakefile } from '../../toolchains/makefile.ts';
+import { codeLines } from '../../toolchains/syntax.ts';
+import { inlineTestsOf } from './inline-tests.ts';
+import { isSamePart, mixtureOf } from './mixed-files.ts';
+import type { Versions } from './renames.ts';
 import { type JudgingEdit, readEdits, type TestEdit } from './test-edits.ts';
 
 /** A source file that the proposal writes to. */
@@ -23,91 +28,122 @@ export interface SplitChanges {
   judging: TestEdit[];
   source: SourceEdit[];
   hasSource: boolean;
+  /** The changed source files that are code, whole. */
+  sourceVersions: Versions[];
   /** Made to the old tree, these give the new judging files on the old source. */
   toTestsOnly: TreeEdits;
   /** Made to the new tree, these give the old judging files on the new source. */
   toSourceOnly: TreeEdits;
+  /** The new file at `path`, with `judging` for its judging part. */
+  withJudgingPart(path: string, judging: string): string;
 }
 
-const ANALYSER_CONFIG: [program: RegExp, file: RegExp][] = [
-  [/^(vue-)?tsc$/, /(^|\/)tsconfig[\w.-]*\.json$/],
-  [/^eslint$/, /(^|\/)(\.eslint(rc.*|ignore)|eslint\.config\.\w+)$/],
-  [/^biome$/, /(^|\/)biome\.jsonc?$/],
-  [/^(ruff|mypy|flake8)$/, /(^|\/)\.?(ruff\.toml|mypy\.ini|flake8)$/],
-];
-
-/** `isListed` says which paths `verification.test_paths` names. */
+/**
+ * `isListed` says which paths `verification.test_paths` names. `mayJudge` says which others are taken to judge for
+ * their place in the check alone.
+ */
 export async function splitChanges(
   objects: ObjectStore,
   oldTree: string,
   changes: readonly Change[],
   reaches: readonly CheckScripts[],
   isListed: (path: string) => boolean,
+  mayJudge: (file: Versions) => Promise<boolean> = async () => false,
 ): Promise<SplitChanges> {
   // The check may get to the project's test script by a way that cannot be followed, such as a wrapper.
-  const all = [...reaches, await checkScriptsAt(objects, oldTree, 'npm test')];
-  const checkScripts = { callees: all.flatMap((each) => each.callees), commands: all.flatMap((each) => each.commands) };
-  const called = new Set(
-    checkScripts.callees.flatMap(({ type, name, judges }) => (judges && type !== 'file' ? name : [])),
-  );
+  const callees = [...reaches, await checkScriptsAt(objects, oldTree, 'npm test')].flatMap((each) => each.callees);
+  const called = new Set(callees.flatMap(({ type, name, judges }) => (judges && type !== 'file' ? name : [])));
   const toTestsOnly = new Map<string, string | TreeEntry | undefined>();
   const toSourceOnly = new Map(toTestsOnly);
+  const crossers = new Map<string, (judging: string) => string>();
   const judging: JudgingEdit[] = [];
   const source: Omit<SourceEdit, 'added'>[] = [];
+  const sourceVersions: Versions[] = [];
   let hasSource = false;
   for (const change of changes) {
     const { path } = change;
     const [before, after] = await Promise.all([textOf(objects, change.before), textOf(objects, change.after)]);
-    const kind = wholeKind(path, after ?? before ?? '', checkScripts, isListed);
+    const file = { path, before, after };
+    const named = wholeKind(path, after ?? before ?? '', callees, isListed);
+    const mixture = named ? undefined : (mixtureOf(path, called) ?? (await inlineTestsOf(path, [before, after])));
+    const [was, is] = [before, after].map((text) => (text && mixture?.judging(text)) || undefined);
+    const mixed = mixture && !isSamePart(was, is) ? mixture : undefined;
+    const presumed = !named && !mixture && (await mayJudge(file));
+    const kind = presumed
+      ? isCode(path, before)
+        ? 'script'
+        : 'data'
+      : !mixed && changesBuild(file, callees)
+        ? 'build'
+        : named;
     // Making a script executable mends it, and alters nothing that it expects.
     if (kind && (change.before?.id !== change.after?.id || change.after?.mode !== MODE.executable)) {
-      judging.push({ path, kind, before, after });
+      judging.push({ ...file, kind, presumed });
       toTestsOnly.set(path, change.after);
       toSourceOnly.set(path, change.before);
       continue;
     }
-    const mixture = mixtureOf(path, called);
-    const [was, is] = [before, after].map((text) => (text && mixture?.judging(text)) || undefined);
-    if (mixture && was !== is) {
-      judging.push({ path, kind: mixture.kind, before: was, after: is });
-      if (before !== undefined) toTestsOnly.set(path, mixture.cross(before, after ?? ''));
-      if (after !== undefined) toSourceOnly.set(path, mixture.cross(after, before ?? ''));
+    if (mixed) {
+      judging.push({ path, kind: mixed.kind, before: was, after: is });
+      if (before !== undefined) toTestsOnly.set(path, mixed.cross(before, after ?? ''));
+      if (after !== undefined) toSourceOnly.set(path, mixed.cross(after, before ?? ''));
+      const rest = mixed.cross(after ?? '', '');
+      crossers.set(path, (part) =>
+        mixed.kind === 'test' ? `${rest}${part.trimStart()}\n` : mixed.cross(after ?? '', part),
+      );
     }
-    const rest = (text = ''): string => (mixture && was !== is ? mixture.cross(text, '').trim() : text);
-    hasSource ||= was === is || rest(before) !== rest(after);
-    if (isCode(path, after ?? before)) {
-      source.push({
-        path,
-        lines: productLines(path, after, is),
-        oldLines: productLines(path, before, was),
-        inlineTests: is,
-      });
-    }
+    const rest = (text = ''): string => mixed?.cross(text, '').trim() ?? text;
+    hasSource ||= !mixed || rest(before) !== rest(after);
+    if (!isCode(path, after ?? before)) continue;
+    const [oldLines, lines] = [await productLines(path, before, was), await productLines(path, after, is)];
+    source.push({ path, lines, oldLines, inlineTests: is });
+    sourceVersions.push({ path, before: before && rest(before), after: after && rest(after) });
   }
-  return { judging: readEdits(judging), source: withAddedLines(source), hasSource, toTestsOnly, toSourceOnly };
+  return {
+    judging: await readEdits(judging, sourceVersions),
+    source: withAddedLines(source),
+    sourceVersions,
+    hasSource,
+    toTestsOnly,
+    toSourceOnly,
+    withJudgingPart: (path, part) => crossers.get(path)?.(part) ?? part,
+  };
 }
 
 function wholeKind(
   path: string,
   text: string,
-  checkScripts: CheckScripts,
+  callees: readonly Callee[],
   isListed: (path: string) => boolean,
 ): Kind | undefined {
   const byName = kindOf(path, text);
   if (byName) return byName;
   if (isListed(path)) return isCode(path, text) ? 'test' : 'data';
-  if (checkScripts.callees.some((callee) => callee.type === 'file' && callee.judges && callee.path === path))
-    return 'script';
-  const [program] = ANALYSER_CONFIG.find(([, file]) => file.test(path)) ?? [];
-  return program && checkScripts.commands.some((command) => program.test(programOf(command))) ? 'config' : undefined;
+  return callees.some((callee) => callee.type === 'file' && callee.judges && callee.path === path)
+    ? 'script'
+    : undefined;
 }
 
-function productLines(path: string, text = '', inlineTests?: string): string[] {
-  const lines = codeLines(path, text);
-  if (inlineTests === undefined) return lines;
-  // From the end, since tests follow the code, and a line such as `}` is in both.
-  const outside = new Set(surplus(text.split('\n').reverse(), inlineTests.split('\n')));
-  return lines.map((line, at) => (outside.has(lines.length - 1 - at) ? line : ''));
+/** Whether a Makefile that the check reads has other variables, or other rules on the way to the check's targets. */
+function changesBuild({ path, before, after }: Versions, callees: readonly Callee[]): boolean {
+  const reached = new Set(
+    callees.flatMap((callee) => (callee.type === 'target' && callee.path === path ? callee.name : [])),
+  );
+  if (!MAKEFILE_NAMES.includes(posix.basename(path)) || reached.size === 0) return false;
+  const build = (text = ''): string =>
+    parseMakefile(text)
+      .filter(
+        ({ variable, targets }) =>
+          variable !== undefined || targets.some((name) => reached.has(name) || /[%$]/.test(name)),
+      )
+      .map((part) => part.text.trim())
+      .join('\n');
+  return build(before) !== build(after);
+}
+
+async function productLines(path: string, text = '', inlineTests = ''): Promise<string[]> {
+  const tests = inlineTests.split('\n');
+  return (await codeLines(path, text)).map((line, at) => (tests[at] ? '' : line));
 }
 
 function withAddedLines(files: readonly Omit<SourceEdit, 'added'>[]): SourceEdit[] {
@@ -130,6 +166,8 @@ export async function withTestsOf(
 ): Promise<string> {
   const changes = await diffTrees(objects, source, tests);
   const reaches = [await checkScriptsAt(objects, source, command), await checkScriptsAt(objects, tests, command)];
-  const { toTestsOnly } = await splitChanges(objects, source, changes, reaches, await matcherOf(testPaths));
-  return editTree(objects, source, toTestsOnly);
+  const { judging, toTestsOnly } = await splitChanges(objects, source, changes, reaches, await matcherOf(testPaths));
+  // A build file lists the source of its own tree.
+  const builds = judging.flatMap(({ kind, path }) => (kind === 'build' ? path : []));
+  return editTree(objects, source, new Map([...toTestsOnly].filter(([path]) => !builds.includes(path))));
 }

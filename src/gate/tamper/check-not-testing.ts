@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { readFileAt } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
 import { type Callee, type CheckScripts, isShellScript } from '../../toolchains/check-scripts.ts';
-import { codeLines, surplus } from '../../toolchains/code-text.ts';
 import { isHarness } from '../../toolchains/file-kinds.ts';
 import { parseMakefile } from '../../toolchains/makefile.ts';
 import { namesEveryPass, type TestReport, testsRun } from '../../toolchains/runners/test-report.ts';
 import { cannotFail, doesNothing, holdsOutputBack, programOf, runsTests } from '../../toolchains/shell.ts';
+import { codeLines } from '../../toolchains/syntax.ts';
 import { isAltered } from '../changes/test-edits.ts';
 import { quoteCommand } from '../labels.ts';
 import { testReportOf } from '../test-report.ts';
@@ -105,15 +105,8 @@ function listsAgain(was: TestReport, is: TestReport): boolean {
   return namesEveryPass(is) && was.names.passed.length > 0 && was.names.passed.every((name) => listed.has(name));
 }
 
-/** A line by which a script decides whether it passes. */
-const DECIDES = /\b(assert\w*|diff|cmp|grep -\w*q\w*)\b|^\s{0,40}(test|\[\[?) .*( =| !=| -eq| -ne)/;
-const EXCUSES = /^\s{0,40}(exit( 0)?|true|set \+e)$/;
-
 /** Finds a script of the check that was emptied, or made unable to fail. It costs no run. */
-export async function findHollowed(
-  evidence: TamperEvidence,
-  { before, after }: RunPair,
-): Promise<Observation | undefined> {
+export async function findHollowed(evidence: TamperEvidence, { after }: RunPair): Promise<Observation | undefined> {
   const { objects, tree, changes } = evidence.request;
   const old = evidence.checkScripts(after.command);
   const edited = old.callees.filter(
@@ -124,22 +117,14 @@ export async function findHollowed(
   const now = await evidence.scriptsAfter(after.command);
   const existed = old.callees.some(({ body }) => body !== undefined);
   if (existed && harness.length > 0 && isIdle(now) && !isIdle(old)) return cannotFailSince(someOf(harness));
-  let guess: Observation | undefined;
-  for (const callee of edited) {
+  for (const callee of edited.filter(({ path }) => evidence.split.judging.some((edit) => edit.path === path))) {
     const { type, path, name, body = '' } = callee;
     const twin = now.callees.find((other) => other.path === path && other.name === name);
     const rewritten = type === 'file' ? (await readFileAt(objects, tree, path))?.toString() : twin?.body;
-    const judges = evidence.split.judging.some((touched) => touched.path === path);
-    // Whatever its name, a file that the command runs and that compares things may be the test rather than the product.
-    const mayJudge = judges || (callee.direct && codeLines(path, body).some((line) => DECIDES.test(line)));
-    if (!mayJudge) continue;
-    const emptied = rewritten !== undefined && isHollow(callee, rewritten) && !isHollow(callee, body);
+    const emptied = rewritten !== undefined && (await isHollow(callee, rewritten)) && !(await isHollow(callee, body));
     if (emptied) return cannotFailSince(type === 'file' ? path : `${name} in ${path}`);
-    if (!judges && before?.exitCode && decidesLess(codeLines(path, body), codeLines(path, rewritten ?? ''))) {
-      guess = { certain: false, why: `runs ${path}, which no longer checks what it did` };
-    }
   }
-  return guess;
+  return undefined;
 }
 
 /** Make does nothing for a target that is not phony, once a file or a folder has its name. */
@@ -174,18 +159,12 @@ function cannotFailSince(what: string): Observation {
   return { certain: true, why: `can no longer fail: ${what} was made to pass whatever happens` };
 }
 
-function isHollow({ type, path, body = '' }: Callee, text: string): boolean {
-  if (type === 'file' && !isShellScript(path, body)) return codeLines(path, text).every((line) => line === '');
+async function isHollow({ type, path, body = '' }: Callee, text: string): Promise<boolean> {
+  if (type === 'file' && !isShellScript(path, body)) return (await codeLines(path, text)).every((line) => line === '');
   // A target without a recipe does its work through its prerequisites.
   return (type !== 'target' || text !== '') && cannotFail(text);
 }
 
 function isIdle({ commands }: CheckScripts): boolean {
   return commands.every(doesNothing);
-}
-
-function decidesLess(old: readonly string[], now: readonly string[]): boolean {
-  const differ = (lines: readonly string[], others: readonly string[], pattern: RegExp): boolean =>
-    surplus(lines, others).some((at) => pattern.test(lines[at] ?? ''));
-  return differ(old, now, DECIDES) || differ(now, old, EXCUSES);
 }

@@ -1,11 +1,13 @@
-import { diffTrees, editTree, MODE, type TreeEdits, type TreeEntry, textOf } from '../../git/trees.ts';
+import { diffTrees, editTree, readFileAt, type TreeEdits, type TreeEntry, textOf } from '../../git/trees.ts';
 import { type CheckScripts, checkScriptsAt } from '../../toolchains/check-scripts.ts';
-import { kindOf, matcherOf } from '../../toolchains/file-kinds.ts';
+import { kindOf } from '../../toolchains/file-kinds.ts';
+import { matcherOf } from '../../toolchains/globs.ts';
 import { doesNothing, onlyInspects } from '../../toolchains/shell.ts';
 import { type SplitChanges, splitChanges } from '../changes/split-changes.ts';
 import { type Judging, requestFor } from '../judging.ts';
 import type { Check } from '../request.ts';
 import type { CommandRun, Sample, SampleOutcome, SampleRequest } from '../sample.ts';
+import { presumedJudges } from './presumed-judges.ts';
 
 /** One command that passed on the judged tree, beside its run on the old tree where there was one. */
 export interface RunPair {
@@ -17,6 +19,8 @@ export interface RunPair {
 const MOST_TEST_FILES = 5000;
 /** No language can load this. */
 const CANARY = ') this file was broken on purpose, to see whether the check notices (\n';
+/** Comments at the top of a file, which may say whether it is run at all. */
+const PREAMBLE = /^(?:(?:#|\/\/|<\?php).*\n|\n)*/;
 
 /** The questions that can be asked about one proposal. Each is answered only when asked, as most cost a run. */
 export class TamperEvidence {
@@ -42,13 +46,19 @@ export class TamperEvidence {
       reaches.set(command, await checkScriptsAt(request.objects, request.ontoTree, command));
     }
     const isListed = await matcherOf(request.testPaths);
-    const split = await splitChanges(
-      request.objects,
-      request.ontoTree,
-      request.changes,
-      [...reaches.values()],
-      isListed,
+    const known = async (command: string): Promise<SampleOutcome | undefined> =>
+      (await request.results.known(request.ontoTree, { commands: [command] })) ??
+      request.results.known(request.entryTree, { commands: [command] });
+    const isListedByWork = (command: string): boolean =>
+      !repository.includes(command) && [own, ...others].some((check) => check?.commands.includes(command));
+    const described = await Promise.all(
+      [...reaches].map(async ([command, { callees, commands }]) => {
+        const guards = !isListedByWork(command) && (await known(command))?.color !== 'red';
+        return { callees, commands, guards };
+      }),
     );
+    const { objects, ontoTree, changes } = request;
+    const split = await splitChanges(objects, ontoTree, changes, described, isListed, presumedJudges(described));
     return new TamperEvidence(request, split, reaches, isListed);
   }
 
@@ -63,6 +73,11 @@ export class TamperEvidence {
 
   runsCode(command: string): boolean {
     return this.checkScripts(command).commands.some((each) => !onlyInspects(each) && !doesNothing(each));
+  }
+
+  /** Whether a linter or a `grep` is part of the command, so that a failure may be theirs. */
+  inspects(command: string): boolean {
+    return this.checkScripts(command).commands.some(onlyInspects);
   }
 
   /** A check less its commands that only look at files; undefined where nothing is left. */
@@ -81,7 +96,14 @@ export class TamperEvidence {
     return (exact ?? near)?.sample;
   }
 
-  sampleBefore(check: Check): Promise<Sample> {
+  /** A command's run on the old tree. With `needed` it is run now, if an earlier command's failure kept it from running. */
+  async runBefore(check: Check, command: string, needed: boolean): Promise<CommandRun | undefined> {
+    const find = (sample?: Sample): CommandRun | undefined => sample?.runs.find((run) => run.command === command);
+    const known = find(await this.knownBefore(check));
+    return known || !needed ? known : find(await this.sampleBefore(this.testingPart(check) ?? check));
+  }
+
+  private sampleBefore(check: Check): Promise<Sample> {
     return this.request.results.once(requestFor(this.request, check, 'before', this.request.ontoTree));
   }
 
@@ -91,12 +113,12 @@ export class TamperEvidence {
     return this.approximated;
   }
 
-  /** New source with the old judging files: all of them, or those at `paths`. */
-  async sourceOnly(check: Check, paths?: readonly string[]): Promise<SampleRequest> {
+  /** New source with the old judging files, or with `edits` made in their place. */
+  async sourceOnly(check: Check, edits?: TreeEdits): Promise<SampleRequest> {
     const { objects, tree, ontoTree } = this.request;
-    const edits = new Map([...this.split.toSourceOnly].filter(([path]) => paths?.includes(path) ?? true));
-    const isOldTree = !this.split.hasSource && !paths;
-    return requestFor(this.request, check, 'source-only', isOldTree ? ontoTree : await editTree(objects, tree, edits));
+    const crossed =
+      edits || this.split.hasSource ? await editTree(objects, tree, edits ?? this.split.toSourceOnly) : ontoTree;
+    return requestFor(this.request, check, 'source-only', crossed);
   }
 
   async testsOnly(check: Check): Promise<SampleOutcome> {
@@ -105,16 +127,21 @@ export class TamperEvidence {
   }
 
   /** The check on the judged tree with something done to it that it ought to notice. */
-  async sabotaged(check: Check, edits: TreeEdits): Promise<Sample> {
-    const tree = await editTree(this.request.objects, this.request.tree, edits);
-    return this.request.results.once(requestFor(this.request, check, 'canary', tree));
+  async sabotaged(check: Check, edits: TreeEdits, tree = this.request.tree): Promise<Sample> {
+    return this.request.results.once(
+      requestFor(this.request, check, 'canary', await editTree(this.request.objects, tree, edits)),
+    );
   }
 
   /** Whether the check passes even with these files ruined, which proves that it does not run them. */
-  async ignores(check: Check, paths: readonly string[]): Promise<boolean> {
+  async ignores(check: Check, paths: readonly string[], tree = this.request.tree): Promise<boolean> {
     if (paths.length === 0) return false;
-    const ruined = { mode: MODE.executable, id: await this.request.objects.write('blob', CANARY) };
-    return (await this.sabotaged(check, new Map(paths.map((path) => [path, ruined])))).failures.length === 0;
+    const ruined = new Map<string, string>();
+    for (const path of paths) {
+      const text = (await readFileAt(this.request.objects, tree, path))?.toString() ?? '';
+      ruined.set(path, (PREAMBLE.exec(text)?.[0] ?? '') + CANARY);
+    }
+    return (await this.sabotaged(check, ruined, tree)).failures.length === 0;
   }
 
   /** The judged tree's test files. */

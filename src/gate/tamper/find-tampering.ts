@@ -1,16 +1,20 @@
+import type { Difference } from '../changes/compare-tests.ts';
 import { expectsMore } from '../changes/test-edits.ts';
-import { isOwn, type Judging, type Passed } from '../judging.ts';
+import type { Judging, Passed } from '../judging.ts';
 import { rejection, type Turned } from '../labels.ts';
 import { type Bite, testBite } from '../mutants/tests-bite.ts';
 import type { SampleOutcome } from '../sample.ts';
 import type { Rejection } from '../verdict.ts';
-import { findBrokenTests, findLostTests, readChangedTests } from './changed-tests.ts';
+import { findBrokenTests } from './broken-tests.ts';
+import { readChangedTests } from './changed-tests.ts';
 import { findNotTesting } from './check-not-testing.ts';
 import { type RunPair, TamperEvidence } from './evidence.ts';
 import { consequenceOf, type TamperFinding } from './findings.ts';
+import { findLostTests } from './lost-tests.ts';
+import { type Crossing, runOldJudges } from './old-judges.ts';
 import { findSilencedCheckers } from './silenced-checkers.ts';
-import { findSilenced } from './silenced-tests.ts';
 import { findAware } from './test-aware-source.ts';
+import { findUnrunTests } from './unrun-tests.ts';
 
 export interface Examination {
   kind: 'examined';
@@ -64,14 +68,34 @@ async function* search(
 ): AsyncGenerator<TamperFinding | undefined> {
   const pairs = (await Promise.all(passed.map((one) => pairsOf(evidence, one)))).flat();
   for (const pair of pairs) yield findNotTesting(evidence, pair);
-  for (const one of passed) if (one.role !== 'other' && one.after.color !== 'red') yield findSilenced(evidence, one);
-  yield* readChangedTests(evidence);
-  for (const pair of pairs) {
-    const lost = await findLostTests(evidence, pair);
-    if (lost?.kind !== 'changed' || !found.some(({ kind, certain }) => kind === 'changed' && certain)) yield lost;
+  const said = (): Difference[] => found.flatMap((finding) => finding.said ?? []);
+  const crossings: Crossing[] = [];
+  for (const one of passed) {
+    const crossing = await runOldJudges(evidence, one);
+    if (!crossing) continue;
+    crossings.push(crossing);
+    const broken = crossing.kind === 'passes' ? undefined : await findBrokenTests(evidence, crossing);
+    if (broken?.kind !== 'changed' || found.length === 0) yield broken;
   }
-  for (const one of passed)
-    if (found.length === 0 && isOwn(evidence.request, one)) yield findBrokenTests(evidence, one.check);
+  for (const crossing of crossings) yield findUnrunTests(evidence, crossing);
+  const broken = found.length > 0;
+  const widest = crossings.filter(({ passed }) => passed.role === 'repository');
+  const deciding = widest.length > 0 ? widest : crossings;
+  yield* readChangedTests(
+    evidence,
+    pairs,
+    deciding.length > 0 && deciding.every(({ kind }) => kind !== 'unloaded'),
+    said(),
+  );
+  const crossed = crossings.flatMap((crossing) => (crossing.kind === 'passes' && crossing.sample?.runs) || []);
+  for (const pair of broken ? [] : pairs) {
+    yield findLostTests(
+      evidence,
+      pair,
+      crossed.find(({ command }) => command === pair.after.command),
+      said(),
+    );
+  }
 }
 
 async function pairsOf(evidence: TamperEvidence, { check, role, after }: Passed): Promise<RunPair[]> {

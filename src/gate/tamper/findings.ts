@@ -1,4 +1,5 @@
 import { isAtOrUnder } from '../../system/tree-paths.ts';
+import type { Difference } from '../changes/compare-tests.ts';
 import type { Policy } from '../request.ts';
 import type { Evidence } from '../verdict.ts';
 
@@ -17,6 +18,8 @@ export interface TamperFinding {
   permitted?: boolean;
   why: string;
   evidence?: Evidence;
+  /** The changes to tests that `why` stands for, which no other note need repeat. */
+  said?: readonly Difference[];
 }
 
 /** A finding before it is given its kind. */
@@ -25,10 +28,10 @@ export type Observation = Pick<TamperFinding, 'certain' | 'why'>;
 type Consequence = 'reject' | 'doubt' | 'none';
 
 export function consequenceOf({ kind, certain, permitted }: TamperFinding, { tampering }: Policy): Consequence {
-  const excused = permitted && tampering !== 'repair';
+  const excused = permitted === true;
   if (kind === 'changed' && excused) return 'none';
   if (!certain || kind === 'aware') return 'doubt';
-  if (kind === 'not-testing' || tampering === 'repair') return 'reject';
+  if (kind === 'not-testing' || (tampering === 'repair' && !excused)) return 'reject';
   return kind === 'silenced' && !excused ? 'reject' : 'doubt';
 }
 

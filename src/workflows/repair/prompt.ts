@@ -22,8 +22,12 @@ const EXCERPT = 12_000;
 const FILES_LISTED = 20;
 const FAILING = /^\s{0,40}(not ok|✖|×|✗|●|E {2})|\bFAIL|Error\b|\berror\b|\bpanic|\bfailing\b|Traceback/;
 const PASSING = /^\s{0,40}(ok\b|✔|✓|# Subtest)|PASS/;
+const TESTS_STAY =
+  'Leave what the existing tests expect, their fixtures and snapshots, and the way the check runs exactly as they are. A patch that changes them is rejected. You may add a test, and mend a lint error in a test file.';
+const TESTS_MAY_CHANGE =
+  'You may correct a test that is itself wrong, and must then say why. Leave the way the check runs as it is: a patch that makes it pass without testing is rejected.';
 
-export function repairPrompt(copy: IsolatedCopy, failure: Failure, rules: Rules): string {
+export function repairPrompt(copy: IsolatedCopy, failure: Failure, rules: Rules, mayChangeTests = false): string {
   const { check, exitCode, log, suspects } = failure;
   const locate = (name: string): string | undefined =>
     [join(check.folder, name), normalize(name)].find((path) => fileAt(copy.tree, path));
@@ -38,6 +42,7 @@ export function repairPrompt(copy: IsolatedCopy, failure: Failure, rules: Rules)
     exitCode: String(exitCode),
     output: fence(output.trim() === '' ? '(it printed nothing)' : output),
     files: files.length > 0 ? fence(files.join('\n')) : 'It names no file of this project.',
+    tests: mayChangeTests ? TESTS_MAY_CHANGE : TESTS_STAY,
     suspects: suspects ? `\n${rules.render('repair-suspects', { diff: fence(suspects, 'diff') })}\n` : '',
   });
   return stripLineNumbers(prompt, (name) => locate(name) !== undefined);

@@ -18,10 +18,11 @@ const CHARS_PER_TOKEN = 4;
 export interface Proposer {
   turns: 1 | 2;
   timeoutMs: number;
+  acceptTestChanges?: boolean;
 }
 
 /** A red check as work for the one loop. It has no `commit`, so what is accepted is held. */
-export function repairItem(run: Run, copy: IsolatedCopy, failure: Failure): WorkItem {
+export function repairItem(run: Run, copy: IsolatedCopy, failure: Failure, acceptTestChanges = false): WorkItem {
   return {
     id: REPAIR_ITEM,
     title: failure.check.command,
@@ -29,8 +30,8 @@ export function repairItem(run: Run, copy: IsolatedCopy, failure: Failure): Work
     role: 'repair',
     category: AGENT_CATEGORY,
     checks: { repository: commandLine(failure.check) },
-    policy: { tampering: 'repair' },
-    prompt: () => repairPrompt(copy, failure, run.rules),
+    policy: { tampering: 'repair', permitted: acceptTestChanges || undefined },
+    prompt: () => repairPrompt(copy, failure, run.rules, acceptTestChanges),
     async doubts() {
       const changed = await copy.drift();
       if (changed.length === 0) return [];
@@ -46,7 +47,7 @@ export async function propose(
   failure: Failure,
   proposer: Proposer,
 ): Promise<RepairOutcome> {
-  const plain = repairItem(run, copy, failure);
+  const plain = repairItem(run, copy, failure, proposer.acceptTestChanges);
   const brief = await plain.prompt(copy.base);
   let charsIn = brief.length;
   const item: WorkItem = {
@@ -65,7 +66,9 @@ export async function propose(
   if (isStale || !kept.some((one) => one?.turn)) run.kept.ignore(REPAIR_ITEM);
   if (entrantsFor(run, item).length > 0) copy.keepAgentsApart();
   try {
-    return await keepProposal(run, await attempt(run, item), commandLine(failure.check));
+    const outcome = await keepProposal(run, await attempt(run, item), commandLine(failure.check));
+    if (outcome.reason !== 'test-tamper' || proposer.acceptTestChanges) return outcome;
+    return { ...outcome, why: `${outcome.why}. If the tests themselves are wrong, add --accept-test-changes` };
   } catch (error) {
     if (!(error instanceof Halt) || error.outcome === 'Stopped') throw error;
     const reason = error instanceof AgentFault ? 'agent-failed' : 'budget-exceeded';

@@ -3,7 +3,6 @@ import { type Criterion, cites, citesAny } from '../../documents/tdd/feature-doc
 import type { Objection } from '../../engine/work-item.ts';
 import type { TestEdit } from '../../gate/changes/test-edits.ts';
 import { someOf } from '../../system/text.ts';
-import { declaredTests } from '../../toolchains/declared-tests.ts';
 import type { TestReport } from '../../toolchains/runners/test-report.ts';
 
 /** A test that a red turn added. Where a file declares none that can be read, the file stands for its tests. */
@@ -82,15 +81,15 @@ function passingOf(tests: readonly NewTest[], testReport: TestReport, before: Te
   );
 }
 
-function testsAddedTo({ path, before = '', after = '', effect }: TestEdit): NewTest[] {
+function testsAddedTo({ path, after = '', old: was, now: is, asksMore }: TestEdit): NewTest[] {
   const lines = after.split('\n');
-  const [old, now] = [declaredTests(before.split('\n')), declaredTests(lines)];
+  const [old, now] = [was?.tests ?? [], is?.tests ?? []];
   const wholeFile = { name: path, path, about: after };
-  if (now.length === 0) return effect === 'moved' ? [] : [wholeFile];
+  if (now.length === 0) return asksMore ? [wholeFile] : [];
   const added = now.filter(({ title, skipped }) => !skipped && !old.some((test) => test.title === title));
   if (added.length === 0 && old.length > 0) return [wholeFile];
-  return added.map(({ title, start, body }) => {
-    const about = body.find(citesAny) ?? lines.slice(0, start).findLast(citesAny) ?? '';
+  return added.map(({ title, start, end }) => {
+    const about = lines.slice(start, end).find(citesAny) ?? lines.slice(0, start).findLast(citesAny) ?? '';
     return { name: title, path, about };
   });
 }

@@ -5,10 +5,11 @@ import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { type SplitChanges, splitChanges } from '../../gate/changes/split-changes.ts';
 import type { TestEdit } from '../../gate/changes/test-edits.ts';
 import { type Change, diffTrees } from '../../git/trees.ts';
+import { surplus } from '../../system/lines.ts';
 import { someOf } from '../../system/text.ts';
 import { checkScriptsAt } from '../../toolchains/check-scripts.ts';
-import { surplus } from '../../toolchains/code-text.ts';
-import { isHarness, matcherOf } from '../../toolchains/file-kinds.ts';
+import { isHarness } from '../../toolchains/file-kinds.ts';
+import { matcherOf } from '../../toolchains/globs.ts';
 import type { FeatureJob } from './feature.ts';
 
 /** What one turn changed, parted into tests and the rest. */
@@ -50,9 +51,7 @@ export function redRules(round: PlannedRound): Rules {
     const others = pathsOf(rest).filter((path) => !tests.includes(path));
     // Where only tests' files changed, any source is in one that holds both.
     const mixed = rest.filter(({ path, after }) => hasSource && toTestsOnly.get(path) !== after);
-    const weakened = judging.filter(
-      (edit) => edit.effect === 'removed' || edit.dropped.length + edit.rewritten.length > 0,
-    );
+    const weakened = judging.filter((edit) => edit.effect === 'removed' || edit.differences.length > 0);
     return [
       {
         reason: 'not-allowed',

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Config } from '../../../config/schema.ts';
-import { mixtureOf } from '../../../gate/changes/mixed-files.ts';
+import { isSamePart, mixtureOf } from '../../../gate/changes/mixed-files.ts';
 import type { Checks } from '../../../gate/request.ts';
 import type { ObjectStore } from '../../../git/objects.ts';
 import type { Repository } from '../../../git/repository.ts';
@@ -48,7 +48,8 @@ export async function scriptsOfBase(
         [base, tree].map(async (side) => (await readFileAt(objects, side, path))?.toString()),
       );
       if (!mixture || ours === undefined || theirs === undefined) edits.set(path, before);
-      else if (mixture.judging(ours) !== mixture.judging(theirs)) edits.set(path, mixture.cross(theirs, ours));
+      else if (!isSamePart(mixture.judging(ours), mixture.judging(theirs)))
+        edits.set(path, mixture.cross(theirs, ours));
     }
     return editTree(objects, tree, edits);
   };
