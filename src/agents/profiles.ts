@@ -71,11 +71,16 @@ export function selectAgents(config: Config, env: Environment, choice: AgentChoi
   const { source, selections, escalate = [] } = staffing;
   const rivals = (choice.bestOf ?? []).flatMap((agent) => (agent && agent !== choice.agent ? { agent } : []));
   for (const selection of [...selections, ...escalate, ...rivals]) requireKnown(selection, config);
-  if (selections.some((selection) => findLaunch(selection, config, env))) return staffing;
+  for (const rival of rivals) requireInstalled([rival], config, env, ' (named by --best-of)');
+  requireInstalled(selections, config, env, source === 'flag' ? '' : ` (the ${source} profile for ${category} work)`);
+  return staffing;
+}
 
+/** One of them is enough. */
+function requireInstalled(selections: readonly Selection[], config: Config, env: Environment, owner: string): void {
+  if (selections.some((selection) => findLaunch(selection, config, env))) return;
   const names = [...new Set(selections.map(({ agent }) => agent))];
   const [other] = usableAgents(config, env);
-  const owner = source === 'flag' ? '' : ` (the ${source} profile for ${category} work)`;
   throw new RoundfixError('preflight', `agent not installed: ${names.join(', ')}${owner}`, {
     hint: `${installHint(names[0] ?? '', env)}${other ? `, or pass --agent ${other}` : ''}.`,
   });

@@ -53,9 +53,10 @@ export abstract class AgentCommand extends RunCommand {
       );
     }
     const bestOf = this.bestOf === undefined ? undefined : readBestOf(this.bestOf);
+    const agent = (bestOf?.length === 1 ? bestOf[0] : undefined) ?? this.agent;
     return super.perform({
       ...invocation,
-      choice: { agent: this.agent, model: this.model, effort: this.effort, command: this.agentCommand, bestOf },
+      choice: { agent, model: this.model, effort: this.effort, command: this.agentCommand, bestOf },
       fullAccess: this.fullAccess,
     });
   }

@@ -6,6 +6,7 @@ import { TOKENS } from '../support/model-wire.ts';
 import { CLIENTS, isLeftOut, isolation, realClient } from '../support/real-clients.ts';
 import { BINARY, hasProgram, isRunning, repository, until } from '../support/scratch.ts';
 import { specFiles } from '../support/spec-files.ts';
+import { FAST_CLOCK, journalled } from '../support/unattended.ts';
 import { sessionIn } from './sessions.ts';
 
 const PER_REQUEST = TOKENS.input + TOKENS.cached + TOKENS.output;
@@ -17,13 +18,6 @@ const FAULTS = {
 };
 
 const project = () => repository(specFiles({ greet: { verify: 'grep -x hello greeting.txt' } }));
-function events(scratch, type) {
-  return scratch
-    .sh('cat .roundfix/runs/*/journal.jsonl')
-    .split('\n')
-    .map(JSON.parse)
-    .filter((event) => event.type === type);
-}
 
 for (const [program, { agent }] of Object.entries(CLIENTS)) {
   describe.skipIf(isLeftOut(program))(`the real ${program}`, () => {
@@ -49,11 +43,11 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
 
       // OpenCode counts only a turn's last request.
       const usage = agent === 'opencode' ? { tokens: PER_REQUEST, estimated: true } : { tokens: 2 * PER_REQUEST };
-      expect(events(scratch, 'turn-ended')).toMatchObject([
+      expect(journalled(scratch, 'turn-ended')).toMatchObject([
         { agent, attempt: 1, answer: 'My first answer.', usage },
         { agent, attempt: 2, answer: 'Mended.', usage },
       ]);
-      expect(events(scratch, 'activity').map(({ summary }) => summary)).toEqual([
+      expect(journalled(scratch, 'activity').map(({ summary }) => summary)).toEqual([
         expect.stringMatching(/^edit greeting\.txt( \(\+1\/-0\))?$/),
         'run echo hello > greeting.txt',
       ]);
@@ -113,6 +107,29 @@ for (const [program, { agent }] of Object.entries(CLIENTS)) {
       expect(stderr).toContain(`${agent} is out of quota`);
       expect(scratch.notes('turns')).toEqual(['greet 1']);
     });
+
+    test.skipIf(CLIENTS[program].optional)(
+      'rides out a 529, a 429 and a full context, in its first attempt',
+      async () => {
+        const scratch = project();
+        // Each lasts until the client has given up on it, so that it is Roundfix that tries again.
+        const troubles = ['overload', 'rate-limit', 'context'];
+        const work = [{ run: 'echo hello > greeting.txt' }, 'Done.'];
+        const step = () => {
+          const fail = troubles[journalled(scratch, 'turn-ended').length];
+          return fail ? { fail } : work.shift();
+        };
+        await realClient(scratch, program, Array(40).fill(step));
+        const { code, stderr } = await scratch.roundfix('implement', '--spec', 'demo', FAST_CLOCK);
+        expect(code, stderr).toBe(0);
+        expect(journalled(scratch, 'turn-ended')).toMatchObject([
+          { attempt: 1, ending: 'fault', message: expect.stringContaining(FAULTS.service) },
+          { attempt: 1, ending: 'fault', message: expect.stringContaining(FAULTS['rate-limit']) },
+          { attempt: 1, ending: 'fault', message: expect.stringContaining('has filled its context') },
+          { attempt: 1, ending: 'finished' },
+        ]);
+      },
+    );
 
     test('leaves no command running after an interrupt', async () => {
       const scratch = repository();

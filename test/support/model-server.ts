@@ -11,7 +11,7 @@ import { WIRES } from './model-wire.ts';
  *   'text'                    says it, which ends the agent's turn
  *   { write: path, content }  calls the client's tool for creating a file
  *   { run: command }          calls its shell tool
- *   { fail: kind }            an HTTP error: login, quota, rate-limit or service. It stays, for clients that retry.
+ *   { fail: kind }            an HTTP error: one of the wire's `errors`. It stays, for clients that retry.
  *   (request) => step         decides when asked
  *
  * `requests` holds the text of each request; the side calls that clients make for titles are left out.

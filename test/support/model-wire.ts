@@ -37,6 +37,8 @@ const anthropic = {
     quota: [400, { type: 'invalid_request_error', message: 'Your credit balance is too low to access the API.' }],
     'rate-limit': [429, { type: 'rate_limit_error', message: 'Slow down.' }],
     service: [500, { type: 'api_error', message: 'Something broke.' }],
+    overload: [529, { type: 'overloaded_error', message: 'Overloaded' }],
+    context: [400, { type: 'invalid_request_error', message: 'prompt is too long: 250000 tokens > 200000 maximum' }],
   },
 };
 
@@ -45,6 +47,15 @@ const OPENAI_ERRORS = {
   quota: [429, { type: 'insufficient_quota', code: 'insufficient_quota', message: 'You exceeded your current quota.' }],
   'rate-limit': [429, { type: 'requests', code: 'rate_limit_exceeded', message: 'Rate limit reached for requests.' }],
   service: [500, { type: 'server_error', message: 'Something broke.' }],
+  overload: [529, { type: 'server_error', message: 'Please come back later.' }],
+  context: [
+    400,
+    {
+      type: 'invalid_request_error',
+      code: 'context_length_exceeded',
+      message: 'Your input exceeds the context window of this model.',
+    },
+  ],
 };
 
 const responses = {
@@ -106,11 +117,21 @@ const gemini = {
   },
 };
 
+/** Several clients speak this protocol, each with its own names for a tool and its arguments. */
+function chatTool(body, write, content, run) {
+  const names = write ? ['write', 'write_file', 'create'] : ['bash', 'run_shell_command', 'shell'];
+  const { name, parameters } = body.tools.map((tool) => tool.function).find((tool) => names.includes(tool.name));
+  const folder = /[^\s"`:]*\/agent-\d+\/tree\/project/.exec(JSON.stringify(body.messages).replaceAll('\\n', ' '))?.[0];
+  const path = folder ? `${folder}/${write}` : write;
+  const values = { filePath: path, file_path: path, path, content, file_text: content, command: run, description: run };
+  return [name, Object.fromEntries(Object.entries(values).filter(([key]) => key in parameters.properties))];
+}
+
 const chat = {
   path: /\/v1\/chat\/completions$/,
   isSideCall: (body) => !body.tools?.length,
-  stream({ say, write, content, run }) {
-    const tool = write ? ['write', { filePath: write, content }] : run && ['bash', { command: run, description: run }];
+  stream({ say, write, content, run }, body) {
+    const tool = (write || run) && chatTool(body, write, content, run);
     const call = tool && {
       index: 0,
       id: newId('call'),

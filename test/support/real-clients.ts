@@ -20,6 +20,9 @@ export const CLIENTS = {
   codex: { agent: 'codex', npm: '@openai/codex@0.177.3' },
   gemini: { agent: 'gemini', npm: '@google/gemini-cli@0.72.0', optional: true },
   opencode: { agent: 'opencode', npm: 'opencode-ai@1.19.5', path: `opencode-${PLATFORM}/bin/opencode`, optional: true },
+  copilot: { agent: 'copilot', npm: '@github/copilot@1.0.102', optional: true },
+  qwen: { agent: 'qwen', npm: '@qwen-code/qwen-code@0.24.4', optional: true },
+  goose: { agent: 'goose', npm: `@aaif/goose-binary-${PLATFORM}@0.20.1`, optional: true },
 };
 
 export const isLeftOut = (program) => CLIENTS[program].optional && process.env.ROUNDFIX_TEST_ALL_AGENTS !== '1';
@@ -123,6 +126,34 @@ stream_max_retries = 1
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },
       }),
+    },
+  }),
+  copilot: (url) => ({
+    env: {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_AUTO_UPDATE: 'false',
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_API_KEY: 'dummy',
+      COPILOT_MODEL: 'one',
+    },
+    files: { '../home/.copilot/config.json': '{}' },
+  }),
+  qwen: (url) => ({
+    env: { OPENAI_API_KEY: 'dummy', OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: 'one' },
+    files: {
+      '../home/.qwen/settings.json': JSON.stringify({
+        general: { enableAutoUpdate: false },
+        privacy: { usageStatisticsEnabled: false },
+        telemetry: { enabled: false },
+        memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+        model: { generationConfig: { maxRetries: 0 } },
+      }),
+    },
+  }),
+  goose: (url) => ({
+    env: { OPENAI_API_KEY: 'dummy', OPENAI_HOST: url, ...switchedOn('GOOSE_TELEMETRY_OFF', 'GOOSE_DISABLE_KEYRING') },
+    files: {
+      '../home/.config/goose/config.yaml': 'GOOSE_PROVIDER: openai\nGOOSE_MODEL: one\nGOOSE_TELEMETRY_ENABLED: false\n',
     },
   }),
   opencode: (url) => ({

@@ -97,6 +97,9 @@ export class Exchange {
     if (this.lastError) return errorEnding(agent, this.lastError);
     if (stopReason === 'refusal')
       return { kind: 'failed', message: `${agent} refused: ${this.answer.lastMessage}`, cause: 'refusal' };
+    // It stopped for want of room, not because it was done.
+    if (stopReason === 'max_tokens' || stopReason === 'max_turn_requests')
+      return faultEnding(agent, 'context', `its turn ended with ${stopReason}`);
     // Codex also takes a refused permission for a cancelled turn.
     if (stopReason === 'cancelled' && this.denied.length === 0)
       return { kind: 'failed', message: `${agent} cancelled its turn` };

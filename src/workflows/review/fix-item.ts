@@ -9,10 +9,9 @@ import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import { findingLine } from './findings.ts';
 import type { Reviewed } from './panel.ts';
 import { purposeOf } from './prompts.ts';
-import type { Subject } from './subject.ts';
+import { ROUND_TRAILER, type Subject } from './subject.ts';
 
 /** The round whose findings a commit fixes. It is how a rerun knows where the loop had got to. */
-export const ROUND_TRAILER = 'Roundfix-Review-Round';
 
 export interface FixRules {
   checks: Checks;

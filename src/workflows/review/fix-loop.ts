@@ -4,12 +4,12 @@ import type { Run } from '../../engine/run.ts';
 import type { Settlement, WorkItem } from '../../engine/work-item.ts';
 import { readCommit, trailerOf, trailerValues } from '../../git/commits.ts';
 import { treeOf } from '../../git/trees.ts';
-import { type FixRules, fixItem, ROUND_TRAILER, recordFix } from './fix-item.ts';
+import { type FixRules, fixItem, recordFix } from './fix-item.ts';
 import type { Panel } from './panel.ts';
 import type { ReviewReport } from './report.ts';
 import { REQUEST_TRAILER, type Request, requestId, requestItem } from './request-item.ts';
 import { endingOfReview } from './review.ts';
-import type { Subject } from './subject.ts';
+import { ROUND_TRAILER, type Subject } from './subject.ts';
 
 /** What became of the implementation, or of one round's fix. */
 export interface ChangeReport {

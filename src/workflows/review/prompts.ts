@@ -8,7 +8,7 @@ import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import { findingLine } from './findings.ts';
 import type { Reviewer } from './reviewers.ts';
 import type { StoredReview } from './store.ts';
-import type { Subject } from './subject.ts';
+import { ROUND_TRAILER, type Subject } from './subject.ts';
 
 /** What every reviewer of one round is given. */
 export interface RoundBriefing {
@@ -18,7 +18,6 @@ export interface RoundBriefing {
   handouts: Record<string, string>;
 }
 
-export const ROUND_TRAILER = 'Roundfix-Review-Round';
 const INLINE_PATCH_LIMIT = 48 * 1024;
 const MESSAGES_LIMIT = 16 * 1024;
 

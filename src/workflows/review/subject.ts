@@ -4,6 +4,9 @@ import type { Repository } from '../../git/repository.ts';
 import { checkoutTree } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 
+/** Marks the commit that fixes one round's findings. */
+export const ROUND_TRAILER = 'Roundfix-Review-Round';
+
 /** A change to review: from the commit `base` to `tree`. */
 export interface Subject {
   /** Its reviews are filed under this name. */
