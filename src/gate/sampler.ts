@@ -5,7 +5,7 @@ import { writeSnapshot } from '../git/commits.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { treeOf } from '../git/trees.ts';
 import { type Environment, runProcess, shell } from '../system/process.ts';
-import type { Secret } from '../system/secrets.ts';
+import { conceal, type Secret } from '../system/secrets.ts';
 import { oneLine, threeDigits } from '../system/text.ts';
 import { checkScriptsAt } from '../toolchains/check-scripts.ts';
 import { runOnce } from '../toolchains/run-once.ts';
@@ -26,6 +26,8 @@ export interface GateSetting {
   signal: AbortSignal;
   /** Extra variables for checks. */
   env: Environment;
+  /** Untracked paths of the checkout that checks get, though nobody named them. */
+  extra?: readonly string[];
   /** The values that no proposal may hold. */
   secrets?(): Promise<readonly Secret[]>;
   onEvent(event: CheckEvent): void;
@@ -102,7 +104,11 @@ export class Sampler {
 
   private async runCheck(workspace: Workspace, take: Take): Promise<CommandRun[]> {
     const { commands, independent } = take.check;
-    const uninstallable = await workspace.checkout({ ...(await this.checkoutFor(take)), check: commands });
+    const uninstallable = await workspace.checkout({
+      ...(await this.checkoutFor(take)),
+      check: commands,
+      extra: this.setting.extra,
+    });
     this.report(take, { phase: 'started' });
     if (uninstallable) return [this.recordInstallFailure(take, uninstallable)];
     const unreset = await this.reset(workspace);
@@ -150,10 +156,11 @@ export class Sampler {
     log: CheckLog,
   ): Promise<Pick<CommandRun, 'exitCode' | 'timedOut' | 'watched' | 'lostPort'>> {
     const { config, signal, env, onOutput } = this.setting;
+    const secrets = (await this.setting.secrets?.()) ?? [];
     const habit = this.habits.get(command);
     const watching = new AbortController();
     const output = new CheckOutput({
-      onLine: (text) => onOutput?.(take.subject.item, text),
+      onLine: (text) => onOutput?.(take.subject.item, conceal(text, secrets)),
       watching: habit === 'ends' ? undefined : { quietMs: QUIET_MS[habit ?? 'unknown'], stop: () => watching.abort() },
     });
     const exit = await runProcess({

@@ -1,4 +1,4 @@
-import { oneLine } from '../system/text.ts';
+import { oneLine, stripControls } from '../system/text.ts';
 import type { Treatment } from '../workflows/setup/doctor/mend.ts';
 
 export function statusLine(name: string, status: string, detail: string, next?: string): string {
@@ -7,7 +7,12 @@ export function statusLine(name: string, status: string, detail: string, next?: 
 }
 
 export function findingsView(findings: readonly Treatment[]): string {
-  return findings.map(({ name, status, detail, next }) => statusLine(name, status, detail, next)).join('\n');
+  return findings
+    .flatMap(({ name, status, detail, next, lines = [] }) => [
+      statusLine(name, status, detail, next),
+      ...lines.map((line) => `  ${stripControls(line)}`),
+    ])
+    .join('\n');
 }
 
 export function findingsDocument(
@@ -17,6 +22,12 @@ export function findingsDocument(
   return {
     schema,
     ok: findings.every(({ status }) => status !== 'failed' && status !== 'offered: declined'),
-    checks: findings.map(({ name, status, detail, next }) => ({ name, status, detail, next: next ?? null })),
+    checks: findings.map(({ name, status, detail, next, lines }) => ({
+      name,
+      status,
+      detail,
+      next: next ?? null,
+      lines,
+    })),
   };
 }

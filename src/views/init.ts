@@ -1,8 +1,12 @@
 import type { InitReport } from '../workflows/setup/init.ts';
 
 export function initView(report: InitReport): string {
-  const { status, scope, path, check, packageManager, agents, files } = report;
-  const project = [`Check: ${check ?? 'none found'}`, `Package manager: ${packageManager ?? 'none found'}`];
+  const { status, scope, path, check, packageManager, formatter, agents, files } = report;
+  const project = [
+    `Check: ${check ?? 'none found'}`,
+    `Package manager: ${packageManager ?? 'none found'}`,
+    ...(formatter ? [`Formatter: ${formatter} (for verification.autofix)`] : []),
+  ];
   const detected = [...(scope === 'project' ? project : []), `Agents: ${agents.join(', ') || 'none installed'}`];
   return [
     `Roundfix config ${status}`,

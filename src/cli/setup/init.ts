@@ -45,7 +45,20 @@ export class InitCommand extends ReportingCommand {
       this.yes || !canAsk(context) ? suggested : askToChoose(context, REPAIR_QUESTION, REPAIR_MODES, suggested);
     const askJudgeOnStop = async (): Promise<boolean | undefined> =>
       this.yes || !canAsk(context) ? undefined : askYesOrNo(context, STOP_QUESTION);
-    const report = await init(invocation, { scope, force, ci, hooks, schema, askRepairMode, askJudgeOnStop });
+    const askAutofix = async (formatter: string): Promise<boolean> =>
+      !this.yes &&
+      canAsk(context) &&
+      askYesOrNo(context, `Run \`${formatter}\` on each proposal before it is judged (verification.autofix)?`);
+    const report = await init(invocation, {
+      scope,
+      force,
+      ci,
+      hooks,
+      schema,
+      askRepairMode,
+      askAutofix,
+      askJudgeOnStop,
+    });
     this.report(report, () => initView(report));
     return 0;
   }

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:pat
 import { MODE } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { ifExists, isInside, readIfExists } from '../../system/files.ts';
+import type { Invocation } from '../../system/invocation.ts';
 import type { Environment } from '../../system/process.ts';
 import { findProgram } from '../../system/programs.ts';
 import { someOf } from '../../system/text.ts';
@@ -11,10 +12,11 @@ import { parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
 import { simpleCommands } from '../../toolchains/shell.ts';
 import { separateBuilds } from '../../workspace/builds.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
+import { findOutsideInstalls } from '../../workspace/outside-installs.ts';
 import { isEditableInstall, mayNameItsTree, namesFolder, readScript } from '../../workspace/relocation.ts';
 import { fileFinder } from '../../workspace/tree-listing.ts';
 import { eachFile } from '../../workspace/untracked-files.ts';
-import type { RepairCheck } from './check.ts';
+import { commandLine, type RepairCheck } from './check.ts';
 
 const findSuspects = fileFinder(
   (name, { mode }) => mode === MODE.symlink || /\.(pth|egg-link)$|^__editable__/.test(name),
@@ -22,7 +24,11 @@ const findSuspects = fileFinder(
 const SCRIPT_RUNNERS = /\b(npm|pnpm|yarn|bun)\b/;
 
 /** Refuses a check that would reach the user's own files from the copy: it would judge code that nobody changed. */
-export function requireSelfContained(copy: IsolatedCopy, check: RepairCheck, env: Environment): void {
+export async function requireSelfContained(
+  copy: IsolatedCopy,
+  check: RepairCheck,
+  invocation: Invocation,
+): Promise<void> {
   const { root } = copy.repository;
   if (namesFolder(Buffer.from(check.command).toString('latin1'), root)) {
     throw new RoundfixError('preflight', `the check names ${root}, so it would resolve outside the isolated copy`, {
@@ -30,8 +36,9 @@ export function requireSelfContained(copy: IsolatedCopy, check: RepairCheck, env
     });
   }
   const found = [
+    ...(await findOutsideInstalls(copy, commandLine(check), invocation)),
     ...committedEscapes(copy, check),
-    ...shims(root, check, env).filter((file) => !isRelocated(copy, relative(root, file))),
+    ...shims(root, check, invocation.env).filter((file) => !isRelocated(copy, relative(root, file))),
     ...fixedBuilds(copy, check),
   ];
   const escapes = [...new Set(found)];

@@ -40,7 +40,7 @@ export async function repair(invocation: RunInvocation, request: RepairRequest):
   const copy = await openIsolatedCopy(place, config, invocation);
   try {
     const check = await chooseCheck(asked, { config, place, copy });
-    requireSelfContained(copy, check, invocation.env);
+    await requireSelfContained(copy, check, invocation);
     const line = commandLine(check);
     const setup: RunSetup = {
       project: { repository: copy.repository, stateDir: place.stateDir },

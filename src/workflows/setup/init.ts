@@ -10,6 +10,8 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { findProgram } from '../../system/programs.ts';
 import { writeAll } from '../../system/write-all.ts';
+import { folderOnDisk } from '../../toolchains/folder.ts';
+import { findFormatter } from '../../toolchains/formatter.ts';
 import { detectToolchain } from './detect.ts';
 import { type FileStatus, planCiFiles, planFile, planHookFile } from './init-files.ts';
 import { withJudgeOnStop } from './judge-on-stop.ts';
@@ -23,6 +25,8 @@ export interface InitRequest {
   schema: boolean;
   /** Asks for `repair.mode`, where there is someone to ask. */
   askRepairMode(suggested: string): Promise<string>;
+  /** Offers `verification.autofix`. False where there is nobody to ask. */
+  askAutofix(formatter: string): Promise<boolean>;
   /** Offers `hook.judge_on_stop`. Undefined where there is nobody to ask. */
   askJudgeOnStop(): Promise<boolean | undefined>;
 }
@@ -30,6 +34,7 @@ export interface InitRequest {
 interface Detected {
   check?: string;
   packageManager?: string;
+  formatter?: string;
   agents: string[];
 }
 
@@ -58,7 +63,13 @@ export async function init(invocation: Invocation, request: InitRequest): Promis
   ];
   const inherited = forProject ? loadConfig(undefined, invocation) : undefined;
   const { check, packageManager }: Partial<Detected> = forProject ? await detectToolchain(root) : {};
-  const detected = { check, packageManager, agents: inherited ? usableAgents(inherited, env) : installedAgents(env) };
+  const formatter = forProject ? await findFormatter(await folderOnDisk(root)) : undefined;
+  const detected = {
+    check,
+    packageManager,
+    formatter,
+    agents: inherited ? usableAgents(inherited, env) : installedAgents(env),
+  };
   const draft = status === 'unchanged' ? undefined : await draftConfig(request, detected, inherited);
   const judged = request.hooks ? await offerJudging(request, path, draft, invocation) : undefined;
   const text = judged ?? draft;
@@ -108,6 +119,8 @@ async function draftConfig(request: InitRequest, detected: Detected, inherited: 
     check: detected.check,
     agent: inherited?.profiles.general ? undefined : detected.agents.find((name) => !inherited?.agents[name]),
     repairMode: await request.askRepairMode(suggested),
+    formatter: detected.formatter,
+    autofix: detected.formatter !== undefined && (await request.askAutofix(detected.formatter)),
     schemaPath: request.scope === 'project' ? `./.roundfix/${SCHEMA_FILE}` : `./${SCHEMA_FILE}`,
   });
 }

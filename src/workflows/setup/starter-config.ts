@@ -5,6 +5,9 @@ export interface StarterValues {
   check: string | undefined;
   agent: string | undefined;
   repairMode: string;
+  formatter: string | undefined;
+  /** The formatter is turned on, and not only shown. */
+  autofix: boolean;
   /** The JSON Schema's path, from the config's folder. */
   schemaPath: string;
 }
@@ -17,11 +20,12 @@ interface Line {
 }
 
 /** A short config: the few keys that a new user meets, each under its description. */
-export function starterConfig({ check, agent, repairMode, schemaPath }: StarterValues): string {
+export function starterConfig({ check, agent, repairMode, formatter, autofix, schemaPath }: StarterValues): string {
   const lines: Line[] = [
     { key: 'defaults.verification', value: check, example: 'make test' },
     { key: 'defaults.agent', value: agent, example: 'claude' },
     { key: 'verification.require' },
+    ...(formatter ? [{ key: 'verification.autofix', value: autofix ? formatter : undefined, example: formatter }] : []),
     { key: 'worktree.concurrency' },
     { key: 'worktree.copy', example: ['.env'] },
     { key: 'budget.max_cost_usd', example: 10 },

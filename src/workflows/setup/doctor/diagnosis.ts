@@ -11,6 +11,8 @@ export interface CheckStatus {
   detail: string;
   next?: string;
   mend?: Mend;
+  /** What does not fit in one line, such as the end of a check's output. */
+  lines?: string[];
 }
 
 export interface Diagnosis extends CheckStatus {

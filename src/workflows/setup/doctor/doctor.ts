@@ -19,8 +19,12 @@ type Checks = Record<string, (request: DoctorRequest) => CheckStatus | Promise<C
 const BEFORE_AGENTS: Checks = { check: checkRepositoryCheck, workspaces: checkWorkspaces };
 const AFTER_AGENTS: Checks = { github: checkGitHub, sandbox: checkSandbox, skills: checkSkills, storage: checkStorage };
 
-/** Changes nothing. `agent` names the one agent to test in place of those in use. */
-export async function doctor(invocation: Invocation, agent: string | undefined): Promise<Examination> {
+/** Changes nothing in the project. `agent` is tested in place of those in use, and `runsCheck` runs the check too. */
+export async function doctor(
+  invocation: Invocation,
+  agent: string | undefined,
+  runsCheck = false,
+): Promise<Examination> {
   const found: { project?: Project; config?: Config } = {};
   const basics = [
     await examine('node', checkNode),
@@ -44,5 +48,8 @@ export async function doctor(invocation: Invocation, agent: string | undefined):
     );
   const agents = request ? checkAgents(request, agent) : [{ name: 'agents', ...unread }];
   const rest = await Promise.all([run(BEFORE_AGENTS), agents, run(AFTER_AGENTS)]);
-  return { findings: [...basics, ...rest.flat()], request };
+  const trial = runsCheck
+    ? await run({ 'check run': async (one) => (await import('./trial.ts')).tryRepositoryCheck(one) })
+    : [];
+  return { findings: [...basics, ...rest.flat(), ...trial], request };
 }

@@ -4,7 +4,13 @@ import { listRemotes } from '../../../git/remotes.ts';
 import { connectGitHub } from '../../../github/connect.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { findProgram } from '../../../system/programs.ts';
-import { inferCheckOnDisk } from '../../../toolchains/infer-check.ts';
+import {
+  configuredChecks,
+  findChecks,
+  inferCheckOnDisk,
+  joinChecks,
+  openCheckout,
+} from '../../../toolchains/infer-check.ts';
 import { requireUsableWorkspaces } from '../../../workspace/preflight.ts';
 import { requireSandbox } from '../../../workspace/sandbox.ts';
 import { COMMIT_THE_PROJECT } from '../../implement/uncommitted-work.ts';
@@ -14,7 +20,7 @@ import { type CheckStatus, type DoctorRequest, failed, ok, skipped } from './dia
 
 const NO_REPOSITORY = skipped('not in a git repository');
 
-/** The check is not run: it may be slow, and it may write. */
+/** The check is run only by `--check`, since it may be slow. */
 export async function checkRepositoryCheck({
   invocation: { env },
   project,
@@ -25,19 +31,23 @@ export async function checkRepositoryCheck({
   const tools = config.verification.tools.filter((tool) => !findProgram(tool, env, root));
   if (tools.length > 0) return failed(`not on PATH: ${tools.join(', ')}`, 'Install what verification.tools names.');
 
-  const onDisk = await inferCheckOnDisk(root);
-  const command = config.defaults.verification ?? onDisk;
+  const checks = await findChecks(await openCheckout(project.repository), config);
+  const command = joinChecks(checks);
+  const isInferred = configuredChecks(config).length === 0;
   const setIt = 'defaults.verification in .roundfixrc.yml to the command that tests this project.';
   if (!command) return skipped('none is set, and none could be inferred', `Set ${setIt}`);
-  const problem = await whyUnstartable(command, root, env);
-  // A bootstrap may be what creates the program, as it does a virtualenv.
-  if (problem && !(config.worktree.bootstrap && /^[^/\s]\S*\//.test(problem))) {
-    return failed(`${command}: ${problem}`, `Install it, or set ${setIt}`);
+  for (const { run } of checks.filter(({ optional }) => !optional)) {
+    const problem = await whyUnstartable(run, root, env);
+    // A bootstrap may be what creates the program, as it does a virtualenv.
+    if (problem && !(config.worktree.bootstrap && /^[^/\s]\S*\//.test(problem))) {
+      return failed(`${run}: ${problem}`, `Install it, or set ${setIt}`);
+    }
   }
   const head = await resolveCommit(project.repository.objects, 'HEAD');
   const isEmpty = head === undefined || (await holdsOnlyDocuments(project.repository, head, config.specs.root));
-  if (isEmpty && onDisk) return skipped(`${command}: the project is not committed`, COMMIT_THE_PROJECT);
-  return ok(`${command}${config.defaults.verification ? '' : ', inferred'}`);
+  if (isEmpty && (await inferCheckOnDisk(root)))
+    return skipped(`${command}: the project is not committed`, COMMIT_THE_PROJECT);
+  return ok(`${command}${isInferred ? ', inferred' : ''}`);
 }
 
 export function checkWorkspaces({ project, config }: DoctorRequest): CheckStatus {

@@ -1,12 +1,9 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Config } from '../../../config/schema.ts';
 import type { Task } from '../../../documents/spec.ts';
 import { openProject } from '../../../engine/project.ts';
-import { Gate } from '../../../gate/gate.ts';
 import type { BaselineResult } from '../../../gate/request.ts';
 import { syntaxError } from '../../../gate/runnable.ts';
+import { withScratchGate } from '../../../gate/scratch-gate.ts';
 import { resolveCommit } from '../../../git/commits.ts';
 import { treeOf } from '../../../git/trees.ts';
 import { RoundfixError } from '../../../system/errors.ts';
@@ -40,18 +37,8 @@ export async function probeCommands(invocation: Invocation, config: Config, task
   }
   const workspaces = new WorkspacePool(repository, config, invocation);
   await workspaces.preflight(base);
-  const runFolder = mkdtempSync(join(tmpdir(), 'roundfix-check-'));
-  const gate = new Gate({
-    objects,
-    workspaces,
-    config,
-    runFolder,
-    signal: invocation.signal,
-    env: {},
-    onEvent: () => {},
-  });
   const commands: ProbedCommand[] = [];
-  try {
+  return withScratchGate({ repository, config, workspaces, invocation }, async (gate) => {
     for (const { id, verification, text } of tasks) {
       for (const command of verification) {
         invocation.note(`running ${id}: ${oneLine(command, 100)}`);
@@ -65,10 +52,7 @@ export async function probeCommands(invocation: Invocation, config: Config, task
       }
     }
     return { executed: true, tree: await treeOf(objects, base), commands };
-  } finally {
-    await gate.close();
-    rmSync(runFolder, { recursive: true, force: true });
-  }
+  });
 }
 
 function verdictOf(entry: BaselineResult): Pick<ProbedCommand, 'verdict' | 'cause'> {
