@@ -67,6 +67,7 @@ function taskLines(task: TaskReport): string[] {
   const details = [
     (status === 'failed' || status === 'skipped') && `reason: ${reasonText(task)}`,
     label !== undefined && label !== 'VERIFIED' && `note: ${label}: ${why}`,
+    label === 'VERIFIED' && task.notes && `note: ${task.notes.join('; ')}`,
     untouched && `note: the Task names ${someOf(untouched)}, which its commit does not touch`,
     ...contestLines(task.bestOf).map((line) => `note: ${line}`),
   ];

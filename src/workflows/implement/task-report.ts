@@ -18,6 +18,8 @@ export interface TaskReport {
   keptAt?: string;
   /** Files that the Task says it creates or deletes, and that its commit does not touch. */
   untouched?: string[];
+  /** What the gate only lists, such as mutants that survived. */
+  notes?: readonly string[];
   bestOf?: Contest;
   /** The agent's own words. */
   said?: string;
@@ -54,6 +56,7 @@ export function reportOf({ id, title, context }: Task, settlement: Settlement): 
     bestOf: settlement.contest,
     said: settlement.said,
     ...(untouched.length > 0 && { untouched }),
+    ...(verdict.notes && { notes: verdict.notes }),
   };
 }
 
