@@ -85,6 +85,7 @@ export const configSchema = mapping({
       'How many ways to break the new code, listing those that no test notices. Unset: up to 4, until one is noticed.',
     ),
     concurrency: key(count(1), 1, 'How many checks one Run may have going at once.'),
+    batch: key(count(1), 1, 'How many waiting Tasks may share one run of the repository check.'),
     repository_at_settlement: key(flag, true, "Run the repository check for every Task, after the Task's own."),
     network: key(flag, true, 'Let checks reach the network. `false` needs a `sandbox`.'),
     tools: key(list(word), [], 'Programs that `doctor` must find on PATH.'),

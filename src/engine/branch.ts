@@ -48,6 +48,7 @@ export async function workOnBranch<Report extends object>(
 
     // Whatever cuts the work short, what has landed is still handed over.
     const ending = await handOver(run, request, await work(run, check).catch(cutShort));
+    if (!ending.error) await check.leave();
     const failure = await request.afterMove?.(run, ending).catch(cutShort);
     return { ...ending, ...report, ...failure };
   });

@@ -17,6 +17,9 @@ import type { CommitMessage, Objection } from './work-item.ts';
 
 export { commitRules };
 
+/** The trailer of a commit whose repository check was run on a later tree, which it names. */
+export const CHECKED_WITH = 'Roundfix-Checked-With';
+
 /** A tree on its way to becoming a commit on `onto`. */
 export interface Draft {
   onto: string;

@@ -1,14 +1,13 @@
 import { commitQuote } from '../agents/own-words.ts';
-import type { Check, ItemRef, JudgeRequest } from '../gate/request.ts';
+import type { Check, ItemRef, JudgeRequest, SharedCheck } from '../gate/request.ts';
 import type { Acceptance, Verdict } from '../gate/verdict.ts';
 import { writeSnapshot } from '../git/commits.ts';
-import { type Merge, mergeOnto } from '../git/merge-tree.ts';
-import type { Repository } from '../git/repository.ts';
-import { type Change, diffTrees, editTree } from '../git/trees.ts';
-import { commitDraft, formatMessage, passHooks, withVerdict } from './committer.ts';
-import type { Forecast } from './landing-queue.ts';
+import { assemble, candidateOf } from './candidate.ts';
+import { CHECKED_WITH, commitDraft, type Draft, formatMessage, passHooks, withVerdict } from './committer.ts';
 import { SUPERSEDED } from './messages.ts';
 import type { Run } from './run.ts';
+import type { Forecast, Place } from './waiting.ts';
+import { WaitingLine } from './waiting-line.ts';
 import type { Candidate, CommitMessage, Objection, Proposal, Settlement, WorkItem } from './work-item.ts';
 
 type Completed = Extract<Settlement, { status: 'completed' }>;
@@ -30,18 +29,14 @@ export class Lander {
   }
 
   decide(proposal: Proposal, subject: ItemRef): Promise<Completed | Objection> {
-    const { landing, config } = this.run;
-    const hasRoomToCheckAhead = config.verification.concurrency > 1 && this.item.commit !== undefined;
-    const judgeAndLand = async (): Promise<Completed | Objection> => {
-      this.run.signal.throwIfAborted();
-      const candidate = await assemble(this.run, this.item, proposal, landing.tip);
-      if ('reason' in candidate) return candidate;
-      const verdict = await this.judge(candidate, subject);
-      return 'reason' in verdict ? verdict : this.land(candidate, verdict, subject);
-    };
-    return landing.inTurn(
-      judgeAndLand,
-      hasRoomToCheckAhead ? (ahead) => this.checkAhead(proposal, subject, ahead) : undefined,
+    const { run, item } = this;
+    return new Promise((resolve, reject) =>
+      WaitingLine.of(run).join({
+        check: item.checks.own,
+        landAlone: () => this.judgeAndLand(proposal, subject).then(resolve, reject),
+        checkAhead: item.commit && ((ahead) => this.checkAhead(proposal, subject, ahead)),
+        member: mayShareCheck(item) ? { lineUp: (ahead) => this.lineUp(proposal, subject, ahead, resolve) } : undefined,
+      }),
     );
   }
 
@@ -52,6 +47,14 @@ export class Lander {
     const alone = { entry: proposal.base, checks: { ...this.item.checks, others: [] } };
     const verdict = await this.judge(candidate, subject, alone);
     return 'reason' in verdict ? verdict : { status: 'completed', verdict, candidate };
+  }
+
+  private async judgeAndLand(proposal: Proposal, subject: ItemRef): Promise<Completed | Objection> {
+    this.run.signal.throwIfAborted();
+    const candidate = await assemble(this.run, this.item, proposal, this.run.landing.tip);
+    if ('reason' in candidate) return candidate;
+    const verdict = await this.judge(candidate, subject);
+    return 'reason' in verdict ? verdict : this.land(candidate, verdict, subject);
   }
 
   private async judge(
@@ -89,16 +92,13 @@ export class Lander {
   private async land(judged: Candidate, accepted: Acceptance, subject: ItemRef): Promise<Completed | Objection> {
     const { run, item } = this;
     const { repository } = run.project;
-    const accept = ({ tree }: Candidate, { label, why }: Acceptance): void =>
-      run.record({ type: 'verdict', item: subject.item, attempt: subject.attempt, tree, label, why });
     if (!item.commit || judged.changes.length === 0) {
       if (!this.mayLand()) return SUPERSEDED;
-      accept(judged, accepted);
+      this.recordAcceptance(judged, accepted, subject);
       return { status: 'completed', verdict: accepted, candidate: judged };
     }
 
-    const message = formatMessage(run, withOwnWords(await item.commit(judged), judged.proposal));
-    const labelled = await withVerdict(repository, { onto: judged.onto, tree: judged.tree, message }, accepted.label);
+    const labelled = await this.draftOf(judged, await item.commit(judged), accepted);
     const draft = await passHooks(run, labelled, subject);
     if ('reason' in draft) return draft;
 
@@ -111,13 +111,56 @@ export class Lander {
     if ('reason' in verdict) return verdict;
 
     if (!this.mayLand()) return SUPERSEDED;
-    accept(candidate, verdict);
+    this.recordAcceptance(candidate, verdict, subject);
     const commit = await commitDraft(
       repository,
       draft === labelled ? draft : await withVerdict(repository, draft, verdict.label),
     );
-    await run.landing.advance(subject.item, commit, item.checks.own);
+    await run.landing.advance({ item: subject.item, commit, check: item.checks.own });
     return { status: 'completed', verdict, candidate, commit };
+  }
+
+  private draftOf({ onto, tree, proposal }: Candidate, message: CommitMessage, { label }: Acceptance): Promise<Draft> {
+    const draft = { onto, tree, message: formatMessage(this.run, withOwnWords(message, proposal)) };
+    return withVerdict(this.run.project.repository, draft, label);
+  }
+
+  private recordAcceptance({ tree }: Candidate, { label, why }: Acceptance, { item, attempt }: ItemRef): void {
+    this.run.record({ type: 'verdict', item, attempt, tree, label, why });
+  }
+
+  /** Its place in a batch, after `ahead`. */
+  private async lineUp(
+    proposal: Proposal,
+    subject: ItemRef,
+    ahead: Forecast,
+    settle: (completed: Completed) => void,
+  ): Promise<Place | undefined> {
+    const { run, item } = this;
+    const candidate = await assemble(run, item, proposal, ahead.commit);
+    if ('reason' in candidate || candidate.changes.length === 0 || (await item.screen?.(candidate))) return undefined;
+    const request = this.requestFor(candidate, subject, ahead.checks);
+    if (!(await run.gate.isReadyToShare(request))) return undefined;
+
+    const judge: Place['judge'] = async (shared: SharedCheck) => {
+      const verdict = await this.judge(candidate, subject, { checks: request.checks, shared });
+      if ('reason' in verdict || !item.commit) return undefined;
+      const message = await item.commit(candidate);
+      const trailers = { ...message.trailers, ...(shared.tree !== candidate.tree && { [CHECKED_WITH]: shared.tree }) };
+      const draft = await passHooks(run, await this.draftOf(candidate, { ...message, trailers }, verdict), subject);
+      if ('reason' in draft || draft.tree !== candidate.tree || !this.mayLand()) return undefined;
+      return {
+        verdict,
+        draft,
+        accept: (commit) => {
+          this.recordAcceptance(candidate, verdict, subject);
+          return { item: subject.item, commit, check: item.checks.own };
+        },
+        settle: (onto, commit) => settle({ status: 'completed', verdict, candidate: { ...candidate, onto }, commit }),
+      };
+    };
+    const passes: Place['passes'] = (shared) => run.gate.passesShared({ ...request, shared });
+    return { ...(await this.forecastOf(candidate, ahead)), tree: candidate.tree, passes, judge };
   }
 
   /**
@@ -130,8 +173,13 @@ export class Lander {
     if ('reason' in candidate || (await item.screen?.(candidate))) return ahead;
     if (ahead.commit !== run.landing.tip)
       run.inBackground(run.gate.judge(this.requestFor(candidate, subject, ahead.checks)));
-    const commit = await writeSnapshot(run.project.repository.objects, candidate.tree, [ahead.commit], 'forecast');
-    return { commit, checks: [...ahead.checks, ...(item.checks.own ? [item.checks.own] : [])] };
+    return this.forecastOf(candidate, ahead);
+  }
+
+  private async forecastOf({ tree }: Candidate, ahead: Forecast): Promise<Forecast> {
+    const { own } = this.item.checks;
+    const commit = await writeSnapshot(this.run.project.repository.objects, tree, [ahead.commit], 'forecast');
+    return { commit, checks: [...ahead.checks, ...(own ? [own] : [])] };
   }
 
   private requestFor({ onto, tree }: Candidate, subject: ItemRef, ahead: readonly Check[] = []): JudgeRequest {
@@ -140,6 +188,11 @@ export class Lander {
     const others = [...new Set([...(checks.others ?? []), ...meanwhile, ...ahead])];
     return { subject, entry: this.entry, onto, tree, bookkeeping, checks: { ...checks, others }, policy };
   }
+}
+
+/** Work whose own check is the repository's needs that on its own tree, and a red one is compared tree by tree. */
+function mayShareCheck({ checks: { own, repository, allowRed }, commit, seed }: WorkItem): boolean {
+  return Boolean(commit && !seed && !allowRed && own && repository && !own.commands.includes(repository));
 }
 
 function withOwnWords(message: CommitMessage, { said }: Proposal): CommitMessage {
@@ -158,43 +211,4 @@ function undoneBookkeeping(
   return { reason: 'hook-refused', why: `a commit hook undid Roundfix's own edit to ${path}`, feedback: false };
 }
 
-/** The proposal's changes that never land. */
-export async function frozenChanges(run: Run, item: WorkItem, { base, tree }: Proposal): Promise<Change[]> {
-  const changes = await diffTrees(run.project.repository.objects, base, tree);
-  const isFrozen = async (change: Change): Promise<boolean> =>
-    item.frozen?.(change) || (!item.mayChange?.(change.path) && run.rules.isProtected(change, base));
-  const frozen = await Promise.all(changes.map(isFrozen));
-  return changes.filter((_, index) => frozen[index]);
-}
-
-/** The proposal, less its frozen changes, merged onto `onto`. */
-export async function carryOver(run: Run, item: WorkItem, proposal: Proposal, onto: string): Promise<Merge> {
-  const { repository } = run.project;
-  const undo = new Map((await frozenChanges(run, item, proposal)).map(({ path, before }) => [path, before]));
-  return mergeOnto(repository, proposal.base, await editTree(repository.objects, proposal.tree, undo), onto);
-}
-
-/** The tree that would land on `onto`, or the conflict that prevents one. */
-export async function assemble(
-  run: Run,
-  item: WorkItem,
-  proposal: Proposal,
-  onto: string,
-): Promise<Candidate | Objection> {
-  const { repository } = run.project;
-  const merge = await carryOver(run, item, proposal, onto);
-  if (merge.kind === 'conflict') {
-    return { reason: 'conflict', why: `integration conflict: ${merge.paths.join(', ')}`, feedback: false };
-  }
-  const books = (await item.keepBooks?.(proposal, merge.tree)) ?? new Map();
-  return candidateOf(repository, proposal, onto, await editTree(repository.objects, merge.tree, books));
-}
-
-export async function candidateOf(
-  { objects }: Repository,
-  proposal: Proposal,
-  onto: string,
-  tree: string,
-): Promise<Candidate> {
-  return { proposal, onto, tree, changes: await diffTrees(objects, onto, tree) };
-}
+export { carryOver } from './candidate.ts';

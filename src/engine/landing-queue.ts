@@ -1,4 +1,3 @@
-import { Mutex } from 'async-mutex';
 import type { Check } from '../gate/request.ts';
 import { isAncestor } from '../git/branches.ts';
 import { listCommits, resolveCommit } from '../git/commits.ts';
@@ -7,14 +6,13 @@ import type { KeptWork } from './kept-work.ts';
 import { runBranch } from './kept-work.ts';
 import type { Project } from './project.ts';
 
-/** A place in the queue, for those behind it to build on before it has landed. */
-export interface Forecast {
-  /** The commit that the tip will be like if all up to here land. */
+export interface Landed {
+  item: string;
   commit: string;
-  checks: readonly Check[];
+  check?: Check;
 }
 
-/** The line of commits that a Run has landed, and the queue in which work waits to join it. */
+/** The line of commits that a Run has landed. */
 export class LandingQueue {
   /** Where the line began. */
   base = '';
@@ -23,12 +21,10 @@ export class LandingQueue {
   /** The branch that holds the tip, once that is past the base. */
   branch: string | undefined;
   /** What has landed since the base, in order. */
-  readonly landed: { item: string; commit: string; check?: Check }[] = [];
+  readonly landed: Landed[] = [];
 
   /** The items of the earlier commits that this Run goes on from. */
   private adopted: string[] = [];
-  private readonly queue = new Mutex();
-  private last: Promise<Forecast> | undefined;
 
   constructor(private readonly run: { id: string; project: Project; kept: KeptWork }) {}
 
@@ -61,22 +57,6 @@ export class LandingQueue {
     }
   }
 
-  /**
-   * Runs `work` when all before it have landed or failed; the tip does not move meanwhile. `foresee` is told,
-   * as soon as it is known, what the tip is likely to be by then.
-   */
-  async inTurn<T>(work: () => Promise<T>, foresee?: (ahead: Forecast) => Promise<Forecast>): Promise<T> {
-    const ahead = this.last ?? Promise.resolve({ commit: this.tip, checks: [] });
-    const own = foresee ? ahead.then(foresee).catch(() => ahead) : ahead;
-    this.last = own;
-    try {
-      return await this.queue.runExclusive(work);
-    } finally {
-      await own;
-      if (this.last === own) this.last = undefined;
-    }
-  }
-
   /** Takes back what has landed since `commit`. Only for commits that never reached the user's branch. */
   async rewind(commit: string): Promise<void> {
     const branch = commit === this.base ? undefined : runBranch(this.run.id);
@@ -87,11 +67,13 @@ export class LandingQueue {
     this.tip = commit;
   }
 
-  async advance(item: string, commit: string, check?: Check): Promise<void> {
+  /** The branch moves past all of `commits` at once, so that no crash leaves it inside a batch. */
+  async advance(...commits: Landed[]): Promise<void> {
     const branch = runBranch(this.run.id);
-    await updateRefs(this.run.project.repository, new Map([[`refs/heads/${branch}`, commit]]));
+    const tip = commits.at(-1)?.commit ?? this.tip;
+    await updateRefs(this.run.project.repository, new Map([[`refs/heads/${branch}`, tip]]));
     this.branch = branch;
-    this.tip = commit;
-    this.landed.push({ item, commit, check });
+    this.tip = tip;
+    this.landed.push(...commits);
   }
 }

@@ -11,6 +11,8 @@ import type { Run } from './run.ts';
 
 type RedEntry = Extract<BaselineResult, { kind: 'red' }>;
 
+const REPOSITORY = { item: 'repository', batch: 0, attempt: 0 };
+
 /** Runs a check that belongs to no work item on `base`, as it stands. */
 export function sampleRepository(
   run: Run,
@@ -18,12 +20,14 @@ export function sampleRepository(
   base: string,
   confirm: BaselineRequest['confirm'],
 ): Promise<BaselineResult> {
-  return run.gate.enter({ subject: { item: 'repository', batch: 0, attempt: 0 }, base, check, confirm });
+  return run.gate.enter({ subject: REPOSITORY, base, check, confirm });
 }
 
 /** Refuses a repository check that cannot run. What a red one means is for the workflow to say. */
 export async function findRedOnEntry(run: Run, command: string, base: string): Promise<RedEntry | undefined> {
-  const entry = await sampleRepository(run, { commands: [command] }, base, 'red');
+  const check = { commands: [command] };
+  const entry = await run.gate.enter({ subject: REPOSITORY, base, check, confirm: 'red', trustsEarlierRuns: true });
+  if (entry.kind !== 'unrunnable') await run.gate.remember(base, command);
   for (const { command: part, log } of entry.leftOut ?? []) {
     run.note(
       `\`${part}\` does not get to its tests, so work on that package is at best UNVERIFIED${log ? `; diagnostics: ${log}` : ''}`,
@@ -108,6 +112,11 @@ export class RepositoryCheck {
     }
     this.allowRed = true;
     run.note(`the repository is red on entry, and must only get no worse: ${failure}`);
+  }
+
+  /** Call when the work is over, so that a Run which starts from its end need not check that again. */
+  async leave(): Promise<void> {
+    if (this.command !== undefined) await this.run.gate.remember(this.run.landing.tip, this.command);
   }
 
   /** Call after each landing. */

@@ -1,8 +1,8 @@
 import { editTree, treeOf } from '../git/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { carryOver } from './candidate.ts';
 import type { TurnPlan } from './conversation.ts';
 import { writeHandouts } from './handouts.ts';
-import { carryOver } from './judge-and-land.ts';
 import type { Run } from './run.ts';
 import { type Briefing, composePrompt } from './turn-prompt.ts';
 

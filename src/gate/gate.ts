@@ -1,25 +1,27 @@
 import { setMaxListeners } from 'node:events';
 import { diffTrees, treeOf } from '../git/trees.ts';
-import { interrupted } from '../system/errors.ts';
+import { interrupted, RoundfixError } from '../system/errors.ts';
 import { isAtOrUnder } from '../system/tree-paths.ts';
 import type { PackageCheck } from '../toolchains/infer-check.ts';
 import { sumOf, type TestReport } from '../toolchains/runners/test-report.ts';
-import { judgeGreen, judgeRed } from './judge.ts';
-import { type Judging, withoutRepositoryCheck } from './judging.ts';
-import { enforce, rejection } from './labels.ts';
-import { PackageChecks, type PartResult, troubleWith, worstOf } from './package-checks.ts';
+import { EarlierResults } from './earlier-results.ts';
+import { judgeGreen, judgeRed, runAllButRepositoryCheck } from './judge.ts';
+import { type Judging, requestFor, withoutRepositoryCheck } from './judging.ts';
+import { describeRun, enforce, rejection } from './labels.ts';
+import { isExcused, PackageChecks, type PartResult, troubleWith, worstOf } from './package-checks.ts';
 import type { BaselineRequest, BaselineResult, Check, JudgeRequest } from './request.ts';
 import { whyUnrunnable } from './runnable.ts';
 import { outcomeOf, type SampleOutcome, type SampleRequest, type Target } from './sample.ts';
 import { SampleCache } from './sample-cache.ts';
 import { type GateSetting, Sampler } from './sampler.ts';
 import { findUnsafe } from './unsafe-change.ts';
-import type { Verdict } from './verdict.ts';
+import type { Rejection, Verdict } from './verdict.ts';
 
 /** Judges every proposal of one Run. It may be called concurrently. */
 export class Gate {
   private readonly results: SampleCache;
   private readonly packages: PackageChecks;
+  private readonly earlier: EarlierResults;
   private readonly closing = new AbortController();
   private readonly background = new Set<Promise<unknown>>();
 
@@ -27,6 +29,7 @@ export class Gate {
     const signal = AbortSignal.any([setting.signal, this.closing.signal]);
     setMaxListeners(0, signal);
     this.packages = new PackageChecks({ root: '.', ...setting });
+    this.earlier = new EarlierResults(setting);
     this.results = new SampleCache(new Sampler({ ...setting, signal }));
   }
 
@@ -55,6 +58,9 @@ export class Gate {
     const { subject, base, check, confirm } = entry;
     const tree = await treeOf(this.setting.objects, base);
     const request: SampleRequest = { subject, corner: 'before', base, tree, check };
+    const [command = ''] = check.commands;
+    const earlier = entry.trustsEarlierRuns ? await this.earlier.read(tree, command) : undefined;
+    if (earlier) await this.results.inherit(request, earlier);
     const first = await this.results.once(request);
     if (first.failures.length > 0) {
       const unrunnable = await whyUnrunnable(entry, first, this.setting.config.sandbox !== 'docker');
@@ -102,7 +108,60 @@ export class Gate {
     return known.length > 0 ? { ...worstOf(known), testReport } : undefined;
   }
 
+  /** Keeps what this Run has seen of the repository check on a tree, for the next Run's entry. */
+  async remember(treeish: string, command: string): Promise<void> {
+    const tree = await treeOf(this.setting.objects, treeish);
+    for (const { run } of await this.packages.partsOf(command, treeish)) {
+      const outcome = await this.results.known(tree, { commands: [run] });
+      if (outcome) await this.earlier.write(tree, run, outcome);
+    }
+  }
+
   async judge(judged: JudgeRequest): Promise<Verdict> {
+    const request = await this.open(judged);
+    if ('reason' in request) return request;
+    if (request.policy.expect === 'red') return judgeRed(request);
+    const verdict = await judgeGreen(request);
+    if (verdict.kind === 'rejected') return this.unlessRedOnEntry(request, verdict);
+    const { require } = this.setting.config.verification;
+    // Work that is meant to change nothing has no red to turn green.
+    return enforce(verdict, request.changes.length === 0 && require === 'verified' ? 'green' : require);
+  }
+
+  /** Whether work passes all but the repository check, and began where that was not red. */
+  async isReadyToShare(judged: JudgeRequest): Promise<boolean> {
+    const request = await this.open(judged);
+    if ('reason' in request || (await this.recall(judged.entry, judged.checks.repository ?? ''))?.kind === 'red')
+      return false;
+    return (await runAllButRepositoryCheck(request)).kind === 'passed';
+  }
+
+  /** One sample, on the tree that a batch shares, of each part of the repository check that the work may break. */
+  async passesShared(judged: JudgeRequest): Promise<boolean> {
+    const request = await this.open(judged);
+    if ('reason' in request) return false;
+    for (const part of request.repositoryChecks) {
+      const { failures } = await this.results.once(requestFor(request, { commands: [part.run] }, 'after'));
+      if (failures.length > 0 && !(await isExcused(request, part))) return false;
+    }
+    return true;
+  }
+
+  /** An entry that was taken on trust is looked at before a red is held against the work. */
+  private async unlessRedOnEntry(request: Judging, rejected: Rejection): Promise<Rejection> {
+    const check = { commands: rejected.evidence.slice(0, 1).map(({ command }) => command) };
+    if (rejected.reason === 'test-tamper' || !this.results.disinherit(request.entryTree, check)) return rejected;
+    const outcome = await this.results.confirmed(requestFor(request, check, 'before'));
+    if (outcome.color !== 'red' || !outcome.failure) return rejected;
+    await this.earlier.write(request.entryTree, outcome.failure.command, outcome);
+    const why = `${describeRun(outcome.failure)}, though an earlier Run saw it pass; diagnostics: ${outcome.failure.log}`;
+    throw new RoundfixError('preflight', `repository not green on entry: ${why}`, {
+      hint: "Mend what has changed outside the repository, then run the same command again. The agent's work is kept.",
+    });
+  }
+
+  /** All that judging needs, or the rejection of a change that no check may even be run on. */
+  private async open(judged: JudgeRequest): Promise<Judging | Rejection> {
     const { objects, root = '.', config } = this.setting;
     const { entry, onto, tree, bookkeeping, policy } = judged;
     const [entryTree, ontoTree] = await Promise.all([treeOf(objects, entry), treeOf(objects, onto)]);
@@ -117,10 +176,10 @@ export class Gate {
     if (secrets.leak) return rejection('unsafe-change', secrets.leak);
     const doubts = [...(judged.doubts ?? []), ...secrets.doubts, ...(await findStrayFiles(objects, ontoTree, changes))];
 
-    const { require, test_paths: testPaths, mutants } = config.verification;
+    const { test_paths: testPaths, mutants } = config.verification;
     const { results } = this;
     const repositoryChecks = await this.packages.touchedBy(judged.checks.repository, entry, changes);
-    const request: Judging = {
+    return {
       ...judged,
       doubts,
       objects,
@@ -133,11 +192,6 @@ export class Gate {
       testPaths,
       mutants,
     };
-    if (policy.expect === 'red') return judgeRed(request);
-    const verdict = await judgeGreen(request);
-    // Work that is meant to change nothing has no red to turn green.
-    const requirement = changes.length === 0 && require === 'verified' ? 'green' : require;
-    return verdict.kind === 'accepted' ? enforce(verdict, requirement) : verdict;
   }
 
   /** Ends the samples that nobody waits for any more. Call it before the Run's journal and workspaces close. */

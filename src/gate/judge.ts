@@ -104,8 +104,16 @@ const SEARCHES_ITS_CHANGE = /\bgit (diff|status)\b[^;&|]{0,200}\|(?!\|)|! git di
 
 /** Runs every check on the judged tree, the work's own first, and stops at one that is red twice. */
 export async function runAfter(request: Judging): Promise<After | Rejection> {
+  let after = await runAllButRepositoryCheck(request);
+  for (const part of request.repositoryChecks) {
+    if (after.kind === 'passed') after = await runRepositoryCheck(request, part, after);
+  }
+  return after;
+}
+
+export async function runAllButRepositoryCheck(request: Judging): Promise<After | Rejection> {
   const { own, others = [] } = request.checks;
-  let after: After = { kind: 'passed', passed: [], doubts: [] };
+  const after: After = { kind: 'passed', passed: [], doubts: [] };
   const distinct = others.filter(({ commands }) => !commands.every((command) => own?.commands.includes(command)));
   // The others share one checkout. One that searches `git diff` is looking for its own change, which has landed.
   const commands = distinct.flatMap((check) => check.commands).filter((command) => !SEARCHES_ITS_CHANGE.test(command));
@@ -117,11 +125,6 @@ export async function runAfter(request: Judging): Promise<After | Rejection> {
     const passed = check && (await runListed(request, check, role));
     if (passed?.after.color === 'red') return rejectRed(passed.after.sample);
     if (passed) after.passed.push(passed);
-  }
-  for (const part of request.repositoryChecks) {
-    const next: After | Rejection = await runRepositoryCheck(request, part, after);
-    if (next.kind === 'rejected') return next;
-    after = next;
   }
   return after;
 }

@@ -54,5 +54,6 @@ export function requestFor(
   const { subject } = request;
   const committed = isRepositoryCheck(check, request.repositoryChecks);
   if (corner === 'before' && !tree) return { subject, corner, check, base: request.entry, tree: request.entryTree };
+  if (request.shared && committed && !tree) return { subject, corner, check, committed, ...request.shared };
   return { subject, corner, check, committed, base: request.onto, tree: tree ?? request.tree };
 }

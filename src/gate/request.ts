@@ -65,6 +65,16 @@ export interface BaselineRequest {
   confirm: 'none' | 'red' | 'both';
   /** A package's inferred check is red, and not left out, where it fails before its tests. `repair` mends that too. */
   strict?: boolean;
+  /** What an earlier Run saw of this tree may stand in for a sample. */
+  trustsEarlierRuns?: boolean;
+}
+
+/** The one run of the repository check that a batch shares. */
+export interface SharedCheck {
+  /** The commit that the batch lands on. */
+  base: string;
+  /** The tree of its last member. */
+  tree: string;
 }
 
 export interface JudgeRequest {
@@ -81,6 +91,8 @@ export interface JudgeRequest {
   policy: Policy;
   /** The workflow's own reasons why a person should look, whatever the checks say. */
   doubts?: readonly string[];
+  /** Where the repository check is run, if not on `tree`. */
+  shared?: SharedCheck;
 }
 
 /** One step of judging, for the journal. */

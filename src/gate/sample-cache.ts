@@ -12,6 +12,8 @@ import type { Sampler } from './sampler.ts';
 interface Taken {
   first: Promise<Sample>;
   second?: Promise<Sample>;
+  /** An earlier Run took it, so it tells of the tree before some work, and never of a proposal. */
+  inherited?: boolean;
 }
 
 /** Every sample of a Run, by tree and check. None is taken twice, even by callers that ask at the same moment. */
@@ -39,10 +41,24 @@ export class SampleCache {
     return taken && outcomeOf(await taken.first, await taken.second);
   }
 
+  /** Takes over an earlier Run's sample: a green in place of the first, and a red in place of the second. */
+  async inherit(request: SampleRequest, earlier: Sample): Promise<void> {
+    const key = keyOf(request.tree, request.check);
+    if (this.taken.has(key)) return;
+    if (earlier.failures.length === 0) this.taken.set(key, { first: Promise.resolve(earlier), inherited: true });
+    else if ((await this.once(request)).failures.length > 0) this.entry(request).second ??= Promise.resolve(earlier);
+  }
+
+  /** Drops an inherited green, and says whether there was one. */
+  disinherit(tree: string, check: Check): boolean {
+    const key = keyOf(tree, check);
+    return this.taken.get(key)?.inherited === true && this.taken.delete(key);
+  }
+
   private entry(request: SampleRequest): Taken {
     const key = keyOf(request.tree, request.check);
     const found = this.taken.get(key);
-    if (found) return found;
+    if (found && (!found.inherited || request.corner === 'before')) return found;
     const first = this.sampler.take(request).then((sample) => {
       // A temporary failure says nothing of the tree, so whoever asks next tries afresh.
       if (sample.failures.some((run) => run.exitCode === TEMPORARY_FAILURE)) this.taken.delete(key);

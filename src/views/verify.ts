@@ -41,14 +41,17 @@ export function diffDocument({ base, head, outcome, verdict, uncommitted, leftOu
   return { schema: SCHEMA, mode: 'diff', base, head, outcome, ...verdictFields(verdict), uncommitted, leftOut };
 }
 
-function commitLines({ commit, subject, label = '', status, rerun }: CheckedCommit): string[] {
+function commitLines({ commit, subject, label = '', status, checkedWith, rerun }: CheckedCommit): string[] {
   const columns = [
     commit.slice(0, 7),
     STATUS_WORDS[status].padEnd(10),
     oneLine(label, 20).padEnd(10),
     oneLine(subject, 100),
   ];
-  const note = NOTES[status] ? [`  note: ${NOTES[status]}`] : [];
+  const later = checkedWith?.slice(0, 7) ?? 'a later tree, which is not in this range';
+  const batched =
+    checkedWith === undefined ? undefined : `it landed in a batch; the repository check was run on ${later}`;
+  const note = [NOTES[status], batched].flatMap((text) => (text ? `  note: ${text}` : []));
   return [columns.join(' '), ...note, ...(rerun ? [`  rerun: ${verdictLine(rerun)}`, ...diagnostics(rerun)] : [])];
 }
 

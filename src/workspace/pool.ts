@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
+import { sha256 } from '../system/digest.ts';
 import type { Invocation } from '../system/invocation.ts';
-import { DependencySupplier, holdingsOf, INSTALLS_FOLDER } from './dependencies/supplier.ts';
+import { DependencySupplier, type Holdings, holdingsOf, INSTALLS_FOLDER } from './dependencies/supplier.ts';
 import { poolFolders } from './location.ts';
 import { OwnCode } from './own-code.ts';
 import { requireNoLinkBack, requireUsableWorkspaces } from './preflight.ts';
@@ -11,12 +12,14 @@ import { type GitTemplate, readGitTemplate } from './private-git.ts';
 import { requireSandbox } from './sandbox.ts';
 import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
 import { claimFreeSlot, claimIdleSlot, claimSlot, poolFolder, readUnsaved, slotNameOf } from './slots.ts';
+import { fingerprintOf } from './untracked-files.ts';
 import type { Workspace, Workspaces } from './workspace.ts';
 
 /** A repository's workspaces. They outlive a Run, because resetting one is some twenty times cheaper than making one. */
 export class WorkspacePool implements Workspaces {
   private readonly folder: string;
   private readonly source: WorkspaceSource;
+  private holdings: Promise<Holdings> | undefined;
   private usable: Promise<void> | undefined;
 
   constructor(
@@ -37,7 +40,7 @@ export class WorkspacePool implements Workspaces {
         worktree: config.worktree,
         invocation,
         store: join(this.folder, INSTALLS_FOLDER),
-        holdings: () => holdingsOf(repository, config.worktree.copy),
+        holdings: () => this.readHoldings(),
       }),
       ownCode: new OwnCode(repository.objects, repository.root, invocation),
       gitTemplate: () => (template ??= readGitTemplate(repository)),
@@ -49,6 +52,16 @@ export class WorkspacePool implements Workspaces {
   async preflight(base: string): Promise<void> {
     await this.requireUsable();
     await requireNoLinkBack(this.repository, base);
+  }
+
+  async fingerprint(): Promise<string> {
+    const { installed, copies } = await this.readHoldings();
+    return sha256([this.repository.env.PATH, ...[...installed, ...copies].map(fingerprintOf)].join());
+  }
+
+  private readHoldings(): Promise<Holdings> {
+    this.holdings ??= holdingsOf(this.repository, this.config.worktree.copy);
+    return this.holdings;
   }
 
   private async requireUsable(): Promise<void> {

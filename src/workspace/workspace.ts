@@ -64,6 +64,8 @@ export interface Workspaces {
    * `checkout` is where that Run was started, which may have been moved since.
    */
   rescue(folder: string, runId: string, checkout?: string): Promise<Workspace | undefined>;
+  /** Differs from one Run to the next if what a workspace gets besides its tree does. */
+  fingerprint?(): Promise<string>;
 }
 
 /** What a workspace holds besides its tree. */

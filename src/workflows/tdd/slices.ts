@@ -46,7 +46,7 @@ export async function sliceRound(
   }
   if (slices.length > 1 && slices.at(-1)?.landed.candidate.tree === candidate.tree) return slices;
   await landing.rewind(candidate.onto);
-  await landing.advance(`round-${round.number}`, commit);
+  await landing.advance({ item: `round-${round.number}`, commit });
   return whole;
 }
 

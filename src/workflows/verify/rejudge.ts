@@ -19,6 +19,8 @@ export interface Change {
   acceptTestChanges: boolean;
   /** A repository check that is red on `base` need only get no worse. */
   allowRed: boolean;
+  /** The later tree that its repository check was run on, where it landed in a batch. */
+  checkedWith?: string;
 }
 
 /** The verdict on each change, by its tip. Changes whose bases agree on the config share a Run, and so its results. */
@@ -59,7 +61,8 @@ async function judgeChange(run: Run, change: Change): Promise<Verdict> {
   const rules = await rulesAt(repository, run.config, base, message, acceptTestChanges);
   const checks = await usableChecks(run, { ...subject, attempt: 0 }, change, rules.checks);
   const tree = await treeOf(repository.objects, tip);
-  const verdict = await run.gate.judge({ ...rules, checks, subject, entry: base, onto: base, tree });
+  const shared = change.checkedWith === undefined ? undefined : { base, tree: change.checkedWith };
+  const verdict = await run.gate.judge({ ...rules, checks, subject, entry: base, onto: base, tree, shared });
   const said =
     verdict.kind === 'accepted' ? { label: verdict.label } : { reason: verdict.reason, evidence: verdict.evidence };
   run.record({ type: 'verdict', item, attempt: 1, tree, why: verdict.why, ...said });

@@ -6,7 +6,7 @@ import { uncommittedPaths } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { readFork, readRange } from './range.ts';
 import type { Change } from './rejudge.ts';
-import { checkTrailers, type TrailerState } from './trailers.ts';
+import { checkedWith, checkTrailers, type TrailerState } from './trailers.ts';
 import { commitWorkingTree } from './uncommitted.ts';
 
 export type Standing = 'verified' | 'needs-person' | 'failed';
@@ -17,6 +17,8 @@ export interface CheckedCommit {
   /** The label that its trailer claims. */
   label?: string;
   status: TrailerState;
+  /** It landed in a batch, whose repository check was run on this commit; null where that is not in the range. */
+  checkedWith?: string | null;
   rerun?: Verdict;
 }
 
@@ -50,13 +52,22 @@ const STRENGTH: Record<string, number> = { VERIFIED: 2, GREEN: 1 };
 export async function verifyRange(request: VerifyRequest, invocation: RunInvocation): Promise<RangeReport> {
   const project = await openProject(invocation);
   const { range, commits } = await readRange(project.repository, request.range);
-  const changes = request.rerun ? commits.flatMap((commit) => changeOf(commit, request) ?? []) : [];
+  const changes = request.rerun ? commits.flatMap((commit) => changeOf(commit, commits, request) ?? []) : [];
   const verdicts =
     changes.length > 0 ? await (await import('./rejudge.ts')).rejudge(project, range, changes, invocation) : undefined;
   const checked: CheckedCommit[] = [];
   for (const commit of commits) {
     const [label, status] = [labelOf(commit), await checkTrailers(project.repository, commit)];
-    checked.push({ commit: commit.id, subject: subjectOf(commit), label, status, rerun: verdicts?.get(commit.id) });
+    const later = checkedWith(commit, commits);
+    const rerun = verdicts?.get(commit.id);
+    checked.push({
+      commit: commit.id,
+      subject: subjectOf(commit),
+      label,
+      status,
+      checkedWith: later === null ? null : later?.id,
+      rerun,
+    });
   }
   const standings = new Set(checked.map(standingOf));
   const outcome = standings.has('failed') ? 'failed' : standings.has('needs-person') ? 'needs-person' : 'verified';
@@ -86,18 +97,26 @@ export async function verifyDiff(from: string, request: VerifyRequest, invocatio
 }
 
 /** A rebased commit is in good standing again once the gate has given it the label that it claims. */
-function standingOf({ status, label = '', rerun }: CheckedCommit): Standing {
+function standingOf({ status, label = '', checkedWith, rerun }: CheckedCommit): Standing {
   if (status === 'altered' || rerun?.kind === 'rejected') return 'failed';
-  if (!rerun) return status === 'rebased' ? 'needs-person' : 'verified';
+  if (!rerun) return status === 'rebased' || checkedWith === null ? 'needs-person' : 'verified';
   return (STRENGTH[rerun.label] ?? 0) < (STRENGTH[label] ?? 0) ? 'needs-person' : 'verified';
 }
 
-function changeOf(commit: Commit, request: VerifyRequest): Change | undefined {
+function changeOf(commit: Commit, commits: readonly Commit[], request: VerifyRequest): Change | undefined {
   const [base, label] = [commit.parents[0], labelOf(commit)];
   if (base === undefined || label === undefined) return undefined;
   // Git does not record who allowed a change to tests, and UNVERIFIED already asks a person to look.
   const acceptTestChanges = request.acceptTestChanges || label === 'UNVERIFIED';
-  return { base, tip: commit.id, title: subjectOf(commit), message: commit.message, acceptTestChanges, allowRed: true };
+  return {
+    base,
+    tip: commit.id,
+    title: subjectOf(commit),
+    message: commit.message,
+    acceptTestChanges,
+    allowRed: true,
+    checkedWith: checkedWith(commit, commits)?.tree,
+  };
 }
 
 function labelOf({ message }: Commit): string | undefined {
