@@ -52,7 +52,7 @@ describe('an edit that only adds tests', () => {
 
   const NEW_TEST = "it('is new', () => {});\n";
   it.each([
-    ['a comment', 'f.test.js', (text) => `// @vitest-environment jsdom\n${text}${NEW_TEST}`],
+    ['a comment', 'f.test.js', (text) => `// @group slow\n${text}${NEW_TEST}`],
     ['a mock', 'f.test.js', append(`vi.mock('./f');\n${NEW_TEST}`)],
     ['a hook', 'f.test.js', append(`beforeEach(() => stub());\n${NEW_TEST}`)],
     ['a focus', 'f.test.js', append(NEW_TEST.replace('it', 'it.only'))],
