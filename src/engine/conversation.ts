@@ -38,6 +38,9 @@ export class Conversation {
   private session: AgentSession | undefined;
   /** The item whose turn it is. A reviewer speaks for a new one in each round. */
   private item = '';
+  private stopping: Promise<void> | undefined;
+  /** Ends the agent between two turns, and with it any server that it left running. Its next turn starts it again. */
+  private readonly stop = (): Promise<void> => (this.stopping ??= this.session?.close() ?? Promise.resolve());
 
   /** `earlier` is the last turn of a Run that was cut short, whose session is continued where that can be done. */
   constructor(
@@ -53,6 +56,9 @@ export class Conversation {
   /** Trouble that is not the work's is overcome or thrown. Only a crash or an error that persists comes back as a turn. */
   async take(plan: TurnPlan): Promise<TakenTurn> {
     const { run } = this;
+    run.idleAgents.delete(this.stop);
+    await this.stopping;
+    this.stopping = undefined;
     if (this.fallback && plan.rung !== this.rung) await this.leaveAgent();
     if (plan.rung !== this.earlier?.started.rung) this.earlier = undefined;
     this.rung = plan.rung;
@@ -67,6 +73,7 @@ export class Conversation {
       const { ending, restart, ...taken } = await this.takeOnce({ ...plan, prompt }, fallback, restarts);
       if (!restart && ending.kind !== 'fault') {
         fallback.recovered();
+        run.idleAgents.add(this.stop);
         return taken;
       }
       await this.session?.close();
@@ -84,6 +91,8 @@ export class Conversation {
   }
 
   async close(): Promise<void> {
+    this.run.idleAgents.delete(this.stop);
+    await this.stopping;
     await this.session?.close();
     this.leased?.release();
     this.leased = undefined;

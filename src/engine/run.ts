@@ -81,6 +81,8 @@ export class Run {
   readonly faults = new Map<string, Fault>();
   /** The folders of workspaces that hold the only copy of some work. */
   readonly unsaved = new Set<string>();
+  /** For each agent that is between turns, the way to end its processes. */
+  readonly idleAgents = new Set<() => Promise<void>>();
   readonly settled: Pick<ItemSettled, 'commit' | 'changes'>[] = [];
 
   private readonly journal: JournalWriter;
@@ -120,6 +122,7 @@ export class Run {
       checkedAs: setup.checkedAs,
       onOutput: (item, line) => this.record({ type: 'check-output', item, line }),
       note: (text, item) => this.note(text, item),
+      stopIdleAgents: async () => void (await Promise.all([...this.idleAgents].map((stop) => stop()))),
       onEvent: (event) => this.record({ type: 'check', ...event }),
     });
   }

@@ -10,6 +10,7 @@ import type { GitTemplate } from './private-git.ts';
 import { remove } from './removal.ts';
 import { SlotWorkspace, type WorkspaceSource } from './slot-workspace.ts';
 import type { Slot } from './slots.ts';
+import { attachSubmodules, findStandingSubmodules, type StandingSubmodule } from './submodules.ts';
 import type { TreeListing } from './tree-listing.ts';
 import type { UntrackedFiles } from './untracked-files.ts';
 import type { Checkout, InstallFailure } from './workspace.ts';
@@ -26,18 +27,23 @@ interface Survey {
 /** A workspace that is a copy of the user's folder. */
 export class CopyWorkspace extends SlotWorkspace {
   private readonly exactBytes: ExactBytes;
+  private readonly users: Repository | undefined;
+  private submodules: Promise<StandingSubmodule[]> | undefined;
 
   constructor(slot: Slot, survey: Survey, config: Config, invocation: Invocation) {
     const installs = join(slot.folder, INSTALLS_FOLDER);
     // What the user has installed now is what counts, not what an earlier proposal asked for.
     remove(installs);
     super(sourceOf(survey, installs, config, invocation), slot);
+    this.users = survey.users;
     this.exactBytes = new ExactBytes(survey.repository.root, slot.tree, survey.tree, survey.template);
   }
 
   override async checkout(checkout: Checkout): Promise<InstallFailure | undefined> {
     const failure = await super.checkout(checkout);
     this.exactBytes.restore(await this.listing(checkout.tree ?? checkout.base));
+    this.submodules ??= this.users && findStandingSubmodules(this.users);
+    await attachSubmodules(this, (await this.submodules) ?? []);
     return failure;
   }
 }
