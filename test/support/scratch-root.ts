@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 
-const NEVER = /^(claude|codex|gemini|opencode|grok|vibe|gh$|notify-send|osascript)/;
+const NEVER = /^(claude|codex|gemini|opencode|grok|vibe|copilot|cursor-agent|qwen|goose|gh$|notify-send|osascript)/;
 
 /** Makes the folder that all scratch projects live in, and a PATH that holds none of this machine's agents. */
 export default function setup() {

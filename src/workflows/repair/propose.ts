@@ -8,6 +8,7 @@ import { readRunState } from '../../journal/run-state.ts';
 import { someOf } from '../../system/text.ts';
 import type { IsolatedCopy } from '../../workspace/isolated-copy.ts';
 import { commandLine } from './check.ts';
+import { tellChanges } from './last-green.ts';
 import { stripLineNumbers } from './line-numbers.ts';
 import { keepProposal, REPAIR_ITEM, type RepairOutcome } from './outcome.ts';
 import { type Failure, repairPrompt } from './prompt.ts';
@@ -48,7 +49,8 @@ export async function propose(
   proposer: Proposer,
 ): Promise<RepairOutcome> {
   const plain = repairItem(run, copy, failure, proposer.acceptTestChanges);
-  const brief = await plain.prompt(copy.base);
+  const history = failure.suspects ? '' : await tellChanges(run, copy, commandLine(failure.check));
+  const brief = [await plain.prompt(copy.base), stripLineNumbers(history)].filter(Boolean).join('\n\n');
   let charsIn = brief.length;
   const item: WorkItem = {
     ...plain,
