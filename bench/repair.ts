@@ -31,7 +31,7 @@ export const rows = [
     name: '`repair` among 50,000 files, first time',
     beside: '`cp -a`',
     limit: 1.75,
-    prepare: () => prepare('rm -rf "$HOME/.roundfix/worktrees"'),
+    prepare: () => prepare('rm -rf "$HOME/roundfix-workspaces"'),
   },
   {
     name: '`repair` among 50,000 files, second time',

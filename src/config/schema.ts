@@ -21,6 +21,9 @@ import {
   word,
 } from './values.ts';
 
+/** Under a dot folder, web servers refuse to serve files and globs match none. */
+export const DEFAULT_LOCATION = '~/roundfix-workspaces';
+
 const tuning = {
   model: unset(text, "A model that the agent advertises. Unset: the agent's own default."),
   reasoning_effort: unset(text, "An effort that the agent advertises. Unset: the agent's own default."),
@@ -89,14 +92,16 @@ export const configSchema = mapping({
     repository_at_settlement: key(flag, true, "Run the repository check for every Task, after the Task's own."),
     network: key(flag, true, 'Let checks reach the network. `false` needs a `sandbox`.'),
     tools: key(list(word), [], 'Programs that `doctor` must find on PATH.'),
+    autofix: unset(word, "The project's formatter, run on each proposal before it is judged."),
     format: key(text, '', 'A formatter for new QA files, which it is given as arguments before they are committed.'),
   }),
   worktree: section({
     concurrency: key(count(1), 2, 'How many Tasks are worked on at once.'),
-    location: key(outerPath, '~/.roundfix/worktrees', 'Where workspaces are kept, outside the repository.'),
-    copy: unset(list(innerPath), 'Ignored files that a workspace needs, such as `.env`. Unset: inferred.'),
+    location: key(outerPath, DEFAULT_LOCATION, 'Where workspaces are kept, outside the repository.'),
+    copy: unset(list(innerPath), 'Ignored files that a workspace needs, by name or pattern, such as `apps/*/.env`.'),
     bootstrap: unset(text, 'A command that prepares a workspace. Unset: installed dependencies are copied in.'),
-    bootstrap_timeout: key(period, '10m', 'The longest that the bootstrap may run.'),
+    bootstrap_timeout: key(period, '10m', 'The longest that the bootstrap, an install or the reset may run.'),
+    reset: unset(word, 'A command that runs before each check, such as one that puts a database back.'),
     caches: unset(list(innerPath), 'Build caches that may stay from one check to the next. Unset: inferred.'),
   }),
   sandbox: key(oneOf('none', 'bubblewrap', 'docker'), 'none', 'What confines agents and checks to their workspace.'),

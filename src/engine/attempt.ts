@@ -7,11 +7,13 @@ import type { ItemSettled, TurnEnded } from '../journal/events.ts';
 import { Inbox, type Message } from '../journal/inbox.ts';
 import { workId } from '../journal/work-id.ts';
 import { someOf } from '../system/text.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { AgentFault, staffingOf } from './agent-fallback.ts';
 import { entrantsFor, holdContest, type Maker } from './best-of.ts';
 import { carryOver, frozenChanges } from './candidate.ts';
 import { Conversation } from './conversation.ts';
 import { repeatOf } from './failure-signature.ts';
+import { autofix } from './formatter.ts';
 import { releaseWork } from './integration.ts';
 import { Lander } from './judge-and-land.ts';
 import type { Kept } from './kept-work.ts';
@@ -282,8 +284,12 @@ class Loop implements Maker {
     return { ...ended, proposal, ref: pinned.ref, rung: request.rung };
   }
 
-  private async settle(work: Work): Promise<Settlement> {
+  private async settle(made: Work): Promise<Settlement> {
     const { run, item } = this;
+    const workspace = (): Promise<Workspace> => this.conversation.workspace();
+    const work = objectionToTurn(made)
+      ? made
+      : { ...made, proposal: await autofix(run, item, made.proposal, workspace) };
     const { proposal, attempt } = work;
     this.latest = work;
     const subject = { ...this.subject, attempt };

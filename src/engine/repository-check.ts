@@ -1,4 +1,5 @@
 import { readLog } from '../gate/check-log.ts';
+import type { Red } from '../gate/red-entry.ts';
 import type { BaselineRequest, BaselineResult, Check, Checks } from '../gate/request.ts';
 import type { Repository } from '../git/repository.ts';
 import { diffTrees, listTree } from '../git/trees.ts';
@@ -35,7 +36,10 @@ export async function findRedOnEntry(run: Run, command: string, base: string): P
   }
   if (entry.kind === 'flaky')
     run.note(`the repository check is flaky: \`${entry.command}\` failed once and then passed`);
-  if (entry.kind === 'unrunnable') throw cannotRun(`the repository check \`${entry.command}\``, entry.why);
+  if (entry.kind === 'unrunnable') {
+    const { message, hint = '' } = cannotRun(`the repository check \`${entry.command}\``, entry.why);
+    throw await refusal(run, { ...entry, base, line: command }, message, hint);
+  }
   return entry.kind === 'red' ? entry : undefined;
 }
 
@@ -49,8 +53,15 @@ export function describeRed({ command, timedOut, exitCode, log }: RedEntry): str
   return `\`${command}\` ${timedOut ? 'timed out' : `exited ${exitCode}`}; diagnostics: ${log}`;
 }
 
-export function notGreenOnEntry(entry: RedEntry, hint: string): RoundfixError {
-  return new RoundfixError('preflight', `repository not green on entry: ${describeRed(entry)}`, { hint });
+/** The refusal of a Run, with what failed and whether the code is at fault. */
+async function refusal(run: Run, red: Red, statement: string, forRealRed: string): Promise<RoundfixError> {
+  const { adviceOf, explainRed, linesOf } = await import('../gate/red-entry.ts');
+  const { project, config, workspaces, signal } = run;
+  const invocation = { signal, note: (text: string) => run.note(text) };
+  const site = { repository: project.repository, config, workspaces, invocation };
+  const explanation = await explainRed(site, red, await run.secrets());
+  const message = [statement, ...linesOf(explanation)].join('\n');
+  return new RoundfixError('preflight', message, { hint: adviceOf(explanation, forRealRed) });
 }
 
 /** Whether `commit` has nothing but dot files, Markdown, a licence and the Specs in `specs`. */
@@ -96,17 +107,18 @@ export class RepositoryCheck {
     if (onRed !== 'refuse-unless-no-tests' && (await this.awaitsProject(command, base))) return;
     const entry = await findRedOnEntry(run, command, base);
     if (!entry) return;
+    const failure = describeRed(entry);
+    const notGreen = (forRealRed: string): Promise<RoundfixError> =>
+      refusal(run, { ...entry, base, line: command }, `repository not green on entry: ${failure}`, forRealRed);
     if (onRed === 'refuse-unless-no-tests') {
       if (await lacksTests(run, entry, base)) return run.note(`\`${command}\` fails, since there is no test yet`);
-      throw notGreenOnEntry(entry, 'Mend it first, perhaps with `roundfix repair`.');
+      throw await notGreen('Mend it first, perhaps with `roundfix repair`.');
     }
-    const failure = describeRed(entry);
     if (!allowRed) {
       this.repairs = this.request.repairs ?? [];
       const repairing = someOf(this.repairs);
       if (repairing) return run.note(`the repository is red on entry, and ${repairing} must mend it first: ${failure}`);
-      throw notGreenOnEntry(
-        entry,
+      throw await notGreen(
         'Mend it, perhaps with `roundfix repair`, or pass --allow-red to ask only that it gets no worse.',
       );
     }

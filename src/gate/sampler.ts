@@ -124,7 +124,7 @@ export class Sampler {
 
   private async reset(workspace: Workspace): Promise<InstallFailure | undefined> {
     const { config, signal } = this.setting;
-    const { reset: command, bootstrap_timeout: timeoutMs } = { reset: undefined, ...config.worktree };
+    const { reset: command, bootstrap_timeout: timeoutMs } = config.worktree;
     return command ? runInstall(workspace, { folder: '.', command }, { timeoutMs, signal }) : undefined;
   }
 

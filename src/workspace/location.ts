@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { DEFAULT_LOCATION } from '../config/schema.ts';
 import { listFolder } from '../system/files.ts';
 import { isAlive, readOwner } from '../system/lock.ts';
 import { ownToken } from '../system/watchdog.ts';
@@ -8,7 +9,7 @@ import { lockOf, poolFolder, readUnsaved } from './slots.ts';
 
 /** The project's pool, and after it the one where the first release kept it by default. */
 export function poolFolders(location: string, root: string): string[] {
-  const isDefault = basename(location) === 'roundfix-workspaces';
+  const isDefault = basename(location) === basename(DEFAULT_LOCATION);
   const former = isDefault ? [join(dirname(location), '.roundfix', 'worktrees')] : [];
   return [location, ...former].map((folder) => poolFolder(folder, root));
 }

@@ -31,7 +31,7 @@ test('with no file, defaults are filled and inferred keys stay unset', () => {
   const { config, notes, home } = load(null);
   expect(config.worktree).toEqual({
     concurrency: 2,
-    location: `${home}/.roundfix/worktrees`,
+    location: `${home}/roundfix-workspaces`,
     bootstrap_timeout: 600_000,
   });
   expect([config.defaults.verification, config.specs.root, config.repair.mode]).toEqual([undefined, undefined, 'ask']);

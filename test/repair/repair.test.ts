@@ -137,7 +137,7 @@ describe('repair', () => {
     }
     expect((await repair(project, '--cmd', `sh ${project.path('test/check.sh')}`)).code).toBe(3);
     expect(project.exists('.roundfix')).toBe(false);
-    expect(project.sh('find ~/.roundfix/worktrees -type f')).toBe('');
+    expect(project.sh('find ~/roundfix-workspaces -type f')).toBe('');
   });
 });
 

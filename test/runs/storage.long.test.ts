@@ -118,7 +118,7 @@ describe('gc', () => {
     expect((await implement(project)).code).toBe(0);
     expect(project.read('one.txt')).toBe('half\nrest\n');
     expect(await spared()).toEqual([]);
-    expect(project.sh('find .roundfix/runs "$HOME/.roundfix/worktrees" -type f')).toBe('');
+    expect(project.sh('find .roundfix/runs "$HOME/roundfix-workspaces" -type f')).toBe('');
   });
 
   test('and reconcile, between a verdict and its landing, cost a live Run nothing', async () => {

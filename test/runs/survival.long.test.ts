@@ -129,14 +129,14 @@ describe('a dead Run', () => {
       /^Roundfix Run stopped\n.*State: Stopped/s,
     );
     expect((await project.roundfix('runs', 'diff', 'last')).stdout).toContain('+half');
-    await expectRerunWorks(project.write({ '../home/.roundfix/worktrees': null }));
+    await expectRerunWorks(project.write({ '../home/roundfix-workspaces': null }));
   });
 
   test('is recovered from a torn journal line, and from git locks that its snapshot left', async () => {
     const [project, id] = await crashed();
     project.sh(`printf '{"v":1,"seq":9' >> ${journalOf(id)}`);
     project.sh(
-      'for slot in "$HOME"/.roundfix/worktrees/*/agent-1; do touch $slot/index.lock $slot/tree/project/.git/index.lock; done',
+      'for slot in "$HOME"/roundfix-workspaces/*/agent-1; do touch $slot/index.lock $slot/tree/project/.git/index.lock; done',
     );
     project.write({ [`.git/refs/roundfix/work/spec%3ademo/one/${id}.lock`]: '' });
     await expectRerunWorks(project);
@@ -171,7 +171,7 @@ describe('a dead Run', () => {
       { agent: `if [ -e draft ]; then ${HOLD}; cp draft one.txt; else echo paid > draft; fi` },
     );
     await crashWhenHeld(project);
-    await expectRerunWorks(release(project).write({ '../home/.roundfix/worktrees': null }));
+    await expectRerunWorks(release(project).write({ '../home/roundfix-workspaces': null }));
     expect(project.notes('turns')).toEqual(['one 1', 'one 2', 'one 2']);
     expect(project.read('one.txt')).toBe('paid\n');
   });
@@ -179,7 +179,7 @@ describe('a dead Run', () => {
   test('on another host keeps its locks until the user vouches that it is gone', async () => {
     const [project, id] = await crashed();
     for (const path of project
-      .sh(`ls .roundfix/locks/* "$HOME"/.roundfix/worktrees/*/*.lock ${journalOf(id)}`)
+      .sh(`ls .roundfix/locks/* "$HOME"/roundfix-workspaces/*/*.lock ${journalOf(id)}`)
       .split('\n')) {
       project.write({ [path]: project.read(path).replace(/"host":"[^"]*"/, '"host":"elsewhere"') });
     }
@@ -242,7 +242,7 @@ describe('a disk that cannot be written', () => {
     await expectRerunWorks(project);
   });
 
-  test.skipIf(!canMount).each(['.roundfix', '../home/.roundfix/worktrees', '.git/objects'])(
+  test.skipIf(!canMount).each(['.roundfix', '../home/roundfix-workspaces', '.git/objects'])(
     'is a full %s',
     (folder) => {
       const agent = `touch one.txt; [ -e "$SCRATCH/freed" ] || cat /dev/zero > "$SCRATCH/project/${folder}/filler" 2> /dev/null; yes | head -9999`;

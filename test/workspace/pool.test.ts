@@ -226,7 +226,7 @@ describe('the pool', () => {
     expect(await refusal({ sandbox: 'bubblewrap' })).toContain('cannot start: no namespaces here');
     project.sh('ln -s "$PWD/src" lib; git add lib; git commit -qm link');
     expect(await refusal({})).toMatch(/^lib: .* worktree\.bootstrap/);
-    expect(project.exists('../home/.roundfix/worktrees')).toBe(false);
+    expect(project.exists('../home/roundfix-workspaces')).toBe(false);
   });
 });
 
