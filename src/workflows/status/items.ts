@@ -7,7 +7,7 @@ import { taskItems } from './spec-items.ts';
 type Standing = Partial<StatusItem> & Pick<StatusItem, 'state' | 'next'>;
 
 /** Their result is all in the report that they printed. */
-const ONLY_REPORT = ['verify', 'fetch'];
+export const ONLY_REPORT = ['verify', 'fetch'];
 const FINISHED = ['Clean', 'Held', 'Fetched', 'ReviewSkipped'];
 
 /** What the journals alone say is waiting. Each scope is one line of work, told by its Runs in order. */
