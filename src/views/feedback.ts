@@ -4,6 +4,7 @@ import type { FeedbackResult } from '../workflows/feedback/conduct.ts';
 import type { FetchResult } from '../workflows/feedback/fetch.ts';
 import type { LeftOut } from '../workflows/feedback/job.ts';
 import type { Counts, IssueReport } from '../workflows/feedback/report.ts';
+import { saidLines } from './own-words.ts';
 
 export const ISSUES_UNKNOWN = 'Review Issues: unknown — fetch did not complete.';
 
@@ -27,10 +28,11 @@ export function fetchView({ runId, round, reused, folder, issues, leftOut }: Fet
   ].join('\n');
 }
 
-export function feedbackView({ issues, counts, outcome, rounds, held, leftOut }: FeedbackResult): string {
+export function feedbackView({ issues, counts, outcome, rounds, said, held, leftOut }: FeedbackResult): string {
   if (!counts) return ISSUES_UNKNOWN;
   return [
     ...issues.flatMap(issueLines),
+    ...said.flatMap((words) => saidLines(words)),
     ...leftOutLines(leftOut),
     `This Run (${outcome} after ${rounds} Round(s)): ${countsText(counts.run)}.`,
     `Pull Request cumulative: ${countsText(counts.cumulative)}.`,

@@ -32,9 +32,10 @@ export class FinishLine {
   /** `next` is the command's own advice, where it has any. */
   lines(next = this.usualNext()): string[] {
     const asked = this.ended?.outcome === 'Clean' ? [] : [...this.questions];
+    const answers = asked.map((id) => `roundfix answer ${id} "<your answer>"`);
     return [
       ...(this.hasWorked ? [`diffstat: ${this.changes.join('; then ') || 'no changes'}`] : []),
-      ...asked.map((id) => `answer: roundfix answer ${id} "<your answer>"`),
+      ...answers.filter((command) => command !== next).map((command) => `answer: ${command}`),
       ...(next ? [`next: ${next}`] : []),
     ];
   }

@@ -44,7 +44,7 @@ function describe(record: JournalRecord): string | undefined {
     case 'check':
       return checkResult(record);
     case 'verdict':
-      return record.label ? undefined : `rejected (${record.reason}): ${record.why}`;
+      return record.label || record.reason === 'blocked' ? undefined : `rejected (${record.reason}): ${record.why}`;
     case 'item-settled':
       return settlement(record);
     case 'integrated':
@@ -87,7 +87,8 @@ function checkResult({ phase, corner, command, exitCode, timedOut, durationMs = 
   return `${what} ${result}${durationMs < 1000 ? '' : ` in ${formatDuration(durationMs)}`}`;
 }
 
-function settlement({ status, label, commit, why }: ItemSettled): string {
+function settlement({ status, label, commit, reason, why }: ItemSettled): string {
+  if (reason === 'blocked') return `needs an answer: ${why}`;
   if (status !== 'completed') return `${status}${why ? `: ${why}` : ''}`;
   return ['completed', label, commit?.slice(0, 7)].filter(Boolean).join(' ');
 }

@@ -18,7 +18,7 @@ const COLORS = {
 } as const;
 const LONGEST_SUMMARY = 4000;
 /** Questions are always shown whole. The others share this many lines of words, and past this many are only counted. */
-const LINES_OF_WORDS = 18;
+const LINES_OF_WORDS = 25;
 const MOST_OF_A_STATE = 10;
 
 export function statusDocument(items: readonly StatusItem[]): object {

@@ -40,7 +40,7 @@ export class AnswerCommand extends JobCommand {
     const { runFiles } = await import('../../journal/run-folder.ts');
     const project = await openProject(invocation);
     const onWait = (runId: string): void => {
-      this.note(`${runId} is still at work; this goes on when it has ended.`);
+      this.note(`${runId} is still at work, and cannot take this yet. Waiting for it.`);
       greetParent({ runId, consoleLog: runFiles(project.stateDir, runId).console } satisfies DetachedRun);
     };
     const sequel = await answer(project, { name: this.id, text, onWait }, invocation);

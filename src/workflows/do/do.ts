@@ -16,6 +16,7 @@ import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { type ChangeReport, implementRequest, type Loop, reviewUntilApproved } from '../review/fix-loop.ts';
 import { Panel } from '../review/panel.ts';
 import { chooseReviewers, type Reviewer } from '../review/reviewers.ts';
+import { needsLook } from '../status/item.ts';
 import { workOnPatch } from './hold.ts';
 import type { JobPlan } from './job.ts';
 import { newestRequest } from './request.ts';
@@ -43,7 +44,9 @@ export async function doJob({ project, config, job }: JobPlan, typed: RunInvocat
   const choice = { ...job.choice, bestOf: job.choice?.bestOf?.map((name) => name || undefined) };
   // The job's own record says how to go on, and a command line may hold a long request.
   const invocation = { ...typed, choice, fullAccess: job.fullAccess, waitsTurn: true, command: undefined };
-  selectAgents(config, invocation.env, choice, 'general');
+  const { source, selections } = selectAgents(config, invocation.env, choice, 'general');
+  if (source === 'installed' && !choice.bestOf?.some(Boolean))
+    invocation.note(`Using ${selections[0]?.agent}, the first installed agent; --agent names another.`);
   const reviewers = job.review && chooseReviewers(config, invocation, job.review.reviewers);
   const publish = job.pr && (await (await import('./pull-request.ts')).preparePullRequest(repository, job, invocation));
 
@@ -53,7 +56,7 @@ export async function doJob({ project, config, job }: JobPlan, typed: RunInvocat
     config,
     invocation,
     kind: 'do',
-    target: scope,
+    target: `job:${job.id}`,
     scope,
     opening: { type: 'job', job },
   };
@@ -118,16 +121,17 @@ async function workRequests(
   const others = verify ? [{ commands: [verify] }] : [];
   const rules: Loop['rules'] = () => ({ checks: { ...check.checks, others }, acceptTestChanges });
   const panel = new Panel(run, reviewers ?? []);
+  // Each landing closes the inbox, and a review is long enough for someone to write.
+  const beforeReview = (): void => inbox.open();
   try {
     for (;;) {
       const { job } = report;
       const change = { branch, base, baseTip: base, request: [job.request, ...job.followUps].join('\n\nThen: ') };
-      const loop: Loop = { run, panel, change, rules, progress: { rounds: report.rounds } };
+      const loop: Loop = { run, panel, change, rules, progress: { rounds: report.rounds }, beforeReview };
       const failure = await implementRequest(loop, newestRequest(job));
       const { implementation } = loop.progress;
       if (implementation) report.changes.push(implementation);
       if (failure) return failure;
-      inbox.open();
       await check.adoptIfNew();
       const ending: RunEnding = reviewers ? await reviewUntilApproved(loop) : { outcome: 'Clean' };
       if (inbox.close()) return ending;
@@ -148,14 +152,18 @@ function isAsking({ changes, rounds }: JobReport): boolean {
 }
 
 function nextStep(report: JobReport, { outcome }: RunEnding): string {
-  const { id, branch, pr } = report.job;
+  const { id, base, branch, pr } = report.job;
   if (outcome !== 'Clean') {
     const isTamper = report.changes.at(-1)?.reason === 'test-tamper';
     const permit = isTamper ? '; if the tests are meant to change, add --accept-test-changes' : '';
     return `roundfix answer ${id} "<${isAsking(report) ? 'your answer' : 'guidance'}>"${permit}`;
   }
-  const take =
-    branch === undefined
+  const isDoubtful = [...report.changes, ...report.rounds.map(({ fix }) => fix)].some((each) => needsLook(each?.label));
+  const read =
+    branch === undefined ? 'roundfix repair --show' : `git log -p ${base.slice(0, 12)}..${shellQuote(branch)}`;
+  const take = isDoubtful
+    ? `Read it with \`${read}\``
+    : branch === undefined
       ? 'Apply it with `roundfix repair --apply`'
       : pr
         ? 'Merge the pull request'

@@ -45,7 +45,7 @@ export async function workOnPatch(
     const keys = (await listPins(run.project.repository, request.scope)).map(({ item }) => item);
     await releaseWork(run, ending.outcome === 'Clean' ? keys : run.landing.items);
     // Other patches may be held too, so the advice names this one.
-    return { ...ending, next: ending.next?.replace('--apply', `--apply ${report.job.held?.patch}`) };
+    return { ...ending, next: ending.next?.replace(/--(apply|show)/, `$& ${report.job.held?.patch}`) };
   });
 }
 

@@ -3,6 +3,7 @@ import { releaseWork } from '../../engine/integration.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import type { HeadBranch } from './head-branch.ts';
 import type { Assigned, Job } from './job.ts';
+import { wordsIn } from './report.ts';
 
 /** The fixes passed the gate and are kept, but are not on the branch. */
 export class PushFailure extends RoundfixError {
@@ -49,7 +50,8 @@ export async function holdFixes(job: Job, assigned: readonly Assigned[]): Promis
   if (!weakest || run.landing.tip === head) return;
   const subject = `the Review Issues of pull request #${target.pull.number}`;
   const holding = { base: head, tree: run.landing.tip, run: run.id, subject, label: weakest.label, why: weakest.why };
-  job.held = job.store.shown((await holdPatch(target.project, holding)).path);
+  const said = wordsIn(run).join('\n\n') || undefined;
+  job.held = job.store.shown((await holdPatch(target.project, { ...holding, said })).path);
 }
 
 function withFixes({ ledger }: Job, assigned: readonly Assigned[]): Assigned[] {

@@ -1,5 +1,6 @@
 import { type IssueStatus, isTerminal, type ReviewIssue } from '../../documents/review-issue.ts';
 import type { RunEnding } from '../../engine/halt.ts';
+import { readRunState } from '../../journal/run-state.ts';
 import type { RoundfixError } from '../../system/errors.ts';
 import type { Assigned, Job, LeftOut } from './job.ts';
 
@@ -36,6 +37,8 @@ export interface FeedbackReport extends Ending {
   leftOut: LeftOut[];
   pushed: string[];
   held?: string;
+  /** What the agent said of each Batch. */
+  said: string[];
 }
 
 export function issueReport(job: Job, { key, issue, finding }: Assigned): IssueReport {
@@ -69,7 +72,14 @@ export function reportOn(job: Job, ending: Ending): FeedbackReport {
     leftOut: job.leftOut,
     pushed,
     held,
+    said: wordsIn(job.run),
   };
+}
+
+export function wordsIn({ project, id }: Job['run']): string[] {
+  return [
+    ...new Set([...readRunState(project.stateDir, id).items.values()].flatMap(({ settled }) => settled?.said ?? [])),
+  ];
 }
 
 function count(issues: readonly ReviewIssue[]): Counts {

@@ -38,6 +38,7 @@ export interface Loop {
   change: Omit<Subject, 'head' | 'tree'>;
   rules(): FixRules;
   progress: LoopProgress;
+  beforeReview?(): void;
 }
 
 /** Implements the request, unless the branch already holds it. Returns an ending only where that failed. */
@@ -53,10 +54,12 @@ export async function implementRequest(
 }
 
 /** Review, fix, review again. The last round only reviews, so that no fix lands unseen. */
-export async function reviewUntilApproved({ run, panel, change, rules, progress }: Loop): Promise<RunEnding> {
+export async function reviewUntilApproved(loop: Loop): Promise<RunEnding> {
+  const { run, panel, change, rules, progress } = loop;
   const { objects } = run.project.repository;
   const limit = run.config.review.max_rounds;
   for (;;) {
+    loop.beforeReview?.();
     const tip = await readCommit(objects, run.landing.tip);
     const fixedRound = Number(trailerOf(tip.message, ROUND_TRAILER)) || 0;
     const fixed = fixedRound > 0 && tip.parents[0] ? await treeOf(objects, tip.parents[0]) : undefined;

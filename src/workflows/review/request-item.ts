@@ -29,7 +29,10 @@ export function requestId({ text, after }: Request): string {
 
 export function slugOf(title: string): string | undefined {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]{1,20}/gu);
-  return words?.slice(0, 5).join('-');
+  return words
+    ?.slice(0, 5)
+    .join('-')
+    .replace(/(?:-(?:an?|and|as|for|in|of|on|so|the|to|with))+$/, '');
 }
 
 /** The work of `do`, and the step that `cycle` puts before its first review. */

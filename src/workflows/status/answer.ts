@@ -3,10 +3,11 @@ import type { AgentChoice } from '../../agents/profiles.ts';
 import type { Project } from '../../engine/project.ts';
 import { Inbox } from '../../journal/inbox.ts';
 import type { Job } from '../../journal/job-events.ts';
-import { workId } from '../../journal/work-id.ts';
+import { isSpecScope, workId } from '../../journal/work-id.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import type { StatusItem } from './item.ts';
+import { ONLY_REPORT } from './items.ts';
 import { type Rerun, rerunOf } from './rerun.ts';
 import { pickItem, readStatus } from './status.ts';
 
@@ -37,7 +38,7 @@ export async function answer(
     if (!run || run.ended) return takeUp(project, item, text);
     if (item.state === 'running' && text !== undefined) {
       if (inboxesOf(project, item).some((inbox) => inbox.post({ text }))) return { kind: 'delivered', item };
-      if (!run.job && item.work.length === 0) throw hasNoAgent(item);
+      if (item.work.length === 0 && (isSpecScope(run.scope) || ONLY_REPORT.includes(run.kind))) throw hasNoAgent(item);
     }
     if (polls === (item.state === 'running' ? QUIET_POLLS : 0)) onWait(run.id);
     await sleep(POLL_MS, undefined, { signal: invocation.signal });
@@ -48,8 +49,14 @@ export async function answer(
   }
 }
 
-function refuseWithoutText({ id, state }: StatusItem, text: string | undefined): void {
-  if (text !== undefined || state === 'failed' || state === 'interrupted') return;
+/** Commits that could not reach their branch need a look too, but that work is not over. */
+function hasFinished({ state, runs }: StatusItem): boolean {
+  return state === 'ready' || (state === 'look' && runs.at(-1)?.ended?.outcome !== 'IntegrationPending');
+}
+
+function refuseWithoutText(item: StatusItem, text: string | undefined): void {
+  const { id, state } = item;
+  if (text !== undefined || !(state === 'question' || state === 'running' || hasFinished(item))) return;
   const missing = state === 'question' ? 'your answer' : state === 'running' ? 'your message' : 'the change';
   throw new RoundfixError('usage', `${missing} is missing`, { hint: `roundfix answer ${id} "<${missing}>"` });
 }
@@ -57,7 +64,7 @@ function refuseWithoutText({ id, state }: StatusItem, text: string | undefined):
 async function takeUp(project: Project, item: StatusItem, text: string | undefined): Promise<Sequel> {
   const agent = text === undefined ? undefined : item.work.at(-1)?.agent;
   const { job, checkout = '' } = item.runs.findLast((run) => run.job) ?? {};
-  const isFinished = item.state === 'ready' || item.state === 'look';
+  const isFinished = hasFinished(item);
   if (job && isFinished && text !== undefined)
     return {
       kind: 'job',

@@ -114,7 +114,9 @@ async function sizeOf(repository: Repository, commits: string[], cache: StatusCa
 
 /** A branch cannot be merged into itself, so a user who is on it goes back first. */
 function nextFor(item: StatusItem, { tips, trunks, current }: Branches): string {
-  if (item.state !== 'ready' || item.branch !== current || !item.next.startsWith('git merge')) return item.next;
+  if (item.state !== 'ready' || !item.next.startsWith('git merge')) return item.next;
+  if (item.pullRequest) return `gh pr merge ${shellQuote(item.pullRequest)}`;
+  if (item.branch !== current) return item.next;
   const into = [originOf(item), ...trunks].find((name) => name !== current && tips.has(`refs/heads/${name}`));
   return into ? `git switch ${shellQuote(into)} && ${item.next}` : `git push -u origin ${shellQuote(current ?? '')}`;
 }

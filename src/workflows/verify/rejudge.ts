@@ -29,8 +29,8 @@ export async function rejudge(
   target: string,
   changes: readonly Change[],
   invocation: RunInvocation,
+  local: Config = loadConfig(project.repository.root, invocation),
 ): Promise<Map<string, Verdict>> {
-  const local = loadConfig(project.repository.root, invocation);
   const groups = new Map<string, { config: Config; members: Change[] }>();
   for (const change of changes) {
     const config = await configAt(project.repository, change.base, local, invocation);

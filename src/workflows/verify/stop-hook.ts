@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { type Fields, parseFields, textAt } from '../../agents/fields.ts';
 import { loadConfig } from '../../config/load.ts';
 import { createStateDir, findProject, type Project } from '../../engine/project.ts';
+import type { RunSetup } from '../../engine/run.ts';
 import type { Verdict } from '../../gate/verdict.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { git } from '../../git/git.ts';
@@ -52,7 +53,7 @@ export async function judgeAtStop(input: Fields, caller: Invocation): Promise<St
   const base = await startOfWork(project, head, mark);
   if (now.tree === mark.judged || now.tree === (await treeOf(repository.objects, base))) return undefined;
 
-  const verdict = await judge({ project, invocation }, base, now.id);
+  const verdict = await judge({ project, config, invocation }, base, now.id);
   save(file, { ...mark, judged: now.tree });
   const outcome = verdict.kind === 'accepted' ? verdict.label : `rejected (${verdict.reason})`;
   const notice = `roundfix: ${outcome}: ${oneLine(verdict.why, 800)}`;
@@ -80,14 +81,16 @@ async function startOfWork({ repository }: Project, head: string, { prompt }: Ma
 }
 
 async function judge(
-  { project, invocation }: { project: Project; invocation: Invocation },
+  { project, config, invocation }: Pick<RunSetup, 'project' | 'config' | 'invocation'>,
   base: string,
   tip: string,
 ): Promise<Verdict> {
   const { rejudge } = await import('./rejudge.ts');
   const title = "Claude Code's changes";
   const change = { base, tip, title, message: '', acceptTestChanges: false, allowRed: true };
-  return (await rejudge(project, title, [change], invocation)).get(tip) as Verdict;
+  // The person is at the keyboard, and hears of the verdict there.
+  const quiet = { ...config, notify: { ...config.notify, enabled: false } };
+  return (await rejudge(project, title, [change], invocation, quiet)).get(tip) as Verdict;
 }
 
 /** That the repository has no check is nothing that its agent can mend. */
