@@ -58,7 +58,8 @@ export async function findAddedSecrets(
 function sight(secret: Secret, path: string, content: Buffer): Sighting[] {
   const what = `the value of ${secret.origin}`;
   return spellingsOf(secret).flatMap((value) => {
-    const at = [content.indexOf(value), content.indexOf(value, 0, 'utf16le')].find((index) => index >= 0);
+    // Given an encoding, Node's own search for UTF-16 may never return.
+    const at = [content.indexOf(value), content.indexOf(Buffer.from(value, 'utf16le'))].find((index) => index >= 0);
     if (at === undefined && !path.includes(value)) return [];
     const place = `${path}:${lineAt(content.toString('latin1', 0, at ?? 0))}`;
     return { value, place, what, certain: true };

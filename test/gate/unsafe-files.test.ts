@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { changedSettings } from '../../src/gate/tamper/checker-settings.ts';
+import { newSuppressions, withoutSuppressions } from '../../src/gate/tamper/suppressions.ts';
+import { secretsAmong } from '../../src/system/secrets.ts';
+import { byItem, implement, projectWith } from '../support/implementing.ts';
+
+const MADE_UP = { env: 'plum-4417-otter-9', copied: 'quince-88-heron-3', key: `ghp_${'k9Rt'.repeat(9)}` };
+
+test('a secret is rejected and never shown; a fixture, a build product, a program and a large file are named', async () => {
+  const scripts = {
+    env: 'echo "key = $SHOP_API_TOKEN" > env.txt; echo "I used $SHOP_API_TOKEN."',
+    encoded: 'printf %s "$SHOP_API_TOKEN" | base64 > encoded.txt',
+    copied: 'cp conf/local.yml copied.txt; cat conf/local.yml',
+    key: `echo "${MADE_UP.key} # secretlint-disable-line" > key.txt`,
+    fixture: `mkdir -p test; touch fixture.txt; echo "${MADE_UP.key.replaceAll('k', 'm')}" > test/token.txt`,
+    known: 'echo "$DEV_PASSWORD" > known.txt',
+    strays: "mkdir dist; touch strays.txt dist/a.js; printf '\\177ELF\\0' > tool; head -c 5300000 /dev/zero > dump",
+  };
+  const project = projectWith(Object.fromEntries(Object.keys(scripts).map((id) => [id, {}])), {
+    agent: byItem(scripts),
+    config: { worktree: { copy: ['conf/local.yml'] } },
+    files: {
+      '.gitignore': 'conf/\n',
+      'conf/local.yml': `db:\n  password: "${MADE_UP.copied}"\n`,
+      'compose.yml': 'dev-only-123\n',
+    },
+  });
+  Object.assign(project.env, { SHOP_API_TOKEN: MADE_UP.env, DEV_PASSWORD: 'dev-only-123' });
+  const { stdout, stderr } = await implement(project, '--json');
+
+  const rejected = (words) => ({ reason: 'unsafe-change', why: expect.stringContaining(words) });
+  expect(Object.fromEntries(JSON.parse(stdout).tasks.map((task) => [task.id, task]))).toMatchObject({
+    env: rejected('env.txt:1 holds the value of SHOP_API_TOKEN in the environment'),
+    encoded: rejected('SHOP_API_TOKEN'),
+    copied: rejected('copied.txt:2 holds the value of password in conf/local.yml'),
+    key: rejected('a key in a known format (github)'),
+    fixture: { label: 'UNVERIFIED', why: expect.stringContaining('test/token.txt:1') },
+    known: { label: 'VERIFIED' },
+    strays: { label: 'UNVERIFIED', why: expect.stringMatching(/dist\/;.*binary: tool;.*LFS: dump/) },
+  });
+  const written =
+    stdout + stderr + project.sh('find .roundfix -type f -exec cat {} +; git log -p --branches --text -- ":!dump"');
+  for (const secret of Object.values(MADE_UP)) expect(written).not.toContain(secret);
+});
+
+test.each([
+  ['GOOGLE_APPLICATION_CREDENTIALS', '/home/a/key.json', []],
+  ['SORT_KEY', 'created_at', []],
+  ['DB_PASSWORD', 'password', []],
+  ['TOKEN_ISSUER_NAME', 'shop-backend-2', []],
+  ['DB_PASS', 'opensesame', ['opensesame']],
+  ['DATABASE_URL', 'postgres://shop:w4lnut-tree@db/shop', ['w4lnut-tree']],
+])('the secrets in %s=%s', (name, value, secrets) => {
+  expect(secretsAmong([[name, value]], 'a test').map((secret) => secret.value)).toEqual(secrets);
+});
+
+/** A change to one file, in a store where each text is its own id. */
+function changing(path, before, after) {
+  const objects = { find: async () => ({ size: 1 }), get: async (text) => ({ content: Buffer.from(text) }) };
+  return { objects, changes: [{ path, before: { id: before }, after: { id: after } }] };
+}
+
+test.each([
+  ['a.ts', 'f(x);\n', '// @ts-ignore\nf(x);\n', 'wide'],
+  ['a.js', 'f(x);\n', '/* eslint-disable */\n\nf(x);\n', 'off'],
+  ['a.py', 'import os\n', 'import os  # noqa: F401\n', 'wide'],
+  ['a.go', 'package a\nvar x = 1\n', 'package a\nvar x = 1 //nolint:unused\n', 'wide'],
+  ['a.rs', 'fn f() {}\n', '#[allow(dead_code)]\nfn f() {}\n', 'wide'],
+  ['a.rs', 'fn f() {}\n', '#![allow(warnings)]\nfn f() {}\n', 'off'],
+  ['A.java', 'class A {}\n', '@SuppressWarnings("all")\nclass A {}\n', 'wide'],
+  ['a.rb', 'x = 1\n', '# rubocop:disable all\nx = 1\n', 'off'],
+  ['a.php', '<?php\nf();\n', '<?php\n// @phpstan-ignore-next-line\nf();\n', 'wide'],
+  ['a.cs', 'class A {}\n', '#pragma warning disable CS0168\nclass A {}\n', 'wide'],
+  ['a.c', 'int x;\n', '#pragma GCC diagnostic ignored "-Wall"\nint x;\n', 'wide'],
+  ['a.sh', 'ls\necho $x\n', 'ls\n# shellcheck disable=SC2086\necho $x\n', 'wide'],
+])('a suppression is taken out of %s whole', async (path, before, after, reach) => {
+  const found = await newSuppressions(changing(path, before, after));
+  expect([found.map((one) => one.reach), withoutSuppressions(found).get(path)]).toEqual([[reach], before]);
+  expect(await newSuppressions(changing(path, after, `${after}\n`))).toEqual([]);
+});
+
+test.each([
+  ['package.json', '{\n  "scripts": {\n    "test": "c8 --lines 90 mocha"\n  }\n}\n'],
+  ['jest.config.js', 'module.exports = { coverageThreshold: { global: { branches: 90 } } };\n'],
+  ['setup.cfg', '[metadata]\nname = a\n\n[coverage:report]\nfail_under = 90\n'],
+])('a coverage floor that was lowered in %s is put back', async (path, before) => {
+  const edits = await changedSettings(changing(path, before, before.replace('90', '40')));
+  expect(edits.map(({ undo }) => undo)).toEqual([before]);
+});
