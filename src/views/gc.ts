@@ -18,6 +18,7 @@ export function gcView(plan: GcPlan, applied: boolean): string {
     `Artifact bytes ${reclaimed}: ${totals.artifactBytes}`,
     `Orphan artifact dirs ${removed}: ${totals.orphans}`,
     `Agent payload files ${removed}: ${totals.payloads}`,
+    ...(totals.patches ? [`Rejected patches ${removed}: ${totals.patches}`] : []),
     `Idle workspaces and copies ${removed}: ${totals.workspaces}`,
     `Workspace bytes ${reclaimed}: ${totals.workspaceBytes}`,
     ...removals.map(({ kind, path, bytes }) => `${applied ? 'removed' : 'remove'} ${kind} ${path} (${bytes} bytes)`),
@@ -51,9 +52,10 @@ function totalsOf(removals: readonly Removal[]): Record<string, number> {
   return {
     runs: of('run').length,
     journalRows: sum(of('run'), 'rows'),
-    artifactBytes: sum(of('run', 'payloads', 'orphan'), 'bytes'),
+    artifactBytes: sum(of('run', 'payloads', 'orphan', 'patch'), 'bytes'),
     orphans: of('orphan').length,
     payloads: of('payloads').length,
+    patches: of('patch').length,
     workspaces: of(...FOLDERS).length,
     workspaceBytes: sum(of(...FOLDERS), 'bytes'),
   };

@@ -13,11 +13,11 @@ export class GcSanitizeCommand extends ReportingCommand {
   apply = Option.Boolean('--apply', false, { description: 'Remove what the preview lists' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { collectGarbage } = await import('../../workflows/runs/storage/gc.ts');
+    const { collectGarbage, hasFailures } = await import('../../workflows/runs/storage/gc.ts');
     const { gcDocument, gcViewByRepository } = await import('../../views/gc.ts');
     const plans = await collectGarbage(invocation, { apply: this.apply, everywhere: true });
     const repositories = plans.map((plan) => gcDocument(plan, this.apply));
     this.report({ schema: 'roundfix/gc-sanitize/v1', repositories }, () => gcViewByRepository(plans, this.apply));
-    return 0;
+    return hasFailures(plans) ? 1 : 0;
   }
 }

@@ -19,7 +19,7 @@ export class ReconcileCommand extends ReportingCommand {
   runId = Option.String({ name: 'run-id', required: false });
   apply = Option.Boolean('--apply', false, { description: 'Release what is proven to be on its branch' });
   superseded = Option.Boolean('--discard-superseded', false, {
-    description: 'Also drop work on Tasks that were since completed another way',
+    description: 'Also drop tries at Tasks that were since tried again, or completed another way',
   });
   discard = Option.Boolean('--discard', false, { description: 'Drop all that the named Run has left' });
   carryForward = Option.Boolean('--carry-forward', false, {

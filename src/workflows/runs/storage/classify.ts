@@ -28,6 +28,8 @@ export interface ClassifyRequest {
   state: RunState;
   residue: Residue | undefined;
   target: Target | undefined;
+  /** The pins of every Run. */
+  allPins: readonly Pin[];
 }
 
 /** The branch that a Run was to land on or, once a merge has deleted that, the one that it was merged into. */
@@ -67,6 +69,11 @@ export async function classify(facts: ClassifyRequest): Promise<Classified> {
   const completed = await completedTasks(facts, target);
   if (items.length > 0 && items.every((item) => completed.has(item))) {
     return { classification: 'superseded', evidence: `${target.branch} has ${someOf(items)} completed by other work` };
+  }
+  const isRetried = (pin: Pin): boolean =>
+    facts.allPins.some(({ scope, item, run }) => scope === pin.scope && item === pin.item && run > pin.run);
+  if (!isUnmerged && missing.every((pin) => completed.has(pin.item) || isRetried(pin))) {
+    return { classification: 'superseded', evidence: `a later Run keeps a newer try at ${someOf(items)}` };
   }
   if (isUnmerged)
     return { classification: 'unintegrated', evidence: `${target.branch} lacks commits of its Run Branch` };

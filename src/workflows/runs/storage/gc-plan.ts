@@ -1,6 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../../config/load.ts';
+import { filesOfPatch, listPatches } from '../../../engine/held-patches.ts';
 import { awaitsRecovery, isLive } from '../../../journal/liveness.ts';
 import { readLines } from '../../../journal/reader.ts';
 import { isRunId, runFiles } from '../../../journal/run-folder.ts';
@@ -14,12 +15,14 @@ import { findResidue } from './residue.ts';
 import type { Site } from './sites.ts';
 
 export interface Removal {
-  kind: 'payloads' | 'run' | 'orphan' | KeptFolder['kind'];
+  kind: 'payloads' | 'run' | 'orphan' | 'patch' | KeptFolder['kind'];
   path: string;
   bytes: number;
   /** The journal records that go with it. */
   rows?: number;
   folder?: KeptFolder;
+  /** Other paths that go with it. */
+  beside?: string[];
 }
 
 export interface GcPlan {
@@ -32,7 +35,7 @@ export interface GcPlan {
   /** In the order in which they go: the agents' raw output first. */
   removals: Removal[];
   /** What is left alone on purpose, though it might have been expected to go. */
-  spared: { path: string; why: string }[];
+  spared: { path: string; why: string; failed?: boolean }[];
 }
 
 /** It changes nothing. */
@@ -48,7 +51,7 @@ export async function planGc(site: Site, invocation: Invocation): Promise<GcPlan
 
   for (const run of runs.toReversed()) planRun(plan, run, residue.has(run.id));
   for (const { id, error } of unreadable) plan.spared.push({ path: runFiles(stateDir, id).folder, why: error.message });
-  plan.removals.push(...orphansOf(stateDir));
+  plan.removals.push(...orphansOf(stateDir), ...expiredRejections(stateDir, cutoff));
   for (const folder of listKeptFolders(config.worktree.location, root)) planFolder(plan, folder, existsSync(root));
   plan.removals.sort((a, b) => Number(b.kind === 'payloads') - Number(a.kind === 'payloads'));
   return plan;
@@ -96,6 +99,17 @@ function orphansOf(stateDir: string): Removal[] {
     if (!isFolder || isLive(files) || hasLine(files.journal)) return [];
     return { kind: 'orphan', path: files.folder, bytes: sizeOf(files.folder) };
   });
+}
+
+/** A held patch is never touched, however old: it waits for a person. */
+function expiredRejections(stateDir: string, cutoff: Date | undefined): Removal[] {
+  return listPatches(stateDir, undefined, () => {})
+    .filter(({ state, time }) => state === 'rejected' && cutoff && Date.parse(time) < cutoff.getTime())
+    .map((patch) => {
+      const files = filesOfPatch(stateDir, patch);
+      const bytes = files.reduce((total, file) => total + sizeOf(file), 0);
+      return { kind: 'patch', path: patch.path, bytes, beside: files.filter((file) => file !== patch.path) };
+    });
 }
 
 function hasLine(journal: string): boolean {

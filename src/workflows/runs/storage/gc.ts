@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { toRoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { remove } from '../../../workspace/removal.ts';
 import { removeKeptFolder } from '../../../workspace/storage.ts';
@@ -19,14 +20,23 @@ export async function collectGarbage(
   return plans;
 }
 
+export const hasFailures = (plans: readonly GcPlan[]): boolean =>
+  plans.some(({ spared }) => spared.some(({ failed }) => failed));
+
 async function applyGc(plan: GcPlan, signal: AbortSignal): Promise<GcPlan> {
   const removals: Removal[] = [];
   const spared = [...plan.spared];
   for (const removal of plan.removals) {
     signal.throwIfAborted();
-    if (!removal.folder) remove(removal.path);
-    if (!removal.folder || (await removeKeptFolder(removal.folder))) removals.push(removal);
-    else spared.push({ path: removal.path, why: 'it has just been taken into use' });
+    const { path, beside = [], folder } = removal;
+    try {
+      if (!folder) for (const one of [path, ...beside]) remove(one);
+      if (!folder || (await removeKeptFolder(folder))) removals.push(removal);
+      else spared.push({ path, why: 'it has just been taken into use' });
+    } catch (error) {
+      // What a container left as root must not keep the rest from going.
+      spared.push({ path, why: `it could not be removed: ${toRoundfixError(error).message}`, failed: true });
+    }
   }
   return { ...plan, removals, spared };
 }

@@ -45,12 +45,19 @@ export async function planReconcile(
   const config = loadConfig(repository.root, invocation);
   const shelf = openShelf(repository.root, config.specs.root);
   const residues = await findResidue(siteOf(project), config.worktree.location);
+  const allPins = [...residues.values()].flatMap(({ pins }) => pins);
   const steps: Step[] = [];
   for (const [runId, run] of await candidates(invocation, project, residues, named)) {
     const residue = residues.get(runId);
     const target = residue && (await targetOf(repository, run?.started.branch));
     const state = residue ? readRunState(stateDir, runId) : emptyRunState();
-    const found = { runId, run, residue, target, ...(await classify({ repository, shelf, state, residue, target })) };
+    const found = {
+      runId,
+      run,
+      residue,
+      target,
+      ...(await classify({ repository, shelf, state, residue, target, allPins })),
+    };
     const action = actionFor(mode, found);
     const refusal = await objectionTo(project, { ...found, action });
     steps.push({ ...found, action: refusal ? 'preserve' : action, refusal });
