@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isRunId } from '../journal/run-folder.ts';
-import { ifExists, listFolder } from '../system/files.ts';
+import { isDiskFull } from '../system/errors.ts';
+import { ifExists, listFolder, unlessDiskIsFull } from '../system/files.ts';
 import { isAlive, readOwner } from '../system/lock.ts';
 import { INSTALLS_FOLDER } from './dependencies/supplier.ts';
 import { poolFolders } from './location.ts';
@@ -65,7 +66,8 @@ const modified = (path: string): Date => lstatSync(path, { throwIfNoEntry: false
 /** False if it is not idle, or has been taken since it was listed. */
 export async function removeKeptFolder({ folder, kind, state }: KeptFolder): Promise<boolean> {
   if (state !== 'idle') return false;
-  const slot = kind === 'install' ? { release() {} } : await claimIdleSlot(folder, folder);
+  const slot = kind === 'install' ? { release() {} } : await claimIdleSlot(folder, folder).catch(unlessFull);
+  if (slot === 'full') return removeUnlocked(folder);
   try {
     if (slot) remove(folder);
     return slot !== undefined;
@@ -74,9 +76,27 @@ export async function removeKeptFolder({ folder, kind, state }: KeptFolder): Pro
   }
 }
 
-/** The bytes of the files under `path`. It walks them all, so ask only when it is to be shown. */
+function unlessFull(error: unknown): 'full' {
+  if (isDiskFull(error)) return 'full';
+  throw error;
+}
+
+/** A lock takes space, so on a full disk nobody else can take one either. The folder is renamed before any is freed. */
+function removeUnlocked(folder: string): boolean {
+  if (describeSlot(folder, 'workspace').state !== 'idle') return false;
+  const aside = `${folder}_gone`;
+  unlessDiskIsFull(() => renameSync(folder, aside));
+  remove(existsSync(aside) ? aside : folder);
+  return true;
+}
+
+/** The bytes of the files under `path` that can be seen. It walks them all, so ask only when it is to be shown. */
 export function sizeOf(path: string): number {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return stats?.size ?? 0;
-  return listFolder(path).reduce((total, name) => total + sizeOf(join(path, name)), 0);
+  try {
+    const stats = lstatSync(path);
+    return stats.isDirectory() ? listFolder(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0) : stats.size;
+  } catch {
+    // It has just gone, or a test left it unreadable.
+    return 0;
+  }
 }

@@ -57,5 +57,6 @@ export function byproductTest(root: string, tracked: TreeListing | undefined): (
 }
 
 function isRustTarget(root: string, folder: string): boolean {
-  return basename(folder) === 'target' && existsSync(join(root, dirname(folder), 'Cargo.toml'));
+  const marks = ['../Cargo.toml', '.rustc_info.json', 'CACHEDIR.TAG'];
+  return basename(folder) === 'target' && marks.some((mark) => existsSync(join(root, folder, mark)));
 }
