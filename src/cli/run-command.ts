@@ -1,7 +1,9 @@
 import { Option } from 'clipanion';
 import type { RunInvocation, RunObserver } from '../engine/run.ts';
+import type { JournalRecord } from '../journal/events.ts';
 import { RoundfixError } from '../system/errors.ts';
 import type { Invocation } from '../system/invocation.ts';
+import { oneLine } from '../system/text.ts';
 import type { DetachedRun } from '../views/detached.ts';
 import { errorView } from '../views/error.ts';
 import type { RunConsole } from '../views/run-console.ts';
@@ -21,6 +23,7 @@ export abstract class RunCommand extends ReportingCommand {
   /** What to do next, where the command knows better than its last Run's ending. */
   protected next: string | undefined;
   private console: RunConsole | undefined;
+  private readonly notices = new Set<string>();
 
   /** Calls one workflow, which it imports lazily, and returns the exit code. */
   protected abstract conduct(invocation: RunInvocation): Promise<number>;
@@ -41,7 +44,7 @@ export abstract class RunCommand extends ReportingCommand {
         waitsTurn: resumes !== undefined,
         watch: (runId, files) => {
           console.logTo(files.console);
-          return observer([console, finish], () =>
+          return observer([console, finish, { observe: (record) => this.keepNotice(record) }], () =>
             greetParent({ runId, consoleLog: files.console } satisfies DetachedRun),
           );
         },
@@ -56,6 +59,16 @@ export abstract class RunCommand extends ReportingCommand {
     } finally {
       console.close();
     }
+  }
+
+  private keepNotice(record: JournalRecord): void {
+    if (record.type === 'note' && record.notice) this.notices.add(record.text);
+  }
+
+  protected override report(document: object, text: () => string): void {
+    const notices = [...this.notices];
+    const lines = notices.map((notice) => `note: ${oneLine(notice, 4000)}`);
+    super.report(notices.length > 0 ? { ...document, notices } : document, () => [text(), ...lines].join('\n'));
   }
 
   protected override print(text: string): void {

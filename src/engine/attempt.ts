@@ -72,9 +72,10 @@ export async function attempt(
   options: { proposal?: ReadyProposal } = {},
 ): Promise<Settlement> {
   const key = item.key ?? item.id;
-  const kept = options.proposal ? undefined : await run.kept.find(key);
+  const kept = options.proposal ? undefined : await run.kept.find(key, item.asks);
   run.checkpoint();
   const loop = new Loop(run, item, { item: key, batch: run.startItem(item, kept?.run), attempt: 0 }, kept);
+  if (kept?.outdated) run.note('its text has changed, so the kept work goes back to an agent', key);
   try {
     const settlement = await (options.proposal ? loop.judgeOnly(options.proposal) : loop.work());
     run.kept.ignore(key);

@@ -2,7 +2,7 @@ import { type RoundfixError, toRoundfixError } from '../system/errors.ts';
 import { conductRun, preflightLanding } from './conduct-run.ts';
 import { type Destination, enterDestination, type StartingPoint } from './destination.ts';
 import { endingOf, Halt, type RunEnding } from './halt.ts';
-import { integrate, releaseWork } from './integration.ts';
+import { followBranch, integrate, releaseWork } from './integration.ts';
 import { listPins } from './kept-work.ts';
 import { tryMessageHook } from './message-hook.ts';
 import { type CheckRequest, RepositoryCheck } from './repository-check.ts';
@@ -13,6 +13,8 @@ export interface BranchEnding extends RunEnding {
   error?: RoundfixError;
   /** The command that puts the landed commits on the branch, where Roundfix could not. */
   integrateWith?: string;
+  /** The branch's new name, where someone renamed it during the Run. */
+  renamedTo?: string;
 }
 
 /** Where a Run's commits go, and what they are judged by. */
@@ -22,8 +24,8 @@ export interface BranchRequest extends RunSetup {
   check: CheckRequest;
   /** Leaves alone the commits that an earlier Run landed and never got onto the branch. */
   startsAnew?: boolean;
-  /** Just before the branch moves. */
-  beforeMove?(run: Run): Promise<void>;
+  /** Just before the branch moves. It answers true if what the work was judged by has been edited meanwhile. */
+  beforeMove?(run: Run, branch: string): Promise<boolean>;
   /** Just after, even if it could not. What it throws becomes the Run's ending. */
   afterMove?(run: Run, ending: BranchEnding): Promise<void>;
 }
@@ -47,17 +49,21 @@ export async function workOnBranch<Report extends object>(
     if (!request.startsAnew) await run.landing.adoptEarlierCommits();
 
     // Whatever cuts the work short, what has landed is still handed over.
-    const ending = await handOver(run, request, await work(run, check).catch(cutShort));
+    const worked = await work(run, check).catch(cutShort);
+    const branch = await followBranch(run, destination.branch);
+    const renamed = branch === destination.branch ? undefined : { branch };
+    if (renamed) run.notice(`${destination.branch} was renamed to ${branch} during the Run`);
+    const ending = { ...(await handOver(run, request, branch, worked)), renamedTo: renamed?.branch };
     if (!ending.error) await check.leave();
     const failure = await request.afterMove?.(run, ending).catch(cutShort);
-    return { ...ending, ...report, ...failure };
+    return { ...ending, ...report, ...renamed, ...failure };
   });
 }
 
 /** `setup`, for a Run that has the destination to itself. */
 export function onBranch(setup: RunSetup, { branch, inCheckout }: Destination): RunSetup {
   const checkout = inCheckout ? [`checkout ${setup.project.repository.root}`] : [];
-  return { ...setup, branch, locks: [...(setup.locks ?? []), ...checkout] };
+  return { ...setup, branch, inCheckout, locks: [...(setup.locks ?? []), ...checkout] };
 }
 
 /**
@@ -70,7 +76,7 @@ export async function allOrNothing<T>(run: Run, branch: string, keyPrefix: strin
     await landing.rewind(landing.base);
     throw error;
   });
-  const integration = await integrate(run, branch);
+  const integration = await integrate(run, await followBranch(run, branch));
   if (integration.kind === 'pending') {
     throw new Halt('IntegrationPending', integration.why, { hint: integration.command });
   }
@@ -83,10 +89,9 @@ export async function allOrNothing<T>(run: Run, branch: string, keyPrefix: strin
   return result;
 }
 
-async function handOver(run: Run, request: BranchRequest, ending: BranchEnding): Promise<BranchEnding> {
+async function handOver(run: Run, request: BranchRequest, branch: string, ending: BranchEnding): Promise<BranchEnding> {
   if (ending.outcome === 'IntegrationPending') return { ...ending, integrateWith: ending.next };
-  await request.beforeMove?.(run);
-  const integration = await integrate(run, request.destination.branch);
+  const integration = await integrate(run, branch, await request.beforeMove?.(run, branch));
   if (integration.kind === 'done') {
     await releaseWork(run, run.landing.items);
     return ending;

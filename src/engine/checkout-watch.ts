@@ -25,7 +25,7 @@ export async function watchCheckout(run: Run, item: string): Promise<() => Promi
       .map((path) => Buffer.from(path, 'latin1').toString());
     if (changed.length === 0) return;
     const what = `${someOf(changed.sort(), 10)} changed in your checkout during an agent's turn`;
-    run.note(`${what}; if you did not do that, the agent did, and it was neither judged nor committed`, item);
+    run.notice(`${what}; if you did not do that, the agent did, and it was neither judged nor committed`, item);
   };
 }
 

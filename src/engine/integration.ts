@@ -1,4 +1,4 @@
-import { currentBranch, isAncestor, worktreeOf } from '../git/branches.ts';
+import { currentBranch, isAncestor, renamedTo, worktreeOf } from '../git/branches.ts';
 import { resolveCommit } from '../git/commits.ts';
 import { fastForward } from '../git/fast-forward.ts';
 import { deleteRefs } from '../git/refs.ts';
@@ -11,24 +11,44 @@ import type { Run } from './run.ts';
 
 export type Integration = { kind: 'done' } | { kind: 'pending'; why: string; command: string };
 
-/** Fast-forwards `branch` to what the Run has landed. If anything of the user's is in the way, nothing changes. */
-export async function integrate(run: Run, branch: string): Promise<Integration> {
+/** What the Run's branch is called now. Someone may have renamed it since the Run began. */
+export async function followBranch({ project: { repository } }: Run, branch: string): Promise<string> {
+  if (await resolveCommit(repository.objects, `refs/heads/${branch}`)) return branch;
+  return (await renamedTo(repository, branch)) ?? branch;
+}
+
+/**
+ * Fast-forwards `branch` to what the Run has landed. If anything of the user's is in the way, nothing changes.
+ * `isStale` says that what the work was judged by has been edited since, so that only a rerun is to be advised.
+ */
+export async function integrate(run: Run, branch: string, isStale = false): Promise<Integration> {
   const { repository } = run.project;
   const { base, tip, branch: waiting } = run.landing;
   if (tip === base || waiting === undefined) return { kind: 'done' };
 
-  const pending = async (why: string, flag: string): Promise<Integration> => {
-    const first = (await currentBranch(repository)) === branch ? '' : `git switch ${shellQuote(branch)} && `;
-    return { kind: 'pending', why, command: `${first}git merge ${flag} ${waiting}` };
+  const pending = async (why: string, merge?: string): Promise<Integration> => {
+    const isThere = (await currentBranch(repository)) === branch || !(merge || run.setup.inCheckout);
+    const first = isThere ? '' : `git switch ${shellQuote(branch)} && `;
+    return { kind: 'pending', why, command: first + (merge ?? rerunCommand(run)) };
   };
   const head = (await resolveCommit(repository.objects, `refs/heads/${branch}`)) ?? base;
   if (head !== base && !((await isAncestor(repository, base, head)) && (await isAncestor(repository, head, tip)))) {
-    return pending(`${branch} has moved since the Run began`, '--no-edit');
+    // `git merge` would make a tree that no check has seen.
+    return pending(`${branch} has moved since the Run began, and a rerun judges the kept work on top of it`);
   }
   const moved = await fastForward(repository, branch, tip);
-  if (moved.kind === 'refused') return pending(oneLine(moved.message), '--ff-only');
+  if (moved.kind === 'refused') {
+    return pending(oneLine(moved.message), moved.isInTheWay && !isStale ? `git merge --ff-only ${waiting}` : undefined);
+  }
   run.record({ type: 'integrated', branch, commit: tip });
   return { kind: 'done' };
+}
+
+/** What was typed, less the flags that would set the kept work aside or leave the terminal. */
+function rerunCommand({ setup }: Run): string {
+  const typed = setup.invocation.command?.args ?? [setup.kind];
+  const words = typed.filter((word) => !/^--(fresh|detach|no-detach)(=|$)/.test(word));
+  return ['roundfix', ...words].map(shellQuote).join(' ');
 }
 
 /** Lets go of the items' kept work, now that it is safe elsewhere: on a branch, pushed, or in a held patch. */

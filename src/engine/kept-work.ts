@@ -3,6 +3,7 @@ import { fromRefComponent, listRefs, toRefComponent, updateRefs } from '../git/r
 import type { Repository } from '../git/repository.ts';
 import type { ItemSettled, Judged, Pinned } from '../journal/events.ts';
 import { type ItemState, type RunState, readRunState, type TurnState } from '../journal/run-state.ts';
+import { sha256 } from '../system/digest.ts';
 import type { Project } from './project.ts';
 import { ownerOf } from './rival-keys.ts';
 import type { Proposal } from './work-item.ts';
@@ -18,6 +19,8 @@ export interface Kept {
   answers: string[];
   verdict?: Judged;
   settled?: ItemSettled;
+  /** It answers a text that has changed since. It is a starting point, and no turn of it counts. */
+  outdated?: boolean;
 }
 
 /** The work that earlier Runs of a scope left: the pins say what there is, and their journals how far it got. */
@@ -44,7 +47,8 @@ export class KeptWork {
     return [...this.newest.keys()];
   }
 
-  async find(key: string): Promise<Kept | undefined> {
+  /** `asks` is the text that the item has now. */
+  async find(key: string, asks?: string): Promise<Kept | undefined> {
     const pin = this.newest.get(key);
     if (!pin) return undefined;
     const history = this.history(pin.run, key);
@@ -52,7 +56,7 @@ export class KeptWork {
     const turn = turns.findLast(({ pinned }) => pinned);
     const { id, tree, parents } = await readCommit(this.project.repository.objects, pin.snapshot);
     const handouts = Object.assign({}, ...turns.map(({ ended }) => ended?.handouts));
-    return {
+    const kept = {
       run: pin.run,
       ref: pin.ref,
       proposal: {
@@ -68,6 +72,10 @@ export class KeptWork {
       verdict: history.flatMap((item) => item.verdicts).at(-1),
       settled: history.at(-1)?.settled,
     };
+    const answered = history.at(-1)?.started.asks;
+    if (!asks || !answered || answered === sha256(asks)) return kept;
+    const proposal = { ...kept.proposal, handouts: {} };
+    return { ...kept, proposal, turn: undefined, answers: [], outdated: true };
   }
 
   /** Makes this Run start the item over. The pins stay until the item lands. */
@@ -75,7 +83,7 @@ export class KeptWork {
     for (const kept of this.items) if (kept === key || ownerOf(kept) === key) this.newest.delete(kept);
   }
 
-  /** The item in `runId`, after the Runs that it carried on from. A failure ends one try, and the next begins anew. */
+  /** The item in `runId`, after the Runs that it carried on from. A failure or a new text ends one try. */
   private history(runId: string, key: string): ItemState[] {
     const state = this.states.get(runId) ?? readRunState(this.project.stateDir, runId);
     this.states.set(runId, state);
@@ -83,7 +91,9 @@ export class KeptWork {
     if (!item) return [];
     const { continues } = item.started;
     const before = continues !== undefined && continues < runId ? this.history(continues, key) : [];
-    return before.at(-1)?.settled?.status === 'failed' ? [item] : [...before, item];
+    const last = before.at(-1);
+    const isNewText = last?.started.asks !== undefined && last.started.asks !== item.started.asks;
+    return last?.settled?.status === 'failed' || isNewText ? [item] : [...before, item];
   }
 }
 

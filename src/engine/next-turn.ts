@@ -9,6 +9,8 @@ export interface TurnRequest extends Pick<TurnStarted, 'attempt' | 'rung' | 'pur
   from?: Proposal;
   /** This very turn was begun before, and cut short. */
   interrupted?: boolean;
+  /** The work so far answers an earlier text. */
+  outdated?: boolean;
 }
 
 /** Whether an earlier Run paid for a whole turn that was never turned down. It is judged, not bought again. */
@@ -18,10 +20,11 @@ export function awaitsVerdict({ turn, settled }: Kept): boolean {
 
 /** The first turn of a Run: a new one, the rest of an interrupted one, or a new try at work that failed. */
 export function openingTurn(kept: Kept | undefined): TurnRequest {
-  const fresh = { attempt: 1, purpose: 'work', from: kept?.proposal } as const;
+  const fresh = { attempt: 1, purpose: 'work', from: kept?.proposal, outdated: kept?.outdated } as const;
   if (kept?.settled?.status === 'failed') {
     return { ...fresh, feedback: { why: kept.settled.why ?? '', evidence: kept.settled.evidence ?? [] } };
   }
+  if (kept?.outdated) return fresh;
   const { attempt, rung, purpose, feedback } = kept?.turn?.started ?? (fresh as TurnRequest);
   return { attempt, rung, purpose, feedback, from: kept?.proposal, interrupted: kept !== undefined };
 }

@@ -8,6 +8,7 @@ import type { GateSetting } from '../gate/sampler.ts';
 import type { ItemSettled, JournalEvent, JournalRecord, Pinned, RunStarted } from '../journal/events.ts';
 import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
+import { sha256 } from '../system/digest.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { type Secret, secretsAmong } from '../system/secrets.ts';
 import { copiedSecrets } from '../workspace/copied-secrets.ts';
@@ -55,6 +56,8 @@ export interface RunSetup {
   scope: string;
   /** The branch that it lands on, which it has to itself. */
   branch?: string;
+  /** Whether the checkout is meant to be on that branch. */
+  inCheckout?: boolean;
   /** What else it has to itself, in words such as `checkout <path>`. */
   locks?: readonly string[];
   /** It starts no agent, so `runs.max_active` does not hold it back. */
@@ -151,6 +154,11 @@ export class Run {
     this.record({ type: 'note', item, text });
   }
 
+  /** A note that must not be missed, so the command's report repeats it. */
+  notice(text: string, item?: string): void {
+    this.record({ type: 'note', item, text, notice: true });
+  }
+
   /** Raw agent output goes beside the journal, never into it. */
   recordPayload(item: string, source: string, text: string): void {
     appendFileSync(this.files.payloads, `${JSON.stringify({ time: new Date().toISOString(), item, source, text })}\n`);
@@ -158,11 +166,11 @@ export class Run {
 
   /** Returns the item's batch number. */
   startItem(
-    { id, key = id, name, title, kind }: Pick<Assignment, 'id' | 'key' | 'name' | 'title' | 'kind'>,
+    { id, key = id, name, title, kind, asks }: Pick<Assignment, 'id' | 'key' | 'name' | 'title' | 'kind' | 'asks'>,
     continues?: string,
   ): number {
     const batch = ++this.batches;
-    this.record({ type: 'item-started', item: key, name, title, batch, kind, continues });
+    this.record({ type: 'item-started', item: key, name, title, batch, kind, continues, asks: asks && sha256(asks) });
     return batch;
   }
 

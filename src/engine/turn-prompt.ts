@@ -40,6 +40,7 @@ export async function composePrompt(run: Run, briefing: Briefing): Promise<{ pro
     news.push(rules.render(request.purpose === 'feedback' ? 'feedback' : 'earlier-failure', values));
   }
   if (conflicts.length > 0) news.push(rules.render('conflict', { paths: fence(conflicts.join('\n')) }));
+  if (request.outdated && hasEdits) news.push(rules.render('text-changed'));
   if (request.interrupted && hasEdits) news.push(rules.render('interrupted'));
   const isRetry = request.purpose === 'work' && request.feedback !== undefined;
   if (isRetry && !messages.unread.some(({ asked }) => asked)) news.push(...recallWords(rules, request.from?.answer));

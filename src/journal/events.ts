@@ -79,6 +79,8 @@ export interface ItemStarted {
   kind: string;
   /** The earlier Run whose kept work it continues from. */
   continues?: string;
+  /** A digest of the text that its work answers. */
+  asks?: string;
 }
 
 export interface AgentSelected {
@@ -233,6 +235,8 @@ export interface Noted {
   type: 'note';
   item?: string;
   text: string;
+  /** The command's report repeats it. */
+  notice?: boolean;
 }
 
 /** Every event by its type. A workflow with events of its own adds them to this from a file in this folder. */

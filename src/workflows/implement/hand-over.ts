@@ -6,8 +6,10 @@ import { currentBranch } from '../../git/branches.ts';
 import { pushFastForward } from '../../git/push.ts';
 import { remoteOf } from '../../git/remotes.ts';
 import { RoundfixError } from '../../system/errors.ts';
+import { someOf } from '../../system/text.ts';
 import { markFailed, unmark } from './checkout-statuses.ts';
 import { type ImplementPlan, isUnfinished } from './plan.ts';
+import { watchSpec } from './spec-edits.ts';
 import { checkRequestOf } from './spec-job.ts';
 import type { TaskReport } from './task-report.ts';
 
@@ -21,19 +23,28 @@ export function specBranch(
   // A QA Task that failed may have landed its report, and its status with it.
   const hasLanded = ({ id }: Task): boolean => settled.get(id)?.status === 'completed' || !!settled.get(id)?.commit;
   const hasFailed = (task: Task): boolean => settled.get(task.id)?.status === 'failed' && !hasLanded(task);
-  const isCheckedOut = async (): Promise<boolean> =>
-    (await currentBranch(setup.project.repository)) === destination.branch;
+  const isCheckedOut = async (branch = destination.branch): Promise<boolean> =>
+    (await currentBranch(setup.project.repository)) === branch;
+  const editsToSpec = watchSpec(plan);
   return {
     ...setup,
     destination,
     start,
     check: checkRequestOf(plan),
-    async beforeMove(run) {
-      if (await isCheckedOut()) await unmark(run, spec.tasks.filter(hasLanded));
+    async beforeMove(run, branch) {
+      const isHere = await isCheckedOut(branch);
+      // On another branch the checkout has another copy of the Spec, or none.
+      const edited = isHere || !destination.inCheckout ? editsToSpec() : [];
+      if (edited.length > 0) {
+        const what = `the Spec ${spec.slug} was edited during the Run (${someOf(edited)})`;
+        run.notice(`${what}; this Run worked from the old text, and the same command takes up the new`);
+      }
+      if (isHere) await unmark(run, spec.tasks.filter(hasLanded));
+      return edited.length > 0;
     },
-    async afterMove(run) {
+    async afterMove(run, { renamedTo }) {
       const failed = spec.tasks.filter(hasFailed);
-      if (failed.length > 0 && (await isCheckedOut())) await markFailed(run, failed);
+      if (failed.length > 0 && (await isCheckedOut(renamedTo))) await markFailed(run, failed);
       // A crash at the very end of an earlier Run leaves the pins of completed Tasks.
       const kept = new Set(run.kept.items);
       const spent = spec.tasks.filter((task) => !isUnfinished(task) && kept.has(task.id)).map(({ id }) => id);

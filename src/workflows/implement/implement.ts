@@ -8,6 +8,7 @@ import { shellQuote, someOf } from '../../system/text.ts';
 import { refusePlaceholders } from '../specs/runnable.ts';
 import { pushBranch, specBranch } from './hand-over.ts';
 import { type ImplementPlan, isUnfinished, staffPlan } from './plan.ts';
+import { refuseUncommittedCompletion } from './spec-edits.ts';
 import { runSetupFor, type SpecJob, specJob } from './spec-job.ts';
 import { completeReports, type TaskReport } from './task-report.ts';
 import { unseenWork } from './uncommitted-work.ts';
@@ -32,6 +33,7 @@ export interface ImplementResult extends ImplementReport, BranchEnding {
 
 export async function implement(plan: ImplementPlan, invocation: RunInvocation): Promise<ImplementResult> {
   if (!plan.tasks.some(isUnfinished)) {
+    await refuseUncommittedCompletion(plan);
     await tidyUp(
       onBranch(runSetupFor(plan, invocation), plan.destination),
       plan.tasks.map(({ id }) => id),
@@ -69,7 +71,8 @@ export function implementWith(
   const request = specBranch(setup, plan, settled);
   const afterMove = async (run: Run, ending: BranchEnding): Promise<void> => {
     await request.afterMove?.(run, ending);
-    if (ending.outcome === 'Clean' && run.config.implement.auto_push) report.pushed = await pushBranch(run, branch);
+    if (ending.outcome === 'Clean' && run.config.implement.auto_push)
+      report.pushed = await pushBranch(run, ending.renamedTo ?? branch);
   };
   return workOnBranch({ ...request, afterMove }, report, async (run, check) => {
     const job = specJob(run, plan, check);

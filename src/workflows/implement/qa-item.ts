@@ -4,6 +4,7 @@ import { type FileSource, treeSource } from '../../documents/file-source.ts';
 import { judgeQaReport, type QaJudgement } from '../../documents/qa-eligibility.ts';
 import { newestReportName, nextReportName } from '../../documents/qa-report.ts';
 import type { Task } from '../../documents/spec.ts';
+import { wordingOf } from '../../documents/task.ts';
 import { formatChanges } from '../../engine/formatter.ts';
 import type { Candidate, Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { diffTrees, editTree, listTree, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
@@ -35,6 +36,7 @@ export function qaItem(job: SpecJob, task: Task): WorkItem {
     role: 'qa',
     category: 'qa',
     files: [task.path],
+    asks: wordingOf(task),
     prompt: async (base) => {
       const values = { folder: job.plan.spec.folder, report: await nextReportPath(job, base) };
       return taskPrompt(job, task, base, { name: 'qa', values });

@@ -5,8 +5,11 @@ import { readSpec } from '../../documents/spec.ts';
 import type { SpecLocation } from '../../documents/spec-location.ts';
 import type { Destination } from '../../engine/destination.ts';
 import { type StartingPoint, startingPointAt } from '../../engine/destination.ts';
+import { runBranch } from '../../engine/kept-work.ts';
+import { isAncestor } from '../../git/branches.ts';
+import { listRefs } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
-import { editTree, MODE, type TreeEntry } from '../../git/trees.ts';
+import { diffTrees, editTree, MODE, type TreeEntry } from '../../git/trees.ts';
 import { uncommittedFiles } from '../../git/uncommitted.ts';
 import { isOnlyMarked } from './checkout-statuses.ts';
 
@@ -20,6 +23,7 @@ export async function findStartingPoint(
   const { head } = destination;
   const edits = await uncommittedFiles(repository, [folder, ...companions]);
   for (const path of [...edits.keys()]) if (await isOnlyMarked(repository, 'HEAD', path)) edits.delete(path);
+  for (const path of await leftByMerge(repository, head, edits)) edits.delete(path);
 
   const base = head ?? (await objects.write('tree', ''));
   const tree = await editTree(
@@ -33,6 +37,23 @@ export async function findStartingPoint(
     subject: `docs: ${isKnown ? 'update' : 'add'} spec ${slug}`,
     note: `committed the Spec ${slug} to ${destination.branch}`,
   };
+}
+
+/** A `git merge` of a Run Branch that failed half way leaves some of its statuses behind. They are no edit to the Spec. */
+async function leftByMerge(
+  repository: Repository,
+  head: string | undefined,
+  edits: ReadonlyMap<string, TreeEntry | undefined>,
+): Promise<string[]> {
+  if (!head || edits.size === 0) return [];
+  const left: string[] = [];
+  for (const tip of (await listRefs(repository, `refs/heads/${runBranch('*')}`)).values()) {
+    if (!(await isAncestor(repository, head, tip))) continue;
+    for (const { path, after } of await diffTrees(repository.objects, head, tip)) {
+      if (after && edits.get(path)?.id === after.id) left.push(path);
+    }
+  }
+  return left;
 }
 
 /** A branch that was made before the Spec was written gets the Spec from the checkout's HEAD. */

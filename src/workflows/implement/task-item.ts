@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { PROJECT_CONFIG } from '../../config/load.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import type { Task } from '../../documents/spec.ts';
+import { wordingOf } from '../../documents/task.ts';
 import { listsToTick, sourceTicks } from '../../documents/task-lists/source-ticks.ts';
 import type { CommitMessage, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { type Change, diffTrees } from '../../git/trees.ts';
@@ -29,6 +30,7 @@ export function taskItem(job: SpecJob, task: Task, landedSince: readonly Task[] 
     category: task.type,
     files: [task.path],
     describes: task.text,
+    asks: wordingOf(task),
     prompt: (base) => taskPrompt(job, task, base),
     get checks() {
       return { own, others: landedSince.map(verificationOf), ...job.repositoryCheck.checks };

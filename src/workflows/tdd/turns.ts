@@ -103,6 +103,7 @@ export function turnItem(job: FeatureJob, round: Round, turn: Turn, identity: un
     role: turn,
     category: 'general',
     files: [job.feature.docPath, job.feature.planPath],
+    asks: JSON.stringify([round.title, ...round.criteria.map(({ text }) => text)]),
     prompt: () => briefFor(job, round, turn),
     checks: { repository: job.check },
     policy: { tampering: 'standard' },

@@ -1,4 +1,7 @@
+import { treeSource } from '../../../documents/file-source.ts';
+import { withSection } from '../../../documents/markdown.ts';
 import type { Task } from '../../../documents/spec.ts';
+import { wordingOf } from '../../../documents/task.ts';
 import { onBranch } from '../../../engine/branch.ts';
 import { tidyUp } from '../../../engine/conduct-run.ts';
 import { type Kept, KeptWork } from '../../../engine/kept-work.ts';
@@ -49,6 +52,17 @@ export function assertSettleable({ plan, task }: FailedTask): void {
   const why = waiting && isUnfinished(task) ? `needs ${waiting.id}, which is not completed` : 'is already completed';
   throw new RoundfixError('preflight', `Task "${task.id}" ${why}`, {
     hint: `\`roundfix spec show ${shellQuote(plan.spec.slug)}\` shows what is left to do.`,
+  });
+}
+
+/** Mending a Task's Verification is what `settle` is for. Any other edit asks for something that nobody has worked on. */
+export async function refuseOutdated({ plan, task, folder }: FailedTask, { proposal }: Kept): Promise<void> {
+  const { path } = task;
+  const answered = await treeSource(plan.project.repository.objects, proposal.base).read(path);
+  const request = (text: string): string => withSection(wordingOf({ text, path }), 'Verification', '', path).trimEnd();
+  if (!answered || request(answered.text) === request(task.text)) return;
+  throw new RoundfixError('preflight', `the kept work answers an earlier text of Task "${task.id}"`, {
+    hint: `Give it back to an agent with \`roundfix implement\`, or adapt it yourself in the folder that \`${folder.command} --open\` prints.`,
   });
 }
 

@@ -11,7 +11,7 @@ import { type SpecJob, specJob } from '../spec-job.ts';
 import { taskItem } from '../task-item.ts';
 import { reportOf, type TaskReport } from '../task-report.ts';
 import { tasksLandedSince } from '../work-tasks.ts';
-import { assertSettleable, type FailedTask, isMarkedFailed } from './failed-task.ts';
+import { assertSettleable, type FailedTask, isMarkedFailed, refuseOutdated } from './failed-task.ts';
 import { checkoutSurface, keptSurface, type Surface } from './surface.ts';
 
 export interface CheckResult {
@@ -58,7 +58,10 @@ async function findSurface(failed: FailedTask, fromCheckout: boolean): Promise<S
   const { plan, task, kept, folder } = failed;
   const edited = fromCheckout ? undefined : await folder.edits();
   if (edited) return { kind: 'folder', place: edited.folder, proposal: edited };
-  if (kept && !fromCheckout) return keptSurface(kept);
+  if (kept && !fromCheckout) {
+    await refuseOutdated(failed, kept);
+    return keptSurface(kept);
+  }
   const surface = fromCheckout || (await isMarkedFailed(failed)) ? await checkoutSurface(plan) : undefined;
   if (surface) return surface;
   const why = fromCheckout ? 'the checkout has no uncommitted edits' : `Task "${task.id}" has no kept work`;
