@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { groupByPrefix, prefixOf } from '../toolchains/runners/prefixes.ts';
+import { groupByPrefix, leftPackagesUnrun, prefixOf } from '../toolchains/runners/prefixes.ts';
 import { sumOf, type TestReport } from '../toolchains/runners/test-report.ts';
 import { TOOLCHAINS } from '../toolchains/toolchains.ts';
 import { readLog } from './check-log.ts';
@@ -9,7 +9,6 @@ const READERS = TOOLCHAINS.flatMap(({ runners = [] }) => runners.flatMap(({ read
 const LONGEST_OUTPUT = 16 * 2 ** 20;
 /** Turborepo may start pnpm, and each adds a prefix. */
 const MOST_PREFIXES = 2;
-const LEFT_PACKAGES_UNRUN = /ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|^ *Tasks not run because their dependencies failed/m;
 const remembered = new WeakMap<CommandRun, TestReport | undefined>();
 
 /** The account of every known runner in the output, added up; undefined where there is none. */
@@ -17,7 +16,7 @@ export function readTestReport(output: string): TestReport | undefined {
   const text = stripVTControlCharacters(output);
   const lines = text.split(/\r?\n/).map((line) => line.slice(0, 1000));
   const testReport = sumOf(reportsIn(lines, MOST_PREFIXES));
-  return testReport && LEFT_PACKAGES_UNRUN.test(text) ? { ...testReport, cutShort: true } : testReport;
+  return testReport && leftPackagesUnrun(text) ? { ...testReport, cutShort: true } : testReport;
 }
 
 /** Much looks like a prefix, as `Tests:` does. It is one where the lines behind it are a runner's. */

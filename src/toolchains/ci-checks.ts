@@ -4,7 +4,7 @@ import { isRecord } from '../system/is-record.ts';
 import type { Step } from './check-scripts.ts';
 import type { Folder } from './folder.ts';
 import { stepsOf } from './reach.ts';
-import { doesNothing, onlyInspects, programOf, spell, unwrap } from './shell.ts';
+import { doesNothing, onlyInspects, runsTests, spell, unwrap } from './shell.ts';
 import { inFolder, simpleCommands } from './shell-words.ts';
 import { matchProgram } from './toolchains.ts';
 
@@ -23,29 +23,50 @@ const ACTIONS = new Map([
 const REWRITES = / (--(fix|write|apply|autocorrect)[\w-]*|-w)( |$)|^(rubocop|standardrb|clang-format)\b.* -[aAi]( |$)/;
 const FORMATTER =
   /^(prettier|black|isort|(go|gofump|rust|sh)f?m?t|goimports|pint|php-cs-fixer|clang-format|\S+( \+\S+)? (fmt|format))\b/;
+const JOB_RUNNER = /^(make|just|rake|tox|nox)\b/;
+const STATIC_JOB =
+  /^(check[:_-])?(lint|type-?check|check-types|types?|typing|mypy|style|format|fmt)([:_-](?!fix|write)[\w:-]+)?$/;
 const ONLY_REPORTS = / (--(check[\w-]*|diff|dry-run|list-different|test|verify-no-changes)|-[cdln])( |$)/;
 
 /** The lint, type and format checks that the project's CI runs, less those that `known` runs already. */
 export async function findCiChecks(top: Folder, known: string | undefined): Promise<string[]> {
-  const keyOf = ({ folder, command }: Step): string => `${posix.normalize(folder)} ${spell(unwrap(command.words))}`;
+  const keyOf = (step: Step): string => `${posix.normalize(step.folder)} ${lineOf(step)}`;
   const seen = new Set((await stepsOf(top, known ?? '')).map(keyOf));
   const found: string[] = [];
   for (const line of (await scriptsOfCi(top)).flatMap(linesOf)) {
-    const steps = (await stepsOf(top, line)).filter(({ followed, command }) => !followed && !doesNothing(command));
-    const analysing = steps.filter(({ command }) => matchProgram('analysers', spell(unwrap(command.words))));
-    if (analysing.every((step) => seen.has(keyOf(step))) || !steps.every(isHarmless)) continue;
+    const all = await stepsOf(top, line);
+    const steps = all.filter(({ followed, command }) => !followed && !doesNothing(command));
+    const job = jobOf(all);
+    const analysing = steps.filter((step) => job !== undefined || matchProgram('analysers', lineOf(step)));
+    if (analysing.every((step) => seen.has(keyOf(step))) || !steps.every((step) => isHarmless(step, job))) continue;
     for (const step of analysing) seen.add(keyOf(step));
     found.push(line);
   }
   return found;
 }
 
-function isHarmless({ command }: Step): boolean {
-  const line = spell(unwrap(command.words));
-  if (REWRITES.test(line) || / (--version|--help)$/.test(line) || command.words.some((word) => /^1?>/.test(word)))
-    return false;
-  if (FORMATTER.test(line)) return ONLY_REPORTS.test(line);
-  return onlyInspects(command) || /^(test|\[)$/.test(programOf(command));
+function lineOf({ command }: Step): string {
+  return spell(unwrap(command.words));
+}
+
+/** The name of the script or target that a line runs, where that name says that it only checks. */
+function jobOf(steps: readonly Step[]): string | undefined {
+  const [step, ...more] = steps.filter(({ command }) => !doesNothing(command));
+  const runsJob = step && ((step.followed && more.length > 0) || JOB_RUNNER.test(lineOf(step)));
+  const name = runsJob ? step.command.words.at(-1) : undefined;
+  return name !== undefined && STATIC_JOB.test(name) ? name : undefined;
+}
+
+/** Within such a `job`, a program need not be known, so long as nothing says that it rewrites or installs. */
+function isHarmless(step: Step, job: string | undefined): boolean {
+  const { command } = step;
+  const line = lineOf(step);
+  const writes = REWRITES.test(line) || command.words.some((word) => /^1?>/.test(word));
+  if (writes || / (--version|--help)$/.test(line) || matchProgram('installers', line)) return false;
+  if (FORMATTER.test(line) && !line.startsWith('biome ')) return ONLY_REPORTS.test(line);
+  if (onlyInspects(command) || /^(test|\[) /.test(line)) return true;
+  if (job === undefined || (runsTests(command) && !JOB_RUNNER.test(line))) return false;
+  return !/^(format|fmt)$/.test(job) || ONLY_REPORTS.test(line);
 }
 
 /** Each line of a script that stands by itself, as a command for the top of the project. */

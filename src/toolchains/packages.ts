@@ -22,6 +22,11 @@ export function isPackage({ names }: Folder, { manifests }: Toolchain): boolean 
   return names.some((name) => manifests?.test(name));
 }
 
+/** Whether it is no part of the package around it. CMake and .NET give the tests a manifest of their own. */
+export function standsApart(folder: Folder, toolchain: Toolchain): boolean {
+  return isPackage(folder, toolchain) && !/(^|[/._-])tests?$|Tests?$/.test(folder.path);
+}
+
 /** The folders below `top` that have a manifest, outermost first. */
 export async function findPackageFolders(top: Folder): Promise<Folder[]> {
   const found: Folder[] = [];
@@ -61,8 +66,6 @@ export async function* testFilesOf({ folder, toolchain }: CodePackage): AsyncGen
     }
     if (folders.length > MOST_FOLDERS) continue;
     const inner = await Promise.all(at.folders.filter((name) => !NOT_OURS.test(name)).map((name) => at.open(name)));
-    // CMake and .NET give the tests a manifest of their own.
-    const isOwn = (each: Folder): boolean => !isPackage(each, toolchain) || /(^|[/.])tests?$/i.test(each.path);
-    folders.push(...inner.filter(isOwn));
+    folders.push(...inner.filter((each) => !standsApart(each, toolchain)));
   }
 }

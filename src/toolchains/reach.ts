@@ -3,7 +3,7 @@ import { isInside } from '../system/files.ts';
 import { checkScriptsIn, type Step } from './check-scripts.ts';
 import type { Folder } from './folder.ts';
 import { shell } from './languages/shell.ts';
-import { type CodePackage, isPackage } from './packages.ts';
+import { type CodePackage, standsApart } from './packages.ts';
 import { doesNothing, onlyInspects, programOf, spell, toolchainRunBy, unwrap } from './shell.ts';
 import type { Toolchain } from './toolchain.ts';
 import { leadingWords, matchProgram, TOOLCHAINS } from './toolchains.ts';
@@ -64,7 +64,7 @@ async function liesIn(top: Folder, { folder, toolchain }: CodePackage, path: str
   const home = `/${folder.path}`;
   if (!isInside(home, path)) return false;
   for (let at = path; posix.relative(home, at) !== ''; at = posix.dirname(at)) {
-    if (isPackage(await top.open(at), toolchain) && !/(^|[/.])tests?$/i.test(at)) return false;
+    if (standsApart(await top.open(at), toolchain)) return false;
   }
   return true;
 }

@@ -1,10 +1,11 @@
 import type { InitReport } from '../workflows/setup/init.ts';
 
 export function initView(report: InitReport): string {
-  const { status, scope, path, check, packageManager, formatter, agents, files } = report;
+  const { status, scope, path, check, ciChecks = [], packageManager, formatter, agents, files } = report;
   const project = [
     `Check: ${check ?? 'none found'}`,
     `Package manager: ${packageManager ?? 'none found'}`,
+    ...ciChecks.map((command) => `CI also runs: ${command} (for verification.checks)`),
     ...(formatter ? [`Formatter: ${formatter} (for verification.autofix)`] : []),
   ];
   const detected = [...(scope === 'project' ? project : []), `Agents: ${agents.join(', ') || 'none installed'}`];

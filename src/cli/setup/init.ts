@@ -49,6 +49,10 @@ export class InitCommand extends ReportingCommand {
       !this.yes &&
       canAsk(context) &&
       askYesOrNo(context, `Run \`${formatter}\` on each proposal before it is judged (verification.autofix)?`);
+    const askCiCheck = async (command: string): Promise<boolean> =>
+      !this.yes &&
+      canAsk(context) &&
+      askYesOrNo(context, `Your CI runs \`${command}\`. Judge each change with it too?`);
     const report = await init(invocation, {
       scope,
       force,
@@ -57,6 +61,7 @@ export class InitCommand extends ReportingCommand {
       schema,
       askRepairMode,
       askAutofix,
+      askCiCheck,
       askJudgeOnStop,
     });
     this.report(report, () => initView(report));

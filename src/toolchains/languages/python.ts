@@ -77,8 +77,9 @@ async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
   const pytest = { run: launcher ? `${launcher} pytest` : `${python} -m pytest`, naming: '-v' };
   if (await asksForPytest(folder)) return pytest;
   if (folder.has('manage.py')) return { run: `${python} manage.py test`, naming: '-v 2' };
-  if (await usesTox(folder)) return { run: 'tox -e py' };
   const discovery = await unittestDiscovery(folder);
+  // What lies in src/ must be installed before it can be imported, and tox does that.
+  if ((discovery === undefined || folder.has('src')) && (await usesTox(folder))) return { run: 'tox -e py' };
   if (discovery !== undefined) return { run: `${python} -m unittest${discovery}`, naming: '-v' };
   return (await hasTests(folder)) ? pytest : undefined;
 }

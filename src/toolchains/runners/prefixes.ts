@@ -25,3 +25,11 @@ export function groupByPrefix(lines: readonly string[]): Map<string, string[]> {
 export function prefixOf(line: string): string {
   return PREFIX.exec(line)?.[0].replace(/ $/, '') ?? '';
 }
+
+/** Whether pnpm, Nx or Turborepo stopped at one package's failure. */
+export function leftPackagesUnrun(output: string): boolean {
+  if (/ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|^ *Tasks not run because their dependencies failed/m.test(output)) return true;
+  const [, done, total] = /^ Tasks: +(\d+) successful, (\d+) total$/m.exec(output) ?? [];
+  const failed = /^Failed: +(\S+#.*)$/m.exec(output)?.[1]?.split(', ');
+  return failed !== undefined && Number(done) + failed.length < Number(total);
+}

@@ -5,14 +5,21 @@ import { configJsonSchema } from '../../config/json-schema.ts';
 import { homeFolder, loadConfig, PROJECT_CONFIG, userConfigPath } from '../../config/load.ts';
 import type { Config, Scope } from '../../config/schema.ts';
 import { createStateDir, openProject } from '../../engine/project.ts';
+import type { Repository } from '../../git/repository.ts';
 import { encodeText, readTextFile } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { findProgram } from '../../system/programs.ts';
 import { writeAll } from '../../system/write-all.ts';
-import { folderOnDisk } from '../../toolchains/folder.ts';
+import { findCiChecks } from '../../toolchains/ci-checks.ts';
 import { findFormatter } from '../../toolchains/formatter.ts';
-import { detectToolchain } from './detect.ts';
+import {
+  findPackageManager,
+  inferChecks,
+  joinChecks,
+  openCheckout,
+  type PackageCheck,
+} from '../../toolchains/infer-check.ts';
 import { type FileStatus, planCiFiles, planFile, planHookFile } from './init-files.ts';
 import { withJudgeOnStop } from './judge-on-stop.ts';
 import { starterConfig } from './starter-config.ts';
@@ -25,6 +32,8 @@ export interface InitRequest {
   schema: boolean;
   /** Asks for `repair.mode`, where there is someone to ask. */
   askRepairMode(suggested: string): Promise<string>;
+  /** Offers a check that CI runs. False where there is nobody to ask. */
+  askCiCheck(command: string): Promise<boolean>;
   /** Offers `verification.autofix`. False where there is nobody to ask. */
   askAutofix(formatter: string): Promise<boolean>;
   /** Offers `hook.judge_on_stop`. Undefined where there is nobody to ask. */
@@ -33,6 +42,10 @@ export interface InitRequest {
 
 interface Detected {
   check?: string;
+  /** What `check` is made of. */
+  checks?: PackageCheck[];
+  /** The lint, type and format checks of the project's CI. */
+  ciChecks?: string[];
   packageManager?: string;
   formatter?: string;
   agents: string[];
@@ -53,7 +66,8 @@ export async function init(invocation: Invocation, request: InitRequest): Promis
   const { env } = invocation;
   const { scope } = request;
   const forProject = scope === 'project';
-  const root = forProject ? (await openProject(invocation)).repository.root : homeFolder(env);
+  const repository = forProject ? (await openProject(invocation)).repository : undefined;
+  const root = repository?.root ?? homeFolder(env);
   const path = forProject ? join(root, PROJECT_CONFIG) : userConfigPath(env);
   const status = configStatus(path, request);
   const schemaFile = planFile(join(root, '.roundfix', SCHEMA_FILE), configJsonSchema());
@@ -62,12 +76,8 @@ export async function init(invocation: Invocation, request: InitRequest): Promis
     ...(request.ci ? planCiFiles(root, request.force) : []),
   ];
   const inherited = forProject ? loadConfig(undefined, invocation) : undefined;
-  const { check, packageManager }: Partial<Detected> = forProject ? await detectToolchain(root) : {};
-  const formatter = forProject ? await findFormatter(await folderOnDisk(root)) : undefined;
   const detected = {
-    check,
-    packageManager,
-    formatter,
+    ...(repository && (await detectIn(repository))),
     agents: inherited ? usableAgents(inherited, env) : installedAgents(env),
   };
   const draft = status === 'unchanged' ? undefined : await draftConfig(request, detected, inherited);
@@ -83,6 +93,20 @@ export async function init(invocation: Invocation, request: InitRequest): Promis
   const asked = [...(draft === undefined ? config : []), ...(request.schema ? [schemaFile] : []), ...extras];
   const files = asked.map((file) => ({ path: relative(root, file.path), status: file.status }));
   return { schema: 'roundfix/init/v1', scope, path, status, ...detected, files };
+}
+
+async function detectIn(repository: Repository): Promise<Omit<Detected, 'agents'>> {
+  const top = await openCheckout(repository);
+  const checks = await inferChecks(top);
+  const check = joinChecks(checks);
+  const ciChecks = await findCiChecks(top, check);
+  return {
+    check,
+    ...(checks.some(({ optional }) => optional) && { checks }),
+    ...(ciChecks.length > 0 && { ciChecks }),
+    packageManager: await findPackageManager(top),
+    formatter: await findFormatter(top),
+  };
 }
 
 /** The config with `hook.judge_on_stop` turned on, if the person wants that. */
@@ -115,8 +139,14 @@ function configStatus(path: string, { ci, hooks, schema, force }: InitRequest): 
 /** `inherited` is the user's own config: a guess must not override it, and a project cannot rely on its agents. */
 async function draftConfig(request: InitRequest, detected: Detected, inherited: Config | undefined): Promise<string> {
   const suggested = inherited?.repair.mode ?? 'ask';
+  const { check, checks, ciChecks = [] } = detected;
+  const further = (checks ?? [])
+    .filter(({ optional }) => optional)
+    .map(({ run, paths }) => ({ run, paths, isOn: true }));
+  for (const run of ciChecks) further.push({ run, paths: undefined, isOn: await request.askCiCheck(run) });
   return starterConfig({
-    check: detected.check,
+    check: checks ? checks.find(({ optional }) => !optional)?.run : check,
+    further,
     agent: inherited?.profiles.general ? undefined : detected.agents.find((name) => !inherited?.agents[name]),
     repairMode: await request.askRepairMode(suggested),
     formatter: detected.formatter,

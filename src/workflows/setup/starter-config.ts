@@ -1,8 +1,16 @@
 import { stringify } from 'yaml';
 import { describeKeys } from '../../config/keys.ts';
 
+interface FurtherCheck {
+  run: string;
+  paths?: readonly string[];
+  isOn: boolean;
+}
+
 export interface StarterValues {
   check: string | undefined;
+  /** For `verification.checks`. One that is not on is only shown. */
+  further: readonly FurtherCheck[];
   agent: string | undefined;
   repairMode: string;
   formatter: string | undefined;
@@ -17,13 +25,18 @@ interface Line {
   key: string;
   value?: unknown;
   example?: unknown;
+  /** A list with one check on each line, so that each can be turned on by itself. */
+  checks?: readonly FurtherCheck[];
 }
 
 /** A short config: the few keys that a new user meets, each under its description. */
-export function starterConfig({ check, agent, repairMode, formatter, autofix, schemaPath }: StarterValues): string {
+export function starterConfig(values: StarterValues): string {
+  const { check, further, agent, repairMode, formatter, autofix, schemaPath } = values;
+  const checks = { key: 'verification.checks', value: further.find(({ isOn }) => isOn), checks: further };
   const lines: Line[] = [
     { key: 'defaults.verification', value: check, example: 'make test' },
     { key: 'defaults.agent', value: agent, example: 'claude' },
+    ...(further.length > 0 ? [checks] : []),
     { key: 'verification.require' },
     ...(formatter ? [{ key: 'verification.autofix', value: autofix ? formatter : undefined, example: formatter }] : []),
     { key: 'worktree.concurrency' },
@@ -42,12 +55,17 @@ export function starterConfig({ check, agent, repairMode, formatter, autofix, sc
   return `${[header, ...sections].join('\n\n')}\n`;
 }
 
-function render({ key, value, example }: Line, commented: boolean): string {
+function render({ key, value, example, checks }: Line, commented: boolean): string {
   const info = describeKeys().find((candidate) => candidate.key === key);
-  const written = stringify(value ?? example ?? info?.fallback, {
-    lineWidth: 0,
-    collectionStyle: 'flow',
-    flowCollectionPadding: false,
+  const opening = `  # ${info?.description}\n  ${commented ? '# ' : ''}${key.split('.')[1]}:`;
+  if (!checks) return `${opening} ${onOneLine(value ?? example ?? info?.fallback)}`;
+  const entries = checks.map(({ isOn, ...check }) => {
+    const indent = commented ? '  #   ' : isOn || value === undefined ? '    ' : '    # ';
+    return `${indent}- ${check.paths ? onOneLine(check) : `run: ${onOneLine(check.run)}`}`;
   });
-  return `  # ${info?.description}\n  ${commented ? '# ' : ''}${key.split('.')[1]}: ${written.trim()}`;
+  return [opening, ...entries].join('\n');
+}
+
+function onOneLine(value: unknown): string {
+  return stringify(value, { lineWidth: 0, collectionStyle: 'flow', flowCollectionPadding: false }).trim();
 }
