@@ -12,7 +12,7 @@ export async function dispatch(context: CliContext): Promise<number> {
   let command: ReturnType<typeof cli.process>;
   try {
     command = cli.process(
-      line.flatMap((arg) => spellSwitch(arg, named)),
+      line.flatMap((arg) => spellSwitch(asText(arg), named)),
       context,
     );
   } catch (error) {
@@ -38,6 +38,11 @@ export function commandsNamedBy(args: string[], commands: Commands): Commands {
     Math.max(0, ...paths.map((path) => (path.every((word, index) => args[index] === word) ? path.length : 0)));
   const longest = Math.max(1, ...commands.map(matched));
   return commands.filter((command) => matched(command) === longest);
+}
+
+/** No flag's name holds a space, so "- a list" and "--limit is ignored" are text, which clipanion would refuse. */
+function asText(arg: string): string {
+  return /^-[^=]*\s/.test(arg) ? ` ${arg}` : arg;
 }
 
 /** Scripts written for Go's flags say `--until-clean=false` where clipanion wants `--no-until-clean`. */

@@ -32,7 +32,9 @@ export async function composePrompt(run: Run, briefing: Briefing): Promise<{ pro
     text.includes('BLOCKED:') ? `${text.trimEnd()}\n` : `${text.trimEnd()}\n\n${rules.render('way-out')}\n`;
 
   const news: string[] = [];
-  if (request.feedback) {
+  // An agent that took the honest way out is not told that it failed.
+  if (request.feedback?.why.startsWith('BLOCKED:')) news.push(rules.render('earlier-question'));
+  else if (request.feedback) {
     const evidence = await Promise.all(
       request.feedback.evidence.map((entry, index) => describe(entry, workspace, `check-${index + 1}.log`)),
     );

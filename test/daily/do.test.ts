@@ -43,9 +43,9 @@ test('a question is shown whole, and goes back to its agent beside the answer', 
     { id: asked.id, state: 'question', summary: 'Two stores would do.\n\n1. sqlite\n2. redis\n\nBLOCKED: which one?' },
   ]);
 
-  const done = await json(project, 'answer', asked.id, 'Use the second');
+  const done = await json(project, 'answer', asked.id, '- Use the second');
   expect(done).toMatchObject({ code: 0, id: asked.id, state: 'landed', summary: 'It is kept in redis now.' });
-  expect(lastPrompt(project)).toMatch(/Keep the sessions[\s\S]*2\. redis[\s\S]*Use the second/);
+  expect(lastPrompt(project)).toMatch(/Keep the sessions[\s\S]*stopped to ask[\s\S]*2\. redis[\s\S]*Use the second/);
   expect(project.git('diff', '--name-only', 'main', done.branch)).toBe('draft.txt\nstore.txt');
 });
 
