@@ -87,3 +87,14 @@ test('a doubtful commit comes before a ready one, and a dismissal lasts without 
   expect(await states(project)).toEqual(['ready']);
   expect(project.git('log', '-1', '--format=%s', doubtful.branch)).toBe('feat: unchecked');
 });
+
+test("a review's open findings wait until their branch is merged", async () => {
+  const project = repository().agent(`printf -- '- [high] a.txt:1 It is wrong\\nNOT APPROVED\\n'`);
+  project.git('switch', '-qc', 'topic');
+  await project.commit('change', { 'a.txt': 'x\n' }).roundfix('review');
+  expect(await status(project)).toMatchObject([
+    { state: 'failed', title: 'review topic', summary: expect.stringContaining('1 finding(s) are open') },
+  ]);
+  project.sh('git switch -q main; git merge -q topic');
+  expect(await status(project)).toEqual([]);
+});

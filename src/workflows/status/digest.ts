@@ -56,7 +56,9 @@ export function digestRun(stateDir: string, id: string, env: Environment): (Dige
     if (live && TELLING.includes(record.type)) latest[''] = latest[('item' in record && record.item) || ''] = record;
   }
   if (!state.started) return undefined;
-  const { kind, target, scope, branch, checkout, command } = state.started;
+  const { kind, target, scope, checkout, command } = state.started;
+  // A review lands nothing, but is about a branch all the same.
+  const branch = state.started.branch ?? /^branch:(?!HEAD$)(.*)/.exec(target)?.[1];
   const ended = state.ended ?? (live ? undefined : OWNER_DIED);
   const items = [...state.items.values()];
   const { tokens, costUsd } = spendingOf(items.flatMap(({ turns }) => turns));

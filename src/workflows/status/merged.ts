@@ -25,7 +25,9 @@ export async function stillWaiting(
   const branches = await readBranches(repository);
   const unmergedIn = new Map<string, Promise<Set<string>>>();
   const tipOf = ({ branch }: StatusItem): string | undefined => branches.tips.get(`refs/heads/${branch}`);
-  const live = items.filter((item) => !livesOnBranch(item) || tipOf(item));
+  const live = items
+    .filter((item) => !livesOnBranch(item) || tipOf(item))
+    .map((item) => (isOpenReview(item) ? { ...item, commits: [tipOf(item) ?? ''] } : item));
   const asked = live.flatMap((item) => (item.commits?.length ? [...item.commits, tipOf(item) ?? ''] : []));
 
   const waiting: StatusItem[] = [];
@@ -48,16 +50,33 @@ export async function stillWaiting(
     const isPending = item.runs.at(-1)?.ended?.outcome === 'IntegrationPending' && item.state === 'look';
     const work = isPending ? (left.at(-1) ?? tip) : tip;
     if (!unmerged?.has(work) || (await wasSquashed(repository, work, isPending ? [tip] : targets, cache))) continue;
-    const changes = item.changes ?? (await sizeOf(repository, left, cache));
+    const changes = item.changes ?? (item.label ? await sizeOf(repository, left, cache) : undefined);
     waiting.push({ ...item, changes, next: nextFor(item, branches) });
   }
   return waiting;
 }
 
 /** A job makes its branch only to land on it, and a pull request's branch need not be in this clone. */
-function livesOnBranch({ branch, commits = [], state, runs }: StatusItem): boolean {
+function livesOnBranch(item: StatusItem): boolean {
+  const { branch, commits = [], state, runs } = item;
   if (branch === undefined || state === 'running' || runs.at(-1)?.target.startsWith('pr:')) return false;
-  return commits.length > 0 || runs.some((run) => !run.job && run.branch === branch && run.items.length > 0);
+  return (
+    commits.length > 0 ||
+    isOpenReview(item) ||
+    runs.some((run) => !run.job && run.branch === branch && run.items.length > 0)
+  );
+}
+
+/** Its findings are about the whole branch, whoever wrote that. */
+function isOpenReview({ state, branch, commits, runs }: StatusItem): boolean {
+  const run = runs.at(-1);
+  return (
+    state === 'failed' &&
+    branch !== undefined &&
+    !commits?.length &&
+    run?.kind === 'review' &&
+    run.ended?.outcome === 'Unresolved'
+  );
 }
 
 async function readBranches(repository: Repository): Promise<Branches> {

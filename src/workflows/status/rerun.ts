@@ -37,7 +37,7 @@ export async function rerunOf({ repository, stateDir }: Project, item: StatusIte
   const cwd = [typed.cwd, run.checkout].find(existsSync) ?? repository.root;
   const args = withoutFlags(typed.args, ['--format', '--task']).filter((arg) => !ONE_TIME.test(arg));
   const [name = ''] = args;
-  const branch = run.branch ?? /^branch:(.*)/.exec(run.target)?.[1];
+  const { branch } = run;
   if (ON_CURRENT_BRANCH.includes(name) && branch && branch !== (await currentBranch({ ...repository, cwd }))) {
     throw new RoundfixError('preflight', `${item.id} is work on ${branch}, and the checkout is not on that branch`, {
       hint: `Run \`git switch ${shellQuote(branch)}\` first.`,
