@@ -42,6 +42,16 @@ const WORKFLOWS = {
     await reviewed(repo, 'cycle', 'Mend the sum');
     return [repo.git('diff', 'main'), '+right'];
   },
+  async do() {
+    const repo = branchWith({ fixer: FIXES }, OTHER_SPEC);
+    await repo.roundfix('do', 'Mend the sum', '--agent', 'fixer', '--branch', 'job');
+    return [repo.git('diff', 'HEAD', 'job'), '+right'];
+  },
+  async 'do --hold'() {
+    const repo = branchWith({ fixer: FIXES }, OTHER_SPEC);
+    await repo.roundfix('do', 'Mend the sum', '--agent', 'fixer', '--hold');
+    return [repo.sh('cat .roundfix/*.patch'), '+right'];
+  },
   async tdd() {
     const files = { ...OTHER_SPEC, [DOC]: featureDoc('add') };
     const plan = planOf({ title: 'Sums', acs: ['AC-01'], allow: ['**'], skills: ['tdd'] });
