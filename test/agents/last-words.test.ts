@@ -14,10 +14,30 @@ test.each([
   'BLOCKED: no key for the_vault\n\nYou could:\n1. Export it\n2. Mock it\n\nTell me which.',
   'Stopping.\n```\nBLOCKED: no key for the_vault\n```\n',
   '- Changed: nothing\n- BLOCKED: no key for the_vault',
+  'BLOCKED: no key for the_vault\n\nRun me again when that is fixed.',
+  '[BLOCKED] no key for the_vault',
+  "I'm blocked: no key for the_vault",
+  'This task is **BLOCKED**: no key for the_vault',
+  '`BLOCKED: no key for the_vault`',
+  '\u001b[1mBLOCKED:\u001b[0m no key for the_vault',
+  '```text\nBLOCKED: no key for the_vault\n```\n\nLet me know how to go on.',
 ])('is blocked: %j', (answer) => expect(blockedReason(answer)).toBe('no key for the_vault'));
 
 test.each([
+  'BLOCKED: None of the three endpoints exists.',
+  'BLOCKED: No DATABASE_URL is set.',
+  `BLOCKED: ${'the spec says two things. '.repeat(200)}`,
+  '| Status | BLOCKED |\n|---|---|\n| Reason | no key |',
+])('is blocked too: %#', (answer) => expect(blockedReason(answer)).toBeTruthy());
+
+test.each([
   'BLOCKED: none',
+  'BLOCKED: there are no blockers.',
+  'BLOCKED: nothing to report',
+  'BLOCKED: does not apply',
+  'Added the state:\n\n- `BLOCKED`: the account is frozen\n\nAll tests pass.',
+  '| State | Means |\n|---|---|\n| BLOCKED | held |',
+  'It now prints:\n\n    BLOCKED: 10.0.0.1\n\nAll tests pass.',
   '**Blocked:** N/A',
   'BLOCKED: no',
   'BLOCKED: None — all of it is in place.',
@@ -39,9 +59,20 @@ test.each([
   'Here is my plan. Shall I proceed?',
   'I have not written the code yet. Do you want me to use Redis?',
   'Is the v1 API still in use? Please confirm.',
+  "How should expired tokens be handled?\n\n- Refresh\n- Refuse\n\nI'd recommend the first.",
+  'I did the first half. Want me to do the remaining files?',
 ])('asks: %j', (answer) => expect(closingQuestion(answer)).toMatch(/\?$/));
 
 test.each([
+  'I need more information. Please tell me which table holds the invoices.',
+  "Let me know which option you prefer and I'll proceed.",
+])('asks without a question mark: %j', (answer) => expect(closingQuestion(answer)).toBeDefined());
+
+test.each([
+  'All done. Would you like me to proceed with the next task?',
+  'The FAQ now has the entry "How do I reset my password?"',
+  'Added `Order#paid?`',
+  'Implemented. Let me know which other formats you want.',
   'Added the route. Would you like me to also document it?',
   'All in. Want me to open a PR?',
   'Done. Anything else?',
@@ -56,6 +87,11 @@ test.each([
   'Next, I will add the migration.',
   'Waiting for the background job to finish.',
   'Tests are running; I will report back.',
+  "I'll now wire up the routes.",
+  'Now I need to update the tests:',
+  'Now updating the controller...',
+  'Now let me write the controller:\n\n```js\nrun();\n```',
+  'I ran out of context before the last endpoint.',
 ])('promises more: %j', (answer) => expect(closingPromise(answer)).toBeDefined());
 
 test.each([
@@ -64,4 +100,7 @@ test.each([
   "I'll add docs if you want them.",
   "I'll leave the old flag as it is.",
   'Waiting for your review.',
+  "I'll stop here.",
+  "Let's look at what changed: the parser takes tabs.",
+  'Updating a user now clears the cache.',
 ])('promises nothing: %j', (answer) => expect(closingPromise(answer)).toBeUndefined());
