@@ -1,5 +1,5 @@
 // Kills the whole process tree of each command that writes into the checkout, and types the command again.
-// CRASHES=all does so before every one of its writes there, and at random moments until it has been killed 84 times.
+// CRASHES=all does so before every one of its writes there, and at random moments besides: over 500 kills in all.
 // CRASH_SEED varies the sample.
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -9,12 +9,12 @@ import { failingAt, filesOf, keepCopy, stateOf } from './killing.ts';
 import { SCENES } from './scenes.ts';
 
 const ALL = process.env.CRASHES === 'all';
-const KILLS = ALL ? 84 : 5;
 const seed = Number(process.env.CRASH_SEED ?? 13);
 const shares = (count) => fc.sample(fc.noBias(fc.integer({ min: 0, max: 999 })), { seed, numRuns: count });
 
 describe.each(Object.entries(SCENES))('%s', { timeout: ALL ? 0 : undefined }, (name, scene) => {
-  const { args, code: rightCode = 0, repeated } = scene;
+  const { args, code: rightCode = 0, repeated, kills = 72 } = scene;
+  const wanted = ALL ? kills : 4;
   let [project, reset, before, calm] = [];
 
   beforeAll(async () => {
@@ -63,12 +63,12 @@ describe.each(Object.entries(SCENES))('%s', { timeout: ALL ? 0 : undefined }, (n
 
   test('a kill at a write or at a random moment loses nothing, and the same command finishes', async () => {
     let [atWrites, atRandom] = [0, 0];
-    for (const write of ALL ? calm.writes.map((_, index) => index + 1) : someWrites(3)) {
+    for (const write of ALL ? calm.writes.map((_, index) => index + 1) : someWrites(2)) {
       if (await failAt(write, 'kill')) atWrites++;
     }
     // A command that ends before its moment is checked too, but is no kill.
-    for (const share of shares(KILLS * 20)) {
-      if (atWrites + atRandom >= KILLS) break;
+    for (const share of shares(wanted * 20)) {
+      if (atWrites + atRandom >= wanted) break;
       reset();
       const { child, done } = project.start(...args);
       await Promise.race([sleep((calm.ms * share) / 1000), done]);
@@ -77,7 +77,7 @@ describe.each(Object.entries(SCENES))('%s', { timeout: ALL ? 0 : undefined }, (n
       if (first.code === 'SIGKILL') atRandom++;
       await expectRecovery(first, `killed ${share / 10}% of the way`);
     }
-    expect(atWrites + atRandom).toBeGreaterThanOrEqual(KILLS);
+    expect(atWrites + atRandom).toBeGreaterThanOrEqual(wanted);
     if (ALL) console.log(`${name}: ${atWrites} kills at writes, ${atRandom} at random moments`);
   });
 

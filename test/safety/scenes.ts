@@ -26,7 +26,7 @@ function withUncommittedWork(project, { tracked = true } = {}) {
   return project.write({ ...(tracked && { 'edited.md': 'my edit\n' }), 'untracked.md': 'mine\n', '.env': 'ignored\n' });
 }
 
-/** `repeated` is what the command says when it finds its work done, if that is a refusal. */
+/** `repeated` is what the command says when it finds its work done, if that is a refusal. Quick ones get more `kills`. */
 export const SCENES = {
   implement: {
     args: IMPLEMENT,
@@ -67,6 +67,7 @@ export const SCENES = {
   archive: {
     args: ['archive', 'demo'],
     repeated: /already archived/,
+    kills: 100,
     prepare() {
       const link = 'See [the PRD](../specs/demo/_prd.md).\n';
       const project = repository({ ...FILES, ...finishedSpec(qaReport('pass')), 'docs/a.md': link, 'docs/b.md': link });
@@ -77,6 +78,7 @@ export const SCENES = {
   'repair --apply': {
     args: ['repair', '--apply'],
     repeated: /no patch is held/,
+    kills: 120,
     async prepare() {
       const project = withUncommittedWork(broken(`${FIX}; ${RESHAPE}; echo more >> untracked.md`, FILES));
       await project.write({ 'lib/changed.txt': 'one\ntwo\nmy line\n' }).roundfix('repair');
