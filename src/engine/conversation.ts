@@ -70,7 +70,8 @@ export class Conversation {
       this.fallback ??= new AgentFallback(run, plan.assignment, plan.rung);
       const { fallback } = this;
       const { selection } = fallback;
-      const { ending, restart, ...taken } = await this.takeOnce({ ...plan, prompt }, fallback, restarts);
+      const { ending, restart: planned, ...taken } = await this.takeOnce({ ...plan, prompt }, fallback, restarts);
+      const restart = ending.kind === 'idle' && taken.tree === plan.tree ? restarts.afterSilence() : planned;
       if (!restart && ending.kind !== 'fault') {
         fallback.recovered();
         run.idleAgents.add(this.stop);

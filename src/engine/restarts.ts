@@ -20,6 +20,13 @@ export interface Handling {
 export class Restarts {
   private readonly used = new Map<Trouble, number>();
 
+  /** A client that falls silent having written nothing has most likely lost its connection. */
+  afterSilence(): Handling['restart'] {
+    if (this.used.has('unknown')) return undefined;
+    this.used.set('unknown', 1);
+    return { next: REMEDIES.unknown.next, forgets: false };
+  }
+
   handle(ending: TurnEnding, fallback: AgentFallback): Handling {
     const [trouble, message = ''] = troubleOf(ending) ?? [];
     if (!trouble) return { ending };

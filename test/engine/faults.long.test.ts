@@ -99,6 +99,11 @@ describe('a client', () => {
     expect(alone.notes('calls').filter((call) => call.startsWith('one'))).toHaveLength(4);
   });
 
+  test('that hangs before it has written anything is tried once more', async () => {
+    const project = withClaude(`[ $CALL -gt 1 ] || sleep 60; ${SUCCEEDS}`, { agent: { idle_timeout: '3s' } });
+    expect([(await leaveAlone(project)).code, project.notes('calls')]).toEqual([0, ['one 1 new', 'one 1 resumed']]);
+  });
+
   test('whose context is full goes on in a new conversation, which is told all of it', async () => {
     const project = withClaude(
       `case $CALL in 1) touch draft; finish ;; 2) touch more; refuse 400 'Prompt is too long' ;; esac; ${SUCCEEDS}`,
