@@ -89,9 +89,14 @@ export async function holdContest<Kind extends Maker>(
       ? await accountOf(run, rival, rival === best)
       : { ...missing, why: absent.get(entry)?.message ?? '' };
     proposals.push(account);
-    // Not `failed`, which would make the next Run pay for a new try where this one was only cut short.
-    const fate = account.chosen ? 'chosen' : `not chosen (${account.label ?? account.reason})`;
-    run.record({ type: 'item-settled', item: entry.key, status: 'skipped', reason: 'best-of', why: fate });
+    // The others are not `failed`, which would make a Run that continues this one pay for a new try.
+    const { chosen, label, reason } = account;
+    const why = chosen ? 'kept to go on from' : `not chosen (${label ?? reason})`;
+    const fate =
+      chosen && label
+        ? ({ status: 'completed', label } as const)
+        : ({ status: 'skipped', reason: 'best-of', why } as const);
+    run.record({ type: 'item-settled', item: entry.key, ...fate });
   }
   run.note(`best of ${entries.length}: ${why}`, key);
   return { best, contest: { why, proposals } };
