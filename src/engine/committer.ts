@@ -9,13 +9,11 @@ import { commitWithHooks, type HookAnswer } from '../git/hooks.ts';
 import type { Repository } from '../git/repository.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { oneLine, threeDigits } from '../system/text.ts';
-import { commitRules } from './commit-rules.ts';
+import { commitRules, ticketOf } from './commit-rules.ts';
 import { acceptedMessage } from './message-hook.ts';
 import { LONGEST_LINE, subjectFor } from './naming.ts';
 import type { Run } from './run.ts';
 import type { CommitMessage, Objection } from './work-item.ts';
-
-export { commitRules };
 
 /** The trailer of a commit whose repository check was run on a later tree, which it names. */
 export const CHECKED_WITH = 'Roundfix-Checked-With';
@@ -28,11 +26,20 @@ export interface Draft {
 }
 
 /** A workflow's message as commitlint would have it. A subject that has to be cut is given whole in the body. */
-export function formatMessage({ config, setup }: Run, { subject, body, trailers = {} }: CommitMessage): string {
-  const whole = subjectFor(subject, config.commit.subject, setup.branch);
-  const fitted = subjectFor(subject, config.commit.subject, setup.branch, LONGEST_LINE);
+export function formatMessage(
+  message: CommitMessage,
+  template: string | undefined,
+  ticket: string | undefined,
+): string {
+  const { subject, body, trailers = {} } = message;
+  const whole = subjectFor(subject, template, ticket);
+  const fitted = subjectFor(subject, template, ticket, LONGEST_LINE);
   const paragraphs = [fitted === whole ? '' : oneLine(subject, 1000).replace(/^\w+: /, ''), body?.trim() ?? ''];
   return withTrailers([fitted, ...paragraphs.filter(Boolean).map(wrap)].join('\n\n'), trailers);
+}
+
+export async function messageFor(run: Run, message: CommitMessage): Promise<string> {
+  return formatMessage(message, run.config.commit.subject, await ticketOf(run));
 }
 
 /** Lines are broken at spaces only, so that a long address stays whole. */
@@ -99,7 +106,7 @@ export async function commitUnjudged(
   const onto = parent ?? (await writeSnapshot(objects, await objects.write('tree', ''), [], 'empty'));
   const draft = await passHooks(
     run,
-    { onto, tree, message: formatMessage(run, message) },
+    { onto, tree, message: await messageFor(run, message) },
     { item: '', batch: 0, attempt: 0 },
   );
   if ('reason' in draft) {

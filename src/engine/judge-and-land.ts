@@ -3,7 +3,7 @@ import type { Check, ItemRef, JudgeRequest, SharedCheck } from '../gate/request.
 import type { Acceptance, Verdict } from '../gate/verdict.ts';
 import { writeSnapshot } from '../git/commits.ts';
 import { assemble, candidateOf } from './candidate.ts';
-import { CHECKED_WITH, commitDraft, type Draft, formatMessage, passHooks, withVerdict } from './committer.ts';
+import { CHECKED_WITH, commitDraft, type Draft, messageFor, passHooks, withVerdict } from './committer.ts';
 import { SUPERSEDED } from './messages.ts';
 import type { Run } from './run.ts';
 import type { Forecast, Place } from './waiting.ts';
@@ -120,8 +120,12 @@ export class Lander {
     return { status: 'completed', verdict, candidate, commit };
   }
 
-  private draftOf({ onto, tree, proposal }: Candidate, message: CommitMessage, { label }: Acceptance): Promise<Draft> {
-    const draft = { onto, tree, message: formatMessage(this.run, withOwnWords(message, proposal)) };
+  private async draftOf(
+    { onto, tree, proposal }: Candidate,
+    message: CommitMessage,
+    { label }: Acceptance,
+  ): Promise<Draft> {
+    const draft = { onto, tree, message: await messageFor(this.run, withOwnWords(message, proposal)) };
     return withVerdict(this.run.project.repository, draft, label);
   }
 

@@ -5,8 +5,8 @@ import { RoundfixError } from '../system/errors.ts';
 import { isExecutable } from '../system/programs.ts';
 import { oneLine } from '../system/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { commitRules } from './commit-rules.ts';
-import { CONVENTIONAL, shorten, subjectFor, ticketIn } from './naming.ts';
+import { commitRules, ticketOf } from './commit-rules.ts';
+import { CONVENTIONAL, shorten, subjectFor } from './naming.ts';
 import type { Run } from './run.ts';
 
 const PLAINEST = 'feat: apply the proposed change';
@@ -37,7 +37,7 @@ async function tryOn(run: Run, base: string): Promise<void> {
   const workspace = await run.workspaces.lease('check');
   try {
     await workspace.checkout({ base, branch: run.setup.branch });
-    const subject = subjectFor(PLAINEST, run.config.commit.subject, run.setup.branch);
+    const subject = subjectFor(PLAINEST, run.config.commit.subject, await ticketOf(run));
     await acceptedMessage(run, workspace, `${subject}\n\nRoundfix-Verdict: GREEN\n`);
   } finally {
     workspace.release();
@@ -53,12 +53,12 @@ export async function acceptedMessage(run: Run, workspace: Workspace, message: s
   const refusal = await refusalOf(message);
   if (refusal === undefined) return message;
 
-  const { branch } = run.setup;
+  const ticket = await ticketOf(run);
   const template = run.config.commit.subject;
   const [subject = '', ...rest] = message.trimEnd().split('\n\n');
   const trailers = rest.slice(-1);
-  const typed = template === undefined ? subjectFor(subject, CONVENTIONAL, branch) : subject;
-  const subjects = [typed, shorten(typed, 72), shorten(typed, 50), subjectFor(PLAINEST, template, branch)];
+  const typed = template === undefined ? subjectFor(subject, CONVENTIONAL, ticket) : subject;
+  const subjects = [typed, shorten(typed, 72), shorten(typed, 50), subjectFor(PLAINEST, template, ticket)];
   const plainer = subjects
     .flatMap((line) => [
       [line, ...rest],
@@ -67,10 +67,9 @@ export async function acceptedMessage(run: Run, workspace: Workspace, message: s
     .map((parts) => `${parts.join('\n\n')}\n`);
   for (const tried of new Set(plainer)) if (tried !== message && (await refusalOf(tried)) === undefined) return tried;
 
-  const ticket = ticketIn(branch);
   let hint = `Set commit.subject in .roundfixrc.yml to a template that it takes${ticket ? '' : '; {{ticket}} needs a branch such as SHOP-12-search'}.`;
   for (const suggestion of SUGGESTIONS.filter((shape) => ticket || !shape.includes('{{ticket}}'))) {
-    if ((await refusalOf(`${[subjectFor(PLAINEST, suggestion, branch), ...trailers].join('\n\n')}\n`)) !== undefined)
+    if ((await refusalOf(`${[subjectFor(PLAINEST, suggestion, ticket), ...trailers].join('\n\n')}\n`)) !== undefined)
       continue;
     hint = `It takes this, in .roundfixrc.yml: commit: { subject: "${suggestion}" }`;
     break;

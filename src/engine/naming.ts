@@ -9,10 +9,18 @@ export const CONVENTIONAL = '{{type}}: {{title}}';
 const TYPED = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^)]*\))?(!?): +(?=\S)/i;
 const VERBS: Readonly<Record<string, string>> = { feat: 'implement', fix: 'correct', test: 'cover' };
 
-/** `SHOP-12` of `feat/SHOP-12-vouchers` or `ann/shop-12-vouchers`, and `#12` of `12-vouchers` or `issue-12`. */
-export function ticketIn(name = ''): string | undefined {
-  const key = /(?<![A-Za-z\d])[A-Z][A-Z\d]+-\d+(?![A-Za-z\d])/.exec(name)?.[0];
-  const [, project, number] = /(?:^|\/)(?:([a-z][a-z\d]+)[-_])?#?(\d+)(?:[-_/]|$)/i.exec(name) ?? [];
+const KEY = /(?<![A-Za-z\d])[A-Z][A-Z\d]+-\d+(?![A-Za-z\d])/;
+const LEADING_NUMBER = /(?:^|\/)(?:([a-z][a-z\d]+)[-_])?#?(\d+)(?:[-_/]|$)/i;
+
+/**
+ * `SHOP-12` of `feat/SHOP-12-vouchers` or `ann/shop-12-vouchers`, and `#12` of `12-vouchers` or `issue-12`.
+ * A key in capitals is certain, and wins in whichever of `names` it stands.
+ */
+export function ticketIn(...names: (string | undefined)[]): string | undefined {
+  const first = (pattern: RegExp): RegExpExecArray | undefined =>
+    names.map((name = '') => pattern.exec(name)).find(Boolean) ?? undefined;
+  const key = first(KEY)?.[0];
+  const [, project, number] = first(LEADING_NUMBER) ?? [];
   if (key || !number) return key;
   return project && !/^(?:issues?|gh|bug|fix|feat)$/i.test(project)
     ? `${project.toUpperCase()}-${number}`
@@ -22,7 +30,7 @@ export function ticketIn(name = ''): string | undefined {
 /** The name of a new branch. Its ticket is the one in `slug`, else that of the branch which it starts `from`. */
 export function branchName(template: string, work: { slug: string; type?: string; from?: string }): string {
   const { slug, type = 'feat', from } = work;
-  const ticket = template.includes('{{ticket}}') ? (ticketIn(slug) ?? ticketIn(from))?.replace('#', '') : undefined;
+  const ticket = template.includes('{{ticket}}') ? ticketIn(slug, from)?.replace('#', '') : undefined;
   const rest = ticket ? slug.replace(new RegExp(`^${ticket}[-_]+(?=.)`, 'i'), '') : slug;
   return fill(template, { type, slug: rest.replaceAll('/', '-'), ticket: ticket ?? '' })
     .split('/')
@@ -35,7 +43,7 @@ export function branchName(template: string, work: { slug: string; type?: string
 export function subjectFor(
   written: string,
   template: string | undefined,
-  branch: string | undefined,
+  ticket: string | undefined,
   limit = Infinity,
 ): string {
   let [type, title] = ['', oneLine(written, 1000)];
@@ -48,7 +56,7 @@ export function subjectFor(
   type ||= 'feat';
   const shape = template ?? CONVENTIONAL;
   title = title.replace(/[\s.。…]+$/, '') || 'update';
-  const values = { type, ticket: ticketIn(branch) ?? '' };
+  const values = { type, ticket: ticket ?? '' };
   // It is the title that gives way, since the ticket may stand after it.
   const room = Math.max(limit - fill(shape, { ...values, title: '' }).length, 10);
   return fill(shape, { ...values, title: shorten(shape.includes('{{type}}') ? startLow(title, type) : title, room) });

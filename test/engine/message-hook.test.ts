@@ -37,3 +37,10 @@ test('a template with an unknown placeholder is refused', async () => {
   const project = projectWith({ one: {} }, { config: { commit: { subject: '{{jira}} {{title}}' } } });
   expect(await implement(project)).toMatchObject({ code: 2, stderr: expect.stringContaining('{{ticket}}') });
 });
+
+test('a job on a branch of its own keeps the ticket of the branch that it was started from', async () => {
+  const project = projectWith({ one: {} }, { config: { commit: { subject: '{{ticket}}: {{title}}' } } });
+  project.git('switch', '-qc', 'PAY-7');
+  await project.roundfix('do', 'Add 2 refunds', '--agent', 'scripted');
+  expect(project.git('log', '--format=%s', '--branches', '--not', 'PAY-7')).toBe('PAY-7: Add 2 refunds');
+});

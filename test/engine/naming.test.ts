@@ -15,7 +15,7 @@ test.each([
   ['feat: Éviter les doublons', 'feat: éviter les doublons'],
   ['R2: Totals', 'R2: Totals'],
 ])('the subject %j is written %j', (written, subject) => {
-  expect(subjectFor(written, undefined, 'main')).toBe(subject);
+  expect(subjectFor(written, undefined, undefined)).toBe(subject);
 });
 
 test.each([
@@ -25,7 +25,7 @@ test.each([
   ['{{type}}({{ticket}}): {{title}}', 'feat/search', 'feat: add search'],
   ['[{{ticket}}] {{title}}', 'feat/search', 'Add search'],
 ])('the template %j on %s gives %j', (template, branch, subject) => {
-  expect(subjectFor('feat: Add search', template, branch)).toBe(subject);
+  expect(subjectFor('feat: Add search', template, ticketIn(branch))).toBe(subject);
 });
 
 test('a long title gives way, and its ticket does not', () => {
@@ -65,11 +65,10 @@ test("any title makes a message that commitlint's conventional rules accept", as
     '😀',
   ];
   const titles = fc.array(fc.constantFrom(...words), { minLength: 1, maxLength: 45, size: 'max' });
-  const run = { config: { commit: {} }, setup: { branch: 'feat/x' } };
   await fc.assert(
     fc.asyncProperty(titles, async (title) => {
       const text = title.join(' ');
-      const message = formatMessage(run, { subject: `feat: ${text}`, body: text, trailers: { 'Roundfix-Task': 'a' } });
+      const message = formatMessage({ subject: `feat: ${text}`, body: text, trailers: { 'Roundfix-Task': 'a' } });
       expect((await lint(message, conventional.rules)).errors, message).toEqual([]);
     }),
     { numRuns: 500 },

@@ -1,4 +1,4 @@
-import { commitRules } from '../../engine/committer.ts';
+import { commitRules } from '../../engine/commit-rules.ts';
 import { isAncestor } from '../../git/branches.ts';
 import { commitTree } from '../../git/commit-tree.ts';
 import { mergeBase } from '../../git/commits.ts';

@@ -1,5 +1,5 @@
 import { selectAgents } from '../../agents/profiles.ts';
-import { commitRules } from '../../engine/committer.ts';
+import { commitRules } from '../../engine/commit-rules.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { remoteHead } from '../../git/fetch.ts';
