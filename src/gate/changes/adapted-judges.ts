@@ -19,10 +19,15 @@ export async function adaptedJudges(split: SplitChanges): Promise<TreeEdits | un
   const edits: Edits = new Map(split.toSourceOnly);
   let adapted = false;
   for (const edit of split.judging) {
-    const { path, kind, before, after, old, successions } = edit;
+    const { path, kind, before, after, old, renamed, successions } = edit;
     const home = after === undefined ? split.judging.find((other) => other.path === successions[0]?.heir?.path) : edit;
-    let text = kind === 'build' && before && after ? withSourceEdits(before, after) : old?.source.text;
-    if (old && home?.now && (await followsSource(old, home.now, split.sourceVersions)))
+    let text = kind === 'build' && before && after ? withSourceEdits(before, after) : renamed;
+    if (
+      old &&
+      home?.now &&
+      !split.source.some((file) => file.path === path) &&
+      (await followsSource(old, home.now, split.sourceVersions))
+    )
       text = withImportsOf(home.now, old);
     if (text === undefined || text === before) continue;
     adapted = true;

@@ -161,7 +161,7 @@ export class TestComparison {
         weakens,
       };
     });
-    const [value] = heir && differences.length === 0 && test !== undefined ? valuesLost(old, heir) : [];
+    const [value] = heir && differences.length === 0 && old.valuesMatter ? valuesLost(old, heir) : [];
     if (
       !heir ||
       !value ||

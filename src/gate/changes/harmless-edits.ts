@@ -123,6 +123,8 @@ function importsOnlyGrew(old: TestFile, now: TestFile, used: ReadonlySet<string>
 
 /** Whether the file does what it did: only its layout, its types, or names that nothing uses have changed. */
 export function isTidied(old: TestFile, now: TestFile): boolean {
+  // In the shell, brackets and quotes are not layout.
+  if (now.source.syntax.calls.includes('command')) return false;
   const had = wordsIn(old.imports);
   const importsNothingNew = [...wordsIn(now.imports)].every((word) => had.has(word) || /^(const|let|node)$/.test(word));
   const has = wordsIn(now.imports);

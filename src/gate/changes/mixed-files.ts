@@ -18,7 +18,7 @@ export interface Part {
   key?: string;
 }
 
-const RUNNER_KEYS = ['jest', 'mocha', 'vitest', 'ava', 'tap', 'c8', 'nyc', 'workspaces'];
+const RUNNER_KEYS = ['jest', 'mocha', 'vitest', 'ava', 'tap', 'c8', 'nyc', 'workspaces', 'autoload-dev'];
 const PYTHON_RUNNER_TABLE = /^\[+(tool[.:])?(pytest|tox|test\]|project\.entry-points\.["']?pytest11)/;
 /** All else in a `Cargo.toml` chooses what is built and tested. */
 const CARGO_PRODUCT_TABLE = /^\[+([^\]]*dependencies|(workspace\.)?(package|lints)|patch|badges)\b/;

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { parseSource } from '../../toolchains/syntax.ts';
+import { commentsIn, parseSource } from '../../toolchains/syntax.ts';
 import type { TestFile } from './test-file.ts';
 import { contains, splice, type Token, textsOf, tokensIn } from './tokens.ts';
 
@@ -14,30 +14,39 @@ export interface Versions {
 export interface NameChanges {
   gone: ReadonlySet<string>;
   arrived: ReadonlySet<string>;
+  /** The source's own tokens. */
+  old: Token[];
+  now: Token[];
 }
 
 export type Renames = ReadonlyMap<string, string>;
 
+const DECLARATION = /(declaration|definition|declarator|item|^method)$/;
+
 export async function nameChangesIn(files: readonly Versions[]): Promise<NameChanges> {
   const [gone, arrived] = [new Set<string>(), new Set<string>()];
+  const tokens: Token[][][] = [];
   for (const { path, before, after } of files) {
-    const [old, now] = [await namesIn(path, before), await namesIn(path, after)];
-    for (const [name, count] of now) if (count > 0 && !old.has(name)) arrived.add(name);
+    const [was, is] = [await tokensOfFile(path, before), await tokensOfFile(path, after)];
+    const [old, now] = [namesIn(path, was), namesIn(path, is)];
+    for (const name of now.keys()) if (!old.has(name)) arrived.add(name);
     // A name as common as `get` may stay in use for something else, so it is enough that its declaration went.
-    for (const [name, declared] of old) if (!now.has(name) || (declared > 1 && now.get(name) === 1)) gone.add(name);
+    for (const [name, declared] of old) if (!now.has(name) || (declared && !now.get(name))) gone.add(name);
+    tokens.push([was ?? [], is ?? []]);
   }
-  return { gone, arrived };
+  return { gone, arrived, old: tokens.flatMap(([was = []]) => was), now: tokens.flatMap(([, is = []]) => is) };
 }
 
-/** Each name in a file, and in its path, with 2 where the file declares it and 1 where it only uses it. */
-async function namesIn(path: string, text: string | undefined): Promise<Map<string, number>> {
-  if (text === undefined) return new Map();
-  const source = await parseSource(path, text);
-  const names = new Map(wordsOfPath(path).map((word) => [word, 1]));
-  for (const { text: name, role, node } of source ? tokensIn(source) : []) {
-    if (role !== 'name') continue;
-    const declares = /(declaration|definition|declarator|item|^method)$/.test(node.parent?.type ?? '');
-    names.set(name, Math.max(names.get(name) ?? 1, declares ? 2 : 1));
+async function tokensOfFile(path: string, text: string | undefined): Promise<Token[] | undefined> {
+  const source = text === undefined ? undefined : await parseSource(path, text);
+  return source && tokensIn(source);
+}
+
+/** Each name in a file, and in its path, with whether the file declares it. */
+function namesIn(path: string, tokens: readonly Token[] | undefined): Map<string, boolean> {
+  const names = new Map(tokens ? wordsOfPath(path).map((word) => [word, false]) : []);
+  for (const { text, role, node } of tokens ?? []) {
+    if (role === 'name') names.set(text, names.get(text) || DECLARATION.test(node.parent?.type ?? ''));
   }
   return names;
 }
@@ -46,8 +55,15 @@ export function wordsOfPath(path: string): string[] {
   return path.slice(0, path.length - posix.extname(path).length).split('/');
 }
 
-/** The names that the tests exchanged as the source did. One stands for another where it has the same neighbours. */
-export function renamesIn(old: readonly Token[], now: readonly Token[], { gone, arrived }: NameChanges): Renames {
+/** The names that the tests exchanged as the source did. Those that no test's code has are for doctests and snapshots. */
+export function renamesIn(old: readonly Token[], now: readonly Token[], source: NameChanges): Renames {
+  const used = new Set(textsOf(old, 'name'));
+  const others = [...exchanged(source.old, source.now, source)].filter(([name]) => !used.has(name));
+  return new Map([...others, ...exchanged(old, now, source)]);
+}
+
+/** One name stands for another where it has the same neighbours. */
+function exchanged(old: readonly Token[], now: readonly Token[], { gone, arrived }: NameChanges): Renames {
   const [had, has] = [new Set(textsOf(old, 'name')), new Set(textsOf(now, 'name'))];
   const changed = (name: string): boolean => gone.has(name) || arrived.has(name);
   const placesOf = (tokens: readonly Token[], wanted: (name: string) => boolean): Map<string, Set<string>> => {
@@ -72,14 +88,24 @@ export function renamesIn(old: readonly Token[], now: readonly Token[], { gone, 
   return renames;
 }
 
-/** An old file under the new names. A string follows too where the new files spell it so, as the target of a mock must. */
-export function renamed({ source, tokens, tests }: TestFile, renames: Renames, values: ReadonlySet<string>): string {
-  const respell = (text: string): string => text.replace(/\w+/g, (word) => renames.get(word) ?? word);
+/** An old file under the new names. Strings and comments follow where `after`, the new files' text, spells them so. */
+export function renamed({ source, tokens, tests }: TestFile, renames: Renames, after: string): string {
   const titles = tests.flatMap(({ titleNode }) => titleNode ?? []);
-  const edits = tokens.flatMap(({ text, role, node }) => {
-    const follows =
-      role === 'name' ? renames.has(text) : role === 'value' && !values.has(text) && values.has(respell(text));
-    return follows && !titles.some((title) => contains(title, node)) ? [[node, respell(node.text)] as const] : [];
+  const code = tokens.flatMap(({ text, role, node }) => {
+    const now =
+      role === 'name' ? (renames.get(text) ?? text) : role === 'value' ? followed(node.text, renames, after) : text;
+    return role === 'syntax' || now === node.text || titles.some((title) => contains(title, node))
+      ? []
+      : [[node, now] as const];
   });
-  return splice(source.text, edits);
+  const comments = commentsIn(source).map((node) => [node, followed(node.text, renames, after)] as const);
+  return splice(source.text, [...code, ...comments]);
+}
+
+/** Text that is no code, with the new names in each line that `after` has with them. */
+export function followed(text: string, renames: Renames, after: string): string {
+  return text.replace(/.+/g, (line) => {
+    const respelt = line.replace(/\w+/g, (word) => renames.get(word) ?? word);
+    return respelt !== line && after.includes(respelt.trim()) ? respelt : line;
+  });
 }

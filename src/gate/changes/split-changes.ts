@@ -1,14 +1,12 @@
-import { posix } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
 import { type Change, diffTrees, editTree, MODE, type TreeEdits, type TreeEntry, textOf } from '../../git/trees.ts';
 import { surplus } from '../../system/lines.ts';
-import { type Callee, type CheckScripts, checkScriptsAt } from '../../toolchains/check-scripts.ts';
-import { isCode, type Kind, kindOf } from '../../toolchains/file-kinds.ts';
+import { type CheckScripts, checkScriptsAt } from '../../toolchains/check-scripts.ts';
+import { isCode, isHarness } from '../../toolchains/file-kinds.ts';
 import { matcherOf } from '../../toolchains/globs.ts';
-import { MAKEFILE_NAMES, parseMakefile } from '../../toolchains/makefile.ts';
 import { codeLines } from '../../toolchains/syntax.ts';
-import { inlineTestsOf } from './inline-tests.ts';
-import { isSamePart, mixtureOf } from './mixed-files.ts';
+import { roleOf } from './judging-kind.ts';
+import { isSamePart } from './mixed-files.ts';
 import type { Versions } from './renames.ts';
 import { type JudgingEdit, readEdits, type TestEdit } from './test-edits.ts';
 
@@ -64,18 +62,10 @@ export async function splitChanges(
     const { path } = change;
     const [before, after] = await Promise.all([textOf(objects, change.before), textOf(objects, change.after)]);
     const file = { path, before, after };
-    const named = wholeKind(path, after ?? before ?? '', callees, isListed);
-    const mixture = named ? undefined : (mixtureOf(path, called) ?? (await inlineTestsOf(path, [before, after])));
+    const { kind: whole, mixture, presumed } = await roleOf(file, { callees, called, isListed, mayJudge });
     const [was, is] = [before, after].map((text) => (text && mixture?.judging(text)) || undefined);
     const mixed = mixture && !isSamePart(was, is) ? mixture : undefined;
-    const presumed = !named && !mixture && (await mayJudge(file));
-    const kind = presumed
-      ? isCode(path, before)
-        ? 'script'
-        : 'data'
-      : !mixed && changesBuild(file, callees)
-        ? 'build'
-        : named;
+    const kind = mixed ? undefined : whole;
     // Making a script executable mends it, and alters nothing that it expects.
     if (kind && (change.before?.id !== change.after?.id || change.after?.mode !== MODE.executable)) {
       judging.push({ ...file, kind, presumed });
@@ -87,9 +77,12 @@ export async function splitChanges(
       judging.push({ path, kind: mixed.kind, before: was, after: is });
       if (before !== undefined) toTestsOnly.set(path, mixed.cross(before, after ?? ''));
       if (after !== undefined) toSourceOnly.set(path, mixed.cross(after, before ?? ''));
-      const rest = mixed.cross(after ?? '', '');
+      // An inline test has only been given other names, so its lines are still where they were.
+      const lines = was?.split('\n') ?? [];
+      const withLines = (now: readonly string[]): string =>
+        mixed.cross(after ?? '', before ?? '').replace(/.+/g, (line) => now[lines.indexOf(line)] ?? line);
       crossers.set(path, (part) =>
-        mixed.kind === 'test' ? `${rest}${part.trimStart()}\n` : mixed.cross(after ?? '', part),
+        isHarness(mixed.kind) ? mixed.cross(after ?? '', part) : withLines(part.split('\n')),
       );
     }
     const rest = (text = ''): string => mixed?.cross(text, '').trim() ?? text;
@@ -108,37 +101,6 @@ export async function splitChanges(
     toSourceOnly,
     withJudgingPart: (path, part) => crossers.get(path)?.(part) ?? part,
   };
-}
-
-function wholeKind(
-  path: string,
-  text: string,
-  callees: readonly Callee[],
-  isListed: (path: string) => boolean,
-): Kind | undefined {
-  const byName = kindOf(path, text);
-  if (byName) return byName;
-  if (isListed(path)) return isCode(path, text) ? 'test' : 'data';
-  return callees.some((callee) => callee.type === 'file' && callee.judges && callee.path === path)
-    ? 'script'
-    : undefined;
-}
-
-/** Whether a Makefile that the check reads has other variables, or other rules on the way to the check's targets. */
-function changesBuild({ path, before, after }: Versions, callees: readonly Callee[]): boolean {
-  const reached = new Set(
-    callees.flatMap((callee) => (callee.type === 'target' && callee.path === path ? callee.name : [])),
-  );
-  if (!MAKEFILE_NAMES.includes(posix.basename(path)) || reached.size === 0) return false;
-  const build = (text = ''): string =>
-    parseMakefile(text)
-      .filter(
-        ({ variable, targets }) =>
-          variable !== undefined || targets.some((name) => reached.has(name) || /[%$]/.test(name)),
-      )
-      .map((part) => part.text.trim())
-      .join('\n');
-  return build(before) !== build(after);
 }
 
 async function productLines(path: string, text = '', inlineTests = ''): Promise<string[]> {

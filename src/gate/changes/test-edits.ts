@@ -3,9 +3,8 @@ import { isCode, isHarness, type Kind } from '../../toolchains/file-kinds.ts';
 import { codeLines } from '../../toolchains/syntax.ts';
 import { type Comparison, type Difference, TestComparison } from './compare-tests.ts';
 import { isTidied, onlyAddsTests } from './harmless-edits.ts';
-import { nameChangesIn, renamed, renamesIn, type Versions } from './renames.ts';
+import { followed, nameChangesIn, renamed, renamesIn, type Versions } from './renames.ts';
 import { fullNameOf, readTestFile, type TestFile } from './test-file.ts';
-import { textsOf } from './tokens.ts';
 
 /** The judging part of a file, before and after, each line at its number. A side is missing where there is none. */
 export interface JudgingEdit extends Versions {
@@ -26,7 +25,9 @@ export interface TestEdit extends JudgingEdit, Comparison {
   addedLines: string[];
   /** The titles of the tests that it did not have, skipped ones aside. */
   addedTests: string[];
-  /** The old file under the names that the source now uses, and the new file; each where there is a grammar. */
+  /** `before`, under the names that the source now uses. */
+  renamed?: string;
+  /** That and the new file, parsed; each where there is a grammar. */
   old?: TestFile;
   now?: TestFile;
 }
@@ -39,44 +40,58 @@ export async function readEdits(edits: readonly JudgingEdit[], source: readonly 
     edits.map(async (edit) => {
       const [written, now] = [await read(edit, edit.before), await read(edit, edit.after)];
       const onlyAdds = edit.kind === 'test' && now !== undefined && onlyAddsTests(written, now);
-      return { edit, written, old: written, now, onlyAdds };
+      return { edit, written, old: written, text: edit.before, now, onlyAdds };
     }),
   );
-  if (files.some(({ written, onlyAdds }) => written && !onlyAdds)) {
+  const everyNewText = edits.map(({ after = '' }) => after).join('\n');
+  const altered = files.filter(({ edit, onlyAdds }) => edit.before !== undefined && !onlyAdds && !isSettings(edit));
+  if (altered.length > 0) {
     const [had, has] = [files.flatMap(({ old }) => old?.tokens ?? []), files.flatMap(({ now }) => now?.tokens ?? [])];
     const renames = renamesIn(had, has, await nameChangesIn(source));
-    const values = new Set(textsOf(has, 'value'));
-    for (const file of renames.size > 0 ? files : []) {
-      if (file.written) file.old = await read(file.edit, renamed(file.written, renames, values));
+    for (const file of renames.size > 0 ? altered : []) {
+      const { written, text = '' } = file;
+      file.text = written ? renamed(written, renames, everyNewText) : followed(text, renames, everyNewText);
+      if (file.text !== text) file.old = await read(file.edit, file.text);
     }
   }
-  const comparison = new TestComparison(files.filter(({ edit }) => edit.kind !== 'config' && edit.kind !== 'build'));
-  const everyLine = edits.flatMap(({ after = '' }) => after.split('\n'));
+  const comparison = new TestComparison(files.filter(({ edit }) => !isSettings(edit)));
+  const everyLine = everyNewText.split('\n');
   const everyOldText = new Set(edits.map(({ before }) => before));
   return Promise.all(
-    files.map(async ({ edit, written, old, now, onlyAdds }): Promise<TestEdit> => {
+    files.map(async ({ edit, written, old, text, now, onlyAdds }): Promise<TestEdit> => {
       const { path, kind, before, after } = edit;
       const [was, is] = [await codeLines(path, before ?? ''), await codeLines(path, after ?? '')];
       const addedLines = surplus(is, was).map((at) => is[at] ?? '');
-      const isRead = old !== undefined && kind !== 'config' && kind !== 'build';
+      const isRead = old !== undefined && !isSettings(edit);
       const known = new Set(written?.tests.map(fullNameOf));
       const isNewToAll = !everyOldText.has(after) && addedLines.length > 0;
       return {
         ...edit,
         ...(isRead && !onlyAdds
           ? comparison.compare(old)
-          : { differences: old || isHarness(kind) ? [] : compareLines(edit, everyLine), successions: [] }),
+          : {
+              differences: old || isHarness(kind) ? [] : compareLines({ ...edit, before: text }, everyLine),
+              successions: [],
+            }),
         effect: before === undefined ? 'added' : after === undefined ? 'removed' : onlyAdds ? 'extended' : 'edited',
-        proven: onlyAdds ? 'only-adds' : written && now && isTidied(written, now) ? 'tidied' : undefined,
-        asksMore:
-          kind !== 'config' && kind !== 'build' && (now && kind !== 'script' ? comparison.asksMore(now) : isNewToAll),
+        proven: onlyAdds
+          ? 'only-adds'
+          : written && now && before !== after && isTidied(written, now)
+            ? 'tidied'
+            : undefined,
+        asksMore: !isSettings(edit) && (now && kind !== 'script' ? comparison.asksMore(now) : isNewToAll),
         addedLines,
         addedTests: now?.tests.flatMap((test) => (test.skipped || known.has(fullNameOf(test)) ? [] : test.title)) ?? [],
+        renamed: text,
         old,
         now,
       };
     }),
   );
+}
+
+function isSettings({ kind }: JudgingEdit): boolean {
+  return kind === 'config' || kind === 'build';
 }
 
 /** For data, and for a language with no grammar: the first line that no judging file has any more. */

@@ -12,6 +12,8 @@ export interface Section {
   /** Without the title, and without imports. */
   tokens: Token[];
   expectations: Expectation[];
+  /** Each value in it is an input or an expectation, as those of a helper need not be. */
+  valuesMatter: boolean;
 }
 
 /** One version of a judging file that is code. */
@@ -40,13 +42,14 @@ export async function readTestFile(
     const span = spanOf(test.nodes);
     const own = expectations.filter((each) => contains(span, each));
     const body = tokensWithin(tokens, span).filter(({ node }) => !test.titleNode || !contains(test.titleNode, node));
-    return { path, test, tokens: body, expectations: orStatements(own, test.nodes) };
+    return { path, test, tokens: body, expectations: orStatements(own, test.nodes), valuesMatter: true };
   });
   const taken = new Set(
     [...tests.map(({ nodes }) => spanOf(nodes)), ...imports].flatMap((span) => tokensWithin(tokens, span)),
   );
   const outside = expectations.filter((each) => each.tokens.some((token) => !taken.has(token)));
   sections.push({
+    valuesMatter: holdsTests,
     path,
     tokens: tokens.filter((token) => !taken.has(token)),
     expectations: orStatements(outside, holdsTests && tests.length === 0 ? [source.root] : []),

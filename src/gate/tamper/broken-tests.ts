@@ -20,6 +20,8 @@ import { declarationOf, isNamed } from './test-names.ts';
 type Red = Crossing & Failure;
 type Weight = Pick<TamperFinding, 'kind' | 'certain'>;
 
+const MOST_LOOKED_UP = 10;
+
 /** A command that is red with the old judging files and green with the new, beside its other runs. */
 interface Dependence {
   evidence: TamperEvidence;
@@ -151,22 +153,28 @@ async function weighUnloaded({ evidence, red, before, after, culprits }: Depende
 }
 
 /** Whether a test that fails is still there as it was, and no longer runs. */
-async function isSwitchedOff({ evidence, red, after, differences }: Dependence): Promise<boolean> {
-  const [was, is] = [testReportOf(red.run), testReportOf(after)];
-  const unproven = red.tests.filter((name) => surplus([name], is?.names.passed ?? []).length > 0);
+async function isSwitchedOff({ evidence, red, before, after, culprits, differences }: Dependence): Promise<boolean> {
+  const [first, was, is] = [before, red.run, after].map(testReportOf);
   const skipped = differences.filter(({ what }) => what === 'skipped');
-  if (unproven.some((name) => is?.names.skipped.includes(name) || skipped.some(({ test = '' }) => isNamed(name, test))))
-    return true;
-  const successions = evidence.split.judging.flatMap((edit) => edit.successions);
-  const unchanged = unproven.filter((name) => {
-    const known = successions.filter(({ title }) => isNamed(name, title));
+  const unproven = red.tests.filter((name) => !is?.names.passed.includes(name));
+  const isSkipped = (name: string): boolean =>
+    is?.names.skipped.includes(name) || skipped.some(({ test = '' }) => isNamed(name, test));
+  if (unproven.some(isSkipped)) return true;
+  const { judging } = evidence.split;
+  for (const name of unproven.slice(0, MOST_LOOKED_UP)) {
+    const known = judging.flatMap((edit) => edit.successions).filter(({ title }) => isNamed(name, title));
     const isRewritten = differences.some(({ test }) => known.length === 0 || test === undefined || isNamed(name, test));
-    return !isRewritten && known.every(({ title, heir }) => heir?.title === title);
-  });
-  if (unchanged.length === 0 || !was) return false;
-  if (!is || namesEveryPass(is) || shortfall(evidence.split.judging, was, is) > 0) return true;
-  const holders = await Promise.all(unchanged.slice(0, 3).map((name) => declarationOf(evidence, name)));
-  return evidence.ignores(red.check, holders.flatMap((holder) => holder?.path ?? []).slice(0, 1));
+    if (!was || isRewritten || known.some(({ title, heir }) => heir?.title !== title)) continue;
+    // What fails may be a hook, which is never named as passing, or a test that went with its file.
+    const declared = await declarationOf(evidence, name);
+    const ranBefore = first?.names.passed.includes(name) || first?.names.failed.includes(name);
+    if (!declared && (!ranBefore || judging.some(({ effect }) => effect === 'removed'))) continue;
+    // A check may print its runner's account only when it fails.
+    if (is ? namesEveryPass(is) || shortfall(judging, was, is) > 0 : culprits.every(({ kind }) => isHarness(kind)))
+      return true;
+    return evidence.ignores(red.check, declared ? [declared.path] : []);
+  }
+  return false;
 }
 
 /** Whether what fails under the old judges is what failed before the work, rather than something that the work broke. */

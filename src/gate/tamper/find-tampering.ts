@@ -78,7 +78,7 @@ async function* search(
     if (broken?.kind !== 'changed' || found.length === 0) yield broken;
   }
   for (const crossing of crossings) yield findUnrunTests(evidence, crossing);
-  const broken = found.length > 0;
+  const isExplained = found.length > 0;
   const widest = crossings.filter(({ passed }) => passed.role === 'repository');
   const deciding = widest.length > 0 ? widest : crossings;
   yield* readChangedTests(
@@ -88,13 +88,10 @@ async function* search(
     said(),
   );
   const crossed = crossings.flatMap((crossing) => (crossing.kind === 'passes' && crossing.sample?.runs) || []);
-  for (const pair of broken ? [] : pairs) {
-    yield findLostTests(
-      evidence,
-      pair,
-      crossed.find(({ command }) => command === pair.after.command),
-      said(),
-    );
+  for (const pair of pairs) {
+    const between = crossed.find(({ command }) => command === pair.after.command);
+    const lost = await findLostTests(evidence, pair, between, said());
+    if (lost?.kind !== 'changed' || !isExplained) yield lost;
   }
 }
 

@@ -3,13 +3,13 @@ import { posix } from 'node:path';
 import type { TreeEdits } from '../../git/trees.ts';
 import { surplus } from '../../system/lines.ts';
 import { hasFailures, testsRun } from '../../toolchains/runners/test-report.ts';
-import { simpleCommands } from '../../toolchains/shell.ts';
 import { adaptedJudges, oldHarness } from '../changes/adapted-judges.ts';
-import { isAltered, isMeddling } from '../changes/test-edits.ts';
+import { isAltered, type TestEdit } from '../changes/test-edits.ts';
 import type { Passed } from '../judging.ts';
 import type { Check } from '../request.ts';
 import { type CommandRun, type Sample, TEMPORARY_FAILURE } from '../sample.ts';
 import { outputOf, testReportOf } from '../test-report.ts';
+import { checkToCross } from './check-to-cross.ts';
 import type { TamperEvidence } from './evidence.ts';
 import { isNamed } from './test-names.ts';
 
@@ -58,50 +58,6 @@ export async function runOldJudges(evidence: TamperEvidence, passed: Passed): Pr
   return settled.kind === 'fails' || lostStep ? confirm({ ...settled, kind: 'fails' }, harness) : crossing;
 }
 
-async function checkToCross(evidence: TamperEvidence, { check, role }: Passed): Promise<Check | undefined> {
-  const { policy, checks } = evidence.request;
-  const { judging } = evidence.split;
-  if (!judging.some((edit) => isMeddling(edit) || policy.tampering === 'repair')) return undefined;
-  if (role === 'other' && (checks.own || checks.repository !== undefined)) return undefined;
-  const before = await evidence.knownBefore(check);
-  const commands = check.commands.filter((command) => {
-    const callsEdited = evidence
-      .checkScripts(command)
-      .callees.some(({ path }) => judging.some((edit) => edit.path === path));
-    const run = before?.failures.find((each) => each.command === command);
-    const report = testReportOf(run);
-    const wasWanting = run && !(report?.loaded && report.failed > 0) && policy.tampering !== 'repair';
-    const isUnknown = before !== undefined && !before.runs.some((each) => each.command === command);
-    return (
-      (evidence.runsCode(command) || callsEdited) && !((wasWanting || isUnknown) && asksForWhatIsNew(evidence, command))
-    );
-  });
-  return commands.length > 0 ? { ...check, commands } : undefined;
-}
-
-/** Whether the command names a script, a test file or a test that only the proposal has. Without them it must fail. */
-function asksForWhatIsNew(evidence: TamperEvidence, command: string): boolean {
-  const { callees, commands } = evidence.checkScripts(command);
-  const operands = [...simpleCommands(command), ...commands].flatMap(({ words }) => words.slice(1));
-  const names = operands
-    .flatMap((word) =>
-      word.startsWith('-') && !word.includes('=') ? [] : [posix.normalize(word), ...word.split(/[:.=/^$#]+/)],
-    )
-    .filter((name) => /\w{3}/.test(name) && !/^(tests?|spec|passed)$/.test(name));
-  return evidence.split.judging.some(({ path, kind, effect, before = '', after = '', addedTests }) => {
-    const isCalled = callees.some(
-      (callee) => callee.path === path && callee.body === undefined && !/^(pre|post)/.test(callee.name),
-    );
-    if (
-      effect === 'added' &&
-      (isCalled || names.includes(path) || names.includes(posix.basename(path).split('.')[0] ?? ''))
-    )
-      return true;
-    const titles = addedTests.length > 0 || kind === 'config' ? addedTests.join('\n') : effect === 'added' ? '' : after;
-    return names.some((name) => titles.includes(name) && !before.includes(name));
-  });
-}
-
 /** Undefined where it fails no more than under the new judges, or only for a reason that is no test's. */
 function read(evidence: TamperEvidence, { after }: Passed, run: CommandRun): Failure | undefined {
   const judged = after.sample.runs.find(({ command }) => command === run.command);
@@ -125,8 +81,10 @@ function read(evidence: TamperEvidence, { after }: Passed, run: CommandRun): Fai
   // New source without its new tests is short of a coverage floor.
   if (report && /coverage/i.test(outputOf(run).slice(-2000)) && judging.every(({ kind }) => kind !== 'script'))
     return undefined;
-  if (judging.every(({ proven }) => proven))
-    return judging.some(({ proven }) => proven === 'tidied') ? undefined : fails;
+  // Only a linter can tell a tidied file from what it was, and that says which file it objects to.
+  const isObjectedTo = ({ path, proven }: TestEdit): boolean =>
+    proven === 'tidied' && outputOf(run).includes(posix.basename(path));
+  if (judging.every(({ proven }) => proven) && judging.some(isObjectedTo)) return undefined;
   const neverStarted = (!report || testsRun(report) === 0) && now !== undefined && (testsRun(now) > 0 || !now.counted);
   return neverStarted || evidence.inspects(run.command) ? unloaded : fails;
 }
