@@ -43,12 +43,10 @@ export function findLaunch(selection: Selection, config: Config, env: Environmen
   };
 }
 
-export function findBuiltIn(agent: BuiltInAgent, env: Environment): Launch | undefined {
-  const PATH = [env.PATH, agentPrograms(env)].filter(Boolean).join(delimiter);
-  const find = (program: string): string | undefined => findProgram(program, { PATH }, env.PWD);
+export function findBuiltIn(agent: BuiltInAgent, env: Environment, find = onThisMachine(env)): Launch | undefined {
   const { plain, acp } = agent;
   const state = stateFolders(agent, env);
-  const named = plain?.variables.map((variable) => env[variable]).find(Boolean);
+  const named = namedProgram(agent, env);
 
   const adapter = find(acp[0]);
   if (adapter) {
@@ -64,6 +62,16 @@ export function findBuiltIn(agent: BuiltInAgent, env: Environment): Launch | und
   return plain && program
     ? { protocol: plain.protocol, command: { program, args: [] }, env: { ...agent.env }, state }
     : undefined;
+}
+
+/** The program that one of the agent's variables names in place of its usual one. */
+export function namedProgram({ plain }: BuiltInAgent, env: Environment): string | undefined {
+  return plain?.variables.map((variable) => env[variable]).find(Boolean);
+}
+
+function onThisMachine(env: Environment): (program: string) => string | undefined {
+  const PATH = [env.PATH, agentPrograms(env)].filter(Boolean).join(delimiter);
+  return (program) => findProgram(program, { PATH }, env.PWD);
 }
 
 function stateFolders({ state, stateVariable }: BuiltInAgent, env: Environment): string[] {

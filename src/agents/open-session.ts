@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import type { Config } from '../config/schema.ts';
 import { shell } from '../system/process.ts';
 import { BUILT_IN_AGENTS } from './catalog.ts';
+import { agentInImage, findInImage } from './in-image.ts';
 import { findLaunch, installHint, type Launch } from './launch.ts';
 import { locateOwnScript } from './own-script.ts';
 import type { AgentSession, Fault, Selection, SessionOptions } from './session.ts';
@@ -12,7 +13,12 @@ export async function openSession(
   config: Config,
   options: SessionOptions,
 ): Promise<AgentSession> {
-  const found = findLaunch(selection, config, options.env);
+  const inImage = agentInImage(selection, config);
+  const found = inImage ? await findInImage(inImage, options) : findLaunch(selection, config, options.env);
+  if (inImage && !found) {
+    const message = `${selection.agent} is not installed in the image ${config.sandbox_image}`;
+    return absentSession({ kind: 'spawn', message, hint: 'Add it to the image, or name an agent that the image has.' });
+  }
   if (!found) {
     const hint = `${installHint(selection.agent, options.env)}.`;
     return absentSession({ kind: 'spawn', message: `${selection.agent} is not installed`, hint });

@@ -3,6 +3,7 @@ import type { Config, Profile as WrittenProfile } from '../config/schema.ts';
 import { RoundfixError } from '../system/errors.ts';
 import type { Environment } from '../system/process.ts';
 import { BUILT_IN_AGENTS } from './catalog.ts';
+import { agentInImage } from './in-image.ts';
 import { declaredAgent, findBuiltIn, findLaunch, installHint } from './launch.ts';
 import type { Selection } from './session.ts';
 
@@ -78,7 +79,7 @@ export function selectAgents(config: Config, env: Environment, choice: AgentChoi
 
 /** One of them is enough. */
 function requireInstalled(selections: readonly Selection[], config: Config, env: Environment, owner: string): void {
-  if (selections.some((selection) => findLaunch(selection, config, env))) return;
+  if (selections.some((selection) => agentInImage(selection, config) ?? findLaunch(selection, config, env))) return;
   const names = [...new Set(selections.map(({ agent }) => agent))];
   const [other] = usableAgents(config, env);
   throw new RoundfixError('preflight', `agent not installed: ${names.join(', ')}${owner}`, {
