@@ -1,38 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PACKAGE, repository } from '../support/scratch.ts';
-
-const BUILT = JSON.parse(readFileSync(join(PACKAGE, 'package.json'), 'utf8'));
-const RECORD = `import { writeFileSync } from 'node:fs';
-import { findSource, SOURCE_FILE } from './source.mjs';
-writeFileSync(SOURCE_FILE, JSON.stringify(findSource()));`;
-
-function release(version) {
-  const manifest = {
-    name: 'roundfix',
-    version,
-    type: 'module',
-    bin: BUILT.bin,
-    files: ['dist'],
-    scripts: { prepare: 'node record.mjs' },
-  };
-  const lock = { name: 'roundfix', version, lockfileVersion: 3, packages: { '': { name: 'roundfix', version } } };
-  return { 'package.json': JSON.stringify(manifest), 'package-lock.json': JSON.stringify(lock) };
-}
-
-/** A repository that holds today's build, so that installing from it needs no registry. */
-function upstream() {
-  const source = repository(
-    { ...release(BUILT.version), 'record.mjs': RECORD, '.gitignore': 'dist/source.json\n' },
-    'upstream',
-  );
-  cpSync(join(PACKAGE, 'dist'), source.path('dist'), { recursive: true });
-  cpSync(join(PACKAGE, '.ci/source.mjs'), source.path('source.mjs'));
-  Object.assign(source.env, { npm_config_offline: 'true', npm_config_audit: 'false' });
-  return source.commit('build');
-}
+import { repository } from '../support/scratch.ts';
+import { BUILT, release, upstream } from '../support/upstream.ts';
 
 function upgrader(source, binary) {
   return (...flags) => {
@@ -44,7 +13,9 @@ function upgrader(source, binary) {
 
 test('a global install from git follows that repository: its branch, then its highest stable tag', () => {
   const source = upstream();
-  source.sh(`npm install -g --install-links --prefix ../global "git+file://$PWD"`);
+  // As npm 12 has it.
+  source.env.npm_config_allow_git = 'none';
+  source.sh(`npm install -g --install-links --allow-git=all --prefix ../global "git+file://$PWD"`);
   const upgrade = upgrader(source, '../global/bin/roundfix');
   const installed = () => JSON.parse(source.read('../global/lib/node_modules/roundfix/package.json')).version;
   expect(upgrade()).toBe(`already current ${BUILT.version}`);

@@ -25,8 +25,9 @@ export async function replaceInstallation(invocation: Invocation, ours: Installa
     return npm(invocation, ours.folder, ['ci', '--include=dev']);
   }
   const spec = npmSpec(origin);
-  if (ours.prefix)
-    return npm(invocation, origin.clone, ['install', '-g', '--install-links', '--prefix', ours.prefix, spec]);
+  // npm 12 refuses a git URL unless it is told otherwise. An npm that lacks the flag ignores it.
+  const flags = ['-g', '--install-links', '--allow-git=all'];
+  if (ours.prefix) return npm(invocation, origin.clone, ['install', ...flags, '--prefix', ours.prefix, spec]);
   throw new RoundfixError('needs-person', `the copy in ${ours.folder} is neither a checkout nor a global npm package`, {
     hint: `Install ${shellQuote(spec)} with the tool that installed it.`,
   });

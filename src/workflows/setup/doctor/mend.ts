@@ -1,8 +1,11 @@
 import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
 import { BUILT_IN_AGENTS } from '../../../agents/catalog.ts';
 import { agentsFolder } from '../../../agents/launch.ts';
 import { lastLines } from '../../../agents/tail.ts';
 import { RoundfixError } from '../../../system/errors.ts';
+import { readIfExists, writeAtomic } from '../../../system/files.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { runProcess } from '../../../system/process.ts';
 import { installSkills } from '../skills/install.ts';
@@ -22,6 +25,10 @@ export interface Consent {
   choose(agents: string[], suggested: string): Promise<string>;
 }
 
+const Manifest = v.fallback(
+  v.pipe(v.string(), v.parseJson(), v.looseObject({ allowScripts: v.optional(v.record(v.string(), v.boolean())) })),
+  {},
+);
 const INSTALL_MS = 20 * 60_000;
 
 /** Runs the doctor's checks, and offers to mend each failure that can be mended. */
@@ -73,6 +80,7 @@ async function installPackage(npm: string, { env, signal, note }: Invocation): P
   const cwd = agentsFolder(env);
   note(`Installing ${npm}`);
   mkdirSync(cwd, { recursive: true });
+  allowScripts(join(cwd, 'package.json'), npm.replace(/(?<=.)@.*/, ''));
   const args = ['install', '--prefix', cwd, '--save-exact', '--no-audit', '--no-fund', '--loglevel=error', npm];
   const { code, stderr, timedOut } = await runProcess({
     program: 'npm',
@@ -87,4 +95,13 @@ async function installPackage(npm: string, { env, signal, note }: Invocation): P
   throw new RoundfixError('infrastructure', `npm could not install ${npm}: ${why}`, {
     hint: 'Mend what npm reports, then run `roundfix setup` again.',
   });
+}
+
+/** npm 12 runs no install script that the manifest does not allow, and without its own OpenCode is only a stub. */
+function allowScripts(path: string, name: string): void {
+  const manifest = v.parse(Manifest, readIfExists(path));
+  writeAtomic(
+    path,
+    `${JSON.stringify({ ...manifest, allowScripts: { ...manifest.allowScripts, [name]: true } }, null, 2)}\n`,
+  );
 }
