@@ -42,7 +42,7 @@ runs:
       shell: bash
       env:
         SOURCE: ${{ inputs.source }}
-      run: npm install --global --install-links "$SOURCE"
+      run: npm install --global --install-links --allow-git=all --allow-remote=all "$SOURCE"
     - id: roundfix
       shell: node {0}
       env:

@@ -3,10 +3,12 @@
 # Set these in the repository's settings:
 #   variable ROUNDFIX_SOURCE   a git URL or tarball of Roundfix, pinned to a commit or version. The package that is
 #                              called roundfix on npm is another program.
-#   variable ROUNDFIX_IMAGE    a Docker image with your toolchain and your agent; agents and checks run in it
-#   variable ROUNDFIX_AGENT_PACKAGE   the agent's npm package, the same as in the image
+#   variable ROUNDFIX_IMAGE    a Docker image with your toolchain, package manager and agent; agents and checks
+#                              run in it
+#   variable ROUNDFIX_AGENT    optional: the agent that the image has, if not claude. .roundfixrc.yml may name it instead.
 #   secret   ANTHROPIC_API_KEY, or your own agent's key in its place below
-#   secret   ROUNDFIX_TOKEN    optional. A push made with the job's own token starts no CI, and the job then exits 3.
+#   secret   ROUNDFIX_TOKEN    optional. CI for a push made with the job's own token awaits approval or does not
+#                              start, and the job then exits 3.
 name: roundfix address
 
 on:
@@ -34,7 +36,8 @@ jobs:
     timeout-minutes: 120
     concurrency:
       group: roundfix-address-${{ github.event.pull_request.number || github.event.issue.number }}
-      cancel-in-progress: false
+      # Without this, each request would cancel the one that is waiting.
+      queue: max
     permissions:
       contents: write # to push, and to resolve threads
       pull-requests: write # to reply
@@ -43,28 +46,37 @@ jobs:
       actions: read # for CI logs
     steps:
       # The default branch, never the pull request: its code runs only in the sandbox.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           ref: ${{ github.event.repository.default_branch }}
           fetch-depth: 0
           persist-credentials: false
 
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v5
         with:
           node-version: 22
+          package-manager-cache: false
 
-      - name: Install Roundfix and the agent
+      - name: Install Roundfix
         env:
           SOURCE: ${{ vars.ROUNDFIX_SOURCE }}
           IMAGE: ${{ vars.ROUNDFIX_IMAGE }}
-          AGENT: ${{ vars.ROUNDFIX_AGENT_PACKAGE }}
+          AGENT: ${{ vars.ROUNDFIX_AGENT || 'claude' }}
         run: |
           : "${SOURCE:?set the variable ROUNDFIX_SOURCE}" "${IMAGE:?set the variable ROUNDFIX_IMAGE}"
-          npm install --global --install-links "$SOURCE" ${AGENT:+"$AGENT"}
-          mkdir -p ~/.roundfix
-          printf 'sandbox: docker\nsandbox_image: "%s"\n' "$IMAGE" > ~/.roundfix/config.yml
+          npm install --global --install-links --allow-git=all --allow-remote=all "$SOURCE"
+          # A container can write only to folders that exist, and package managers keep their downloads in these.
+          mkdir -p ~/.roundfix ~/.npm ~/.cache ~/.yarn ~/.bun ~/.local/share/pnpm
+          printf 'sandbox: docker\nsandbox_image: "%s"\ndefaults:\n  agent: "%s"\n' "$IMAGE" "$AGENT" > ~/.roundfix/config.yml
           git config --global user.name 'github-actions[bot]'
           git config --global user.email '41898282+github-actions[bot]@users.noreply.github.com'
+
+      - name: Prepare the checkout, with the image's tools
+        env:
+          IMAGE: ${{ vars.ROUNDFIX_IMAGE }}
+        run: |
+          docker run --rm --user "$(id -u):$(id -g)" --env HOME=/tmp --volume "$PWD:$PWD" --workdir "$PWD" \
+            --entrypoint /bin/sh "$IMAGE" .github/actions/roundfix/prepare.sh --in-image
 
       - name: Address the feedback
         env:

@@ -4,7 +4,7 @@
 # Before the first run:
 # - set the repository variable ROUNDFIX_SOURCE to the git URL or tarball of Roundfix;
 # - add your agent's key as a secret, and adjust the two steps marked "your agent";
-# - add what your checks need (toolchains, services) to the `work` and `land` jobs.
+# - add what else your checks need to .github/actions/roundfix/prepare.sh, which sets up Node and Python projects.
 # Start it on the branch that should get the commits, with the Spec committed there.
 name: roundfix implement
 
@@ -17,8 +17,10 @@ on:
 
 permissions: {}
 
+# Runs on one branch take turns. Each checks out the branch as it is then, and not as it was when the run was asked for.
 concurrency:
   group: roundfix-implement-${{ github.ref }}
+  queue: max
 
 env:
   SPEC: ${{ inputs.spec }}
@@ -40,11 +42,13 @@ jobs:
           exit 1
       - uses: actions/checkout@v5
         with:
+          ref: ${{ github.ref }}
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: npm install --global --install-links "${ROUNDFIX_SOURCE:?set this repository variable}"
+          package-manager-cache: false
+      - run: npm install --global --install-links --allow-git=all --allow-remote=all "${ROUNDFIX_SOURCE:?set this repository variable}"
       - id: ready
         name: List the ready Tasks
         run: |
@@ -65,13 +69,16 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          ref: ${{ github.ref }}
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: npm install --global --install-links "$ROUNDFIX_SOURCE"
+          package-manager-cache: false
+      - run: npm install --global --install-links --allow-git=all --allow-remote=all "$ROUNDFIX_SOURCE"
+      - run: sh .github/actions/roundfix/prepare.sh
       - name: Install your agent
-        run: npm install --global @anthropic-ai/claude-code
+        run: npm install --global --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code
       - id: export
         name: Give the Task to your agent
         env:
@@ -99,11 +106,14 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          ref: ${{ github.ref }}
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: npm install --global --install-links "$ROUNDFIX_SOURCE"
+          package-manager-cache: false
+      - run: npm install --global --install-links --allow-git=all --allow-remote=all "$ROUNDFIX_SOURCE"
+      - run: sh .github/actions/roundfix/prepare.sh
       - uses: actions/download-artifact@v5
         with:
           pattern: proposal-*
@@ -121,8 +131,9 @@ jobs:
         if: ${{ !cancelled() }}
         run: |
           sed 's/^/    /' "$RUNNER_TEMP/report.txt" >> "$GITHUB_STEP_SUMMARY"
-          if [ "$(git rev-parse HEAD)" != "$GITHUB_SHA" ]; then
-            git bundle create --quiet "$RUNNER_TEMP/landed.bundle" "$GITHUB_SHA..HEAD"
+          base=$(git rev-parse "refs/remotes/origin/${GITHUB_REF#refs/heads/}")
+          if [ "$(git rev-parse HEAD)" != "$base" ]; then
+            git bundle create --quiet "$RUNNER_TEMP/landed.bundle" "$base..HEAD"
             echo "landed=true" >> "$GITHUB_OUTPUT"
           fi
       - if: ${{ !cancelled() && steps.pack.outputs.landed }}
@@ -142,6 +153,8 @@ jobs:
       actions: write
     steps:
       - uses: actions/checkout@v5
+        with:
+          ref: ${{ github.ref }}
       - uses: actions/download-artifact@v5
         with:
           name: landed

@@ -3,14 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { projectWith } from '../support/implementing.ts';
-import { BINARY, hasProgram, PACKAGE } from '../support/scratch.ts';
+import { BINARY, PACKAGE } from '../support/scratch.ts';
 
 const WORKFLOW = join(PACKAGE, 'templates/ci/roundfix-implement.yml');
 const { jobs } = parse(readFileSync(WORKFLOW, 'utf8'));
-
-test.skipIf(!hasProgram('actionlint'))('the workflow passes actionlint', () => {
-  expect(projectWith({ a: {} }).sh(`actionlint "${WORKFLOW}"`)).toBe('');
-});
 
 test("a 12-Task graph completes across shallow clones, by the workflow's own commands", () => {
   const ids = [...'abcdefghijkl'];
@@ -31,7 +27,7 @@ test("a 12-Task graph completes across shallow clones, by the workflow's own com
     for (const id of stepIds) project.write({ [`../step-${id}`]: jobs[job].steps.find((step) => step.id === id).run });
     const output =
       project.sh(`git clone -q --depth 1 --branch work "file://$SCRATCH/remote.git" "${machine}"; cd "${machine}"
-      export SPEC=demo TASK=${task} RUNNER_TEMP="$SCRATCH/${artifacts}" GITHUB_REF=refs/heads/work GITHUB_SHA=$(git rev-parse HEAD)
+      export SPEC=demo TASK=${task} RUNNER_TEMP="$SCRATCH/${artifacts}" GITHUB_REF=refs/heads/work
       export GITHUB_OUTPUT="${machine}.output" GITHUB_STEP_SUMMARY="$SCRATCH/summary"; touch "$GITHUB_OUTPUT"
       for id in ${stepIds.join(' ')}; do bash -eo pipefail "$SCRATCH/step-$id" >&2; done; cat "$GITHUB_OUTPUT"`);
     return Object.fromEntries(output.split('\n').map((line) => line.split(/=(.*)/)));

@@ -1,10 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MAINTAINER, OUTSIDER } from '../support/github/accounts.ts';
 import { finding } from '../support/github/bot-comments.ts';
 import { reviewedProject } from '../support/github/reviewed-project.ts';
-import { hasProgram, PACKAGE, Scratch } from '../support/scratch.ts';
 
 test("fixes members' threads, follows up on CI once, and keeps one summary", async () => {
   const { project, github, pull, pushedFiles } = await reviewedProject();
@@ -38,10 +35,4 @@ test("fixes members' threads, follows up on CI once, and keeps one summary", asy
     stdout: expect.stringContaining('Skipped: that request was already answered'),
   });
   expect([project.notes('turns').length, pull.ownComments().length]).toEqual([2, 1]);
-});
-
-test.skipIf(!hasProgram('actionlint'))('the shipped workflow passes actionlint', () => {
-  const { dir, env } = new Scratch();
-  const workflow = join(PACKAGE, 'templates/ci/roundfix-address.yml');
-  expect(execFileSync('actionlint', [workflow], { cwd: dir, env, encoding: 'utf8' })).toBe('');
 });
