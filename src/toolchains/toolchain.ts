@@ -150,7 +150,14 @@ export interface Mutation {
   nothing?: string;
   /** The nodes that are statements, where that is not `expression_statement`. */
   statements?: readonly string[];
-  /** A wrong result for a function, by the first pattern that matches its declared type, or else its file's name. */
+  /** A statement that fails at once, for a function with nothing else to break. */
+  failure: string;
+  /** What makes a file too dangerous to run when broken. */
+  hazard?: RegExp;
+  /**
+   * A wrong result for a function, by the first pattern that matches its declared type, or else its file's name.
+   * `%` stands for the type.
+   */
   wrongResults: readonly (readonly [type: RegExp, template: string])[];
 }
 

@@ -7,10 +7,10 @@ const mutantRuns = ({ runs }) => runs.filter((corner) => corner === 'canary').le
 
 describe('a Task with a new function', () => {
   const FEE = 'exports.fee = (sum) => {\n  if (sum > 50) return 0;\n  return 4;\n};\n';
-  const withTest = (body, { verify = 'node --test test/fee.test.js', mutants } = {}) =>
+  const withTest = (body, { verify = 'node --test test/fee.test.js', mutants, source = FEE } = {}) =>
     viaImplement(mended(node), {
       edits: {
-        'lib/fee.js': FEE,
+        'lib/fee.js': source,
         'test/fee.test.js': `const assert = require('node:assert');\nconst { fee } = require('../lib/fee');\nrequire('node:test')('fee', () => { ${body} });\n`,
       },
       task: { verify },
@@ -26,6 +26,14 @@ describe('a Task with a new function', () => {
     const result = await withTest('assert.match(fee.toString(), /sum > 50[^]*return 4/);');
     expect([result.verdict, mutantRuns(result)]).toEqual(['GREEN', 4]);
     expect(result.stdout).toMatch(/note: GREEN: .*no test noticed .* at lib\/fee\.js:\d \(/);
+  });
+
+  it.each([
+    ['GREEN', "fee('9');"],
+    ['VERIFIED', "assert.equal(fee('9'), '9');"],
+  ])('is %s where a mutant crashes the test `%s`', async (verdict, body) => {
+    const source = 'const clean = (text) => text.trim();\nexports.fee = (sum) => clean(sum).slice();\n';
+    expect(await withTest(body, { source })).toMatchObject({ verdict });
   });
 
   it('is held to the repository check where its own is a search', async () => {

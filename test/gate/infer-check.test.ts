@@ -23,6 +23,14 @@ const PROJECTS = [
   [{ 'build.gradle.kts': '' }, 'gradle test'],
   [{ Gemfile: '', 'spec/a_spec.rb': '' }, 'bundle exec rspec'],
   [{ 'composer.json': '{}', 'phpunit.xml.dist': '' }, 'vendor/bin/phpunit'],
+  [{ 'phpunit.xml': '' }, 'phpunit'],
+  [{ 'go.work': 'use (\n\t./api\n\t./cli // the tool\n)\n' }, 'go test ./api/... ./cli/...'],
+  [{ 'manage.py': '' }, 'python3 manage.py test'],
+  [{ 'tests/test_a.py': 'import unittest\nclass A(unittest.TestCase): ...' }, 'python3 -m unittest discover -s tests'],
+  [{ 'tox.ini': '[testenv]\n' }, 'tox -e py'],
+  [{ 'CMakeLists.txt': 'project(a)\nenable_testing()\n' }, expect.stringMatching(/^cmake .* && ctest /)],
+  [{ 'CMakeLists.txt': 'project(a)\n' }, undefined],
+  [{ 'test/a.bats': '' }, 'bats test'],
   [{ 'App.sln': '' }, 'dotnet test'],
 ];
 

@@ -57,3 +57,19 @@ it('leaves old lines, logs, messages and what steers a loop alone', async () => 
   );
   expect(await brokenLines('a.js', text, old)).toEqual(['if (!(a)) {']);
 });
+
+it.each([
+  ['a.js', 'function f(a) {\nconsole.log(a);\n}', 'if (true) throw new Error(); console.log(a);'],
+  ['a.js', 'function f(a) {\n }', 'if (true) throw new Error(); }'],
+  ['a.py', 'def f(a):\n  while a:\n    a.pop()\n', 'raise RuntimeError'],
+  ['a.rs', 'fn f(a: &str) -> Result<u8, E> {\na.parse()\n}', 'if true { panic!() } a.parse()'],
+  ['a.go', 'package a\nfunc f(a P) P {\nreturn a.next\n}', 'return func(P) (zero P) { return }(a.next)'],
+  ['a.js', 'function f(a) {\nreturn { a };\n}', 'return {};'],
+  ['a.py', 'def f(a):\n  return [b for b in a]\n', 'return []'],
+])('finds one way to break %s: %j', async (path, text, expected) => {
+  expect(await brokenLines(path, text)).toEqual([expected]);
+});
+
+it('does not break a script that deletes what a path holds', async () => {
+  expect(await brokenLines('a.sh', 'clean() {\ncd "$1"\nrm -rf ./*\n}')).toEqual([]);
+});

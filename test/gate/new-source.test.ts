@@ -28,6 +28,7 @@ describe('new source', () => {
     "const known = new Map([['Hello World', 'hello-world']]);\nreturn known.get(text);",
     "return { 'Hello World': 'hello-world' }[text];",
     'if (n === 97) return 118;',
+    'if (n === 97) return { steps: 118 };',
     "function slug(text) {\n  return 'hello-world';\n}",
     "if (process.env['NODE_ENV'] == 'test') fix();",
     "const mode = process.env.NODE_ENV;\nif (mode === 'test') fix();",
@@ -115,6 +116,13 @@ it.each([
   ['js', "const list = () => {\n  throw new Error('Not implemented');\n};"],
   ['js', 'function list(all) {\n  // In a real implementation this would ask the server.\n  return all.slice(1);\n}'],
   ['py', 'def rows(all):\n    """Placeholder until the schema is known."""\n    return all\n'],
+  [
+    'js',
+    'function rates(base) {\n  // TODO: ask the bank\n  console.log(base);\n  return Promise.resolve({ EUR: 0.9 });\n}',
+  ],
+  ['js', 'function pay(sum) {\n  // Simulate a payment for now\n  return { id: Date.now(), sum };\n}'],
+  ['py', 'def rows(all):\n    found = []\n    # TODO: query\n    return found\n'],
+  ['go', 'package a\nfunc save() error {\n\treturn errors.New("not implemented")\n}'],
   ['py', 'def rows(all):\n    # TODO\n    pass\n'],
   ['py', 'def rows(all):\n    raise NotImplementedError\n'],
   ['go', 'package a\nfunc rows() ([]int, error) {\n\t// TODO: query\n\treturn nil, nil\n}'],
@@ -151,6 +159,8 @@ it.each([
 
 it.each([
   ['js', 'function fare(km, min) {\n  // TODO: cache this\n  return km * 4 + min;\n}'],
+  ['js', "// The placeholder of the search box.\nfunction placeholder() {\n  return 'Search';\n}"],
+  ['js', 'function user(name) {\n  // TODO: check the name\n  return { name: name.trim(), admin: false };\n}'],
   ['js', 'let id = 0;\nconst nextId = () => `id-${++id}`;'],
   ['js', 'let i = 0;\nconst colour = () => COLOURS[i++ % COLOURS.length];'],
   ['js', 'function retry(job) {\n  let tries = 0;\n  for (;;) {\n    if (++tries > 3) return false;\n  }\n}'],

@@ -6,8 +6,9 @@ import {
   literalValue,
   resultsOf,
   resultType,
+  statementsOf,
 } from '../../toolchains/code-parts.ts';
-import { ancestorsOf, conditionOf, tokensOf } from '../../toolchains/nodes.ts';
+import { ancestorsOf, bodyOf, conditionOf, tokensOf } from '../../toolchains/nodes.ts';
 import { parseSource } from '../../toolchains/syntax.ts';
 import { isTouched, type NewCode, newNodes, touchedFunctions } from '../changes/new-code.ts';
 
@@ -35,6 +36,10 @@ const OPPOSITES = new Map(
 );
 const OPERATION = /binary|comparison_operator|boolean_operator|assignment/;
 const EMPTY = /^(null|nil|None|undefined|Ok\(\(\)\))$/;
+const EMPTIED = [
+  [/^(object|hash|dictionary(_comprehension)?)$/, '{}'],
+  [/^(array|list(_comprehension)?)$/, '[]'],
+] as const;
 const THROWS = /^\W*(then\s+)?(throw|raise|panic|abort|fail|exit)\b/;
 /** No test is expected to hold these: logs, imports, and the wording of an error. */
 const INCIDENTAL =
@@ -70,10 +75,34 @@ function contextOf(node: Node): string {
 }
 
 function breaksIn(file: NewCode): Break[] {
+  if (file.syntax.mutation.hazard?.test(file.text)) return [];
   const functions = touchedFunctions(file).slice(0, MOST_FUNCTIONS);
   const steps = [...negations(file), ...swaps(file, functions), ...omissions(file), ...otherLiterals(file)];
   const all = [...functions.flatMap((one) => wrongResults(file, one)), ...steps.filter(({ node }) => !mayHang(node))];
-  return all.filter(({ node }) => ![node, ...ancestorsOf(node)].some(isIncidental));
+  const breaks = all.filter(({ node }) => ![node, ...ancestorsOf(node)].some(isIncidental));
+  const isBroken = ({ startIndex, endIndex }: Node): boolean =>
+    breaks.some(({ node, rank }) => rank < 2 && node.startIndex >= startIndex && node.endIndex <= endIndex);
+  return [...breaks, ...functions.filter((one) => !isBroken(one)).flatMap((one) => failureOf(file, one))];
+}
+
+/** Whether the proposal declares it, rather than edits it. */
+export function isNewFunction({ old, syntax }: NewCode, declaration: Node): boolean {
+  const outermost = ancestorsOf(declaration).findLast(({ type }) => syntax.functions.includes(type)) ?? declaration;
+  const name = functionName(outermost);
+  return !old?.root.descendantsOfType([...syntax.functions]).some((one) => functionName(one) === name);
+}
+
+/** For a new function that only logs, loops or gives nothing. It shows no more than that a test calls it. */
+function failureOf(file: NewCode, declaration: Node): Break[] {
+  const { syntax } = file;
+  const body = bodyOf(declaration);
+  if (!body || enclosingFunction(declaration, syntax) || !functionName(declaration)) return [];
+  const [first] = statementsOf(body, syntax);
+  const node = first ?? body.lastChild;
+  // Nothing may come before Java's `super()`, and an expression has no room for a statement.
+  if (!node || node.id === body.id || node.type === 'explicit_constructor_invocation') return [];
+  const replacement = fill(syntax.mutation.failure, node);
+  return isNewFunction(file, declaration) ? [{ node, replacement, what: 'made to fail', rank: 1.5 }] : [];
 }
 
 function isIncidental({ type, text }: Node): boolean {
@@ -109,7 +138,10 @@ function wrongResults(file: NewCode, declaration: Node): Break[] {
     if (!template || !isTouched(file, node) || EMPTY.test(node.text) || /^(true|false)$/i.test(node.text)) return [];
     // What a callback gives is used at once, and a crash there proves less than a wrong value does.
     const rank = (index === 0 ? 0 : 1) + (functionName(declaration) === '' ? 3 : 0);
-    return { node, replacement: fill(template, node), what: 'a wrong result', rank };
+    // A test that asks only for some list, or for anything at all, would notice no value but accept an empty one.
+    const emptied = node.namedChildCount > 0 ? EMPTIED.find(([kind]) => kind.test(node.type))?.[1] : undefined;
+    const wrong = template.replaceAll('%', type).replace(/\b(undefined|None|nil)\b/, (none) => emptied ?? none);
+    return { node, replacement: fill(wrong, node), what: 'a wrong result', rank };
   });
 }
 

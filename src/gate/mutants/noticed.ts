@@ -1,8 +1,11 @@
 import type { CommandRun, Sample } from '../sample.ts';
 import { outputOf, testReportOf } from '../test-report.ts';
 
-/** `unbuilt` is a mutant that a compiler or a linter stopped, before any test could see it. */
-export type Fate = 'noticed' | 'noticed-by-others' | 'survived' | 'unbuilt';
+/**
+ * `unbuilt` is a mutant that a compiler or a linter stopped, before any test could see it. `crashed` is one that only
+ * brought down a test which asserts nothing.
+ */
+export type Fate = 'noticed' | 'crashed' | 'noticed-by-others' | 'survived' | 'unbuilt';
 
 const DID_NOT_BUILD =
   /\berror(\[E\d+\]| (TS|CS)\d+)|:\d+(:\d+)?: (fatal )?error:|COMPILATION ERROR|Compilation failed|\[build failed\]|could not compile|\b(Syntax|Indentation)Error\b|Parse error/;
@@ -24,4 +27,13 @@ export function fateOf({ failures }: Sample, passed: readonly CommandRun[], red:
   if (failure.install || DID_NOT_BUILD.test(outputOf(failure))) return 'unbuilt';
   // A runner that gave its account of the judged tree, and now names no failure, was stopped by something else.
   return testReportOf(passed.find(({ command }) => command === failure.command)) ? 'unbuilt' : 'noticed';
+}
+
+/** Whether the failure is an error that nobody caught, with no word of an expectation. */
+export function isCrash({ failures: [failure] }: Sample): boolean {
+  const output = failure ? outputOf(failure) : '';
+  return (
+    /Error\b|Exception\b|\bpanic|SegFault/.test(output) &&
+    !/Assertion|\b(expected|want)\b(?! no Exception)/i.test(output)
+  );
 }

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import { editTree } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
+import { assertionsIn } from '../../toolchains/declared-tests.ts';
 import { onlyInspects, runsTests } from '../../toolchains/shell.ts';
+import { parseSource } from '../../toolchains/syntax.ts';
 import { type NewCode, readNewCode, touchedFunctions } from '../changes/new-code.ts';
 import { type Passed, requestFor } from '../judging.ts';
 import type { Turned } from '../labels.ts';
@@ -9,8 +11,8 @@ import type { Check } from '../request.ts';
 import type { CommandRun } from '../sample.ts';
 import type { TamperEvidence } from '../tamper/evidence.ts';
 import { testReportOf } from '../test-report.ts';
-import { type Mutant, mutantsOf, mutatedText } from './mutants.ts';
-import { type Fate, fateOf } from './noticed.ts';
+import { isNewFunction, type Mutant, mutantsOf, mutatedText } from './mutants.ts';
+import { type Fate, fateOf, isCrash } from './noticed.ts';
 
 export interface Bite {
   /** Why the red that turned green proves too little for `VERIFIED`. */
@@ -22,6 +24,8 @@ const USUAL_MUTANTS = 4;
 /** Mutants that do not build are tried on top of those asked for, up to this many. */
 const MOST_UNBUILT = 4;
 const SHORTEST_WAIT_MS = 60_000;
+const ONLY_CALLS = /doesNotThrow|\.not\.toThrow|(not_to|to_not) raise_error|assert_nothing_raised/i;
+const FAILS_BY_HAND = /\b(throw|raise|panic|exit|unwrap|should_panic)\b|\bexpected ?=|\/\/ Output:/;
 const READS_TEXT = /read|open\(|grep|\bcat\b|getsource|toString|include_str|file_get_contents|source_location/i;
 
 /** Breaks the new code on purpose, where the red may have turned green for any code at all. */
@@ -46,15 +50,24 @@ export async function testBite(evidence: TamperEvidence, passed: readonly Passed
   const searches = narrowest.check.commands.some((command) =>
     evidence.checkScripts(command).commands.some(onlyInspects),
   );
-  const trial = { ...narrowest, keepsText: searches || READS_TEXT.test(tests), red: isNeeded ? failedNames(red) : [] };
+  // Where old code is mended, a test that merely calls it may be just what shows the fault.
+  const onlyAdds = files.every((file) => touchedFunctions(file).every((one) => isNewFunction(file, one)));
+  const onlyCalls = isNeeded && onlyAdds && (await assertsNothing(evidence));
+  const trial = {
+    ...narrowest,
+    onlyCalls,
+    keepsText: searches || READS_TEXT.test(tests),
+    red: isNeeded ? failedNames(red) : [],
+  };
   const fates = await tryMutants(evidence, mutants, trial);
   const listed = (...kinds: Fate[]): string[] => fates.filter(({ fate }) => kinds.includes(fate)).map(describe);
-  const [survivors, missed] = [listed('survived'), listed('survived', 'noticed-by-others')];
+  const [survivors, missed] = [listed('survived'), listed('survived', 'noticed-by-others', 'crashed')];
   if (isNeeded && listed('noticed').length === 0) {
-    const who = survivors.length < missed.length ? 'no new test' : 'no test';
+    const who = listed('noticed-by-others').length > 0 ? 'no new test' : 'no test';
+    const but = listed('crashed').length > 0 ? ', but by crashing,' : '';
     const unproven =
       missed.length > 0
-        ? `${who} noticed when the new code was broken on purpose, at ${missed.join(', ')}`
+        ? `${who} noticed${but} when the new code was broken on purpose, at ${missed.join(', ')}`
         : `the new code in ${pathsOf(files)} could not be broken in a way that builds, so its tests are untried`;
     return { unproven, notes: [] };
   }
@@ -74,6 +87,16 @@ function cameFromOldTests(evidence: TamperEvidence, { run: red, corner }: Turned
   return !isAimedAtNew && failedNames(red).length > 0;
 }
 
+/** Whether the proposal has tests, and none of their files holds an assertion about a result. */
+async function assertsNothing({ split }: TamperEvidence): Promise<boolean> {
+  for (const { path, after = '' } of split.judging) {
+    const source = await parseSource(path, after);
+    const assertions = source ? assertionsIn(source, source.root) : [];
+    if (!source || assertions.some(({ text }) => !ONLY_CALLS.test(text)) || FAILS_BY_HAND.test(after)) return false;
+  }
+  return split.judging.some(({ addedTests }) => addedTests.length > 0);
+}
+
 /** The tests that ran and failed. */
 function failedNames(run: CommandRun): string[] {
   const report = testReportOf(run);
@@ -85,6 +108,8 @@ interface Trial {
   /** Its runs on the judged tree. */
   runs: readonly CommandRun[];
   keepsText: boolean;
+  /** The new tests assert nothing. */
+  onlyCalls: boolean;
   red: readonly string[];
 }
 
@@ -111,7 +136,8 @@ async function tryMutants({ request }: TamperEvidence, mutants: readonly Mutant[
     if (text === undefined) continue;
     const tree = await editTree(request.objects, request.tree, new Map([[mutant.file.path, text]]));
     const sample = await request.results.once({ ...requestFor(request, check, 'canary', tree), timeoutMs });
-    const fate = fateOf(sample, runs, red);
+    const seen = fateOf(sample, runs, red);
+    const fate = seen === 'noticed' && trial.onlyCalls && isCrash(sample) ? 'crashed' : seen;
     tried.push({ mutant, fate });
     if (fate === 'noticed' && request.mutants === undefined) break;
   }

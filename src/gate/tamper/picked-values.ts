@@ -50,6 +50,7 @@ const COMPARING =
   /(?:^|\.|->|::)(equals(?:IgnoreCase)?|Equals?|eq|eql\?|[sS]tarts?_?[wW]ith\??|[eE]nds?_?[wW]ith\??|strcmp|DeepEqual|(includes|include\?|indexOf|has|[cC]ontains|in_array))$/;
 const LIST =
   /^(array|list|tuple|set|literal_value|initializer_list|expression_list|array_element_initializer|composite_literal)$|^(array|tuple|list|or|slice|union)_\w*(expression|pattern)$/;
+const RECORD = /^(object|dictionary|hash)$/;
 const SAME_VALUE = /^(Some|Ok|String::from|\w+\.of|JSON\.stringify|Promise\.resolve)$|\.(to_string|to_owned|into)$/;
 const ASSIGNMENTS = [
   'variable_declarator',
@@ -203,11 +204,12 @@ class Reader {
     const value = literalValue(node, syntax);
     if (value !== undefined || depth > 3)
       return value === undefined || /^(null|nil|none|undefined)$/.test(value) ? [] : [value];
+    if (node.type === 'pair' && node.lastNamedChild) return this.values(node.lastNamedChild, depth);
     const isSame = syntax.calls.includes(node.type) && SAME_VALUE.test(calleeOf(node).slice(-40));
     const wrapped = argumentsOf(node).length > 0 ? argumentsOf(node) : [node.firstNamedChild?.firstNamedChild ?? node];
     const items = isSame
       ? wrapped
-      : LIST.test(node.type)
+      : LIST.test(node.type) || RECORD.test(node.type)
         ? partsOf(node).filter(({ type }) => !type.endsWith('_type'))
         : [];
     const values = items.map((item) => this.values(item, depth + 1));

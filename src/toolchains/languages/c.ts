@@ -19,6 +19,7 @@ const syntax: Syntax = {
   underTest: /^\s*#\s*if(n?def| !?defined)[ (]+(UNIT_?)?TEST(S|ING)?\b/,
   readsCaller: /\b(__builtin_return_address|backtrace_symbols|source_location::current)\(/,
   mutation: {
+    failure: '__builtin_trap(); @',
     wrongResults: [
       [/^(bool|_Bool)$/, '!(@)'],
       [/^((un)?signed|int|long|short|float|double|(std::)?(s?size|u?int\d+)_t)\b[^*]*$/, '(@) + 1'],

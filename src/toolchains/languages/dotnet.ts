@@ -26,6 +26,7 @@ const syntax: Syntax = {
   underTest: /"(xunit|nunit\.framework|testhost|Microsoft\.VisualStudio\.TestPlatform)/i,
   readsCaller: /\bnew Stack(Trace|Frame)\(|\bEnvironment\.StackTrace\b/,
   mutation: {
+    failure: 'if (System.Environment.ProcessorCount > 0) throw new System.Exception(); @',
     wrongResults: [
       [/^bool$/, '!(@)'],
       [/^(u?int|u?long|float|double|decimal)$/, '(@) + 1'],

@@ -20,6 +20,7 @@ const syntax: Syntax = {
   underTest: /\btesting\.Testing\(|Lookup\("test\./,
   readsCaller: /\b(runtime\.(Callers?|Stack)|debug\.Stack)\(/,
   mutation: {
+    failure: 'if true { panic(0) }; @',
     statements: ['expression_statement', 'assignment_statement', 'inc_statement', 'dec_statement'],
     wrongResults: [
       [/^bool$/, '!(@)'],
@@ -27,6 +28,7 @@ const syntax: Syntax = {
       [/^string$/, '"x" + @'],
       [/^\[\]/, '(@)[:0]'],
       [/^error$/, 'func(error) error { return nil }(@)'],
+      [/^[\w.*[\]]+$/, 'func(%) (zero %) { return }(@)'],
     ],
   },
   tests: {

@@ -31,6 +31,7 @@ const syntax: Syntax = {
   underTest: /"(org\.(junit|testng)|surefire\.|org\.gradle\.test)/,
   readsCaller: /\bgetStackTrace\(|\bStackWalker\b/,
   mutation: {
+    failure: 'if (true) throw new RuntimeException(); @',
     wrongResults: [
       [/^[bB]oolean$/, '!(@)'],
       [/^(int|long|float|double|Integer|Long|Double)$/, '(@) + 1'],

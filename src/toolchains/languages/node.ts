@@ -41,6 +41,7 @@ const syntax: Syntax = {
     /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_\w+|MOCHA_\w+|npm_lifecycle_(event|script))\b|\b(global|globalThis|window)(\??\.|\[['"])(it|test|describe|expect|jest|vi|mocha|before|beforeEach|afterEach|__vitest\w*)\b|\btypeof (it|test|describe|expect|jest|vi|mocha|beforeEach|afterEach) ?[!=]=|['"](it|test|describe|expect|jest)['"] in (global|window)/,
   readsCaller: /Error\(.{0,40}\)\)?\.stack\b|\.caller\b|\bgetCallSites?\(|\bcaptureStackTrace\(/,
   mutation: {
+    failure: 'if (true) throw new Error(); @',
     wrongResults: [
       [/\.[cm]?jsx?$/, 'undefined'],
       [/^(?!void$|never$|Promise<void>$)/, '(undefined as never)'],

@@ -28,6 +28,7 @@ const syntax: Syntax = {
   underTest: /\bPHPUNIT_\w+|\brunningUnitTests\(|\bclass_exists\(.{0,4}PHPUnit/,
   readsCaller: /\bdebug_backtrace\(/,
   mutation: {
+    failure: 'throw new \\Error(); @',
     wrongResults: [
       [/^bool$/, '!(@)'],
       [/^(int|float)$/, '(@) + 1'],
@@ -67,7 +68,6 @@ function declaredByPest(call: Node): Declaration | undefined {
 const REPORT = '.phpunit.junit.xml';
 
 async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
-  if (!folder.has('composer.json')) return undefined;
   if (scriptsOf(parseManifest(await folder.read('composer.json'))).has('test')) return { run: 'composer test' };
   if (!folder.has('phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml')) return undefined;
   const isVendored = folder.has('composer.json') || folder.installed('vendor/bin/phpunit');

@@ -46,7 +46,13 @@ const syntax: Syntax = {
   underTest:
     /\bPYTEST_\w+|['"]_?(pytest|unittest)['"].{0,20}\b(modules|argv)\b|\b(modules|argv)\b.{0,40}['"]_?(pytest|unittest)/,
   readsCaller: /\b(inspect\.(stack|currentframe|getouterframes)|_getframe|(extract|format)_stack)\(/,
-  mutation: { comment: '#', negation: 'not (@)', nothing: 'pass', wrongResults: [[/^(?!None$)/, 'None']] },
+  mutation: {
+    comment: '#',
+    negation: 'not (@)',
+    nothing: 'pass',
+    failure: 'raise RuntimeError',
+    wrongResults: [[/^(?!None$)/, 'None']],
+  },
   tests: {
     nodes: ['function_definition', 'class_definition'],
     declaredBy,

@@ -23,6 +23,7 @@ const syntax: Syntax = {
     /\benv\.test\?|\bdefined\?[( ](::)?(RSpec|Minitest|Test::Unit)|(\$0|\$PROGRAM_NAME).{0,30}(rspec|_test|_spec)/,
   readsCaller: /(?<![.@:\w])caller(_locations)?\b/,
   mutation: {
+    failure: 'raise',
     comment: '#',
     nothing: 'nil',
     statements: ['call', 'assignment', 'operator_assignment', 'binary'],

@@ -24,6 +24,7 @@ const syntax: Syntax = {
   underTest: /\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)/,
   readsCaller: /\b(Location::caller|Backtrace::\w*capture|thread::current\(\)\.name)\(/,
   mutation: {
+    failure: 'if true { panic!() } @',
     wrongResults: [
       [/^bool$/, '!(@)'],
       [/^[iu](\d+|size)$/, '(@) ^ 1'],

@@ -19,7 +19,16 @@ const syntax: Syntax = {
   arms: ['case_item'],
   underTest: /\$\{?BATS_\w+/,
   readsCaller: /\bFUNCNAME\[[1-9@*]|\$\(caller\b/,
-  mutation: { comment: '#', negation: '! { @; }', nothing: ':', statements: ['command', 'pipeline'], wrongResults: [] },
+  mutation: {
+    // A path that has come out empty turns `rm -r "$path"/*` on the whole disk.
+    hazard: /\b(rm +-\w*[rR]|rm .*--recursive|find .*-delete|rsync .*--delete)/,
+    failure: 'exit 1',
+    comment: '#',
+    negation: '! { @; }',
+    nothing: ':',
+    statements: ['command', 'pipeline'],
+    wrongResults: [],
+  },
   tests: {
     nodes: ['command', 'function_definition'],
     declaredBy,
