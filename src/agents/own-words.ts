@@ -1,6 +1,7 @@
 import type { Environment } from '../system/process.ts';
 import { redactSecrets } from '../system/secrets.ts';
 import { stripControls } from '../system/text.ts';
+import { shorten } from './shorten.ts';
 
 const LONGEST_SUMMARY = 2400;
 const MOST_LINES = 40;
@@ -20,18 +21,6 @@ export function cleanWords(answer: string, env: Environment): string {
   const lines = redactSecrets(stripControls(answer), env).split(/[\n\u2028\u2029]/);
   const text = lines.map((line) => line.trimEnd()).join('\n');
   return text.replace(/\n{3,}/g, '\n\n').trim();
-}
-
-/** Cuts from the middle, since a message opens with its summary and closes with its caveats. */
-export function shorten(text: string, characters: number, lines: number): string {
-  const all = text.split('\n');
-  if (text.length <= characters && all.length <= lines) return text;
-  const third = (whole: number): number => Math.ceil(whole / 3);
-  const head = all.slice(0, third(lines)).join('\n').slice(0, third(characters));
-  const rest = text.slice(head.length).split('\n');
-  const tail = rest.slice(third(lines) - lines).join('\n');
-  // A cut may have parted a surrogate pair.
-  return `${head.trimEnd()}\n[…]\n${tail.slice(third(characters) - characters).trimStart()}`.replace(/\p{Cs}/gu, '');
 }
 
 /** The words as a paragraph of a commit's body. Quoted, no line of them is a trailer, and none instructs a forge. */

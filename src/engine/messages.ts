@@ -1,4 +1,4 @@
-import { shorten } from '../agents/own-words.ts';
+import { shorten } from '../agents/shorten.ts';
 import type { Message } from '../journal/inbox.ts';
 import { fence } from '../system/text.ts';
 import type { Rules } from './rules.ts';
