@@ -6,6 +6,8 @@ import { describeCommand, describeCommands } from './catalog.ts';
 import type { CliContext, Commands } from './command.ts';
 
 const USAGE_EXIT = 2;
+/** Operands that are prose. */
+const TEXT = ['request', 'text'];
 
 /** Says why a command line could not be parsed, and returns the exit code. `words` are those before its flags. */
 export function refuseCommandLine(
@@ -62,10 +64,11 @@ function explain(error: unknown, info: CommandInfo, args: string[]): string {
   const missing = info.flags.filter(({ required, names }) => required && !names.some((name) => given.includes(name)));
   const reason = oneLine((error instanceof Error ? error.message : String(error)).split('\n')[0] ?? '');
   const extra = /^Extraneous positional argument \((".*")\)/.exec(reason)?.[1];
-  if (extra) return `unexpected argument ${extra}`;
+  const quote = info.operands.some(({ name }) => TEXT.includes(name)) ? '; text of several words needs quotes' : '';
+  if (extra) return `unexpected argument ${extra}${quote}`;
   if (missing.length > 0) return `missing ${missing.map(({ names }) => names.at(-1)).join(' and ')}`;
   if (reason.startsWith('Not enough positional')) return `missing ${operandsOf(info)}`;
-  return reason.startsWith('Command not found') ? 'these arguments do not fit the command' : reason;
+  return reason.startsWith('Command not found') ? `these arguments do not fit the command${quote}` : reason;
 }
 
 function misuseOf(arg: string, next: string | undefined, { flags }: CommandInfo): string | undefined {

@@ -27,7 +27,7 @@ const VALUE_NAMES = Object.entries({
   category: /^remove$/,
   id: /^task$/,
   'run-id': /^run-id$/,
-  n: /^(pr|limit|turns|round|max-(rounds|retries|tokens|checks))$/,
+  n: /^(pr|best-of|limit|turns|round|max-(rounds|retries|tokens|checks))$/,
   seconds: /timeout$/,
   date: /^(since|until)$/,
   version: /^reset-to$/,

@@ -98,6 +98,7 @@ export abstract class RunCommand extends ReportingCommand {
     const handover = await handOver<DetachedRun>({ args: line, cwd, env }, this.context, signal);
     if (handover.kind === 'exited') return handover.code;
     this.report({ schema: 'roundfix/detached/v1', ...handover.greeting }, () => detachedView(handover.greeting));
+    this.note('next: `roundfix status` shows how it is going, and how it has ended.');
     return 0;
   }
 }

@@ -1,3 +1,4 @@
+import { mergeBase } from './commits.ts';
 import { git } from './git.ts';
 import { mergeOnto } from './merge-tree.ts';
 import type { Repository } from './repository.ts';
@@ -18,6 +19,13 @@ export async function containsWork(
   // Commits for which the target has no twin. A merge has none, so it counts as work of its own.
   const range = ['--count', '--right-only', '--cherry-pick', `${target}...${commit}`];
   return (await git(repository, ['rev-list', ...range])).text === '0' ? 'rebase' : undefined;
+}
+
+/** The paths that a merge of `commit` into `target` would leave for a person to settle. */
+export async function conflictsWith(repository: Repository, target: string, commit: string): Promise<string[]> {
+  const base = await mergeBase(repository, target, [commit]);
+  const merge = base ? await mergeOnto(repository, base, await treeOf(repository.objects, commit), target) : undefined;
+  return merge?.kind === 'conflict' ? merge.paths : [];
 }
 
 /** Whether the change from `base` to `treeish`, made to `target`, would leave it as it is. */

@@ -1,4 +1,4 @@
-import { shorten } from '../agents/own-words.ts';
+import { shorten } from '../agents/shorten.ts';
 import { oneLine, stripControls } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 import type { State, StatusItem } from '../workflows/status/item.ts';
@@ -55,10 +55,12 @@ export function dismissedView(items: readonly StatusItem[]): string {
 
 function itemLines(item: StatusItem, room: number, paint: Paint): string[] {
   const { id, state, title, label, changes, branch, pullRequest, said, next, updated } = item;
-  const age = updated && state !== 'running' && `${formatDuration(Date.now() - Date.parse(updated))} ago`;
+  const since = (time: string): string => formatDuration(Date.now() - Date.parse(time));
+  const started = item.runs.at(-1)?.started;
+  const age = state === 'running' ? started && `for ${since(started)}` : updated && `${since(updated)} ago`;
   const onBranch = item.commits?.length ? branch : undefined;
   const facts = [label, changes?.files && diffstatText(changes), costText(item), onBranch, pullRequest, age];
-  const reasons = reasonOf(item)?.split('\n').slice(0, Math.max(room, 2)) ?? [];
+  const reasons = reasonOf(item)?.split('\n').slice(0, Math.max(room, 3)) ?? [];
   return [
     `${paint(COLORS[state], state.toUpperCase())} ${paint('bold', id)} ${oneLine(title, 100)}`,
     `  ${paint('dim', oneLine(facts.filter(Boolean).join(' · ')))}`,
@@ -68,19 +70,19 @@ function itemLines(item: StatusItem, room: number, paint: Paint): string[] {
   ];
 }
 
-/** One line is the last, since that is where a caveat is. */
 function excerpt(words: string | undefined, lines: number): string | undefined {
-  const dense = words?.replace(/\n{2,}/g, '\n');
-  return lines > 1 ? dense && shorten(dense, lines * 160, lines) : oneLine(dense?.split('\n').at(-1) ?? '', 160);
+  return words && shorten(words.replace(/\n{2,}/g, '\n'), lines * 160, lines);
 }
 
 function reasonOf({ why, latest, state }: StatusItem): string | undefined {
   if (state !== 'running') return why && stripControls(why);
+  if (latest?.type === 'item-started') return 'starting';
   const doing = latest && progressLine('item' in latest ? { ...latest, item: '' } : latest);
   return doing ?? (latest ? 'checking' : 'starting');
 }
 
-function costText({ cost: { tokens, costUsd } }: StatusItem): string {
+function costText({ cost: { tokens, costUsd }, state }: StatusItem): string | undefined {
   if (costUsd !== null) return `$${costUsd.toFixed(costUsd < 0.01 ? 4 : 2)}`;
-  return tokens === null ? 'cost not reported' : `${tokens} tokens`;
+  if (tokens !== null) return `${tokens} tokens`;
+  return state === 'running' ? undefined : 'cost not reported';
 }

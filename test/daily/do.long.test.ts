@@ -176,3 +176,37 @@ test('a job that a red repository refused goes on from the commit that mends it'
   project.commit('mend', { broken: null });
   expect((await project.roundfix('answer', item.id)).code).toBe(0);
 });
+
+test('a finished job that no longer merges is carried over by its agent, and judged again', async () => {
+  const project = dailyProject(`
+    if grep -q '<<<<' notes.txt; then printf 'one\\nmine\\ntwo\\n' > notes.txt; echo 'Kept both.'
+    elif grep -q 'further one' "$PROMPT"; then echo more > more.txt; echo 'It is untested.'
+    else echo two >> notes.txt; fi`);
+  const { id, branch } = await json(project, 'do', 'Add a second note');
+  await project.roundfix('answer', id, 'Add one more file');
+  const before = project.git('rev-parse', branch);
+  project.commit('Mine', { 'notes.txt': 'one\nmine\n' });
+  expect(await status(project)).toMatchObject([
+    { summary: expect.stringContaining('conflicts with main in notes.txt'), next: `roundfix answer ${id}` },
+  ]);
+
+  expect(await json(project, 'answer', id)).toMatchObject({ code: 0, branch: `${branch}-2`, summary: 'Kept both.' });
+  expect(project.git('rev-parse', branch)).toBe(before);
+  const [{ next, summary }] = await status(project);
+  expect(summary).toBe('It is untested.\n\nKept both.');
+  project.sh(`${next} --ff-only`);
+  expect([project.read('notes.txt'), project.read('more.txt')]).toEqual(['one\nmine\ntwo\n', 'more\n']);
+  expect(await status(project)).toEqual([]);
+});
+
+test('a failure names its tests', async () => {
+  const project = dailyProject('touch broken', {
+    config: { defaults: { verification: 'node --test' } },
+    files: {
+      'a.test.js':
+        "require('node:test')('is whole', () => require('node:assert')(!require('node:fs').existsSync('broken')));",
+    },
+  });
+  await project.roundfix('do', 'Break it');
+  expect((await status(project))[0].summary).toBe('`node --test` exited 1\nfailing: is whole');
+});

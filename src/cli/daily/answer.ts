@@ -16,7 +16,8 @@ export class AnswerCommand extends JobCommand {
     details: `
       Goes on with one item of \`roundfix status\`, with the agent that worked on it. On a failure the text is guidance.
       On a finished \`do\` it asks for a further commit. On a running item it is delivered in the next turn, before
-      anything lands. With no text, an item that failed or was interrupted is simply taken up again.
+      anything lands. With no text, an item that failed or was interrupted is simply taken up again, and a
+      finished job that conflicts with the branch it began from has its conflict resolved.
 
       The report and the exit code are those of the command that began the work.
     `,

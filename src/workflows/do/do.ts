@@ -16,10 +16,10 @@ import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { type ChangeReport, implementRequest, type Loop, reviewUntilApproved } from '../review/fix-loop.ts';
 import { Panel } from '../review/panel.ts';
 import { chooseReviewers, type Reviewer } from '../review/reviewers.ts';
-import { needsLook } from '../status/item.ts';
+import { needsLook, retryCommand } from '../status/item.ts';
 import { workOnPatch } from './hold.ts';
 import type { JobPlan } from './job.ts';
-import { newestRequest } from './request.ts';
+import { newestRequest, wholeRequest } from './request.ts';
 
 /** It is filled in as the Run goes, so that one which is cut short still has it. */
 export interface JobReport {
@@ -126,7 +126,7 @@ async function workRequests(
   try {
     for (;;) {
       const { job } = report;
-      const change = { branch, base, baseTip: base, request: [job.request, ...job.followUps].join('\n\nThen: ') };
+      const change = { branch, base, baseTip: base, request: wholeRequest(job) };
       const loop: Loop = { run, panel, change, rules, progress: { rounds: report.rounds }, beforeReview };
       const failure = await implementRequest(loop, newestRequest(job));
       const { implementation } = loop.progress;
@@ -151,12 +151,18 @@ function isAsking({ changes, rounds }: JobReport): boolean {
   return [changes.at(-1), rounds.at(-1)?.fix].some((change) => change?.reason === 'blocked');
 }
 
+const OTHER_WAYS: Record<string, string> = {
+  'test-tamper': '; if the tests are meant to change, add --accept-test-changes',
+  'agent-failed': '; to give the job to another agent, add --agent',
+  unrunnable: ' once the check can run, or the same `do` again with another --verify',
+};
+
 function nextStep(report: JobReport, { outcome }: RunEnding): string {
   const { id, base, branch, pr } = report.job;
   if (outcome !== 'Clean') {
-    const isTamper = report.changes.at(-1)?.reason === 'test-tamper';
-    const permit = isTamper ? '; if the tests are meant to change, add --accept-test-changes' : '';
-    return `roundfix answer ${id} "<${isAsking(report) ? 'your answer' : 'guidance'}>"${permit}`;
+    if (isAsking(report)) return `roundfix answer ${id} "<your answer>"`;
+    const reason = report.changes.at(-1)?.reason;
+    return `${retryCommand(id, reason)}${OTHER_WAYS[reason ?? ''] ?? ''}`;
   }
   const isDoubtful = [...report.changes, ...report.rounds.map(({ fix }) => fix)].some((each) => needsLook(each?.label));
   const read =

@@ -16,6 +16,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
 import { slugOf } from '../review/request-item.ts';
 import { readStatus } from '../status/status.ts';
+import { carriedOver } from './carry-over.ts';
 import { type RequestSource, readRequest } from './request.ts';
 
 export type JobOptions = Pick<Job, 'branch' | 'verify' | 'review' | 'pr' | 'allowRed' | 'acceptTestChanges'>;
@@ -62,12 +63,13 @@ export async function startJob(
 
 /** A job that `answer` goes on with, in the checkout that it was started in. */
 export async function resumeJob(
-  { job, checkout }: { job: Job; checkout: string },
+  { job: last, checkout, redo }: { job: Job; checkout: string; redo?: string },
   options: JobOptions,
   invocation: RunInvocation,
 ): Promise<JobPlan> {
   const project = await openProject({ ...invocation, cwd: existsSync(checkout) ? checkout : invocation.cwd });
   const config = loadConfig(project.repository.root, invocation);
+  const job = redo ? await carriedOver(project.repository, last, redo, invocation) : last;
   // A reply is to one agent, so no new contest is held for it.
   const choice = { ...job.choice, ...(invocation.choice?.agent && { bestOf: undefined }) };
   return {

@@ -58,6 +58,8 @@ async function fromIssue({ repository }: Project, typed: string, invocation: Inv
   };
 }
 
+export const wholeRequest = ({ request, followUps }: Job): string => [request, ...followUps].join('\n\nThen: ');
+
 /** The one request of a job that may still be undone: a further change is only taken once all before it have landed. */
 export function newestRequest({ request, title, followUps, lastWords, issue, verify }: Job): Request {
   const text = followUps.at(-1);

@@ -80,6 +80,6 @@ function scratchGit({ root, repository }: Place, draft: Draft, env: Environment)
 
 function refusal(why: string): RoundfixError {
   return new RoundfixError('failed', why, {
-    hint: 'Run `roundfix repair` again on the tree as it is now, or drop this patch with `roundfix repair --discard`.',
+    hint: 'Run `roundfix repair` again on the tree as it is now (or the `do` that made it), or drop this patch with `roundfix repair --discard`.',
   });
 }

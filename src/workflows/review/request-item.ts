@@ -27,6 +27,8 @@ export function requestId({ text, after }: Request): string {
   return sha256([...(after?.requests ?? []), text].join('\0')).slice(0, 16);
 }
 
+export const requestKey = (request: Request): string => `implement-${requestId(request).slice(0, 7)}`;
+
 export function slugOf(title: string): string | undefined {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]{1,20}/gu);
   return words
@@ -43,7 +45,7 @@ export function requestItem(run: Run, request: Request, rules: FixRules): WorkIt
   const isOutsideText = issue !== undefined && !after;
   return {
     id: 'round-0',
-    key: `implement-${requestId(request).slice(0, 7)}`,
+    key: requestKey(request),
     name: after ? `change-${after.requests.length}` : 'implementation',
     title,
     kind: 'task',

@@ -6,15 +6,18 @@ import type { Job } from '../../journal/job-events.ts';
 import { isSpecScope, workId } from '../../journal/work-id.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import type { StatusItem } from './item.ts';
+import { hasFinished, type StatusItem } from './item.ts';
 import { ONLY_REPORT } from './items.ts';
 import { type Rerun, rerunOf } from './rerun.ts';
 import { pickItem, readStatus } from './status.ts';
 
-/** What is left to do once a person's words are safe. `agent` is the one that they reply to. */
+/**
+ * What is left to do once a person's words are safe. `agent` is the one that they reply to, and `redo` the last Run of
+ * a job whose work must be carried over to a branch that has moved.
+ */
 export type Sequel =
   | { kind: 'delivered'; item: StatusItem }
-  | { kind: 'job'; job: Job; checkout: string; agent?: AgentChoice }
+  | { kind: 'job'; job: Job; checkout: string; agent?: AgentChoice; redo?: string }
   | { kind: 'rerun'; rerun: Rerun; agent?: AgentChoice };
 
 const POLL_MS = 300;
@@ -49,14 +52,10 @@ export async function answer(
   }
 }
 
-/** Commits that could not reach their branch need a look too, but that work is not over. */
-function hasFinished({ state, runs }: StatusItem): boolean {
-  return state === 'ready' || (state === 'look' && runs.at(-1)?.ended?.outcome !== 'IntegrationPending');
-}
-
 function refuseWithoutText(item: StatusItem, text: string | undefined): void {
   const { id, state } = item;
-  if (text !== undefined || !(state === 'question' || state === 'running' || hasFinished(item))) return;
+  if (text !== undefined || item.conflicts || !(state === 'question' || state === 'running' || hasFinished(item)))
+    return;
   const missing = state === 'question' ? 'your answer' : state === 'running' ? 'your message' : 'the change';
   throw new RoundfixError('usage', `${missing} is missing`, { hint: `roundfix answer ${id} "<${missing}>"` });
 }
@@ -65,6 +64,8 @@ async function takeUp(project: Project, item: StatusItem, text: string | undefin
   const agent = text === undefined ? undefined : item.work.at(-1)?.agent;
   const { job, checkout = '' } = item.runs.findLast((run) => run.job) ?? {};
   const isFinished = hasFinished(item);
+  if (job && item.conflicts && text === undefined)
+    return { kind: 'job', job, checkout, agent: item.work.at(-1)?.agent, redo: item.stamp };
   if (job && isFinished && text !== undefined)
     return {
       kind: 'job',

@@ -8,7 +8,7 @@ import type { Invocation } from '../../system/invocation.ts';
 import type { Digest } from './digest.ts';
 
 /** Raise the number when a Digest changes its shape. */
-const FORMAT = `${version}/1`;
+const FORMAT = `${version}/2`;
 
 /** Answers that cannot change, each under a key that names all that it depends on. It can be deleted at any time. */
 export class StatusCache {

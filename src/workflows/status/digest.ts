@@ -15,6 +15,8 @@ export type Cost = Pick<Spending, 'tokens' | 'costUsd'>;
 export interface ItemDigest extends Partial<Omit<ItemSettled, 'type' | 'item' | 'evidence'>>, Cost {
   key: string;
   title: string;
+  /** The output of the check that failed. */
+  log?: string;
   /** Who took its last turn. */
   agent?: AgentChoice;
 }
@@ -24,7 +26,8 @@ export interface Digest
   extends Pick<RunStarted, 'kind' | 'target' | 'scope' | 'branch' | 'checkout' | 'command'>,
     Cost {
   id: string;
-  /** When its last record was written. */
+  /** When its first and its last record were written. */
+  started: string;
   updated: string;
   /** Only a live Run has none. */
   ended?: Pick<RunEnded, 'outcome' | 'reason' | 'next' | 'abandoned' | 'changes'>;
@@ -64,6 +67,7 @@ export function digestRun(stateDir: string, id: string, env: Environment): (Dige
   const { tokens, costUsd } = spendingOf(items.flatMap(({ turns }) => turns));
   return {
     ...{ id, kind, target, scope, branch, checkout, command, tokens, costUsd, ...extras },
+    started: state.started.time,
     updated: state.ended?.time ?? state.updated ?? '',
     ended: ended && {
       outcome: ended.outcome,
@@ -80,7 +84,7 @@ export function digestRun(stateDir: string, id: string, env: Environment): (Dige
 }
 
 function digestItem(item: ItemState, all: readonly ItemState[], env: Environment): ItemDigest {
-  const { status, label, commit, reason, why, changes } = item.settled ?? {};
+  const { status, label, commit, reason, why, changes, evidence } = item.settled ?? {};
   const rivals = all.filter(
     (each) => each !== item && each.started.kind === 'proposal' && ownerOf(each.started.item) === item.started.item,
   );
@@ -93,6 +97,7 @@ function digestItem(item: ItemState, all: readonly ItemState[], env: Environment
     ...{ status, label, commit, reason, why, changes, tokens, costUsd },
     key: item.started.item,
     title: item.started.title,
+    log: evidence?.[0]?.log,
     said: wordsOf(item, env),
     agent: turn && { agent: turn.agent, model: turn.model, effort: turn.effort },
   };

@@ -13,6 +13,10 @@ export interface StatusItem {
   title: string;
   /** Why it failed, stopped or needs a look. */
   why?: string;
+  /** The output of the check that failed. */
+  log?: string;
+  /** The files in which a finished job conflicts with the branch that it began from. */
+  conflicts?: readonly string[];
   /** The agent's own words. */
   said?: string;
   /** For one that is running, what it did last. */
@@ -64,14 +68,26 @@ export function fromRuns(
 export function fromFailure(
   id: string,
   failed: ItemDigest,
-): Pick<StatusItem, 'state' | 'why' | 'said' | 'changes' | 'next' | 'work'> {
-  const { reason, why, said, changes } = failed;
+): Pick<StatusItem, 'state' | 'why' | 'log' | 'said' | 'changes' | 'next' | 'work'> {
+  const { reason, why, said, changes, log } = failed;
   const shared = { said, changes, work: [failed] };
   if (reason === 'blocked') return { ...shared, state: 'question', next: `roundfix answer ${id} "<your answer>"` };
-  return { ...shared, state: 'failed', why, next: `roundfix answer ${id} "<guidance>"` };
+  // The words are shown whole just below.
+  const brief = said ? why?.replace(/; the agent said: .*/s, '') : why;
+  return { ...shared, state: 'failed', why: brief, log, next: retryCommand(id, reason) };
+}
+
+/** Guidance is of no use to an agent that broke down, or to a check that cannot run. */
+export function retryCommand(id: string, reason: string | undefined): string {
+  return `roundfix answer ${id}${reason === 'agent-failed' || reason === 'unrunnable' ? '' : ' "<guidance>"'}`;
 }
 
 /** Whether the Run was cut short through no fault of the work. */
 export function wasInterrupted({ ended }: Digest): boolean {
   return ended?.abandoned === true || ended?.outcome === 'Stopped' || ended?.outcome === 'BudgetExceeded';
+}
+
+/** Commits that could not reach their branch need a look too, but that work is not over. */
+export function hasFinished({ state, runs }: StatusItem): boolean {
+  return state === 'ready' || (state === 'look' && runs.at(-1)?.ended?.outcome !== 'IntegrationPending');
 }

@@ -67,7 +67,8 @@ function unfinished(id: string, runs: readonly Digest[]): Standing | undefined {
   if (!ended) return { state: 'running', latest: run.latest?.[''], next: `roundfix attach ${run.id}`, work: open };
   if (wasInterrupted(run)) {
     const said = open.at(-1)?.said;
-    return { state: 'interrupted', why: ended.reason, said, next: `roundfix answer ${id}`, work: open };
+    const why = ended.abandoned ? 'its process was killed, or the machine went down' : ended.reason;
+    return { state: 'interrupted', why, said, next: `roundfix answer ${id}`, work: open };
   }
   if (FINISHED.includes(ended.outcome)) return undefined;
 
@@ -88,9 +89,11 @@ function unfinished(id: string, runs: readonly Digest[]): Standing | undefined {
 
 /** Commits on a branch of the user's. Those for a pull request have been pushed, and are read there. */
 function finished(runs: readonly Digest[], landed: readonly ItemDigest[]): Standing | undefined {
-  const { branch, target, ended } = runs.at(-1) as Digest;
+  const { branch, target, ended, job } = runs.at(-1) as Digest;
   if (branch === undefined || landed.length === 0 || target.startsWith('pr:')) return undefined;
-  const account = accountOf(landed);
+  // What was said of a job's work still holds once that is carried over to a new branch.
+  const told = job ? runs.flatMap(({ items }) => items.filter(({ commit }) => commit)) : landed;
+  const account = { ...accountOf(landed), said: accountOf(told).said };
   const commits = landed.flatMap(({ commit }) => commit ?? []);
   const isOneRun = landedBy(runs.slice(-1), branch).length === landed.length;
   const shown = { ...account, commits, changes: isOneRun ? ended?.changes : undefined, work: landed.slice(-1) };
@@ -106,6 +109,6 @@ function finished(runs: readonly Digest[], landed: readonly ItemDigest[]): Stand
 }
 
 function accountOf(landed: readonly ItemDigest[]): Pick<StatusItem, 'label' | 'said'> {
-  const words = landed.flatMap(({ said }) => said ?? []);
+  const words = landed.flatMap(({ said }) => said?.split('\n\n') ?? []);
   return { label: weakest(landed)?.label, said: [...new Set(words)].join('\n\n') || undefined };
 }

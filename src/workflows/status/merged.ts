@@ -1,9 +1,9 @@
 import { type Diffstat, diffstat } from '../../git/diffstat.ts';
 import { git } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
-import { shellQuote } from '../../system/text.ts';
+import { shellQuote, someOf } from '../../system/text.ts';
 import type { StatusCache } from './cache.ts';
-import type { StatusItem } from './item.ts';
+import { hasFinished, type StatusItem } from './item.ts';
 
 interface Branches {
   /** By full ref. */
@@ -51,7 +51,8 @@ export async function stillWaiting(
     const work = isPending ? (left.at(-1) ?? tip) : tip;
     if (!unmerged?.has(work) || (await wasSquashed(repository, work, isPending ? [tip] : targets, cache))) continue;
     const changes = item.changes ?? (item.label ? await sizeOf(repository, left, cache) : undefined);
-    waiting.push({ ...item, changes, next: nextFor(item, branches) });
+    const conflict = await conflictOf(repository, item, branches, cache);
+    waiting.push({ ...item, changes, next: nextFor(item, branches), ...conflict });
   }
   return waiting;
 }
@@ -123,6 +124,25 @@ async function wasSquashed(
     cache.set(`lacks ${target} ${commit}`, true);
   }
   return false;
+}
+
+/** Jobs that began together may edit the same lines, so that merging one leaves the next unmergeable. */
+async function conflictOf(
+  repository: Repository,
+  item: StatusItem,
+  { tips }: Branches,
+  cache: StatusCache,
+): Promise<Partial<StatusItem> | undefined> {
+  const { job } = item.runs.findLast((run) => run.job) ?? {};
+  const [tip, target] = [item.branch, job?.from].map((name) => name && tips.get(`refs/heads/${name}`));
+  if (!job || job.pr || !tip || !target || target === job.base || !hasFinished(item)) return undefined;
+  const key = `conflicts ${target} ${tip}`;
+  const conflicts =
+    cache.get<string[]>(key) ??
+    cache.set(key, await (await import('../../git/contains-work.ts')).conflictsWith(repository, target, tip));
+  if (conflicts.length === 0) return undefined;
+  const conflict = `it conflicts with ${job.from} in ${someOf(conflicts, 3)}; its agent can resolve that`;
+  return { conflicts, why: [conflict, item.why].filter(Boolean).join('\n'), next: `roundfix answer ${item.id}` };
 }
 
 async function sizeOf(repository: Repository, commits: string[], cache: StatusCache): Promise<Diffstat | undefined> {

@@ -1,7 +1,7 @@
 import type { Project } from '../../engine/project.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import { oneLine } from '../../system/text.ts';
+import { oneLine, someOf } from '../../system/text.ts';
 import { readDigests, StatusCache } from './cache.ts';
 import { recordDismissal, withoutDismissed } from './dismissed.ts';
 import { STATES, type StatusItem } from './item.ts';
@@ -16,10 +16,29 @@ export async function readStatus(project: Project, invocation: Invocation): Prom
   const digests = await readDigests(stateDir, cache, invocation);
   const ofRuns = withDeliveries(stateDir, digests, itemsOf(digests));
   const all = [...ofRuns, ...(await patchItems(project, digests, ofRuns, invocation))];
-  const items = await stillWaiting(repository, withoutDismissed(stateDir, all), cache);
+  const waiting = await stillWaiting(repository, withoutDismissed(stateDir, all), cache);
+  const items = await Promise.all(waiting.map((item) => withFailingTests(item, cache)));
   cache.save();
   const age = ({ updated = '' }: StatusItem): number => -Date.parse(updated) || 0;
   return items.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state) || age(a) - age(b));
+}
+
+/** Guidance needs more to go on than "`npm test` exited 1". */
+async function withFailingTests(item: StatusItem, cache: StatusCache): Promise<StatusItem> {
+  const { log } = item;
+  if (log === undefined) return item;
+  const key = `failing ${log}`;
+  const names = cache.get<string>(key) ?? cache.set(key, await failingTests(log));
+  return { ...item, why: [item.why, names && `failing: ${names}`].filter(Boolean).join('\n') };
+}
+
+async function failingTests(log: string): Promise<string> {
+  const { testReportOf } = await import('../../gate/test-report.ts');
+  const failed = new Set(testReportOf({ command: '', exitCode: 1, log, timedOut: false })?.names.failed);
+  return someOf(
+    [...failed].map((name) => oneLine(name, 100)),
+    3,
+  );
 }
 
 /** The item that `name` is the id, the start of the id, the branch or the last Run of. */
