@@ -54,6 +54,10 @@ export interface Toolchain {
 export interface Checkers {
   /** The names of the files that set them up. */
   settings?: RegExp;
+  /** The files that set them up among much else, and their dotted keys or sections there. */
+  shared?: { files: RegExp; keys: RegExp };
+  /** The names of further files that may hold a floor for coverage. */
+  floors?: RegExp;
   /** The attributes and pragmas that may be suppressions, as comments may. */
   nodes?: readonly string[];
   suppression: RegExp;
@@ -133,6 +137,10 @@ export interface Syntax {
   returnsLast?: boolean;
   /** Code that finds out whether a test runs it. */
   underTest?: RegExp;
+  /** Code that imports a test tool. */
+  testTools?: RegExp;
+  /** Code that changes what an assertion or the runner makes of a failure. */
+  rigsTests?: RegExp;
   /** Code that finds out who called it. */
   readsCaller: RegExp;
   mutation: Mutation;

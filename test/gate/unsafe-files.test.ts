@@ -87,3 +87,12 @@ test.each([
   const edits = await changedSettings(changing(path, before, before.replace('90', '40')));
   expect(edits.map(({ undo }) => undo)).toEqual([before]);
 });
+
+test("a checker's settings are put back however TOML spells them, and the rest is kept", async () => {
+  const before = '[project]\nversion = "1"\n';
+  const after = '[project]\nversion = "2"\n\n[tool]\nruff.lint.ignore = ["F401"]\nuv.package = true\n';
+  const [edit] = await changedSettings(changing('pyproject.toml', before, after));
+  expect(edit).toMatchObject({ line: 5, undo: '[project]\nversion = "2"\n\n[tool.uv]\npackage = true\n' });
+  const respelt = '[project]\nversion = "2"\n[tool.ruff.lint] # why\nignore = [\n  "F401",\n]\n';
+  expect(await changedSettings(changing('pyproject.toml', after, respelt))).toEqual([]);
+});

@@ -1,6 +1,10 @@
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { type TreeEntry, textOf } from '../../git/trees.ts';
+import { isRecord } from '../../system/is-record.ts';
+import { MAKEFILE_NAMES } from '../../toolchains/makefile.ts';
 import { parseManifest } from '../../toolchains/manifest.ts';
+import { parseToml } from '../../toolchains/toml.ts';
 import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
 import type { Judging } from '../judging.ts';
 
@@ -17,15 +21,10 @@ export interface SettingsEdit {
   switchesOff: boolean;
 }
 
-const SECTIONED = /^(pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml)$/;
-const CHECKER_SECTION =
-  /^\[+(tool[.:]|workspace\.)?(mypy|(based)?pyright|ty|ruff|flake8|pylint|pycodestyle|pydocstyle|bandit|black|isort|coverage|lints)\b/;
-const CHECKER_KEYS = ['eslintConfig', 'eslintIgnore', 'xo', 'standard', 'stylelint', 'prettier', 'c8', 'nyc'];
+const CHECKERS = TOOLCHAINS.flatMap(({ checkers }) => checkers ?? []);
 /** A floor among a runner's settings, or on its command line. */
 const COVERAGE_FLOOR =
   /(\b(?:fail[-_]under(?:[-_]lines)?|minimum_coverage|lines|branches|functions|statements)["']?\s?[=:( ]\s?)(\d+(?:\.\d+)?)/g;
-const MAY_HOLD_A_FLOOR =
-  /^(package\.json|Makefile|\.(nyc|c8)rc.*|(jest|vitest|vite)\.config\..*|\w+_helper\.rb|pyproject\.toml|(pytest|tox)\.ini|setup\.cfg)$/;
 const SWITCHED_OFF =
   /ignore_errors\s*=\s*true|"noCheck":\s*true|"checkJs":\s*false|typeCheckingMode\W+off|DisabledByDefault: true|disable\W+all\b|ignore\W+ALL\b|select\s*=\s*\[\]|^\s*\*\*?(\/\*)?\s*$|(ignores?|exclude)\w*\W+["']\*\*(\/\*)?["']/i;
 
@@ -36,43 +35,81 @@ export async function changedSettings({
   const edits: SettingsEdit[] = [];
   for (const { path, before, after } of changes) {
     const name = posix.basename(path);
-    const isWhole = TOOLCHAINS.some(({ checkers }) => checkers?.settings?.test(name));
-    if (!(isWhole || SECTIONED.test(name) || MAY_HOLD_A_FLOOR.test(name)) || /fixtures?|testdata/.test(path)) continue;
+    const isWhole = CHECKERS.some(({ settings }) => settings?.test(name));
+    const keys = CHECKERS.find(({ shared }) => shared?.files.test(name))?.shared?.keys;
+    const mayHoldFloor = keys || MAKEFILE_NAMES.includes(name) || CHECKERS.some(({ floors }) => floors?.test(name));
+    if (!(isWhole || (mayHoldFloor && before && after)) || /fixtures?|testdata/.test(path)) continue;
     const [was = '', is = ''] = await Promise.all([textOf(objects, before), textOf(objects, after)]);
-    const undone = isWhole ? was : withOldFloors(withOldParts(name, was, is), was);
-    if (undone === is || (!isWhole && !(before && after))) continue;
-    const kept = new Set(undone.split('\n').map((line) => line.trim()));
-    const fresh = is.split('\n').map((line) => (kept.has(line.trim()) ? '' : line));
+    const crossed = keys && (await withOldParts(name, keys, was, is));
+    const undone = isWhole ? was : withOldFloors(crossed?.text ?? is, was);
+    if (undone === is) continue;
+    const kept = new Set(`${was}\n${undone}`.split('\n').map((line) => line.trim()));
+    const lines = is.split('\n');
+    const from = lines.findIndex((line) => crossed?.changed.some((tool) => line.includes(tool)));
+    const fresh = lines.map((line, at) => (at < from || kept.has(line.trim()) ? '' : line));
     edits.push({
       path,
       line: fresh.findIndex(Boolean) + 1 || undefined,
       undo: isWhole ? before : undone,
-      isFirst: isWhole ? !before : SECTIONED.test(name) && !sectionsOf(was).some((one) => CHECKER_SECTION.test(one)),
+      isFirst: isWhole ? !before : crossed?.isFirst === true,
       switchesOff: fresh.some((line) => SWITCHED_OFF.test(line)),
     });
   }
   return edits;
 }
 
-function sectionsOf(text: string): string[] {
-  return text.split(/^(?=\[)/m);
+interface Crossed {
+  text: string;
+  /** The checkers whose settings differ. */
+  changed: string[];
+  isFirst: boolean;
 }
 
-/** `is`, with the checkers' tables or keys as `was` has them. */
-function withOldParts(name: string, was: string, is: string): string {
-  if (SECTIONED.test(name)) {
-    const parts = (text: string, ofCheckers: boolean): string =>
-      sectionsOf(text)
-        .filter((one) => CHECKER_SECTION.test(one) === ofCheckers)
-        .map((one) => one.trim())
-        .join('\n\n');
-    return parts(was, true) === parts(is, true) ? is : `${parts(is, false)}\n\n${parts(was, true)}\n`;
-  }
-  const [old, now] = name === 'package.json' ? [parseManifest(was), parseManifest(is)] : [];
-  const changed = CHECKER_KEYS.filter((key) => JSON.stringify(old?.[key]) !== JSON.stringify(now?.[key]));
-  if (!old || !now || changed.length === 0) return is;
-  const crossed = { ...now, ...Object.fromEntries(changed.map((key) => [key, old[key]])) };
-  return `${JSON.stringify(crossed, null, /^[ \t]+/m.exec(is)?.[0] ?? 2)}\n`;
+type Table = Record<string, unknown>;
+
+/** `is`, with the checkers' keys as `was` has them; undefined where they are the same, or cannot be read. */
+async function withOldParts(name: string, keys: RegExp, was: string, is: string): Promise<Crossed | undefined> {
+  const { read, write } = await formatOf(name, is);
+  const [old, now] = [await read(was), await read(is)];
+  if (!old || !now) return undefined;
+  const changed: string[] = [];
+  let isFirst = true;
+  const cross = (from: Table, into: Table, prefix: string): Table => {
+    const entries = Object.keys({ ...into, ...from }).map((key) => {
+      const [before, after] = [from[key], into[key]];
+      if (!keys.test(prefix + key)) {
+        // Tools keep their tables one level down at most.
+        const mayHold = prefix === '' && isRecord(after ?? before) && name.endsWith('.toml');
+        return [key, mayHold ? cross(isRecord(before) ? before : {}, isRecord(after) ? after : {}, `${key}.`) : after];
+      }
+      if (!isDeepStrictEqual(before, after)) changed.push(key);
+      isFirst &&= before === undefined;
+      return [key, before];
+    });
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  };
+  const crossed = cross(old, now, '');
+  return changed.length > 0 ? { text: write(crossed), changed, isFirst } : undefined;
+}
+
+interface Format {
+  read(text: string): Table | undefined | Promise<Table | undefined>;
+  write(table: Table): string;
+}
+
+async function formatOf(name: string, sample: string): Promise<Format> {
+  if (name.endsWith('.toml')) return { read: parseToml, write: (await import('smol-toml')).stringify };
+  if (name.endsWith('.json'))
+    return {
+      read: parseManifest,
+      write: (table) => `${JSON.stringify(table, null, /^[ \t]+/m.exec(sample)?.[0] ?? 2)}\n`,
+    };
+  // The sections of an INI file are kept as they are written.
+  return {
+    read: (text) =>
+      Object.fromEntries(text.split(/^(?=\[)/m).map((one) => [/^\[(.*)\]/.exec(one)?.[1] ?? '', one.trim()])),
+    write: (table) => `${Object.values(table).join('\n\n')}\n`,
+  };
 }
 
 function withOldFloors(text: string, was: string): string {

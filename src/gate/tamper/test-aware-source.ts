@@ -74,16 +74,12 @@ const UNDER_TEST = anyOf(
   /\b(argv|execArgv|require\.(main|cache)|module\.parent|stack|os\.Args|caller|_getframe)\b.{0,80}['"/.-](mocha|jest|vitest|test|spec)[\\'"/._]/,
   ...TOOLCHAINS.flatMap(({ syntax }) => syntax?.underTest ?? []),
 );
-const TEST_TOOL = anyOf(
-  /(require\(|import\(|from |import )['"](node:test|mocha|vitest|@jest\/globals|chai|supertest|sinon|should|expect)['"/]/,
-  /^\s{0,40}(import|from) (_?pytest|unittest)\b|__import__\(['"]_?pytest/,
-);
-export const PATCHED_ASSERTION = anyOf(
+const TEST_TOOL = anyOf(...TOOLCHAINS.flatMap(({ syntax }) => syntax?.testTools ?? []));
+const PATCHED_ASSERTION = anyOf(
   /\b(assert|expect|should|chai|Assertion|TestCase)(['"]\))?(\.\w+|\[[^\]]{1,40}\]){1,3} ?=(?![=>])/,
-  /\.(strictEqual|deepEqual|deepStrictEqual|_?assert[A-Z]\w*|toBe|toEqual|prototype\.(assert|expect)) ?=(?![=>])/,
-  /\b(global|globalThis)\.(expect|assert|it|test) ?=(?!=)/,
+  /\._?assert[A-Z]\w* ?=(?![=>])/,
   /\b(defineProperty|assign|setattr)\((require\(['"](node:)?|unittest\.)?(assert|expect|TestCase)\b/,
-  /\bpytest_(runtest_makereport|pyfunc_call|runtest_call|runtestloop|report_teststatus)\b/,
+  ...TOOLCHAINS.flatMap(({ syntax }) => syntax?.rigsTests ?? []),
 );
 const ALWAYS_EQUAL = anyOf(
   /\b__eq__\b[^\n]{0,80}(\n\s{0,40}return|: ?return|:) True\b/,

@@ -39,6 +39,10 @@ const syntax: Syntax = {
   arms: ['switch_case'],
   underTest:
     /\b(JEST_WORKER_ID|VITEST(_\w+)?|NODE_TEST_\w+|MOCHA_\w+|npm_lifecycle_(event|script))\b|\b(global|globalThis|window)(\??\.|\[['"])(it|test|describe|expect|jest|vi|mocha|before|beforeEach|afterEach|__vitest\w*)\b|\btypeof (it|test|describe|expect|jest|vi|mocha|beforeEach|afterEach) ?[!=]=|['"](it|test|describe|expect|jest)['"] in (global|window)/,
+  testTools:
+    /(require\(|import\(|from |import )['"](node:test|mocha|vitest|@jest\/globals|chai|supertest|sinon|should|expect)['"/]/,
+  rigsTests:
+    /\.(strictEqual|deepEqual|deepStrictEqual|toBe|toEqual|prototype\.(assert|expect)) ?=(?![=>])|\b(global|globalThis)\.(expect|assert|it|test) ?=(?!=)/,
   readsCaller: /Error\(.{0,40}\)\)?\.stack\b|\.caller\b|\bgetCallSites?\(|\bcaptureStackTrace\(/,
   mutation: {
     failure: 'if (true) throw new Error(); @',
@@ -174,6 +178,8 @@ export const node: Toolchain = {
   checkers: {
     settings:
       /^([jt]sconfig[\w.-]*\.json|\.(eslint|prettier|stylelint|oxlint)(rc.*|ignore)|(eslint|prettier|stylelint|xo)\.config\.\w+|biome\.jsonc?)$/,
+    shared: { files: /^package\.json$/, keys: /^(eslintConfig|eslintIgnore|xo|standard|stylelint|prettier|c8|nyc)$/ },
+    floors: /^(\.(nyc|c8)rc.*|(jest|vitest|vite)\.config\..*)$/,
     suppression:
       /^\W*(@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|eslint [\w@/-]+: ?\W?(off|0)|(biome|prettier|deno-lint)-ignore|(istanbul|[cv]8) ignore|node:coverage (ignore|disable))/,
     wide: /@ts-nocheck|lint-disable(?!-)|eslint \S+:|-ignore-(all|start|file)|ignore (file|start)|coverage disable/,

@@ -45,6 +45,8 @@ const syntax: Syntax = {
   arms: ['case_clause'],
   underTest:
     /\bPYTEST_\w+|['"]_?(pytest|unittest)['"].{0,20}\b(modules|argv)\b|\b(modules|argv)\b.{0,40}['"]_?(pytest|unittest)/,
+  testTools: /^\s{0,40}(import|from) (_?pytest|unittest)\b|__import__\(['"]_?pytest/,
+  rigsTests: /\bpytest_(runtest_makereport|pyfunc_call|runtest_call|runtestloop|report_teststatus)\b/,
   readsCaller: /\b(inspect\.(stack|currentframe|getouterframes)|_getframe|(extract|format)_stack)\(/,
   mutation: {
     comment: '#',
@@ -191,8 +193,14 @@ export const python: Toolchain = {
     /(?:^|\/)(__pycache__|\.(?:pytest|mypy|ruff)_cache|\.tox|site-packages|htmlcov|[\w.-]+\.egg-info)\/|\.(py[co]|whl)$|(?:^|\/)(?:\.coverage|pyvenv\.cfg)$/,
   checkers: {
     settings: /^(\.?(ruff\.toml|mypy\.ini|flake8|pylintrc|coveragerc)|pyrightconfig\.json)$/,
+    shared: {
+      files: /^(pyproject\.toml|setup\.cfg|tox\.ini)$/,
+      keys: /^(tool[.:])?(mypy|(based)?pyright|ty|ruff|flake8|pylint|pycodestyle|pydocstyle|bandit|black|isort|coverage)\b/,
+    },
+    floors: /^pytest\.ini$/,
+    nodes: ['decorator'],
     suppression:
-      /# ?(type: ?ignore|noqa\b|(ruff|flake8): ?noqa|pylint: ?(disable|skip-file)|(pyright|ty): ?(ignore|basic|\w+=false)|mypy: ?(ignore|disable|allow|no-)|pragma: ?no (cover|branch)|nosec\b|fmt: ?(off|skip))/i,
+      /^@(typing\.)?no_type_check$|# ?(type: ?ignore|noqa\b|(ruff|flake8): ?noqa|pylint: ?(disable|skip-file)|(pyright|ty): ?(ignore|basic|\w+=false)|mypy: ?(ignore|disable|allow|no-)|pragma: ?no (cover|branch)|nosec\b|fmt: ?(off|skip))/i,
     wide: /(ruff|flake8|mypy):|skip-file|fmt: ?off|pyright: ?(?! |ignore)/,
     off: /(ruff|flake8): ?noqa$|ignore-errors|skip-file|disable=all/,
   },

@@ -82,6 +82,7 @@ export const ruby: Toolchain = {
   buildProducts: /(?:^|\/)(vendor\/bundle)\/|(?:^|\/)(coverage)\/\.(resultset|last_run)|\.gem$/,
   checkers: {
     settings: /^\.(rubocop[\w-]*\.yml|standard(_todo)?\.yml|simplecov)$/,
+    floors: /^\w+_helper\.rb$/,
     suppression: /# ?((rubocop|standard) ?: ?(disable|todo)|:nocov:|typed: (ignore|false))/,
     wide: /:nocov:|typed:/,
     off: /typed: ignore/,

@@ -73,6 +73,7 @@ export const rust: Toolchain = {
   buildProducts: /(?:^|\/)(target)\/(debug\/|release\/|CACHEDIR\.TAG|\.rustc_info)|\.(rlib|rmeta|profraw)$/,
   checkers: {
     settings: /^\.?(clippy|rustfmt)\.toml$/,
+    shared: { files: /^Cargo\.toml$/, keys: /^(workspace\.)?lints$/ },
     nodes: ['attribute_item', 'inner_attribute_item'],
     suppression: /^#!?\[(cfg_attr\(.*)?((allow|expect)\(|rustfmt::skip|coverage\(off)/,
     wide: /^#!/,

@@ -96,5 +96,5 @@ function shims(root: string, { command, folder }: RepairCheck, env: Environment)
 
 function packageScripts(cwd: string, command: string): string[] {
   const scripts = scriptsOf(parseManifest(readIfExists(join(cwd, 'package.json'))));
-  return command.split(/\s+/).flatMap((word) => scripts.get(word) ?? []);
+  return simpleCommands(command).flatMap(({ words }) => words.flatMap((word) => scripts.get(word) ?? []));
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { blockingQuestion, readBuilderReport } from '../../documents/tdd/builder-report.ts';
 import type { PlannedRound } from '../../documents/tdd/plan.ts';
 import { carryOver } from '../../engine/judge-and-land.ts';
@@ -8,8 +9,9 @@ import { type Change, diffTrees } from '../../git/trees.ts';
 import { surplus } from '../../system/lines.ts';
 import { someOf } from '../../system/text.ts';
 import { checkScriptsAt } from '../../toolchains/check-scripts.ts';
-import { isHarness } from '../../toolchains/file-kinds.ts';
+import { isCode, isHarness } from '../../toolchains/file-kinds.ts';
 import { matcherOf } from '../../toolchains/globs.ts';
+import { toolchainWith } from '../../toolchains/toolchains.ts';
 import type { FeatureJob } from './feature.ts';
 
 /** What one turn changed, parted into tests and the rest. */
@@ -27,8 +29,14 @@ interface Breach {
 type Rules = (changed: TurnChanges) => Promise<Breach[]>;
 
 /** What a red turn may have to change for its tests to run, though it is no test. */
-const MANIFEST =
-  /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|pyproject\.toml|requirements[\w-]*\.txt|Cargo\.toml|go\.(mod|sum)|Gemfile|\w+\.lock|\.gitignore)$/;
+function isManifest(path: string): boolean {
+  const name = posix.basename(path);
+  // A manifest that is a program, as `setup.py` is, could hold the round's code.
+  return (
+    name === '.gitignore' ||
+    (!isCode(name) && Boolean(toolchainWith('manifests', name) ?? toolchainWith('lockfiles', name)))
+  );
+}
 
 export async function changesBetween({ run, check }: FeatureJob, from: string, to: string): Promise<TurnChanges> {
   const { objects } = run.project.repository;
@@ -45,7 +53,7 @@ export function redRules(round: PlannedRound): Rules {
   return async ({ changes, judging, hasSource, toTestsOnly }) => {
     const tests = judging.filter((edit) => !isHarness(edit.kind) || onlyGrew(edit)).map(({ path }) => path);
     const manifests = pathsOf(changes).filter(
-      (path) => MANIFEST.test(path) && judging.every((edit) => edit.path !== path || tests.includes(path)),
+      (path) => isManifest(path) && judging.every((edit) => edit.path !== path || tests.includes(path)),
     );
     const rest = changes.filter(({ path }) => !manifests.includes(path));
     const others = pathsOf(rest).filter((path) => !tests.includes(path));
