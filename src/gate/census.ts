@@ -6,6 +6,10 @@ import { runnerStartedBy, simpleCommands } from '../toolchains/shell.ts';
 import { splitFolder } from '../toolchains/shell-words.ts';
 import { TOOLCHAINS } from '../toolchains/toolchains.ts';
 
+export const NAMING_VARIABLES = Object.fromEntries(
+  TOOLCHAINS.flatMap(({ namingVariables = {} }) => Object.entries(namingVariables)),
+);
+
 /** How to run one command so that its runner names its tests. */
 export interface Census {
   line: string;

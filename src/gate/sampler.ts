@@ -11,7 +11,7 @@ import { checkScriptsAt } from '../toolchains/check-scripts.ts';
 import { runOnce } from '../toolchains/run-once.ts';
 import { runInstall } from '../workspace/dependencies/run-install.ts';
 import type { Checkout, InstallFailure, Workspace, Workspaces } from '../workspace/workspace.ts';
-import { openCensus } from './census.ts';
+import { NAMING_VARIABLES, openCensus } from './census.ts';
 import { CheckLog } from './check-log.ts';
 import { CheckOutput } from './check-output.ts';
 import { lostPort, takeAlone } from './lost-port.ts';
@@ -166,7 +166,13 @@ export class Sampler {
     const exit = await runProcess({
       ...workspace.confine(shell(line), { role: 'check' }),
       cwd: workspace.cwd,
-      env: { ...workspace.env, ...env, ROUNDFIX_BASE: take.base, ...(habit === 'watches' && { CI: 'true' }) },
+      env: {
+        ...NAMING_VARIABLES,
+        ...workspace.env,
+        ...env,
+        ROUNDFIX_BASE: take.base,
+        ...(habit === 'watches' && { CI: 'true' }),
+      },
       timeoutMs: Math.min(config.verification.timeout, take.timeoutMs ?? Infinity),
       signal: AbortSignal.any([signal, watching.signal]),
       onOutput(chunk) {

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { groupByPrefix, leftPackagesUnrun, prefixOf } from '../toolchains/runners/prefixes.ts';
+import { groupByPrefix, hidPackages, leftPackagesUnrun, prefixOf } from '../toolchains/runners/prefixes.ts';
 import { sumOf, type TestReport } from '../toolchains/runners/test-report.ts';
 import { TOOLCHAINS } from '../toolchains/toolchains.ts';
 import { readLog } from './check-log.ts';
@@ -16,7 +16,13 @@ export function readTestReport(output: string): TestReport | undefined {
   const text = stripVTControlCharacters(output);
   const lines = text.split(/\r?\n/).map((line) => line.slice(0, 1000));
   const testReport = sumOf(reportsIn(lines, MOST_PREFIXES));
-  return testReport && leftPackagesUnrun(text) ? { ...testReport, cutShort: true } : testReport;
+  return (
+    testReport && {
+      ...testReport,
+      ...(leftPackagesUnrun(text) && { cutShort: true }),
+      ...(hidPackages(text) && { counted: false }),
+    }
+  );
 }
 
 /** Much looks like a prefix, as `Tests:` does. It is one where the lines behind it are a runner's. */

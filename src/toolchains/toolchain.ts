@@ -48,6 +48,8 @@ export interface Toolchain {
 
   programs?: Programs;
   runners?: readonly Runner[];
+  /** Given to every check unless they are set, for tools that would hide what their runners print. */
+  namingVariables?: Readonly<Record<string, string>>;
 }
 
 /** How its linters, type checkers and coverage tools are told to look away. */

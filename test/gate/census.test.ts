@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { readTestReport } from '../../src/gate/test-report.ts';
+import { readJunitXml } from '../../src/toolchains/runners/junit-xml.ts';
 
 // One suite for every runner: `adds` and `stands alone` pass, `divides` is skipped, and `subtracts` fails when red.
 const output = (name) => readFileSync(new URL(`captured/${name}.txt`, import.meta.url), 'utf8');
@@ -84,5 +85,43 @@ describe('the census of captured output', () => {
 
   it('is unknown for any other output', () => {
     expect(readTestReport('ok\nAll 3 tests passed\nbuilt 2 targets in 0.5s\n')).toBeUndefined();
+  });
+});
+
+describe('the census by name', () => {
+  const xml = (name) => readJunitXml(readFileSync(new URL(`captured/${name}.xml`, import.meta.url), 'utf8'));
+  const plain = (titles) => titles.map((title) => title.toLowerCase().replace(/^test|[ _]/g, '')).sort();
+  const printing = ['unittest', 'xdist', 'rspec', 'minitest', 'phpunit', 'ctest', 'bun', 'nextest'];
+
+  it.each([
+    ...[...printing, 'pnpm', 'turbo', 'nx'].map((runner) => [runner, 'output', testReport]),
+    ...['surefire', 'gradle', 'phpunit', 'pytest'].map((runner) => [runner, 'XML', xml]),
+  ])('is read for %s from its %s', (runner, _, read) => {
+    const [green, red] = [read(`${runner}-green`), read(`${runner}-red`)];
+    expect([counts(green), counts(red)]).toEqual([
+      [3, 0, 1],
+      [2, 1, 1],
+    ]);
+    expect([plain(red.names.passed), plain(red.names.failed)]).toEqual([['adds', 'standsalone'], ['subtracts']]);
+    expect(green.names.passed.toSorted()).toEqual([...red.names.passed, ...red.names.failed].sort());
+  });
+
+  it.each(['surefire', 'gradle'])('names a failure in the output of %s as its XML does', (runner) => {
+    expect(testReport(`${runner}-red`).names.failed).toEqual(xml(`${runner}-red`).names.failed);
+  });
+
+  it('claims no count where Nx hides the packages that passed', () => {
+    expect(testReport('nx-hidden-red')).toMatchObject({ counted: false, names: { failed: ['subtracts'] } });
+  });
+
+  // Written to VSTest's format, not captured.
+  it('is read for dotnet', () => {
+    const lines = [
+      '  Passed Calc.Tests.Adds [2 ms]',
+      '  Failed Calc.Tests.Subtracts(a: 1.5) [< 1 ms]',
+      'Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 9 ms - Calc.Tests.dll (net8.0)',
+    ];
+    const names = { passed: ['Adds'], failed: ['Subtracts(a: 1.5)'] };
+    expect(readTestReport(lines.join('\r\n'))).toMatchObject({ passed: 1, failed: 1, names });
   });
 });

@@ -219,6 +219,7 @@ export const node: Toolchain = {
     installers: /(npm|pnpm|yarn) (install|i|add|remove|update)/,
     wholeSuite: /(npm|pnpm|yarn|bun)( run)? test$/,
   },
+  namingVariables: { NX_DEFAULT_OUTPUT_STYLE: 'static' },
   runners: [
     { program: /(node|tsx)( -\S+)* --test/, read: readNodeSpec },
     { program: /tap|tape|ava|jasmine|(npm|pnpm|yarn|deno) test/, read: readTap },

@@ -12,7 +12,8 @@ export const readPhpunit: TestReportReader = (output) => {
     .filter((section) => /^(error|failure)s?:/.test(section))
     .flatMap((section) => captures(section, /^\d+\) [\w\\]+::(\w+(?: with data set (?:#\d+|".*?"))?)/gm));
   // Only --testdox lists what passed, and it words every title as a sentence.
-  const listed = (marks: string): string[] => captures(output, new RegExp(`^ [${marks}] (.*)$`, 'gm'));
+  const list = output.replace(/^Summary of non-successful tests:[\s\S]*?^Tests: /gm, '');
+  const listed = (marks: string): string[] => captures(list, new RegExp(`^ [${marks}] (.*)$`, 'gm'));
   const names = { passed: listed('✔☢⚠'), failed: listed('✘'), skipped: listed('↩∅') };
   if (names.failed.length === 0) names.failed = failures;
   return { ...emptyTestReport(), passed: totalOf(summaries, 'Tests') - failed - skipped, failed, skipped, names };

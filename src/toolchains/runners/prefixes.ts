@@ -33,3 +33,8 @@ export function leftPackagesUnrun(output: string): boolean {
   const failed = /^Failed: +(\S+#.*)$/m.exec(output)?.[1]?.split(', ');
   return failed !== undefined && Number(done) + failed.length < Number(total);
 }
+
+/** Whether Nx kept to itself what the packages that passed printed. */
+export function hidPackages(output: string): boolean {
+  return /^Output of \d+ successful tasks? (was|were) not shown/m.test(output);
+}
