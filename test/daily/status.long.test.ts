@@ -98,3 +98,17 @@ test("a review's open findings wait until their branch is merged", async () => {
   project.sh('git switch -q main; git merge -q topic');
   expect(await status(project)).toEqual([]);
 });
+
+test('in a long history an old job still waits and can be answered, and one that was merged is read no more', async () => {
+  const project = dailyProject('date +%N > new.txt');
+  const merged = await json(project, 'do', 'Merged');
+  project.git('merge', '-q', merged.branch);
+  const waiting = await json(project, 'do', 'Waiting');
+  await project.roundfix('verify', '--diff', 'HEAD^');
+  project.sh('cd .roundfix/runs; last=$(ls | tail -1); for n in $(seq 100 220); do cp -r $last ${last%???}$n; done');
+  expect(await status(project)).toMatchObject([{ id: waiting.id }]);
+  expect(project.read('.roundfix/status-cache.json')).not.toContain(merged.branch);
+
+  expect(await json(project, 'answer', waiting.id, 'Once more')).toMatchObject({ code: 0, branch: waiting.branch });
+  expect(await status(project)).toMatchObject([{ id: waiting.id, state: 'ready' }]);
+});

@@ -1,14 +1,9 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../package.json';
-import { listRunIds, runFiles } from '../../journal/run-folder.ts';
-import { toRoundfixError } from '../../system/errors.ts';
 import { readIfExists, writeAtomic } from '../../system/files.ts';
-import type { Invocation } from '../../system/invocation.ts';
-import type { Digest } from './digest.ts';
 
 /** Raise the number when a Digest changes its shape. */
-const FORMAT = `${version}/2`;
+const FORMAT = `${version}/3`;
 
 /** Answers that cannot change, each under a key that names all that it depends on. It can be deleted at any time. */
 export class StatusCache {
@@ -34,6 +29,10 @@ export class StatusCache {
     return value;
   }
 
+  drop(key: string): void {
+    delete this.used[key];
+  }
+
   save(): void {
     try {
       if (this.hasNews) writeAtomic(this.file, JSON.stringify({ format: FORMAT, entries: this.used }));
@@ -50,21 +49,4 @@ function readEntries(file: string): Record<string, unknown> {
   } catch {
     return {};
   }
-}
-
-/** Every Run, oldest first. A journal only grows, so one that has ended is read again only when its size changes. */
-export async function readDigests(stateDir: string, cache: StatusCache, { env, note }: Invocation): Promise<Digest[]> {
-  const digests: Digest[] = [];
-  for (const id of listRunIds(stateDir)) {
-    try {
-      const key = `${id} ${statSync(runFiles(stateDir, id).journal, { throwIfNoEntry: false })?.size}`;
-      const known = cache.get<Digest>(key);
-      const read = known ? undefined : (await import('./digest.ts')).digestRun(stateDir, id, env);
-      const digest = known ?? (read?.isFinal ? cache.set(key, read) : read);
-      if (digest) digests.push(digest);
-    } catch (thrown) {
-      note(`warning: ${id} is left out: ${toRoundfixError(thrown).located}`);
-    }
-  }
-  return digests;
 }

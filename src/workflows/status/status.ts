@@ -2,8 +2,9 @@ import type { Project } from '../../engine/project.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { oneLine, someOf } from '../../system/text.ts';
-import { readDigests, StatusCache } from './cache.ts';
+import { StatusCache } from './cache.ts';
 import { recordDismissal, withoutDismissed } from './dismissed.ts';
+import { closeOldRuns, readDigests } from './history.ts';
 import { STATES, type StatusItem } from './item.ts';
 import { itemsOf } from './items.ts';
 import { stillWaiting } from './merged.ts';
@@ -15,9 +16,11 @@ export async function readStatus(project: Project, invocation: Invocation): Prom
   const cache = new StatusCache(stateDir);
   const digests = await readDigests(stateDir, cache, invocation);
   const ofRuns = withDeliveries(stateDir, digests, itemsOf(digests));
-  const all = [...ofRuns, ...(await patchItems(project, digests, ofRuns, invocation))];
-  const waiting = await stillWaiting(repository, withoutDismissed(stateDir, all), cache);
+  const patches = await patchItems(project, digests, ofRuns, invocation);
+  const waiting = await stillWaiting(repository, withoutDismissed(stateDir, [...ofRuns, ...patches]), cache);
   const items = await Promise.all(waiting.map((item) => withFailingTests(item, cache)));
+  // A patch that was dismissed is still known by its Runs.
+  closeOldRuns(cache, digests, [...items, ...patches]);
   cache.save();
   const age = ({ updated = '' }: StatusItem): number => -Date.parse(updated) || 0;
   return items.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state) || age(a) - age(b));
