@@ -1,10 +1,12 @@
 // What kind of trouble an error is. Its HTTP status decides first, and its wording second.
+import { resetTime } from './reset-time.ts';
 import type { FaultKind } from './session.ts';
 
 const anyOf = (...phrases: string[]): RegExp => new RegExp(`\\b(?:${phrases.join('|')})\\b`, 'i');
 
+const RUN_OUT = '(?:has been |was |is )?(?:reached|exceeded|exhausted|hit|used up)';
 const SPENT_BALANCE = [
-  'insufficient[_ ](?:quota|credits?|balance|funds)',
+  'insufficient (?:quota|credits?|balance|funds)',
   'exceeded your current quota',
   'check your plan and billing',
   'credit balance is too low',
@@ -16,9 +18,10 @@ const SPENT_BALANCE = [
 const BALANCE = anyOf(...SPENT_BALANCE);
 const QUOTA = anyOf(
   ...SPENT_BALANCE,
-  '(?:usage|session|daily|weekly|\\w+-hour) limit (?:has been |was |is )?(?:reached|exceeded)',
-  '(?:hit|reached|exceeded) your (?!rate )(?:[\\w-]+ ){0,3}limit',
-  'quota (?:has been |was |is )?(?:exceeded|exhausted|reached)',
+  `(?:(?:usage|session|daily|weekly|\\w+-hour) limits?|quota|allowance) ${RUN_OUT}`,
+  '(?:hit|reached|exceeded|used up) your (?!rate )(?:[\\w-]+ ){0,3}(?:limits?|quota|allowance)',
+  'your (?:limit|quota) will reset',
+  '(?:no|out of) quota',
   'exhausted your (?:daily quota|capacity)',
   'out of (?:extra )?usage',
 );
@@ -30,17 +33,19 @@ const PHRASES: readonly [FaultKind, RegExp][] = [
     'context',
     anyOf(
       '(?:prompt|input|conversation) (?:is )?too long',
-      'context[ _](?:window|length|limit)[ _](?:is |was |has been )?(?:exceeded|full|reached)',
+      `context (?:window|length|limit|size) (?:${RUN_OUT}|(?:is )?full)`,
       'maximum context length',
-      "(?:exceed(?:s|ed)?|ran out of room in|reached) (?:the |its )?(?:model's )?context (?:window|length|limit)",
-      'input token count.{0,40} exceeds',
+      "(?:exceed(?:s|ed)?|ran out of room in|reached) (?:the |its )?(?:model's |available )?context (?:window|length|limit|size)",
+      '(?:input|prompt) token count.{0,40} exceeds',
     ),
   ],
   ['quota', QUOTA],
   [
     'rate-limit',
     anyOf(
-      'rate[ _-]limit[ _](?:exceeded|reached|error)',
+      `rate[ -]limit (?:${RUN_OUT}|error)`,
+      `resource ${RUN_OUT}`,
+      'throttling (?:exception|error)',
       '(?:hit|reached|exceeded) (?:a|the|your) rate limit',
       'rate[ -]limited',
       'too many requests',
@@ -52,9 +57,9 @@ const PHRASES: readonly [FaultKind, RegExp][] = [
       'not (?:logged|signed) in',
       'please (?:log|sign) ?in',
       'run /login',
-      '(?:invalid|incorrect|missing)[ _](?:x-)?api[ _-]key',
+      '(?:invalid|incorrect|missing) (?:x-)?api[ -]key',
       'api key (?:is )?(?:not valid|invalid|missing)',
-      'authentication[ _](?:required|failed|error)',
+      'authentication (?:required|failed|error)',
       '401 unauthorized',
       '(?:oauth|access|refresh) token (?:has |was )?(?:expired|been revoked|could not be refreshed)',
     ),
@@ -62,22 +67,23 @@ const PHRASES: readonly [FaultKind, RegExp][] = [
   [
     'service',
     anyOf(
-      'overloaded(?:_error)?',
+      'overloaded',
       'at capacity',
       'high demand',
       'server error',
       'service (?:is )?(?:temporarily )?unavailable',
       'bad gateway',
       'gateway time-?out',
-      'stream disconnected',
-      'connection (?:error|refused|reset|failed)',
-      '(?:unable to|cannot|could not) (?:connect|resolve host)',
+      '(?:connection|stream|socket|upstream connect) (?:was )?(?:error|refused|reset|failed|closed|lost|disconnected)',
+      '(?:request|connection|connect|read|stream|idle|handshake|api|i/o) time(?:d out|-?out)',
+      "(?:unable to|failed to|cannot|could not|couldn't) (?:connect|resolve host)",
+      'failure in name resolution',
+      'API error: terminated',
       'network (?:error|is unreachable)',
       'error sending request',
       'socket hang up',
       'fetch failed',
-      'request timed out',
-      'E(?:CONNREFUSED|CONNRESET|NOTFOUND|TIMEDOUT|AI_AGAIN|NETUNREACH|HOSTUNREACH)',
+      'E(?:CONNREFUSED|CONNRESET|NOTFOUND|TIMEDOUT|AI AGAIN|NETUNREACH|HOSTUNREACH)',
     ),
   ],
 ];
@@ -92,6 +98,9 @@ const CLIENT_PHRASES: readonly [FaultKind, RegExp][] = [
 ];
 
 const STATED_STATUS = /\b(?:status(?:[ _]?code)?|error|code|HTTP(?:\/[\d.]+)?)\b[\s:="(]{1,4}([45]\d\d)\b/i;
+const LEADING_STATUS = /^([45]\d\d) (?:\{|[A-Z]{4})/;
+/** What follows an uncaught error: its stack, its fields, and the runtime's signature. */
+const BELOW_AN_ERROR = /^\s+at\s|^\s+(?:"[\w-]+"|'[\w-]+'|\w+): |^\s*[\]}],?$|^Node\.js v\d/;
 const TEST_OUTPUT = /^\s*(?:FAIL|not ok\b|ok\b|[✓✔✗✘✖×●]|at\s|E\s{2})|\bassert|\bexpect|\.(?:test|spec)\.|\btest_/i;
 
 /** What a client said about its error, beside the message. */
@@ -109,22 +118,36 @@ export function kindOfError(text: string, clues: Clues): FaultKind | undefined {
 
 /** Reads only a process's last words, and no line from a test runner: the project's own tests may speak of logins. */
 export function faultInStderr(lines: readonly string[]): { kind: FaultKind; line: string } | undefined {
-  for (const line of lines.slice(-3).reverse()) {
+  const statements: string[] = [];
+  for (const line of lines) {
+    if (!BELOW_AN_ERROR.test(line)) statements.push(line);
+    else if (!TEST_OUTPUT.test(line)) statements.push(`${statements.pop() ?? ''} ${line.trim()}`.trim());
+  }
+  for (const line of statements.slice(-3).reverse()) {
     const kind = TEST_OUTPUT.test(line) ? undefined : kindOf(line, statusIn(line));
     if (kind) return { kind, line };
   }
   return undefined;
 }
 
+/** A wrapped `claude -p` prints its error where its answer would be. Only what no answer would end in is read as one. */
+export function faultInStdout(line: string): { kind: FaultKind; line: string } | undefined {
+  const kind = kindOf(line, statusIn(line));
+  const isOwnError = line.startsWith('API Error: ') || (kind === 'quota' && resetTime(line, Date.now()) !== undefined);
+  return kind && isOwnError ? { kind, line } : undefined;
+}
+
 /** Whether a quota is money that has run out, which no wait of a few hours brings back. */
 export function isSpentBalance(text: string, { status = statusIn(text) }: Clues): boolean {
-  return status === 402 || BALANCE.test(text);
+  return status === 402 || BALANCE.test(inWords(text));
 }
 
 function kindOf(text: string, status: number | undefined, named?: FaultKind): FaultKind | undefined {
-  const kind = kindOfStatus(status ?? 0) ?? named ?? matching(PHRASES, text);
-  // A spent quota has no status of its own: vendors send it as a 429 or a 403.
-  return (kind === 'rate-limit' || status === 403) && QUOTA.test(text) ? 'quota' : kind;
+  const worded = matching(PHRASES, text);
+  const kind = kindOfStatus(status ?? 0) ?? named ?? worded;
+  // A spent quota has no status of its own: vendors send it as a 429 or a 403, and some send a rate limit as a 403 too.
+  if ((kind === 'rate-limit' || status === 403) && QUOTA.test(inWords(text))) return 'quota';
+  return status === 403 && worded === 'rate-limit' ? worded : kind;
 }
 
 function kindOfStatus(status: number): FaultKind | undefined {
@@ -136,9 +159,17 @@ function kindOfStatus(status: number): FaultKind | undefined {
 }
 
 function statusIn(text: string): number | undefined {
-  return Number(STATED_STATUS.exec(text)?.[1]) || undefined;
+  return Number((STATED_STATUS.exec(text) ?? LEADING_STATUS.exec(text))?.[1]) || undefined;
 }
 
 function matching(table: typeof PHRASES, text: string): FaultKind | undefined {
-  return table.find(([, phrase]) => phrase.test(text))?.[0];
+  const words = inWords(text);
+  return table.find(([, phrase]) => phrase.test(words))?.[0];
+}
+
+/** Libraries name their errors `RateLimitError` or `RESOURCE_EXHAUSTED`, which say the same as the words do. */
+function inWords(text: string): string {
+  return text
+    .replaceAll('_', ' ')
+    .replace(/\b[A-Z]\w{0,60}(?:Error|Exception)\b/g, (name) => name.replace(/\B(?=[A-Z][a-z])/g, ' '));
 }

@@ -1,7 +1,7 @@
 import { toRoundfixError } from '../system/errors.ts';
 import { type Environment, startProcess } from '../system/process.ts';
 import { stripControls } from '../system/text.ts';
-import { faultInStderr } from './fault-kinds.ts';
+import { faultInStderr, faultInStdout } from './fault-kinds.ts';
 import { faultEnding } from './faults.ts';
 import type { TurnEnding } from './session.ts';
 import { processFor, type Setting } from './setting.ts';
@@ -15,10 +15,10 @@ export interface Shot {
   onStdout(text: string): void;
 }
 
-/** Runs an agent that lives for one turn, and says how it ended, going by its exit code and stderr alone. */
+/** Runs an agent that lives for one turn, and says how it ended, going by its exit code and last words alone. */
 export async function runOnce(setting: Setting, clock: TurnClock, shot: Shot): Promise<TurnEnding> {
-  const stderr = new Tail(STDERR_LIMIT);
-  const readers = { stdout: shot.onStdout, stderr: (text: string) => stderr.add(text) };
+  const { agent } = setting.selection;
+  const tails = { stdout: new Tail(STDERR_LIMIT), stderr: new Tail(STDERR_LIMIT) };
   try {
     const child = startProcess({ ...processFor(setting, shot.env, shot.args), signal: clock.signal });
     for (const stream of ['stdout', 'stderr'] as const) {
@@ -26,7 +26,8 @@ export async function runOnce(setting: Setting, clock: TurnClock, shot: Shot): P
         try {
           clock.heard();
           setting.onPayload(stream, text);
-          readers[stream](text);
+          tails[stream].add(text);
+          if (stream === 'stdout') shot.onStdout(text);
         } catch (error) {
           clock.fail(error);
         }
@@ -35,19 +36,23 @@ export async function runOnce(setting: Setting, clock: TurnClock, shot: Shot): P
     child.stdin.end(shot.input);
     const { code } = await child.exited;
     if (clock.ending) return clock.ending;
-    return code === 0 ? { kind: 'finished' } : exitEnding(setting.selection.agent, code, stderr.text);
+    if (code === 0) return { kind: 'finished' };
+    const ending = exitEnding(agent, code, tails.stderr.text);
+    const [last = ''] = lastLines(stripControls(tails.stdout.text), 1);
+    const fault = ending.kind === 'failed' && !last.startsWith('{') && faultInStdout(last);
+    return fault ? faultEnding(agent, fault.kind, fault.line) : ending;
   } catch (error) {
-    return faultEnding(setting.selection.agent, 'spawn', toRoundfixError(error).message);
+    return faultEnding(agent, 'spawn', toRoundfixError(error).message);
   }
 }
 
 /** What it means that an agent's process ended with `code` before its work was done. */
 export function exitEnding(agent: string, code: number, stderr: string, isCrash = isSignalled(code)): TurnEnding {
-  const lines = lastLines(stripControls(stderr), 20);
+  const lines = lastLines(stripControls(stderr), 100);
   if (code === 126 || code === 127) return faultEnding(agent, 'spawn', lines.at(-1) ?? `exit code ${code}`);
   const fault = faultInStderr(lines);
   if (fault) return faultEnding(agent, fault.kind, fault.line);
-  const said = lines.join('\n').slice(-2000);
+  const said = lines.slice(-20).join('\n').slice(-2000);
   const message = `${agent} exited with code ${code}${said && `: ${said}`}`;
   return { kind: 'failed', message, ...(isCrash && { cause: 'crash' }) };
 }

@@ -3,10 +3,12 @@ const DAY = 24 * 60 * MINUTE;
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: MINUTE, h: 60 * MINUTE, d: DAY };
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 
-const CUE = /\b(?:resets?|try again|retry(?:-after)?|available again)\b:?(?: (?:in|after|at|on)\b)? ?/gi;
+const CUE =
+  /\b(?:resets?|renews?|try again|retry(?:-after)?|available again|regain access|please wait)\b:?(?: (?:in|after|at|on)\b)? ?/gi;
 const AMOUNT =
   /^(\d+(?:\.\d+)?) ?(ms|milliseconds?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)(?![a-z])(?:,? (?:and )?)?/i;
 const STAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?/;
+const DAY_AND_CLOCK = /^(\d{4}-\d\d-\d\d) (?:at )?(\d\d:\d\d(?::\d\d)?) UTC\b/;
 const DATE = /^([a-z]{3})[a-z]* (\d\d?)(?:st|nd|rd|th)?,? (?:(\d{4}),? )?(?:at )?/i;
 const CLOCK = /^(\d\d?)(?::(\d\d))? ?([ap]m)?(?: ?\(([\w/+-]+)\)| (UTC))?/i;
 
@@ -16,7 +18,7 @@ export function resetTime(message: string, now: number): number | undefined {
   const epoch = /limit reached\|(\d{10})\b/i.exec(text)?.[1];
   if (epoch) return Number(epoch) * 1000;
   for (const cue of text.matchAll(CUE)) {
-    const rest = text.slice(cue.index + cue[0].length);
+    const rest = text.slice(cue.index + cue[0].length).replace(DAY_AND_CLOCK, '$1T$2Z');
     const seconds = /^retry-after/i.test(cue[0]) ? /^\d+\b/.exec(rest)?.[0] : undefined;
     const wait = duration(rest) || Number(seconds) * 1000;
     const time = wait ? now + Math.ceil(wait) : Date.parse(STAMP.exec(rest)?.[0] ?? '') || clockTime(rest, now);

@@ -142,7 +142,7 @@ describe('an ACP session', () => {
     const { ending } = await play(
       () => process.stderr.write('out of cheese', () => process.exit(3)) && new Promise(() => {}),
     );
-    expect(ending).toEqual({ kind: 'failed', message: 'claude exited with code 3: out of cheese' });
+    expect(ending).toEqual({ kind: 'failed', message: 'claude exited with code 3: out of cheese', cause: 'crash' });
     expect((await play(({ say }) => say('back'))).answer).toBe('back');
   });
 
@@ -176,6 +176,11 @@ describe('an ACP session', () => {
     stop.abort(new Error('enough'));
     await expect(turn).rejects.toThrow('enough');
     expect(isRunning(pid)).toBe(false);
+  });
+
+  test('that dies as it starts is started once more', async () => {
+    const { play } = await acp({ command: 'if mkdir "$SCRATCH/once"; then exit 1; fi; exec claude-agent-acp' });
+    expect(await play(({ say }) => say('hi'))).toMatchObject({ ending: { kind: 'finished' }, answer: 'hi' });
   });
 
   test.each([

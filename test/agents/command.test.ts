@@ -29,6 +29,11 @@ describe('a command agent', () => {
     ['echo "Error: 429 Too Many Requests" >&2; exit 1', 'rate-limit'],
     ['echo "You have hit your usage limit" >&2; exit 1', 'quota'],
     ['echo "write: No space left on device" >&2; exit 1', 'disk'],
+    [`node -e "throw Object.assign(new Error('no'), { status: 529 })"`, 'service'],
+    [`printf 'Error: 429 {\\n "error": {\\n  "type": "x"\\n }\\n}' >&2; exit 1`, 'rate-limit'],
+    ['echo "API Error: 529 busy"; exit 1', 'service'],
+    ['echo "You have hit your limit · resets 3pm"; exit 1', 'quota'],
+    ['echo "The endpoint answers with status 503"; exit 1', 'failed'],
     ['echo "rate limit exceeded"; exit 1', 'failed'],
     ['echo "not ok 3 - says: not logged in" >&2; exit 1', 'failed'],
     ['echo "could not edit quota.js, line 429" >&2; exit 1', 'failed'],
@@ -103,6 +108,6 @@ describe('a plain claude', () => {
 
   test('has not finished if it exits 0 with no result', async () => {
     const { ask } = await claudeThat(printing(INIT));
-    expect((await ask('go')).ending).toEqual({ kind: 'failed', message: 'claude ended in mid-turn' });
+    expect((await ask('go')).ending).toEqual({ kind: 'failed', message: 'claude ended in mid-turn', cause: 'crash' });
   });
 });

@@ -19,6 +19,8 @@ describe('when a limit lifts', () => {
     ['resets 12:30am (UTC)', '2026-03-11T00:30:00.000Z'],
     ['resets Jan 2, 9am (Asia/Tokyo)', '2027-01-02T00:00:00.000Z'],
     ['try again at Mar 12th, 2026 3:45 PM UTC', '2026-03-12T15:45:00.000Z'],
+    ['You will regain access on 2026-03-10 at 14:00 UTC.', '2026-03-10T14:00:00.000Z'],
+    ['Please wait 2 hours', '2026-03-10T14:00:00.000Z'],
     ['try again later', undefined],
     ['retry 3 of 5', undefined],
     ['resets 3pm (Middle/Earth)', undefined],
@@ -50,6 +52,14 @@ describe('when a limit lifts', () => {
 
 test.each([
   ['You exceeded your current quota', 429, 'quota'],
+  ['litellm.RateLimitError: later', undefined, 'rate-limit'],
+  ['RESOURCE_EXHAUSTED', undefined, 'rate-limit'],
+  ['ContextWindowExceededError', undefined, 'context'],
+  ['getaddrinfo EAI_AGAIN', undefined, 'service'],
+  ['Connection closed mid-response', undefined, 'service'],
+  ['Daily quota used up', undefined, 'quota'],
+  ['Too many requests', 403, 'rate-limit'],
+  ['Forbidden', 403, 'login'],
   ['Slow down', 429, 'rate-limit'],
   ['unexpected status 401', undefined, 'login'],
   ['API Error: 529 busy', undefined, 'service'],

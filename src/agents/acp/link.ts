@@ -4,7 +4,7 @@ import type { Environment } from '../../system/process.ts';
 import { formatDuration } from '../../system/time.ts';
 import { BUILT_IN_AGENTS } from '../catalog.ts';
 import { faultEnding } from '../faults.ts';
-import type { FaultEnding } from '../session.ts';
+import type { FaultEnding, TurnEnding } from '../session.ts';
 import type { Setting } from '../setting.ts';
 import { Connection, type Listener } from './connection.ts';
 import { failureEnding } from './failure.ts';
@@ -30,6 +30,16 @@ const HANDSHAKE_MS = { least: 15_000, most: 180_000 };
 
 /** Starts the agent and readies a session. No work has been asked for yet, so whatever goes wrong is a fault. */
 export async function startLink(setting: Setting, options: LinkOptions): Promise<Link | FaultEnding> {
+  const first = await tryLink(setting, options);
+  if (!('kind' in first) || first.kind === 'fault') return first;
+  // It may have lost a race for its own state folder, or choked on the conversation that it was to continue.
+  const second = await tryLink(setting, { ...options, earlier: undefined });
+  if (!('kind' in second) || second.kind === 'fault') return second;
+  const said = second.kind === 'failed' ? second.message : second.kind;
+  return faultEnding(setting.selection.agent, 'spawn', `no ACP handshake: ${said}`);
+}
+
+async function tryLink(setting: Setting, options: LinkOptions): Promise<Link | TurnEnding> {
   const { agent, model } = setting.selection;
   const { signal, listener, earlier } = options;
   const variable = BUILT_IN_AGENTS.get(agent)?.modelVariable;
@@ -55,8 +65,7 @@ export async function startLink(setting: Setting, options: LinkOptions): Promise
   } catch (error) {
     const ending = isStopped ? silence(agent, Date.now() - began) : await failureEnding(agent, error, connection);
     await connection?.child.stop();
-    if (ending.kind === 'fault') return ending;
-    return faultEnding(agent, 'spawn', `no ACP handshake: ${ending.kind === 'failed' ? ending.message : ending.kind}`);
+    return ending;
   } finally {
     cancelTimeout();
     signal.removeEventListener('abort', stop);
