@@ -32,5 +32,6 @@ export function commitRules(repository: Repository): Promise<CommitRules> {
 
 /** The ticket in the name of the branch that the Run lands on, or else of the one that it was started from. */
 export async function ticketOf({ project, setup }: Run): Promise<string | undefined> {
+  if (setup.ticket !== undefined) return setup.ticket || undefined;
   return ticketIn(setup.branch, (await commitRules(project.repository)).from);
 }

@@ -17,7 +17,7 @@ import { diffTrees, treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { shellQuote } from '../system/text.ts';
 import { commitUnjudged } from './committer.ts';
-import { branchName } from './naming.ts';
+import { branchName, ticketIn } from './naming.ts';
 import type { Run } from './run.ts';
 
 /** The branch that a Run's commits go to. */
@@ -53,7 +53,7 @@ export async function chooseDestination(
   if (current !== undefined && (named !== undefined || !(await isDefaultBranch(repository, current)))) {
     return { branch: current, head, inCheckout: true, isNew: false };
   }
-  const branch = branchName(config.commit.branch, { slug, from: current });
+  const branch = branchName(config.commit.branch, { slug, ticket: ticketIn(slug, current) });
   const [folder] = branch.split('/');
   if (folder !== branch && (await resolveCommit(repository.objects, `refs/heads/${folder}`))) {
     throw new RoundfixError('preflight', `git cannot make the branch ${branch} while there is one named ${folder}`, {

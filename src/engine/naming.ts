@@ -10,7 +10,8 @@ const TYPED = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\
 const VERBS: Readonly<Record<string, string>> = { feat: 'implement', fix: 'correct', test: 'cover' };
 
 const KEY = /(?<![A-Za-z\d])[A-Z][A-Z\d]+-\d+(?![A-Za-z\d])/;
-const LEADING_NUMBER = /(?:^|\/)(?:([a-z][a-z\d]+)[-_])?#?(\d+)(?:[-_/]|$)/i;
+// Neither a date nor the 0001 of a numbered Spec.
+const LEADING_NUMBER = /(?:^|\/)(?:([a-z][a-z\d]+)[-_])?#?(?!20\d\d-[01]\d(?!\d))([1-9]\d*)(?:[-_/]|$)/i;
 
 /**
  * `SHOP-12` of `feat/SHOP-12-vouchers` or `ann/shop-12-vouchers`, and `#12` of `12-vouchers` or `issue-12`.
@@ -27,10 +28,15 @@ export function ticketIn(...names: (string | undefined)[]): string | undefined {
     : `#${number}`;
 }
 
-/** The name of a new branch. Its ticket is the one in `slug`, else that of the branch which it starts `from`. */
-export function branchName(template: string, work: { slug: string; type?: string; from?: string }): string {
-  const { slug, type = 'feat', from } = work;
-  const ticket = template.includes('{{ticket}}') ? ticketIn(slug, from)?.replace('#', '') : undefined;
+/** A title is prose: `SHOP-12 Add vouchers` starts with a ticket, and `Return 404` or `Read UTF-8` has none. */
+export function ticketOfTitle(title: string): string | undefined {
+  const found = KEY.exec(title);
+  return found && /^\W*$/.test(title.slice(0, found.index)) ? found[0] : undefined;
+}
+
+export function branchName(template: string, work: { slug: string; type?: string; ticket?: string }): string {
+  const { slug, type = 'feat' } = work;
+  const ticket = template.includes('{{ticket}}') ? work.ticket?.replace('#', '') : undefined;
   const rest = ticket ? slug.replace(new RegExp(`^${ticket}[-_]+(?=.)`, 'i'), '') : slug;
   return fill(template, { type, slug: rest.replaceAll('/', '-'), ticket: ticket ?? '' })
     .split('/')
@@ -55,6 +61,9 @@ export function subjectFor(
   if (!type && template === undefined) return shorten(title, limit);
   type ||= 'feat';
   const shape = template ?? CONVENTIONAL;
+  // A template that places the ticket does not get it a second time from the title.
+  if (ticket && shape.includes('{{ticket}}') && ticketOfTitle(title) === ticket)
+    title = title.slice(title.indexOf(ticket) + ticket.length).replace(/^[\])\s:-]+/, '');
   title = title.replace(/[\s.。…]+$/, '') || 'update';
   const values = { type, ticket: ticket ?? '' };
   // It is the title that gives way, since the ticket may stand after it.

@@ -56,6 +56,8 @@ export interface RunSetup {
   scope: string;
   /** The branch that it lands on, which it has to itself. */
   branch?: string;
+  /** For commit subjects, where `branch` was made from prose and so cannot tell. False where there is none. */
+  ticket?: string | false;
   /** Whether the checkout is meant to be on that branch. */
   inCheckout?: boolean;
   /** What else it has to itself, in words such as `checkout <path>`. */

@@ -40,7 +40,7 @@ test('a template with an unknown placeholder is refused', async () => {
 
 test('a job on a branch of its own keeps the ticket of the branch that it was started from', async () => {
   const project = projectWith({ one: {} }, { config: { commit: { subject: '{{ticket}}: {{title}}' } } });
-  project.git('switch', '-qc', 'PAY-7');
+  project.git('switch', '-qc', 'ann/pay-7');
   await project.roundfix('do', 'Add 2 refunds', '--agent', 'scripted');
-  expect(project.git('log', '--format=%s', '--branches', '--not', 'PAY-7')).toBe('PAY-7: Add 2 refunds');
+  expect(project.git('log', '--format=%s', '--branches', '--not', 'ann/pay-7')).toBe('PAY-7: Add 2 refunds');
 });

@@ -3,7 +3,7 @@ import lint from '@commitlint/lint';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatMessage } from '../../src/engine/committer.ts';
-import { branchName, subjectFor, ticketIn } from '../../src/engine/naming.ts';
+import { branchName, subjectFor, ticketIn, ticketOfTitle } from '../../src/engine/naming.ts';
 
 test.each([
   ['feat: Add search', 'feat: add search'],
@@ -35,10 +35,15 @@ test('a long title gives way, and its ticket does not', () => {
 
 test('a branch is named by its template, whatever the slug holds', () => {
   expect(branchName('{{type}}/{{slug}}', { slug: 'a b..c.lock' })).toBe('feat/a-b-c-');
-  expect(branchName('{{ticket}}/{{slug}}', { slug: 'shop-12-vouchers' })).toBe('SHOP-12/vouchers');
-  expect(branchName('ai/{{ticket}}-{{slug}}', { slug: 'vouchers', from: 'SHOP-12' })).toBe('ai/SHOP-12-vouchers');
-  expect(branchName('ai/{{ticket}}-{{slug}}', { slug: 'vouchers', from: 'main' })).toBe('ai/vouchers');
-  expect(ticketIn('feat/oauth2-login')).toBeUndefined();
+  expect(branchName('{{ticket}}/{{slug}}', { slug: 'shop-12-vouchers', ticket: 'SHOP-12' })).toBe('SHOP-12/vouchers');
+  expect(branchName('ai/{{ticket}}-{{slug}}', { slug: 'vouchers', ticket: 'SHOP-12' })).toBe('ai/SHOP-12-vouchers');
+  expect(branchName('ai/{{ticket}}-{{slug}}', { slug: 'vouchers' })).toBe('ai/vouchers');
+});
+
+test('a version, a date, the number of a Spec and a number in a sentence are no tickets', () => {
+  expect(ticketIn('feat/oauth2-login', 'hotfix/2026-12-31', 'feat/0001-search')).toBeUndefined();
+  expect(['Return 404', 'Read UTF-8', '[PAY-7] Refund'].map(ticketOfTitle)).toEqual([undefined, undefined, 'PAY-7']);
+  expect(subjectFor('feat: [PAY-7] Refund', '{{ticket}}: {{title}}', 'PAY-7')).toBe('PAY-7: Refund');
 });
 
 test("any title makes a message that commitlint's conventional rules accept", async () => {

@@ -18,7 +18,7 @@ import { Panel } from '../review/panel.ts';
 import { chooseReviewers, type Reviewer } from '../review/reviewers.ts';
 import { needsLook, retryCommand } from '../status/item.ts';
 import { workOnPatch } from './hold.ts';
-import type { JobPlan } from './job.ts';
+import { type JobPlan, ticketOfJob } from './job.ts';
 import { newestRequest, wholeRequest } from './request.ts';
 
 /** It is filled in as the Run goes, so that one which is cut short still has it. */
@@ -58,6 +58,7 @@ export async function doJob({ project, config, job }: JobPlan, typed: RunInvocat
     kind: 'do',
     target: `job:${job.id}`,
     scope,
+    ticket: ticketOfJob(job) ?? false,
     opening: { type: 'job', job },
   };
   const command = await findRepositoryCheck(repository, config, job.base);

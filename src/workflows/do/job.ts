@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { loadConfig } from '../../config/load.ts';
-import { branchName } from '../../engine/naming.ts';
+import { branchName, ticketIn, ticketOfTitle } from '../../engine/naming.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
 import { currentBranch, isBranchName } from '../../git/branches.ts';
@@ -56,9 +56,17 @@ export async function startJob(
   const number = asked.issue?.reference.replace(/.*#/, '');
   const slug = [number, slugOf(asked.title), id].filter(Boolean).join('-');
   const type = asked.issue?.isBug || /^fix\b/i.test(asked.title) ? 'fix' : 'feat';
-  const branch = hold ? undefined : (options.branch ?? branchName(config.commit.branch, { slug, type, from }));
+  const branch = hold
+    ? undefined
+    : (options.branch ?? branchName(config.commit.branch, { slug, type, ticket: ticketOfJob(fresh) }));
   if (branch !== undefined) await assertFree(repository, branch);
   return { project, config, job: { ...withOptions(fresh, options, invocation), branch } };
+}
+
+/** A branch that holds the job's id was named from the request, whose numbers are no tickets. */
+export function ticketOfJob({ id, branch, title, issue, from }: Job): string | undefined {
+  const named = branch?.includes(id) ? undefined : branch;
+  return ticketIn(named, ticketOfTitle(title), issue?.reference.replace(/.*#/, ''), from);
 }
 
 /** A job that `answer` goes on with, in the checkout that it was started in. */
