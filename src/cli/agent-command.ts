@@ -53,11 +53,21 @@ export abstract class AgentCommand extends RunCommand {
       );
     }
     const bestOf = this.bestOf === undefined ? undefined : readBestOf(this.bestOf);
-    const agent = (bestOf?.length === 1 ? bestOf[0] : undefined) ?? this.agent;
+    const agent = this.agentAmong(bestOf);
     return super.perform({
       ...invocation,
       choice: { agent, model: this.model, effort: this.effort, command: this.agentCommand, bestOf },
       fullAccess: this.fullAccess,
+    });
+  }
+
+  /** The agent that --model, --reasoning-effort and --agent-command are meant for, where one is named. */
+  private agentAmong(bestOf: readonly (string | undefined)[] = []): string | undefined {
+    if (bestOf.length === 1) return bestOf[0] ?? this.agent;
+    if (this.agent !== undefined || (this.model ?? this.effort ?? this.agentCommand) === undefined) return this.agent;
+    if (new Set(bestOf).size <= 1) return bestOf[0];
+    throw new RoundfixError('usage', 'a model, an effort or a command is for one agent, and --best-of names several', {
+      hint: 'Say which with --agent, or set runtimes.<agent>.model and reasoning_effort in .roundfixrc.yml.',
     });
   }
 }

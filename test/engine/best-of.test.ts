@@ -27,3 +27,11 @@ test.each(['0', '9', '2.5', '-1', 'scripted,', 'scripted,nobody', 'scripted,gemi
     expect([(await implement(project, `--best-of=${value}`)).code, project.notes('turns')]).toEqual([2, []]);
   },
 );
+
+test('a model goes to the one agent that --best-of names, and is refused where it names several', async () => {
+  const agent = 'echo "$ROUNDFIX_MODEL" | tee one.txt >> "$SCRATCH/models"';
+  const project = projectWith({ one: {} }, { agent }).agent(agent, 'other');
+  const run = (names) => project.roundfix('implement', '--spec', 'demo', '--model', 'big', '--best-of', names);
+  expect(await run('scripted,other')).toMatchObject({ code: 2, stderr: expect.stringContaining('runtimes.') });
+  expect([(await run('other,other')).code, project.notes('models')]).toEqual([0, ['big', 'big']]);
+});
