@@ -1,4 +1,4 @@
-import { type Staffing, selectAgents, selectionsOf } from '../agents/profiles.ts';
+import { type Staffing, selectAgents } from '../agents/profiles.ts';
 import type { Fault, Selection } from '../agents/session.ts';
 import { oneLine } from '../system/text.ts';
 import { Halt } from './halt.ts';
@@ -52,12 +52,12 @@ export class AgentFallback {
     this.staffing = raised ? { ...staffing, selections: [raised] } : staffing;
     this.index = this.firstUsable(0) ?? 0;
     this.report('active');
-    // Other profiles may not be needed for hours, when nobody is there to read of it.
-    const later =
-      staffing.source === 'flag'
-        ? []
-        : Object.values(run.config.profiles).flatMap((profile) => (profile ? selectionsOf(profile) : []));
-    noteBlindLimits(run, [...staffing.selections, ...later]);
+    noteBlindLimits(
+      run,
+      this.staffing.selections.map(({ agent }) => agent),
+    );
+    // A stronger agent is not left with the minutes that a weaker one did not use.
+    if (raised && !this.hasOwnDeadline) run.budget.renew();
   }
 
   get selection(): Selection {

@@ -12,6 +12,7 @@ import { commitRules } from './commit-rules.ts';
 import { endingOf, type RunEnding } from './halt.ts';
 import { dropPins } from './integration.ts';
 import { KeptWork } from './kept-work.ts';
+import { noteLimitsAtStart } from './limit-notes.ts';
 import { notify } from './notify.ts';
 import { createStateDir } from './project.ts';
 import { recoverScope } from './recovery.ts';
@@ -104,6 +105,7 @@ function announce(run: Run, recovered: string[]): void {
   });
   if (run.setup.opening) run.record(run.setup.opening);
   for (const runId of recovered) run.note(`${runId} was cut short; continuing from what it left`);
+  if (!run.setup.withoutAgent) noteLimitsAtStart(run);
 }
 
 async function conclude(run: Run, { outcome, reason, next, details }: RunEnding): Promise<void> {

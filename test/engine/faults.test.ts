@@ -17,9 +17,9 @@ test('a Task outlives an overload, a quota, a crash and a full context, all in i
   expect(project.git('ls-files', 'early')).toBe('early');
 });
 
-test('a limit that an agent gives no figures for is said once, before its first turn', async () => {
+test('a limit that an agent gives no figures for is said once, before any Task starts', async () => {
   const project = projectWith({ one: {}, two: {} }, { config: { budget: { max_cost_usd: 5, max_tokens: 1000 } } });
-  const [before, ...after] = (await implement(project)).stderr.split('scripted working');
+  const [before, ...after] = (await implement(project)).stderr.split(/\bone\b/);
   expect(before).toMatch(/max_cost_usd cannot be enforced for scripted[\s\S]*max_tokens cannot be enforced/);
   expect(after.join('')).not.toContain('cannot be enforced');
 });
