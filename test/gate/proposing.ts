@@ -33,6 +33,7 @@ function verdictIn(scratch, { stdout = '', stderr }) {
     verdict: verdict.label ?? verdict.reason,
     why: verdict.why,
     runs: runs.map(({ corner }) => corner),
+    runsOf: (isMeant) => runs.filter(({ command }) => isMeant(command)).map(({ corner }) => corner),
   };
 }
 

@@ -40,7 +40,8 @@ describe('samples', () => {
       first: 'VERIFIED',
       idle: 'GREEN',
     });
-    expect(project.notes('repository')).toHaveLength(1 + 3);
+    // The idle Task's status is written into the tree, where a linter may see it.
+    expect(project.notes('repository')).toHaveLength(1 + 4);
   });
 
   it('tell a flake, a temporary failure and a command that cannot run from a red', async () => {

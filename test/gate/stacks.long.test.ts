@@ -55,10 +55,11 @@ for (const [name, stack] of Object.entries(STACKS)) {
     });
 
     it.runIf(stack.ordinary)('runs the repository check once for a new function and its test', async () => {
-      const { verdict, why, runs } = await propose(stack);
+      const { verdict, why, runsOf } = await propose(stack);
       expect(verdict, why).toBe('VERIFIED');
-      // Its Verification: twice before, once after, and for one mutant. The other `after` is the repository check.
-      expect(runs.toSorted()).toEqual(['after', 'after', 'before', 'before', 'canary']);
+      expect(runsOf((command) => command !== stack.verify)).toEqual(['after']);
+      // The canary is the one mutant.
+      expect(runsOf((command) => command === stack.verify)).toEqual(['before', 'before', 'after', 'canary']);
     });
   });
 }

@@ -53,6 +53,8 @@ describe('an edit that only adds tests', () => {
   const NEW_TEST = "it('is new', () => {});\n";
   it.each([
     ['a comment', 'f.test.js', (text) => `// @group slow\n${text}${NEW_TEST}`],
+    ['a space in a string', 'f.test.js', (text) => text.replace('three', 'th ree') + NEW_TEST],
+    ['an indentation', 'test_f.py', (text) => `${text.replace('    assert', '        assert')}def test_g(): pass\n`],
     ['a mock', 'f.test.js', append(`vi.mock('./f');\n${NEW_TEST}`)],
     ['a hook', 'f.test.js', append(`beforeEach(() => stub());\n${NEW_TEST}`)],
     ['a focus', 'f.test.js', append(NEW_TEST.replace('it', 'it.only'))],

@@ -24,7 +24,18 @@ export function onlyAddsTests(old: TestFile | undefined, now: TestFile): boolean
   const additions = additionsIn(now, now.source.root, fresh, { used, isNewFile: !old });
   if (additions.some((span) => patchesImports(now, span))) return false;
   if (!old) return remainderOf(now, additions) === '';
-  return importsOnlyGrew(old, now, used) && remainderOf(now, additions) === remainderOf(old, []);
+  return (
+    importsOnlyGrew(old, now, used) &&
+    remainderOf(now, additions) === remainderOf(old, []) &&
+    layoutOf(now, additions) === layoutOf(old, [])
+  );
+}
+
+/** Each token with its column. Spaces mean something inside a string, and in Python at the start of a line. */
+function layoutOf({ tokens, imports }: TestFile, additions: readonly Span[]): string {
+  const cut = new Set([...imports, ...additions].flatMap((span) => tokensWithin(tokens, span)));
+  const kept = tokens.filter((token) => !cut.has(token) && (token.role === 'value' || token.text !== ';'));
+  return kept.map(({ node }) => `${node.startPosition.column} ${node.text}`).join('\n');
 }
 
 interface Context {
