@@ -93,7 +93,7 @@ export const configSchema = mapping({
     network: key(flag, true, 'Let checks reach the network. `false` needs a `sandbox`.'),
     tools: key(list(word), [], 'Programs that `doctor` must find on PATH.'),
     autofix: unset(word, "The project's formatter, run on each proposal before it is judged."),
-    format: key(text, '', 'A formatter for new QA files, which it is given as arguments before they are committed.'),
+    format: key(text, '', 'A formatter for the documents that Roundfix commits, which it is given as arguments.'),
   }),
   worktree: section({
     concurrency: key(count(1), 2, 'How many Tasks are worked on at once.'),

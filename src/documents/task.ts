@@ -85,12 +85,12 @@ export function withStatus(text: string, status: TaskStatus, file: string): stri
   return setFrontmatter(text, 'status', status, file);
 }
 
-/** What an agent wrote under `## Result`. Its frontmatter is never read, so it may have broken that. */
 /** What a Task asks for: its text, whatever its status and its line ends. */
 export function wordingOf({ text, path }: { text: string; path: string }): string {
   return withStatus(text, 'pending', path).replaceAll('\r\n', '\n').trimEnd();
 }
 
+/** What an agent wrote under `## Result`. Its frontmatter is never read, so it may have broken that. */
 export function resultSection(text: string, file: string): string | undefined {
   return sectionText(`# Task\n\n${text}`, 'Result', file) || undefined;
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { withRoundfixOnPath } from '../setup/terminal.ts';
 import {
   byItem,
   implement,
@@ -86,7 +87,7 @@ describe("the user's checkout is theirs", () => {
     const { stdout } = await implement(project);
     expect(landedSubjects(project)).toEqual(['mine']);
 
-    project.sh(commandIn(stdout));
+    withRoundfixOnPath(project).sh(commandIn(stdout));
     expect([project.exists('a.txt'), project.exists('mine.txt')]).toEqual([true, true]);
     expect((await implement(project)).stdout).toContain('already completed');
     expect(leftoverRefs(project)).toBe('');

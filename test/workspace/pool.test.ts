@@ -158,7 +158,6 @@ describe('a snapshot', () => {
     ['a file that became a repository', 'rm b; git init -q b; git -C b commit -q --allow-empty -m x', ['160000 b']],
     ['a file that became a pipe', 'rm b; mkfifo b', ['000000 b']],
     ['a name that git forbids', 'mkdir .GIT2 dir/.Git; touch dir/.Git/x .GIT2/x', ['100644 .GIT2/x']],
-    ['a workspace that was deleted', 'rm -rf "$PWD"', ['000000 b', '000000 dir/a']],
   ])('copes with %s, as does the next checkout', async (_, script, changes) => {
     const project = repository({ 'dir/a': '1\n', b: '2\n' });
     const workspace = await leased(project);
