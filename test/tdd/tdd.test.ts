@@ -97,7 +97,7 @@ describe('tdd', () => {
     const repo = featureWith(
       { [DOC]: featureDoc('add'), [PLAN]: planOf(round) },
       {
-        '1.red.1': 'mkdir test; echo true > test/add.test.sh',
+        '1.red.1': 'mkdir test; echo "grep -q TAP run-tests.sh" > test/add.test.sh',
         '1.red.2': red('add'),
         '1.green.1': green('add'),
         '1.green.2': asks,
