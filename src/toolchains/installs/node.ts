@@ -38,16 +38,22 @@ function differs(name: string, installed: unknown, locked: unknown): string {
 function compareNpm(lock: string, home: Installation): string | undefined {
   const record = parseManifest(home.read('node_modules/.package-lock.json'));
   if (!record) return undefined;
-  const installed = tableAt(record, 'packages');
+  const recorded = tableAt(record, 'packages');
   for (const [path, wanted] of Object.entries(tableAt(parseManifest(lock), 'packages'))) {
     if (!path.includes('node_modules/') || !isRecord(wanted) || !wanted.version) continue;
-    const { version, link } = tableAt(installed, path);
+    // Each package is asked itself: `--package-lock-only` rewrites npm's record, and installs nothing.
+    const version = parseManifest(home.read(`${path}/package.json`))?.version;
     const mayBeAbsent = wanted.optional || wanted.devOptional || wanted.peer || wanted.extraneous;
     // A link is one that the user made on purpose.
-    if (link || version === wanted.version || (!version && mayBeAbsent)) continue;
+    if (tableAt(recorded, path).link || isSameVersion(version, wanted.version) || (!version && mayBeAbsent)) continue;
     return differs(path.replace(/^.*node_modules\//, ''), version, wanted.version);
   }
   return undefined;
+}
+
+function isSameVersion(a: unknown, b: unknown): boolean {
+  const plain = (version: unknown): string => String(version).replace(/^[v=]|\+.*/g, '');
+  return plain(a) === plain(b);
 }
 
 async function comparePnpm(lock: string, home: Installation): Promise<string | undefined> {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type GitPlace, git, splitNul } from '../../git/git.ts';
 import { ancestorsOf } from '../../system/tree-paths.ts';
+import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
 import { folderAt, type TreeListing } from '../tree-listing.ts';
 
 const ALWAYS = /(^|\/)(node_modules|bower_components|__pypackages__|[^/]+\.egg-info|\.husky\/_)$/;
@@ -35,11 +36,15 @@ export async function listUntracked(checkout: GitPlace): Promise<string[]> {
 /** The dependencies that are installed in a checkout, at any depth. */
 export async function findInstalled(checkout: GitPlace, untracked: readonly string[]): Promise<string[]> {
   const installed = untracked.filter((path) => isDependency(checkout.cwd, path));
-  // Any other language's vendor folder is known by being ignored.
-  const vendors = untracked.filter((path) => /(^|\/)vendor(\/bundle)?$/.test(path) && !installed.includes(path));
-  if (vendors.length === 0) return installed;
-  const ignored = await git(checkout, ['check-ignore', '-z', '--stdin'], { input: vendors.join('\0'), expect: [0, 1] });
+  const input = untracked.filter((path) => isInstalledIfIgnored(path) && !installed.includes(path)).join('\0');
+  if (input === '') return installed;
+  const ignored = await git(checkout, ['check-ignore', '-z', '--stdin'], { input, expect: [0, 1] });
   return [...installed, ...splitNul(ignored.text)];
+}
+
+/** Any other language's vendor folder, and a library's lockfile, without which a tool would choose its versions anew. */
+function isInstalledIfIgnored(path: string): boolean {
+  return /(^|\/)vendor(\/bundle)?$/.test(path) || TOOLCHAINS.some(({ lockfiles }) => lockfiles?.test(basename(path)));
 }
 
 /** Tells the new files that are installed or generated, for projects whose `.gitignore` does not say so yet. */
