@@ -15,6 +15,10 @@ describe('one reader for every bot', () => {
     '## Findings\n\n### 🔴 Critical\n\n#### Close it\n\nSee `a.ts`, line 3.\n\n- one\n- two\n\n### Resolved issues\n\n- Old',
     '**Found 1 issue:**\n\n* Close it\n  https://github.com/a/b/blob/0123abc/a.ts#L3',
     '<details><summary>Report</summary>\n<details><summary>Security concerns (1)</summary>\n\n- Close it\n  `a.ts#L3`\n</details></details>',
+    'Found 1 issue:\n\n1. Close it\n\nhttps://github.com/a/b/blob/0123abc/a.ts#L3-L5',
+    'Bugs\n----\n\n- **Close it** `a.ts:3`',
+    '> [!WARNING]\n> ### Errors (1)\n> - **Close it** `a.ts:3`',
+    'Mostly fine.\n\nAction items:\n- **Close it** in a.ts:3',
   ])('reads %j', (body) => {
     const { items, doubts } = readReviewBody(body, 'other');
     expect([items.map(({ file, line, title }) => `${file}:${line} ${title}`), doubts]).toEqual([
@@ -33,8 +37,21 @@ describe('one reader for every bot', () => {
       '<details><summary>1 open issue</summary>\n\n- [Close it](#discussion_r7)\n</details>',
     ),
     '**0 open findings**\n\n🧠 **Review effort:** Balanced',
+    'This fixes two bugs:\n- The leak\n- The lock',
+    '<details><summary>Bug fixes</summary>\n\n- The leak\n</details>',
+    '> ### Bugs\n> - Quoted from an earlier comment\n\nAll of that is mended.',
   ])('finds nothing in %j', (body) => {
     expect(readReviewBody(body, 'other')).toMatchObject({ items: [], doubts: [] });
+  });
+
+  test.each([
+    ['**[P1] Close it** `a.ts:3`\n\nIt leaks.', 'major'],
+    [
+      '<table><tr><td><details><summary><b>Possible Bug</b>\n\nIt leaks.</summary></details></td></tr></table>',
+      'review',
+    ],
+  ])('reads a finding that is in no section: %j', (body, severity) => {
+    expect(readReviewBody(body, 'other').items).toMatchObject([{ severity }]);
   });
 
   test.each([
@@ -50,6 +67,13 @@ describe('one reader for every bot', () => {
     [overview('🔵 Needs a closer look'), true],
     [overview('🟣 Words never seen before'), true],
     ['**Verdict:** request changes', true],
+    ['## Verdict\r\n\r\nReject. It leaks.', true],
+    ['## Verdict\n\nApprove.', false],
+    ['> [!CAUTION]\n> Changes requested', true],
+    ['## [![Quality Gate Failed](a.png)](b) **Quality Gate failed**', true],
+    ['**Lintbird** found 3 potential issues. See them on our site.', true],
+    ['## Looks good\n\n**2 vulnerabilities detected** in 5 files', true],
+    ['No new issues were found.', false],
     ['## No changes needed', false],
     ['<h2>Confidence Score: 2/5</h2>', true],
     ['<h2>Confidence Score: 5/5</h2>', false],
@@ -88,6 +112,17 @@ test("any bot's thread, verdict and unreadable section are named, and are Review
     'Findings that could not be told apart: the section "Problems" could not be read',
   ]);
   expect((await run('fetch')).stdout).not.toContain('Left out');
+});
+
+test("a count of findings stands until threads or a later count speak for it, but not another workflow's", async () => {
+  const { pull, run } = await reviewedProject();
+  const review = pull.review('Bugbot found 1 potential issue.', { author: BOTS.bugbot });
+  pull.thread('Done with.', { author: BOTS.bugbot, isResolved: true, comment: { review } });
+  const author = { ...BOTS.unknown, login: 'github-actions' };
+  for (const body of ['## Lint\n2 errors found', '## Audit\n1 secret found', '## Lint\nNo errors found'])
+    pull.comment(body, { author });
+  const { issues } = JSON.parse((await run('fetch', '--source', 'all', '--json')).stdout);
+  expect(issues.map(({ title }) => title)).toEqual(['1 secret found']);
 });
 
 test("Codex's summary comment is a review of the commit that it names, and of no other", async () => {

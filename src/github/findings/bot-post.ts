@@ -47,7 +47,7 @@ function standingVerdict(post: BotPost, bot: Bot, discussion: Discussion): BodyI
   const verdict = verdictOf(post);
   if (!verdict?.asksForChanges) return undefined;
   const others = [...discussion.reviews, ...discussion.comments]
-    .filter((other) => other !== post && isSameBot(other, post) && isLive(other) && verdictOf(other))
+    .filter((other) => other !== post && isSameReviewer(other, post) && isLive(other) && verdictOf(other))
     .map(timeOf);
   if (others.some((time) => time > timeOf(post))) return undefined;
 
@@ -60,7 +60,7 @@ function standingVerdict(post: BotPost, bot: Bot, discussion: Discussion): BodyI
       : isSameBot(first, post) && first.createdAt > previous;
   });
   if (hasThread) return undefined;
-  const reasons = readRemark(post.body.slice(verdict.end), bot);
+  const reasons = readRemark(verdict.reasons, bot);
   const whole = bodyItem(post.body, bot);
   const title = reasons.text === '' ? verdict.words : `${verdict.words}: ${reasons.title}`;
   return { ...whole, title, text: whole.text || `${verdict.words}, with no reason given.`, severity: 'review' };
@@ -68,6 +68,13 @@ function standingVerdict(post: BotPost, bot: Bot, discussion: Discussion): BodyI
 
 function isSameBot({ author }: BotPost, other: BotPost): boolean {
   return author?.__typename === 'Bot' && author.login === other.author?.login;
+}
+
+/** All workflows post as one bot, so their comments are told apart by how they begin. */
+function isSameReviewer(one: BotPost, other: BotPost): boolean {
+  const opening = (post: BotPost): string | undefined =>
+    'state' in post && post.state !== 'COMMENTED' ? undefined : post.body.trimStart().split('\n', 1)[0];
+  return isSameBot(one, other) && (one.author?.login !== 'github-actions' || opening(one) === opening(other));
 }
 
 function timeOf(post: BotPost): string {

@@ -26,6 +26,8 @@ const PLACES = [
 /** The findings of one section, in whichever way they are set apart. None if they are in no way that is known. */
 export function listedItems(content: string, bot: Bot): BodyItem[] {
   for (const start of LEADING_PLACES) {
+    // Under a list item, a link ends its finding and does not begin the next.
+    if (start === LINK_TO_LINES && content.trimStart().search(LIST_ITEM) === 0) continue;
     const items = itemsAt(start, content, bot);
     if (items.length > 0) return items;
   }

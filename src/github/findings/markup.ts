@@ -71,6 +71,17 @@ export function editProse(text: string, edit: (prose: string) => string): string
     .join('');
 }
 
+/** `text` with its alert boxes unwrapped and its underlined headings in hashes, so that each has one spelling to read. */
+export function plainLayout(text: string): string {
+  const masked = mask(text);
+  const unwrapped = text.replace(/^> ?\[!\w+\][ \t]*((?:\n>.*)*)/gm, (box, inside: string, at: number) =>
+    masked[at] === '>' ? inside.replace(/^> ?/gm, '') : box,
+  );
+  return editProse(unwrapped, (prose) =>
+    prose.replaceAll('&nbsp;', ' ').replace(/(?<=^|\n\n)(\p{L}[^\n.]{0,60})\n(?:={3,}|-{3,})(?=\n)/gu, '## $1'),
+  );
+}
+
 /** `text` without its HTML comments. */
 export function visibleText(text: string): string {
   const shown = segmentsOf(text).flatMap((segment) => (segment.kind === 'hidden' ? [] : segment.text));

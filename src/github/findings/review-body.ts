@@ -3,13 +3,16 @@ import type { Bot } from '../review-bots.ts';
 import { type BodyFindings, type BodyItem, counted, joined } from './body-item.ts';
 import { readCodeRabbitBody } from './coderabbit-body.ts';
 import { blockItems, itemsAt, LINK_TO_LINES, LIST_ITEM, listedItems } from './listed-items.ts';
-import { editProse, visibleText, withoutDetails, withoutTags } from './markup.ts';
+import { editProse, plainLayout, visibleText, withoutDetails, withoutTags } from './markup.ts';
 import { type Section, sectionsOf } from './sections.ts';
 
 /** "No issues found", but not "No lock is taken". */
 const SAYS_NONE =
   /^[^\p{L}\d]*((no|0) ([\w-]+ ){0,3}(finding|issue|bug|problem|concern|comment|suggestion|vulnerabilit|violation|blocker|change)|(none|nothing|n\/a|lgtm|looks good|all good)\b)/iu;
 const LINK_TO_THREAD = /#discussion_r\d/;
+const NAMES_A_FAULT =
+  /\b(bug|vulnerability|(possible|potential|security|logic) (issue|concern|error))\b(?! fix| report)/i;
+const PRIORITY_LEAD = /^(?=(?:#{1,6} |[*+-] |\d+\. )?(?:\*\*)?\[P[0-3]\] )/gm;
 
 /** The findings that a bot put in a review's body or a conversation comment, and in no thread. */
 export function readReviewBody(body: string, bot: Bot): BodyFindings {
@@ -18,7 +21,7 @@ export function readReviewBody(body: string, bot: Bot): BodyFindings {
   // Its sections nest by file and have rules of their own, which are checked against real reviews.
   if (bot === 'coderabbit') return readCodeRabbitBody(clean);
 
-  const text = editProse(clean, (prose) => prose.replaceAll('&nbsp;', ' ').replace(/^- \*\*Files reviewed.*/gm, ''));
+  const text = editProse(plainLayout(clean), (prose) => prose.replace(/^- \*\*Files reviewed.*/gm, ''));
   const found = joined(sectionsOf(text).map((section) => readSection(section, bot)));
   return found.items.length > 0 ? found : { ...found, items: looseItems(text, bot) };
 }
@@ -40,12 +43,14 @@ function readSection({ name, count, content }: Section, bot: Bot): BodyFindings 
   return { items, doubts, unread: doubts.length > 0 ? [`### ${name}\n\n${content}`] : [] };
 }
 
-/** Outside any section, it takes a link to lines, the word "Bug", or both a severity and a place to make a finding. */
+/** Outside any section, it takes a priority, a link to lines, a word like "Bug", or a severity and a place to make one. */
 function looseItems(text: string, bot: Bot): BodyItem[] {
+  const ranked = itemsAt(PRIORITY_LEAD, text, bot);
+  if (ranked.length > 0) return ranked.filter((item) => !repeatsThread(item));
   const hasSeverity = ({ severity }: BodyItem): boolean => severity !== 'review';
   return [
     ...itemsAt(LINK_TO_LINES, withoutHelp(text), bot).filter((item) => bot === 'codex' || hasSeverity(item)),
-    ...blockItems(text, bot, (summary) => summary.startsWith('Bug: ')),
+    ...blockItems(text, bot, (summary) => NAMES_A_FAULT.test(summary.split('\n', 1)[0] ?? '')),
     ...itemsAt(LIST_ITEM, text, bot).filter((item) => hasSeverity(item) && item.file !== '' && !repeatsThread(item)),
   ];
 }

@@ -10,20 +10,20 @@ export interface Section {
 
 export interface Heading {
   title: string;
-  /** 1 to 6, or 7 for a line in bold. */
+  /** 1 to 6, or 7 for a line in bold or one that introduces a list. */
   level: number;
   start: number;
   end: number;
 }
 
 const HEADING =
-  /^(?<hashes>#{1,6}) .*|^[ \t]*<h(?<tag>[1-6])\b.*|^(?:[^\w\s*|>-]{1,4} )?\*\*[^*\n]{1,200}\*\*:?[ \t]*$/gm;
+  /^(?<hashes>#{1,6}) .*|^[ \t]*<h(?<tag>[1-6])\b.*|^(?:[^\w\s*|>-]{1,4} )?\*\*[^*\n]{1,200}\*\*:?[ \t]*$|^(?![*+|>-]|\d+\.)(?:.{1,30}|.{0,80}\b(?:found|feedback)\b.{0,80}):[ \t]*$(?=\n\n?(?:[*+-]|\d+[.)]) )/gim;
 const NAMES_A_FILE = /\S\.\w{1,10}(?::\d|#L\d| \(\d)|\w\/\S*\.\w/;
 const FINDINGS =
-  /\b(findings|issues|bugs|problems|concerns|comments|suggestions|vulnerabilities|violations|blockers|defects|nitpicks|(must|should).fix|previously missed|outside (the )?diff|(required|requested) changes)\b|^(critical|major|blocking|high|important)( severity| priority)?$/i;
+  /\b(findings|issues|bugs|problems|concerns|comments|suggestions|vulnerabilities|violations|blockers|defects|nitpicks|errors|warnings|action items|(overall|general|high.level) feedback|(must|should).fix|previously missed|outside (the )?diff|(required|requested) changes)\b|^(critical|major|blocking|high|important)( severity| priority)?$/i;
 const ONE_FINDING = /\b(finding|issue|bug|problem|concern|comment|suggestion|vulnerability|violation)\b/i;
 const NO_FINDINGS =
-  /\b(no|resolved|addressed|fixed|dismissed|outdated|related|linked|closes|posted|prompt|about|tips|commands)\b/i;
+  /\b(no|resolved|addresse[ds]|fixe[ds]|dismissed|outdated|related|linked|closes|posted|prompt|about|tips|commands)\b/i;
 const COUNT = /\((\d+)\)$|: (\d+)$|^(?:found )?(\d+) /i;
 const MOST_WORDS = 14;
 const DEEPEST = 4;

@@ -19,7 +19,7 @@ const SEVERITIES = new Map<string, Severity>([
 ]);
 const KINDS = /^(potential issue|refactor suggestion|verification agent|codebase verification|nitpick( assertive)?)$/;
 const BADGE =
-  /(?:!\[|alt=")(critical|high|medium|low|p[0-3])(?: badge| priority| severity)?[\]"]|^\*\*(critical|high|medium|low) severity\*\*/im;
+  /(?:!\[|alt=")(critical|high|medium|low|p[0-3])(?: badge| priority| severity)?[\]"]|^\*\*(critical|high|medium|low) severity\*\*|^[^\w\n]{0,8}\[(p[0-3])\] /im;
 
 /**
  * Reads the line with which CodeRabbit opens a finding; undefined if this is no such line.
@@ -43,8 +43,8 @@ export function readHeader(line: string): { severity?: Severity } | undefined {
   return isUnknownHeader ? {} : undefined;
 }
 
-/** The severity that Gemini, Codex, Copilot and Greptile show as an image, and Bugbot as a bold line. */
+/** The severity that Gemini, Codex, Copilot and Greptile show as an image, Bugbot as a bold line, and others as `[P1]`. */
 export function badgeSeverity(text: string): Severity | undefined {
-  const [, image, line] = BADGE.exec(text) ?? [];
-  return SEVERITIES.get((image ?? line ?? '').toLowerCase());
+  const [, image, line, lead] = BADGE.exec(text) ?? [];
+  return SEVERITIES.get((image ?? line ?? lead ?? '').toLowerCase());
 }
