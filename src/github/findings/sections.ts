@@ -23,7 +23,7 @@ const FINDINGS =
   /\b(findings|issues|bugs|problems|concerns|comments|suggestions|vulnerabilities|violations|blockers|defects|nitpicks|errors|warnings|action items|(overall|general|high.level) feedback|(must|should).fix|previously missed|outside (the )?diff|(required|requested) changes)\b|^(critical|major|blocking|high|important)( severity| priority)?$/i;
 const ONE_FINDING = /\b(finding|issue|bug|problem|concern|comment|suggestion|vulnerability|violation)\b/i;
 const NO_FINDINGS =
-  /\b(no|resolved|addresse[ds]|fixe[ds]|dismissed|outdated|related|linked|closes|posted|prompt|about|tips|commands)\b/i;
+  /\b(no|resolved|addresse[ds]|fixe[ds]|dismissed|outdated|related|linked|closes|posted|prompt|about|tips|commands|what changed|changelog)\b/i;
 const COUNT = /\((\d+)\)$|: (\d+)$|^(?:found )?(\d+) /i;
 const MOST_WORDS = 14;
 const DEEPEST = 4;

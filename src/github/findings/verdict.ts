@@ -27,6 +27,8 @@ const TALLY = new RegExp(
   String.raw`\b(?:${FOUND} (\d+|no) ${FAULTS}|(\d+|no) ${FAULTS} (?:w\w{2,3} )?${FOUND})\b`,
   'gi',
 );
+/** A summary of the change may count what it mends: "This fixes 2 bugs found in review". */
+const MENDED = /\b(fix|address|resolv|correct|remov)\w*[^.:\n]{0,60}$/i;
 
 export function verdictOf(post: Review | Comment): ReviewVerdict | undefined {
   const state = 'state' in post ? post.state : undefined;
@@ -59,7 +61,10 @@ function statedIn(body: string): ReviewVerdict | undefined {
 /** A bot that counts its findings has some, though it may list them in no way that is known, or only on its own site. */
 function talliesIn(body: string): ReviewVerdict[] {
   const shown = maskWithDetails(body).replaceAll('**', '');
-  return [...shown.matchAll(TALLY)].map(([words, before, after]) => ({
+  const tallies = [...shown.matchAll(TALLY)].filter(
+    ({ index }) => !MENDED.test(shown.slice(Math.max(0, index - 80), index)),
+  );
+  return tallies.map(([words, before, after]) => ({
     asksForChanges: Number(before ?? after) > 0,
     words,
     reasons: '',
