@@ -11,19 +11,14 @@ export type MergeResult =
   /** A conflict, a missing approval or a required check, say. */
   | { kind: 'refused'; why: string };
 
-// REST leaves these settings out for a token that is no admin's.
 const METHODS = `query MergeMethods($owner: String!, $repo: String!) {
   repository(owner: $owner, name: $repo) { squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed }
 }`;
 
 /** The configured method, or for `auto` the first that both the repository and the branch's rules allow. */
 export async function chooseMergeMethod(api: GitHubApi, rules: BranchRules, config: Config): Promise<MergeMethod> {
-  type Answer = { repository: Record<'squashMergeAllowed' | 'mergeCommitAllowed' | 'rebaseMergeAllowed', boolean> };
-  const { owner, repo } = api.location;
-  const purpose = { to: `read the merge settings of ${api.repository}`, needs: 'Metadata: read' };
-  const { repository } = await api.graphql<Answer>(purpose, METHODS, { owner, repo });
-  const { squashMergeAllowed: squash, mergeCommitAllowed: merge, rebaseMergeAllowed: rebase } = repository;
-  const allowed = rules.methods.filter((method) => ({ squash, merge, rebase })[method]);
+  const settings = await readMergeSettings(api);
+  const allowed = rules.methods.filter((method) => settings[method]);
   const wanted = config.delivery.merge_method;
   const method = allowed.find((one) => wanted === 'auto' || one === wanted);
   if (method) return method;
@@ -35,6 +30,20 @@ export async function chooseMergeMethod(api: GitHubApi, rules: BranchRules, conf
   throw new RoundfixError('preflight', `delivery.merge_method is ${wanted}, which ${api.repository} does not allow`, {
     hint: `Set it to ${allowed.join(', ')} or auto.`,
   });
+}
+
+/** REST leaves these settings out for a token that is no admin's, and GraphQL is asked then. */
+async function readMergeSettings(api: GitHubApi): Promise<Record<MergeMethod, boolean | undefined>> {
+  type Rest = Partial<Record<'allow_squash_merge' | 'allow_merge_commit' | 'allow_rebase_merge', boolean>>;
+  type Answer = { repository: Record<'squashMergeAllowed' | 'mergeCommitAllowed' | 'rebaseMergeAllowed', boolean> };
+  const purpose = { to: `read the merge settings of ${api.repository}`, needs: 'Metadata: read' };
+  const rest = await api.get<Rest>(purpose, '');
+  if (typeof rest.allow_squash_merge === 'boolean')
+    return { squash: rest.allow_squash_merge, merge: rest.allow_merge_commit, rebase: rest.allow_rebase_merge };
+  const { owner, repo } = api.location;
+  const { repository } = await api.graphql<Answer>(purpose, METHODS, { owner, repo });
+  const { squashMergeAllowed: squash, mergeCommitAllowed: merge, rebaseMergeAllowed: rebase } = repository;
+  return { squash, merge, rebase };
 }
 
 /** Merges a pull request, but only while its head is `sha`. One that was already merged at that head is `merged`. */

@@ -55,10 +55,24 @@ test.each([
   expect(github.count(MERGES)).toBe(0);
 });
 
+test('no merge is tried while a rule is unmet, since an admin would get past it', async () => {
+  const { project, github } = await ready();
+  github.checks = () => {
+    github.pulls[0].blocked = 'At least 1 approving review is required';
+    return GREEN;
+  };
+  const { code, stdout } = await deliver(project, 'a');
+  expect([code, ...stagesIn(stdout), github.count(MERGES)]).toEqual([3, 'a parked merge-refused', 0]);
+  github.checks = () => GREEN;
+  github.pulls[0].blocked = undefined;
+  expect(stagesIn((await project.roundfix('deliver', 'retry', 'a', '--foreground')).stdout)).toEqual(['a merged -']);
+});
+
 test.each([
   ['merge', 'auto', { mergeMethods: ['merge', 'rebase'] }],
   ['rebase', 'auto', { rules: { main: [RULES.methods('merge', 'rebase'), RULES.linearHistory] } }],
   ['rebase', 'auto', { mergeMethods: ['merge', 'rebase'], protection: { main: { linear: true } } }],
+  ['rebase', 'auto', { mergeMethods: ['rebase'], viewerPermission: 'ADMIN' }],
   ['merge', 'merge', {}],
 ])('the method is %s where %s is asked for, under %j', async (method, merge_method, settings) => {
   const { project, github } = await ready({ delivery: { merge_method } });

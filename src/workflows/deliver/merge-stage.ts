@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readBranchRules } from '../../github/branch-rules.ts';
+import { patienceOf } from '../../github/ci.ts';
 import { onFault } from '../../github/failure.ts';
 import { chooseMergeMethod, mergePullRequest } from '../../github/merge.ts';
 import { enqueue, whyDequeued } from '../../github/merge-queue.ts';
@@ -22,6 +23,10 @@ export async function merge(delivery: Delivery, item: BranchedItem): Promise<Ste
     (await catchUp(delivery, item, pull, rules));
   if (detour) return detour;
   if (usesMergeQueue(pull, rules)) return throughMergeQueue(delivery, item, pull);
+  if (await staysBlocked(delivery, item, pull)) {
+    const why = `the rules of ${queue.into} are not met: it may lack an approval, or have an open thread`;
+    return awaitPerson(item, 'merge-refused', why);
+  }
 
   const { number } = pull;
   const method = await chooseMergeMethod(api, rules, config);
@@ -45,6 +50,20 @@ export async function merge(delivery: Delivery, item: BranchedItem): Promise<Ste
     (await catchUp(delivery, item, now, { ...rules, mustBeUpToDate })) ??
     awaitPerson(item, 'merge-refused', result.why)
   );
+}
+
+/** GitHub lets an admin's token merge past the rules, so it is asked first. Its answer trails the last check. */
+async function staysBlocked(delivery: Delivery, item: BranchedItem, pull: PullRequest): Promise<boolean> {
+  const { pollMs, quietMs = 0, signal } = patienceOf(delivery.config, delivery.invocation.signal);
+  const deadline = Date.now() + quietMs;
+  const isUnsettled = ({ state, mergeState, mergeable }: PullRequest): boolean =>
+    state === 'OPEN' && (mergeState === 'BLOCKED' || mergeable === 'UNKNOWN');
+  let now = pull;
+  while (isUnsettled(now) && Date.now() < deadline) {
+    await sleep(Math.min(pollMs, quietMs / 10), undefined, { signal });
+    now = await pullRequestOf(delivery, item);
+  }
+  return now.state === 'OPEN' && now.mergeState === 'BLOCKED';
 }
 
 async function holdDoubtful(delivery: Delivery, item: BranchedItem): Promise<Step | undefined> {

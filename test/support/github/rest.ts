@@ -116,10 +116,18 @@ function branch(github, _, name) {
   return { body: { name, commit: { sha: github.tip(name) }, protected: isProtected, protection } };
 }
 
+function repository({ repository: full_name, mergeMethods, viewerPermission }) {
+  const [allow_squash_merge, allow_merge_commit, allow_rebase_merge] = ['squash', 'merge', 'rebase'].map((method) =>
+    viewerPermission === 'ADMIN' ? mergeMethods.includes(method) : undefined,
+  );
+  return { body: { full_name, allow_squash_merge, allow_merge_commit, allow_rebase_merge } };
+}
+
 const rules = (github, request, name) => page(request, github.rules[name] ?? []);
 
 /** Each route's pattern, the permission that it takes, and its handler. */
 export const PULL_ROUTES = [
+  [/^GET $/, 'metadata:read', repository],
   [/^GET \/releases$/, 'contents:read', (github, request) => page(request, github.releases)],
   [/^GET \/pulls$/, 'pulls:read', listPulls],
   [/^POST \/pulls$/, 'pulls:write', createPull],
