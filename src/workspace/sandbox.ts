@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.ts';
 import type { GitPlace } from '../git/git.ts';
 import { RoundfixError, toRoundfixError } from '../system/errors.ts';
 import { type Command, type Environment, runProcess, shell } from '../system/process.ts';
-import { oneLine } from '../system/text.ts';
+import { oneLine, shellQuote } from '../system/text.ts';
 import type { Use } from './workspace.ts';
 
 export interface Confinement {
@@ -69,11 +69,16 @@ function inDocker({ program, args }: Command, walls: Walls, image: string): Comm
     ...readable.flatMap((path) => mount(path, 'ro')),
     ...writable.flatMap((path) => mount(path, 'rw')),
     ...names.flatMap((name) => ['--env', name]),
+    // uv and Go refuse to run without a cache that they can write.
+    ...(writable.includes(`${env.HOME}/.cache`) ? [] : ['--env', 'XDG_CACHE_HOME=/tmp/cache']),
     ...(offline ? ['--network', 'none'] : []),
   ];
+  // PATH is the image's, behind the workspace's own folders, such as an active virtual environment.
+  const ownFolders = env.PATH?.split(delimiter).filter((folder) => folder.startsWith(`${cwd}/`)) ?? [];
+  const keeper = ownFolders.length > 0 ? `PATH=${shellQuote(ownFolders.join(':'))}:$PATH; ${KEEPER}` : KEEPER;
   return {
     program: 'docker',
-    args: [...options, '--entrypoint', '/bin/sh', image, '-c', KEEPER, 'sh', program, ...args],
+    args: [...options, '--entrypoint', '/bin/sh', image, '-c', keeper, 'sh', program, ...args],
   };
 }
 

@@ -16,13 +16,14 @@ if [ "${1-}" != --in-image ]; then
   if has Pipfile.lock && lacks pipenv; then pipx install pipenv; fi
 fi
 
+# An image for one language need not have the tools of another, whose manifest may serve only the docs or a formatter.
 mkdir -p .git/info
-if has package.json && ! has package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb; then
+if has package.json && ! lacks npm && ! has package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb; then
   echo node_modules >> .git/info/exclude
   if has pnpm-workspace.yaml; then pnpm install --no-lockfile; else npm install --no-package-lock --no-audit --no-fund; fi
 fi
 
-if has requirements*.txt pyproject.toml setup.py && ! has uv.lock poetry.lock Pipfile.lock; then
+if has requirements*.txt pyproject.toml setup.py && ! lacks python3 && ! has uv.lock poetry.lock Pipfile.lock; then
   printf '/.venv\n*.egg-info\n' >> .git/info/exclude
   python3 -m venv .venv
   for file in requirements.txt requirements[-_]dev.txt requirements[-_]test.txt dev-requirements.txt test-requirements.txt; do

@@ -77,6 +77,7 @@ jobs:
         run: |
           docker run --rm --user "$(id -u):$(id -g)" --env HOME=/tmp --volume "$PWD:$PWD" --workdir "$PWD" \
             --entrypoint /bin/sh "$IMAGE" .github/actions/roundfix/prepare.sh --in-image
+          if [ -d .venv/bin ]; then echo "$PWD/.venv/bin" >> "$GITHUB_PATH"; fi
 
       - name: Address the feedback
         env:

@@ -4,8 +4,8 @@ import { ActionsRunner } from '../support/actions-runner.ts';
 import { MAINTAINER } from '../support/github/accounts.ts';
 import { OBEDIENT } from '../support/github/reviewed-project.ts';
 import { startGitHub } from '../support/github/server.ts';
-import { npmIn } from '../support/npm.ts';
-import { hasProgram, repository, Scratch } from '../support/scratch.ts';
+import { programsOf } from '../support/npm.ts';
+import { hasProgram, repository } from '../support/scratch.ts';
 import { specFiles } from '../support/spec-files.ts';
 import { upstream } from '../support/upstream.ts';
 
@@ -35,6 +35,8 @@ const PROJECTS = {
       '../wheel/prover-1.0.dist-info/RECORD': '',
     },
     lock: `python3 -m zipfile -c ${WHEEL} ../wheel/*`,
+    // As people write it, for a virtual environment that is active.
+    defaults: { verification: 'python3 -m unittest' },
     skip: !hasProgram('python3'),
   },
 };
@@ -47,12 +49,16 @@ echo '{"type":"result","subtype":"success","result":"Done."}'`;
 
 const STAND_INS = {
   '../claude': CLAUDE,
-  // Only the two packages of the registry are stood in for.
+  // The two packages of the registry are stood in for. Each distinct install of Roundfix is made once, and then copied.
   '../bin/npm': `#!/bin/sh
 for last; do :; done
 case $1:$last in
   install:@anthropic-ai/claude-code) exec ln -s "$SCRATCH/claude" "$npm_config_prefix/bin/claude" ;;
   install:pnpm) exec ln -s "$PNPM" "$npm_config_prefix/bin/pnpm" ;;
+  install:git+*)
+    kept="$INSTALLS/$(echo "$@" | cksum)"
+    [ -d "$kept" ] || PATH=\${PATH##*:} npm "$@" --prefix "$kept" || exit
+    exec cp -RP "$kept/." "$npm_config_prefix" ;;
 esac
 PATH=\${PATH##*:} exec npm "$@"`,
   '../bin/gh': '#!/bin/sh\necho "$*" >> "$SCRATCH/gh"',
@@ -66,9 +72,7 @@ let source = null;
 let PNPM = null;
 beforeAll(() => {
   source = upstream();
-  const { dir } = new Scratch();
-  npmIn(dir, 'install', '--global', '--prefix', dir, 'pnpm@9');
-  PNPM = `${dir}/bin/pnpm`;
+  PNPM = `${programsOf('pnpm@9')}/pnpm`;
 });
 
 test.skipIf(!hasProgram('actionlint'))('the workflows pass actionlint, which does not know `queue` yet', async () => {
@@ -77,13 +81,14 @@ test.skipIf(!hasProgram('actionlint'))('the workflows pass actionlint, which doe
   expect(project.sh(`actionlint -ignore 'unexpected key "queue"'`)).toBe('');
 });
 
-describe.each(Object.entries(PROJECTS))('in a fresh clone of a %s project', (_, { files, lock, skip }) => {
+describe.each(Object.entries(PROJECTS))('in a fresh clone of a %s project', (_, { files, lock, defaults, skip }) => {
   /** A project on GitHub with the workflows that `init --ci` writes, and a branch `feature`. */
   async function withWorkflow(name, github) {
     const watch = { poll_interval: '10ms', check_grace_period: '1ms' };
-    const project = repository({ ...files, ...STAND_INS, '.roundfixrc.yml': JSON.stringify({ watch }) });
+    const project = repository({ ...files, ...STAND_INS, '.roundfixrc.yml': JSON.stringify({ watch, defaults }) });
+    Object.assign(project.env, { PNPM, INSTALLS: source.outside, npm_config_offline: 'true', PIP_NO_INDEX: '1' });
     // As npm 12 has it.
-    Object.assign(project.env, { PNPM, npm_config_offline: 'true', npm_config_allow_git: 'none', PIP_NO_INDEX: '1' });
+    project.env.npm_config_allow_git = 'none';
     project.sh(`${lock}; mkdir ../image; cp ../claude ../image; ln -s "$PNPM" ../image/pnpm`);
     expect((await project.roundfix('init', '--ci')).code).toBe(0);
     project.commit('ci').git('switch', '-qc', 'feature');
