@@ -84,7 +84,11 @@ export function installHint(name: string, env: Environment): string {
   const agent = BUILT_IN_AGENTS.get(name);
   const variable = agent?.plain?.variables.find((candidate) => env[candidate]);
   if (variable) return `${variable} names ${env[variable]}, which is not a program: correct it or unset it`;
-  return agent?.npm
-    ? `Run \`roundfix setup --agent ${name}\`, or \`npm install -g ${agent.npm}\``
-    : `Install ${name}, so that \`${agent?.acp[0]}\` is on PATH`;
+  if (!agent?.npm) return `Install ${name}, so that \`${agent?.acp[0]}\` is on PATH`;
+  const byHand = `npm install -g ${agent.npm} --allow-scripts=${withoutVersion(agent.npm)}`;
+  return `Run \`roundfix setup --agent ${name}\`, or \`${byHand}\``;
+}
+
+export function withoutVersion(npm: string): string {
+  return npm.replace(/(?<=.)@.*/, '');
 }

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { NPM_12, programsOf } from '../support/npm.ts';
 import { repository } from '../support/scratch.ts';
 import { BUILT, release, upstream } from '../support/upstream.ts';
 
@@ -11,10 +12,9 @@ function upgrader(source, binary) {
   };
 }
 
-test('a global install from git follows that repository: its branch, then its highest stable tag', () => {
+test('on npm 12, a global install from git follows that repository: its branch, then its highest stable tag', () => {
   const source = upstream();
-  // As npm 12 has it.
-  source.env.npm_config_allow_git = 'none';
+  source.env.PATH = `${programsOf(NPM_12)}:${source.env.PATH}`;
   source.sh(`npm install -g --install-links --allow-git=all --prefix ../global "git+file://$PWD"`);
   const upgrade = upgrader(source, '../global/bin/roundfix');
   const installed = () => JSON.parse(source.read('../global/lib/node_modules/roundfix/package.json')).version;

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { BUILT_IN_AGENTS } from '../../../agents/catalog.ts';
-import { agentsFolder } from '../../../agents/launch.ts';
+import { agentsFolder, withoutVersion } from '../../../agents/launch.ts';
 import { lastLines } from '../../../agents/tail.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { readIfExists, writeAtomic } from '../../../system/files.ts';
@@ -80,7 +80,7 @@ async function installPackage(npm: string, { env, signal, note }: Invocation): P
   const cwd = agentsFolder(env);
   note(`Installing ${npm}`);
   mkdirSync(cwd, { recursive: true });
-  allowScripts(join(cwd, 'package.json'), npm.replace(/(?<=.)@.*/, ''));
+  allowScripts(join(cwd, 'package.json'), withoutVersion(npm));
   const args = ['install', '--prefix', cwd, '--save-exact', '--no-audit', '--no-fund', '--loglevel=error', npm];
   const { code, stderr, timedOut } = await runProcess({
     program: 'npm',
