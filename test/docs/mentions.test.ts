@@ -16,6 +16,7 @@ const located = (files, find) => files.flatMap((path) => find(read(path), path).
 
 /** Flags of git, npm and the agents that the pages name on their own. */
 const FOREIGN_FLAGS = ['--install-links'];
+const ABOUT_OTHER_PROGRAMS = ['docs/from-go-roundfix.md', 'docs/checks.md'];
 
 test('the search finds what is wrong, and passes what is right', () => {
   expect(faultsIn('x=$(roundfix spec shw a)\nroundfix init --yse | cat --number\n$ roundfix nope')).toEqual([
@@ -35,8 +36,7 @@ test('every command and flag in the docs, skills and prompts exists', () => {
     const found = [];
     void marked.walkTokens(marked.lexer(text), ({ type, text: code }) => {
       if (type === 'code' || type === 'codespan') found.push(...faultsIn(code));
-      // That page has to name what the other program has and we lack.
-      if (type !== 'codespan' || FOREIGN_FLAGS.includes(code) || path === 'docs/from-go-roundfix.md') return;
+      if (type !== 'codespan' || FOREIGN_FLAGS.includes(code) || ABOUT_OTHER_PROGRAMS.includes(path)) return;
       found.push(...faultsOfFragment(code).map((fault) => `${code}: ${fault}`));
     });
     return found;
@@ -44,15 +44,36 @@ test('every command and flag in the docs, skills and prompts exists', () => {
   expect(faults).toEqual([]);
 });
 
-test('every link between the pages leads to a file', () => {
-  const broken = located(['README.md', ...filesIn('docs', '.md')], (text, path) => {
+function anchorsOf(path) {
+  const headings = marked.lexer(read(path)).filter(({ type }) => type === 'heading');
+  return headings.map(({ text }) =>
+    text
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+test('every link between the pages leads to a file, and to its heading', () => {
+  const broken = located(['README.md', 'CONTRIBUTING.md', ...filesIn('docs', '.md')], (text, path) => {
     const targets = [];
     void marked.walkTokens(marked.lexer(text), ({ href }) => {
-      if (href && !/^(\w+:|#)/.test(href)) targets.push(href.split('#')[0]);
+      if (href && !/^\w+:/.test(href)) targets.push(href);
     });
-    return targets.filter((target) => !existsSync(join(PACKAGE, dirname(path), target)));
+    return targets.filter((target) => {
+      const [file, anchor] = target.split('#');
+      const page = file ? join(dirname(path), file) : path;
+      return !existsSync(join(PACKAGE, page)) || (anchor && !anchorsOf(page).includes(anchor));
+    });
   });
   expect(broken).toEqual([]);
+});
+
+test('every message that the troubleshooting page quotes is in the source', () => {
+  const source = filesIn('src', '.ts').map(read).join('\n');
+  const quoted = [...read('docs/troubleshooting.md').matchAll(/^\| "(.*?)" \|/gm)].map(([, message]) => message);
+  expect(quoted.length).toBeGreaterThan(0);
+  expect(quoted.filter((message) => !source.includes(message))).toEqual([]);
 });
 
 test('every command and flag in the CI templates and in the hints of errors exists', () => {
