@@ -89,7 +89,7 @@ function digestItem(item: ItemState, all: readonly ItemState[], env: Environment
     (each) => each !== item && each.started.kind === 'proposal' && ownerOf(each.started.item) === item.started.item,
   );
   const { tokens, costUsd } = spendingOf([item, ...rivals].flatMap(({ turns }) => turns));
-  const winner = rivals.find(({ settled }) => settled?.why === 'chosen');
+  const winner = rivals.find(({ settled }) => settled && !settled.why?.startsWith('not chosen'));
   const turn = [...(winner?.turns ?? []), ...item.turns].findLast(
     ({ ended }) => ended && ended.ending !== 'fault',
   )?.ended;
