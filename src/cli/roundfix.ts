@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { version } from '../../package.json';
 
+const LOOKS_UP = ['status', 'runs', 'events', 'stop', 'window', 'help', '--help', '-h', '__complete'];
+
 async function start(args: string[]): Promise<number> {
   const only = args.length === 1 ? args[0] : undefined;
   if (only === '--version' || only === '-v') {
@@ -14,10 +16,7 @@ async function start(args: string[]): Promise<number> {
     await answerHook({ stdin, stdout, stderr, env, cwd: process.cwd() });
     return 0;
   }
-  // Node 22 and later can keep compiled chunks between starts.
-  const modules: object & { enableCompileCache?(): void } = await import('node:module');
-  modules.enableCompileCache?.();
-  const { main } = await import('./main.ts');
+  const { main } = await (LOOKS_UP.includes(args[0] ?? 'help') ? import('./quick-main.ts') : import('./main.ts'));
   return main(args);
 }
 
