@@ -1,5 +1,4 @@
 import { type GitPlace, git, splitNul } from './git.ts';
-import type { ObjectStore } from './objects.ts';
 
 export const MODE = { file: '100644', executable: '100755', symlink: '120000', gitlink: '160000', tree: '40000' };
 
@@ -14,34 +13,29 @@ export interface Listing {
   entries: ReadonlyMap<string, TreeEntry>;
 }
 
-const REMEMBERED = 256;
-const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+/** A raw path is Latin-1, a character for each byte, so that a name which is not UTF-8 survives. */
+export const toRaw = (name: string): string => (/[^ -~]/.test(name) ? Buffer.from(name).toString('latin1') : name);
+export const fromRaw = (name: string): string => (/[^ -~]/.test(name) ? Buffer.from(name, 'latin1').toString() : name);
 
-/** The listings last asked for by id. A Run asks for the same few again and again. */
-const recent = new WeakMap<ObjectStore, Map<string, Listing>>();
-
-export async function readListing(objects: ObjectStore, treeish: string): Promise<Listing> {
-  const known = recent.get(objects) ?? new Map<string, Listing>();
-  recent.set(objects, known);
-  const listing = known.get(treeish) ?? decode(await objects.get(`${treeish}^{tree}`));
-  known.delete(treeish);
-  if (FULL_ID.test(treeish)) known.set(treeish, listing);
-  const [oldest] = known.keys();
-  if (oldest && known.size > REMEMBERED) known.delete(oldest);
-  return listing;
+/** Git sorts a folder as if its name ended in a slash. */
+export function inTreeOrder(entries: Listing['entries']): Listing['entries'] {
+  const keyOf = ([name, { mode }]: [string, TreeEntry]): string => (mode === MODE.tree ? `${name}/` : name);
+  return new Map([...entries].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)));
 }
 
-export function writeListing(objects: ObjectStore, entries: Listing['entries']): Promise<string> {
-  // Git sorts a folder as if its name ended in a slash.
-  const rows = [...entries].map(([name, { mode, id }]) => ({
-    key: mode === MODE.tree ? `${name}/` : name,
-    text: `${mode} ${name}\0${Buffer.from(id, 'hex').toString('latin1')}`,
-  }));
-  rows.sort((a, b) => (a.key < b.key ? -1 : 1));
-  return objects.write('tree', Buffer.from(rows.map(({ text }) => text).join(''), 'latin1'));
+export function encodeListing(ordered: Listing['entries']): Buffer {
+  let size = 0;
+  for (const [name, { mode, id }] of ordered) size += mode.length + name.length + 2 + id.length / 2;
+  const bytes = Buffer.alloc(size);
+  let at = 0;
+  for (const [name, { mode, id }] of ordered) {
+    at += bytes.write(`${mode} ${name}\0`, at, 'latin1');
+    at += bytes.write(id, at, 'hex');
+  }
+  return bytes;
 }
 
-function decode({ id, content }: { id: string; content: Buffer }): Listing {
+export function decodeListing({ id, content }: { id: string; content: Buffer }): Listing {
   const entries = new Map<string, TreeEntry>();
   for (let at = 0; at < content.length; ) {
     const space = content.indexOf(0x20, at);

@@ -26,15 +26,16 @@ export function withoutGitLocation(env: Environment): Environment {
 /** The checkout that holds `cwd`, if one does. */
 export async function findRepository(cwd: string, inherited: Environment): Promise<Repository | undefined> {
   const env = withoutGitLocation(inherited);
-  const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
+  const paths = ['--path-format=absolute', '--show-toplevel', '--git-dir', '--git-common-dir'];
+  const args = ['rev-parse', ...paths, '--show-object-format'];
   const found = await git({ cwd, env }, args, { expect: [0, 128], env: { LC_ALL: 'C' } });
   if (found.code !== 0 && /not a git repository|must be run in a work tree/.test(found.stderr)) return undefined;
-  const [root, gitDir, commonDir] = found.text.split('\n');
-  if (!root || !gitDir || !commonDir) {
+  const [root, gitDir, commonDir, algorithm] = found.text.split('\n');
+  if (!root || !gitDir || !commonDir || !algorithm) {
     throw new RoundfixError('preflight', found.stderr, { hint: 'Mend what git reports, then try again.' });
   }
   const linked = gitDir !== commonDir;
   const mainRoot = !linked ? root : basename(commonDir) === '.git' ? dirname(commonDir) : commonDir;
   const place = { cwd: root, env };
-  return { ...place, root, gitDir, commonDir, mainRoot, objects: new ObjectStore(place, commonDir) };
+  return { ...place, root, gitDir, commonDir, mainRoot, objects: new ObjectStore(place, commonDir, algorithm) };
 }

@@ -1,7 +1,7 @@
-import { type Listing, MODE, readListing, type TreeEntry, writeListing } from './listing.ts';
+import { fromRaw, type Listing, MODE, type TreeEntry, toRaw } from './listing.ts';
 import type { ObjectStore } from './objects.ts';
 
-export { MODE, type TreeEntry };
+export { fromRaw, MODE, type TreeEntry, toRaw };
 
 /** One path that differs between two trees. A side is missing where the path is. */
 export interface Change {
@@ -13,14 +13,11 @@ export interface Change {
 /** New content for a path, an entry to put there (a whole tree too), or undefined to remove it. */
 export type TreeEdits = ReadonlyMap<string, string | Uint8Array | TreeEntry | undefined>;
 
-/** A raw path is Latin-1, a character for each byte, so that a name which is not UTF-8 survives. */
-export const toRaw = (name: string): string => Buffer.from(name).toString('latin1');
-export const fromRaw = (name: string): string => (/[^ -~]/.test(name) ? Buffer.from(name, 'latin1').toString() : name);
 const isTree = (entry: TreeEntry | undefined): entry is TreeEntry => entry?.mode === MODE.tree;
 
 /** The id of a commit's tree. Like every function here, it takes a commit or a tree. */
 export async function treeOf(objects: ObjectStore, treeish: string): Promise<string> {
-  return (await readListing(objects, treeish)).id;
+  return (await objects.listing(treeish)).id;
 }
 
 export async function readFileAt(objects: ObjectStore, treeish: string, path: string): Promise<Buffer | undefined> {
@@ -50,14 +47,15 @@ export async function diffRawTrees(objects: ObjectStore, from: string | undefine
     if (oldTree === newTree) return;
     const [old, now] = await Promise.all([entriesOf(objects, oldTree), entriesOf(objects, newTree)]);
     const folders: Promise<void>[] = [];
-    for (const name of new Set([...old.keys(), ...now.keys()])) {
-      const [was, is] = [old.get(name), now.get(name)];
-      if (was?.id === is?.id && was?.mode === is?.mode) continue;
+    const compare = (name: string, was?: TreeEntry, is?: TreeEntry): void => {
+      if (was?.id === is?.id && was?.mode === is?.mode) return;
       const path = prefix + name;
       const [before, after] = [was, is].map((entry) => (entry?.mode === MODE.tree ? undefined : entry));
       if (before || after) changes.push({ path, before, after });
       folders.push(walk(`${path}/`, isTree(was) ? was.id : undefined, isTree(is) ? is.id : undefined));
-    }
+    };
+    for (const [name, was] of old) compare(name, was, now.get(name));
+    for (const [name, is] of now) if (!old.has(name)) compare(name, undefined, is);
     await Promise.all(folders);
   }
   await walk('', from, to);
@@ -93,11 +91,11 @@ async function editFolder(
     if (id) listing.set(name, { mode: MODE.tree, id });
     else if (isTree(entry)) listing.delete(name);
   }
-  return listing.size === 0 ? undefined : writeListing(objects, listing);
+  return listing.size === 0 ? undefined : objects.writeListing(listing);
 }
 
 async function entriesOf(objects: ObjectStore, treeish: string | undefined): Promise<Listing['entries']> {
-  return treeish === undefined ? new Map() : (await readListing(objects, treeish)).entries;
+  return treeish === undefined ? new Map() : (await objects.listing(treeish)).entries;
 }
 
 const LARGEST_TEXT = 2 ** 20;

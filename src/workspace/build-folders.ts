@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { isInside } from '../system/files.ts';
@@ -60,11 +60,13 @@ function cargoFolders({ CARGO_HOME, HOME = '/' }: Environment, root: string, tre
 }
 
 function readBuildTable(file: string): Record<string, unknown> | undefined {
+  // There mostly is none, and an error costs more than this look.
+  if (!existsSync(file)) return undefined;
   try {
     const { build } = parse(readFileSync(file, 'utf8'));
     return isRecord(build) ? build : undefined;
   } catch {
-    // There is none, or Cargo will refuse it too.
+    // Cargo will refuse it too.
     return undefined;
   }
 }

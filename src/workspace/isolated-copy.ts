@@ -120,7 +120,8 @@ function openStore(folder: string, template: GitTemplate, original: Original, { 
   const place = { cwd: folder, env: withoutGitLocation(env) };
   const { root, repository } = original;
   const mainRoot = repository?.mainRoot ?? root;
-  return { ...place, root, mainRoot, gitDir, commonDir: gitDir, objects: new ObjectStore(place, gitDir) };
+  const objects = new ObjectStore(place, gitDir, repository?.objects.algorithm ?? 'sha1');
+  return { ...place, root, mainRoot, gitDir, commonDir: gitDir, objects };
 }
 
 async function baseCommit({ objects, gitDir }: Repository, head: string | undefined, tree: string): Promise<string> {

@@ -1,5 +1,6 @@
 import type { ObjectStore } from '../git/objects.ts';
-import { listTree, MODE, type TreeEntry } from '../git/trees.ts';
+import { fromRaw, MODE, type TreeEntry } from '../git/trees.ts';
+import { Recent } from '../system/recent.ts';
 
 /** A whole tree's names, in memory. */
 export interface TreeListing {
@@ -9,26 +10,35 @@ export interface TreeListing {
   folders: ReadonlyMap<string, TreeListing>;
 }
 
-const listings = new WeakMap<ObjectStore, Map<string, Promise<TreeListing>>>();
+const TREES_REMEMBERED = 16;
+
+interface Known {
+  /** The whole trees that were last asked for. Each keeps its folders alive. */
+  trees: Recent<Promise<TreeListing>>;
+  folders: Map<string, WeakRef<TreeListing>>;
+}
+
+const known = new WeakMap<ObjectStore, Known>();
 
 /** Successive trees share nearly all their folders, so each folder is read once and remembered by its id. */
 export function treeListingOf(objects: ObjectStore, tree: string): Promise<TreeListing> {
-  const known = listings.get(objects) ?? new Map<string, Promise<TreeListing>>();
-  const listing = known.get(tree) ?? readTreeListing(objects, tree);
-  listings.set(objects, known.set(tree, listing));
-  return listing;
+  const { trees, folders }: Known = known.get(objects) ?? { trees: new Recent(TREES_REMEMBERED), folders: new Map() };
+  known.set(objects, { trees, folders });
+  return trees.get(tree) ?? trees.keep(tree, readFolder(objects, folders, tree));
 }
 
-async function readTreeListing(objects: ObjectStore, id: string): Promise<TreeListing> {
-  const entries = [...(await listTree(objects, id))];
-  const folders = entries
-    .filter(([, entry]) => entry.mode === MODE.tree)
-    .map(async ([name, entry]) => [name, await treeListingOf(objects, entry.id)] as const);
-  return {
-    id,
-    files: new Map(entries.filter(([, entry]) => entry.mode !== MODE.tree)),
-    folders: new Map(await Promise.all(folders)),
-  };
+async function readFolder(objects: ObjectStore, read: Known['folders'], id: string): Promise<TreeListing> {
+  const alive = read.get(id)?.deref();
+  if (alive) return alive;
+  const files = new Map<string, TreeEntry>();
+  const folders: Promise<[string, TreeListing]>[] = [];
+  for (const [raw, entry] of (await objects.listing(id)).entries) {
+    if (entry.mode !== MODE.tree) files.set(fromRaw(raw), entry);
+    else folders.push(readFolder(objects, read, entry.id).then((folder) => [fromRaw(raw), folder]));
+  }
+  const listing = { id, files, folders: new Map(await Promise.all(folders)) };
+  read.set(id, new WeakRef(listing));
+  return listing;
 }
 
 export function folderAt(listing: TreeListing, path: string): TreeListing | undefined {
