@@ -1,9 +1,8 @@
 // Several proposals for one item, made side by side on one commit. The gate judges each, and the best goes on to land.
 import { join } from 'node:path';
-import { patchBetween } from '../git/patch.ts';
+import { savePatch } from '../git/patch.ts';
 import { toRefComponent } from '../git/refs.ts';
 import { treeOf } from '../git/trees.ts';
-import { writeAtomic } from '../system/files.ts';
 import { AgentFault } from './agent-fallback.ts';
 import { rankProposals } from './rank-proposals.ts';
 import { ownerOf, rivalKey } from './rival-keys.ts';
@@ -124,6 +123,6 @@ async function keepAsPatch(
 ): Promise<string | undefined> {
   if (tree === (await treeOf(project.repository.objects, base))) return undefined;
   const path = join(files.folder, 'proposals', `${toRefComponent(name.replace('#', '-'))}.patch`);
-  writeAtomic(path, await patchBetween(project.repository, base, tree));
+  await savePatch(project.repository, base, tree, path);
   return path;
 }

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import * as v from 'valibot';
 import { exportLargeFiles } from '../git/lfs.ts';
-import { patchBetween } from '../git/patch.ts';
+import { savePatch } from '../git/patch.ts';
 import { diffRawTrees, fromRaw, toRaw } from '../git/trees.ts';
-import { sha256 } from '../system/digest.ts';
+import { readLines } from '../journal/reader.ts';
+import { sha256OfFile } from '../system/digest.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { ifExists, listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import { createStateDir, type Project } from './project.ts';
@@ -54,13 +55,13 @@ export const largeFilesOf = (stateDir: string, name: string): string => join(sta
 /** Writes `.roundfix/repair-<timestamp>.patch`, for `roundfix repair --apply` to apply in the project's checkout. */
 export async function holdPatch({ repository, stateDir }: Project, holding: Holding): Promise<HeldPatch> {
   const { base, tree, run, subject, label = null, why, said } = holding;
-  const [bytes, changes] = await Promise.all([
-    patchBetween(repository, base, tree),
-    diffRawTrees(repository.objects, base, tree),
-  ]);
+  const changes = await diffRawTrees(repository.objects, base, tree);
   const nameAt = (time: number): string => `${label ? 'repair' : 'rejected'}-${time}`;
   let time = Date.now();
   while (existsSync(patchPath(stateDir, nameAt(time)))) time++;
+  createStateDir(stateDir);
+  await exportLargeFiles(repository, changes, largeFilesOf(stateDir, nameAt(time)));
+  const sha256 = await savePatch(repository, base, tree, patchPath(stateDir, nameAt(time)));
   const patch: HeldPatch = {
     schema: SCHEMA,
     name: nameAt(time),
@@ -73,15 +74,12 @@ export async function holdPatch({ repository, stateDir }: Project, holding: Hold
     label,
     why,
     said,
-    sha256: sha256(bytes),
+    sha256,
     files: changes.map(({ path: raw, before }) => {
       const path = fromRaw(raw);
       return { path, raw: toRaw(path) === raw ? undefined : raw, before: before ?? null };
     }),
   };
-  createStateDir(stateDir);
-  await exportLargeFiles(repository, changes, largeFilesOf(stateDir, patch.name));
-  writeAtomic(patch.path, bytes);
   saveRecord(stateDir, patch);
   return patch;
 }
@@ -113,10 +111,21 @@ function parseRecord(text: string): v.InferOutput<typeof PatchRecord> | undefine
   }
 }
 
-/** The patch's bytes, if they are still the ones that were judged. */
-export function readPatch(patch: HeldPatch): Buffer {
-  const bytes = ifExists(() => readFileSync(patch.path));
-  if (bytes && sha256(bytes) === patch.sha256) return bytes;
+/** The patch without the encoded bytes of its binary files, which nobody reads and which may not fit in memory. */
+export function readablePatch({ path }: HeldPatch): string {
+  let [text, inBinary] = ['', false];
+  for (const { text: line } of readLines(path)) {
+    if (inBinary && !line.startsWith('diff --git ')) continue;
+    inBinary = line === 'GIT binary patch';
+    text += `${line}\n`;
+  }
+  return text;
+}
+
+/** Copies the patch to `copy`, where nobody else will change it, and refuses it unless it is what was judged. */
+export async function copyPatch(patch: HeldPatch, copy: string): Promise<void> {
+  ifExists(() => copyFileSync(patch.path, copy, constants.COPYFILE_FICLONE));
+  if (existsSync(copy) && (await sha256OfFile(copy)) === patch.sha256) return;
   throw new RoundfixError('failed', 'this patch is no longer the one that was judged', {
     file: patch.path,
     hint: 'Run `roundfix repair` again, or apply it on your own judgement with `git apply`.',

@@ -1,6 +1,5 @@
 import { outOfHandles, RoundfixError } from '../system/errors.ts';
-import { type Environment, type ProcessSpec, runProcess } from '../system/process.ts';
-import { launch } from './launcher.ts';
+import { type Environment, type ProcessSpec, type RunSpec, runProcess } from '../system/process.ts';
 
 /** Where git runs, and with what environment. */
 export interface GitPlace {
@@ -12,6 +11,8 @@ export interface GitOptions extends Pick<ProcessSpec, 'signal' | 'supervision' |
   /** Exit codes that are answers rather than errors. The default is 0 alone. */
   expect?: readonly number[] | 'any';
   input?: string | Uint8Array;
+  /** Takes stdout as it comes, in place of the result's `bytes`. */
+  onStdout?(chunk: Buffer): void;
   env?: Environment;
   /** Settings for this call alone, as `git -c` takes them. */
   config?: Record<string, string>;
@@ -31,18 +32,20 @@ const TIMEOUT_MS = 10 * 60_000;
 
 /** The one place that runs git. Pass `supervision: 'family'` where it may run hooks or reach a remote. */
 export async function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-  const { expect = [0], timeoutMs = TIMEOUT_MS, input } = options;
-  const spec = { ...gitProcess(place, args, options), timeoutMs, input };
-  const { code, timedOut, stdout, stderr } = await (spec.supervision === 'plumbing' ? launch(spec) : runProcess(spec));
-  const message = stderr.toString().trim();
+  const { expect = [0], timeoutMs = TIMEOUT_MS, input, onStdout } = options;
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  const onOutput: RunSpec['onOutput'] = (chunk, stream) =>
+    stream === 'stderr' ? stderr.push(chunk) : onStdout ? onStdout(chunk) : stdout.push(chunk);
+  const { code, timedOut } = await runProcess({ ...gitProcess(place, args, options), timeoutMs, input, onOutput });
+  const [bytes, message] = [Buffer.concat(stdout), Buffer.concat(stderr).toString().trim()];
   if (timedOut) throw gitError(args, 'timed out');
   if (expect !== 'any' && !expect.includes(code)) throw gitError(args, message || `exit ${code}`);
   return {
     code,
-    bytes: stdout,
+    bytes,
     stderr: message,
     get text() {
-      return stdout.toString().replace(/\n$/, '');
+      return bytes.toString().replace(/\n$/, '');
     },
   };
 }

@@ -44,8 +44,7 @@ export function listFolder(path: string): string[] {
 /** Replaces a file all at once, keeping its mode and any symlink to it, and creating its folder. */
 export function writeAtomic(path: string, content: string | Uint8Array): void {
   const target = ifExists(() => realpathSync(path)) ?? path;
-  const temporary = `${target}.${randomBytes(4).toString('hex')}.tmp`;
-  mkdirSync(dirname(target), { recursive: true });
+  const temporary = draftFor(target);
   try {
     writeFileSync(temporary, content, { mode: ifExists(() => statSync(target).mode) });
     renameSync(temporary, target);
@@ -53,6 +52,12 @@ export function writeAtomic(path: string, content: string | Uint8Array): void {
     rmSync(temporary, { force: true });
     throw error;
   }
+}
+
+/** A name beside `path` under which to write it first. This makes their folder. */
+export function draftFor(path: string): string {
+  mkdirSync(dirname(path), { recursive: true });
+  return `${path}.${randomBytes(4).toString('hex')}.tmp`;
 }
 
 /** Removes what a `writeAtomic` of `path` left beside it by being killed. Call it only as the file's one writer. */

@@ -69,7 +69,7 @@ export class RepairCommand extends AgentCommand {
       action === 'list'
         ? view.patchListReport(shelf.list(), this.context.cwd)
         : action === 'show'
-          ? view.patchReport(shelf.show(), this.context)
+          ? view.patchReport(shelf.show(this.wantsJson), this.context)
           : view.patchActionReport(action, await shelf[action](), this.context.cwd);
     this.report(document, () => text);
     return 0;

@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
 import {
   closeSync,
   copyFileSync,
-  createReadStream,
   fsyncSync,
   linkSync,
   lstatSync,
@@ -17,6 +15,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { posix } from 'node:path';
+import { sha256OfFile } from '../../system/digest.ts';
 import { errorCode } from '../../system/errors.ts';
 import { ifExists } from '../../system/files.ts';
 import { ancestorsOf } from '../../system/tree-paths.ts';
@@ -47,9 +46,7 @@ export async function fingerprint(root: string, path: string): Promise<string | 
   const stats = lookAt(root, path);
   if (stats?.isSymbolicLink()) return `link ${readlinkSync(at(root, path), 'latin1')}`;
   if (!stats?.isFile()) return undefined;
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(at(root, path))) hash.update(chunk);
-  return `${stats.mode & 0o100 ? 'program' : 'file'} ${hash.digest('hex')}`;
+  return `${stats.mode & 0o100 ? 'program' : 'file'} ${await sha256OfFile(at(root, path))}`;
 }
 
 /** Waits until a file's bytes, or a folder's names, would survive a power cut. */

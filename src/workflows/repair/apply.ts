@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type HeldPatch, largeFilesOf, readPatch, saveRecord } from '../../engine/held-patches.ts';
+import { copyPatch, type HeldPatch, largeFilesOf, saveRecord } from '../../engine/held-patches.ts';
 import {
   type Compared,
   compareFiles,
@@ -22,32 +22,27 @@ import type { Place } from './place.ts';
 
 /** Applies a held patch to the user's files, all or nothing. Their index is not touched. */
 export async function applyPatch(place: Place, patch: HeldPatch, env: Environment): Promise<HeldPatch> {
-  const bytes = readPatch(patch);
-  await writeCheckout(place, (draft) =>
-    prepare(place, patch, bytes, draft, scratchGit(place, draft, env)).catch((thrown: unknown) => {
+  await writeCheckout(place, async (draft) => {
+    const copy = join(draft.folder, 'patch');
+    await copyPatch(patch, copy);
+    return prepare(place, patch, copy, draft, scratchGit(place, draft, env)).catch((thrown: unknown) => {
       const { kind, message, hint } = toRoundfixError(thrown);
       throw new RoundfixError(kind, `${patch.name}.patch was not applied, and nothing was changed: ${message}`, {
         hint,
       });
-    }),
-  );
+    });
+  });
   const spent: HeldPatch = { ...patch, state: 'applied' };
   saveRecord(place.stateDir, spent);
   return spent;
 }
 
 /** The patch is applied to an index of the files as they are, and the new files are made from that. */
-async function prepare(
-  place: Place,
-  patch: HeldPatch,
-  input: Buffer,
-  draft: Draft,
-  tree: GitPlace,
-): Promise<WritePlan> {
+async function prepare(place: Place, patch: HeldPatch, file: string, draft: Draft, tree: GitPlace): Promise<WritePlan> {
   const judged = patch.files.map(({ path, raw = toRaw(path), before }) => ({ path: raw, before: before ?? undefined }));
   const files = await compareFiles(tree, judged, true);
   const apply = (...flags: string[]): ReturnType<typeof git> =>
-    git(tree, ['apply', '--cached', '--whitespace=nowarn', ...flags], { input, config: SMALL_INDEX, expect: 'any' });
+    git(tree, ['apply', '--cached', '--whitespace=nowarn', ...flags, file], { config: SMALL_INDEX, expect: 'any' });
 
   const changed = files.filter(({ now, before }) => !isSameEntry(now, before)).map(({ path }) => path);
   if (changed.length > 0) {
@@ -59,7 +54,7 @@ async function prepare(
   const { code, stderr } = await apply();
   if (code !== 0) throw refusal(stderr);
   const index = await readIndex(tree);
-  const changes = files.map((file): Compared => ({ ...file, after: index.get(file.path) }));
+  const changes = files.map((one): Compared => ({ ...one, after: index.get(one.path) }));
   const obstacles = obstaclesTo(place.root, changes);
   if (obstacles.length > 0) throw refusal(`${someOf(obstacles.map(fromRaw))} is in its way`);
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { type HeldPatch, listPatches, removePatch } from '../../engine/held-patches.ts';
+import { type HeldPatch, listPatches, readablePatch, removePatch } from '../../engine/held-patches.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { claimLock } from '../../system/lock.ts';
@@ -28,9 +28,10 @@ export class PatchShelf {
     return this.all().filter(({ state }) => state !== 'applied');
   }
 
-  show(): { patch: HeldPatch; diff: string } {
+  /** Unless it is to be `whole`, the diff lacks the bytes of binary files. */
+  show(whole: boolean): { patch: HeldPatch; diff: string } {
     const patch = this.choose();
-    return { patch, diff: readFileSync(patch.path, 'utf8') };
+    return { patch, diff: whole ? readFileSync(patch.path, 'utf8') : readablePatch(patch) };
   }
 
   discard(): HeldPatch {

@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { RunEnding } from '../../engine/halt.ts';
-import { type HeldPatch, holdPatch } from '../../engine/held-patches.ts';
+import { type HeldPatch, holdPatch, readablePatch } from '../../engine/held-patches.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Contest, Settlement } from '../../engine/work-item.ts';
@@ -82,7 +81,7 @@ export function conclude(run: Run, check: string, finding: RepairOutcome): RunEn
     patch: kept && basename(kept.path),
     sha256: kept?.sha256,
   });
-  const diff = kept && outcome === 'held' ? readFileSync(kept.path, 'utf8') : '';
+  const diff = kept && outcome === 'held' ? readablePatch(kept) : '';
   const result = { ...finding, check, runId: run.id, diff };
   if (outcome === 'green') return { outcome: 'Clean', result };
   if (outcome !== 'held') return { outcome: 'Unresolved', reason: why, result };
