@@ -60,7 +60,7 @@ export function setFrontmatter(text: string, key: string, value: unknown, file: 
 
   const expected = { ...data, [name]: value };
   if (value === undefined) delete expected[name];
-  if (readsAs(edited, expected, file)) return edited;
+  if (edited === text || readsAs(edited, expected, file)) return edited;
   throw refusal(
     `\`${key}\` cannot be changed without disturbing other keys`,
     file,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Semaphore } from 'async-mutex';
 import type { Config } from '../config/schema.ts';
@@ -55,6 +56,9 @@ export class Sampler {
   private readonly habits = new Map<string, 'ends' | 'watches'>();
   /** The commands that speak of a port in use even when they pass. */
   private readonly mentionPorts = new Set<string>();
+  /** Workspaces that stay leased for the samples that are `queued`. */
+  private readonly handedOn: Workspace[] = [];
+  private queued = 0;
 
   constructor(private readonly setting: GateSetting) {
     this.capacity = new Semaphore(setting.config.verification.concurrency);
@@ -89,17 +93,28 @@ export class Sampler {
   private queue(take: Take): Promise<Sample> {
     this.setting.signal.throwIfAborted();
     this.report(take, { phase: 'waiting' });
-    const leaseAndRun = async (): Promise<Sample> => {
+    this.queued++;
+    const weight = take.exclusive ? this.setting.config.verification.concurrency : 1;
+    return this.capacity.runExclusive(() => this.leaseAndRun(take), weight);
+  }
+
+  private async leaseAndRun(take: Take): Promise<Sample> {
+    let workspace = this.handedOn.pop();
+    this.queued--;
+    try {
       this.setting.signal.throwIfAborted();
-      const workspace = await this.setting.workspaces.lease('check');
-      try {
-        const runs = await this.runCheck(workspace, take);
-        return { runs, failures: runs.filter(failed), env: workspace.env };
-      } finally {
-        workspace.release();
+      workspace ??= await this.setting.workspaces.lease('check');
+      const runs = await this.runCheck(workspace, take);
+      const sample = { runs, failures: runs.filter(failed), env: workspace.env };
+      // One that was deleted has lost its lock too.
+      if (this.queued > this.handedOn.length && existsSync(workspace.cwd)) {
+        this.handedOn.push(workspace);
+        workspace = undefined;
       }
-    };
-    return this.capacity.runExclusive(leaseAndRun, take.exclusive ? this.setting.config.verification.concurrency : 1);
+      return sample;
+    } finally {
+      workspace?.release();
+    }
   }
 
   private async runCheck(workspace: Workspace, take: Take): Promise<CommandRun[]> {

@@ -1,8 +1,20 @@
-import { accessSync, constants, copyFileSync, existsSync, lstatSync, rmSync, statSync, utimesSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { type GitOptions, type GitResult, git, splitNul } from '../git/git.ts';
+import { editIndex } from '../git/index-file.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
-import { diffTrees, editTree, MODE } from '../git/trees.ts';
+import { diffRawTrees, editTree, MODE } from '../git/trees.ts';
 import { digest } from './slots.ts';
 import { writeSubmoduleGit } from './submodules.ts';
 import { sweep } from './sweep.ts';
@@ -20,6 +32,7 @@ const PLAIN_INDEX = {
   'core.safecrlf': 'false',
   'core.hooksPath': '/dev/null',
   'index.sparse': 'false',
+  'index.version': '2',
   'submodule.recurse': 'false',
   'checkout.workers': '0',
 };
@@ -68,15 +81,12 @@ export class TrackedFiles {
 
   /** Writes an index of `committed` to `path`, with the stat data of `restored` that spares git from reading files. */
   async exportIndex(path: string, restored: string, committed: string): Promise<void> {
-    copyIndex(this.index, path);
-    if (restored === committed) return;
-    const env = { GIT_INDEX_FILE: path };
-    const changes = await diffTrees(this.repository.objects, restored, committed);
-    const absent = { mode: '0', id: '0'.repeat(committed.length) };
-    const input = changes.map(({ path, after = absent }) => `${after.mode} ${after.id}\t${path}\0`).join('');
-    // Reading the whole tree takes three times as long, but needs no name spelt out that is not UTF-8.
-    if (input.includes('\uFFFD')) await this.git(['read-tree', '--reset', committed], { env });
-    else await this.git(['update-index', '-z', '--index-info'], { env, input });
+    const { objects } = this.repository;
+    if (restored === committed) return copyIndex(this.index, path);
+    const changes = await diffRawTrees(objects, restored, committed);
+    const edited = editIndex(readFileSync(this.index), changes, objects.algorithm);
+    copyIndex(this.index, path, edited);
+    if (!edited) await this.git(['read-tree', '--reset', committed], { env: { GIT_INDEX_FILE: path } });
   }
 
   /** Stores the files as they are. New ones that are ignored, or that `leaveOut` names, are no part of it. */
@@ -171,8 +181,9 @@ function isStorable(path: Buffer): boolean {
 }
 
 /** Git distrusts entries that are as new as the index itself, so a copy must be no newer than its original. */
-export function copyIndex(from: string, to: string): void {
-  copyFileSync(from, to, constants.COPYFILE_EXCL);
+export function copyIndex(from: string, to: string, edited?: Buffer): void {
+  if (edited) writeFileSync(to, edited, { flag: 'wx' });
+  else copyFileSync(from, to, constants.COPYFILE_EXCL);
   const { atime, mtimeMs } = statSync(from);
   utimesSync(to, atime, Math.floor(mtimeMs / 1000));
 }
