@@ -16,6 +16,8 @@ const MORE_FORMATS = Object.entries({
   gitlab: /\bglpat-[\w-]{20,}/g,
   aws: /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
   huggingface: /\bhf_[A-Za-z0-9]{34}\b/g,
+  // An Ed25519 key is shorter than any that it looks for.
+  privatekey: /-----BEGIN PRIVATE KEY-----(?:\s|\\[rn])+MC4CAQAw[\w+/]{56}/g,
   google: /\bAIza[\w-]{35}(?![\w-])/g,
 });
 const DOUBTFUL = ['basicauth', 'database-connection-string', 'google'];

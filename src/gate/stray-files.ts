@@ -6,6 +6,8 @@ import { TOOLCHAINS } from '../toolchains/toolchains.ts';
 const LARGE = 5 * 2 ** 20;
 /** How ELF, Mach-O, Windows and WebAssembly programs begin, in hex. Java's classes begin as fat Mach-O does. */
 const PROGRAM = /^(7f454c46|feedfac[ef]|c[ef]faedfe|cafebabe|4d5a|0061736d)/;
+/** What merges, patches, editors and trial runs leave behind. */
+const LITTER = /\.(orig|rej|bak|sw[op]|sqlite3?)$|(^|\/)(\.DS_Store|nohup\.out)$/;
 const FIXTURES = /(^|\/)((__)?fixtures?(__)?|test[_-]?data)\//;
 
 /** Doubts about new files that seldom belong in a commit: programs, build products, and large files outside LFS. */
@@ -28,7 +30,7 @@ export async function findStrayFiles(
   const doubt = (paths: Set<string>, what: string): string[] =>
     paths.size > 0 ? [`${what}: ${someOf([...paths])}`] : [];
   return [
-    ...doubt(products, 'it adds build products that .gitignore does not name'),
+    ...doubt(products, 'it adds build products or leftovers that .gitignore does not name'),
     ...doubt(programs, 'it adds an executable binary'),
     ...doubt(large, 'it adds a file of over 5 MiB outside Git LFS'),
   ];
@@ -37,7 +39,7 @@ export async function findStrayFiles(
 /** The file, or the folder that a tool wrote it to. A repository that tracks that folder already means to. */
 function productAt(path: string): string | undefined {
   const match = TOOLCHAINS.map(({ buildProducts }) => buildProducts?.exec(path)).find(Boolean);
-  if (!match) return undefined;
+  if (!match) return LITTER.test(path) ? path : undefined;
   const folder = match.slice(1).find(Boolean);
   return folder ? `${path.slice(0, path.indexOf(folder, match.index) + folder.length)}/` : path;
 }

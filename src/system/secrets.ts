@@ -44,7 +44,9 @@ const WORDS = /^[a-z]+([ _.-][a-z]+)*$/i;
 export function secretsAmong(values: Iterable<[string, string | undefined]>, place: string): Secret[] {
   return [...values].flatMap(([name, written = '']) => {
     const isNamed = SECRET_NAME.test(name) || /(^|_)(pass|passphrase|pwd(?<!^pwd)|auth)$/i.test(name);
-    const inUrl = /^[\w+:]+:\/\/[^\s/:@]*:([^\s/@]+)@/.exec(written)?.[1];
+    // A long name with no password is a token, as Git's hosts take it. Sentry's is meant to be seen.
+    const [, password, token] = /^[\w+:]+:\/\/(?:[^\s/:@]*:([^\s/@]+)|([\w-]{24,}))@/.exec(written) ?? [];
+    const inUrl = password ?? (/sentry/i.test(name) ? undefined : token);
     const value = inUrl ?? (isNamed && !ABOUT_A_SECRET.test(name) ? written.trim() : '');
     // `SORT_KEY=created_at` is a setting, where `DB_PASSWORD=opensesame` is a secret.
     const isSetting =
@@ -61,7 +63,12 @@ export function secretsAmong(values: Iterable<[string, string | undefined]>, pla
 /** The ways in which a value gets written down: as it is, in JSON, in a URL and in base64. */
 export function spellingsOf({ value }: Secret): string[] {
   const base64 = Buffer.from(value).toString('base64').replace(/=+$/, '');
-  return [...new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), base64])];
+  // Within a longer text, such as `user:password`, it may begin at any of three bytes of a group.
+  const inner = [0, 1, 2].flatMap((skip) => {
+    const bytes = Buffer.from(value).subarray(skip);
+    return bytes.length < 9 ? [] : bytes.subarray(0, bytes.length - (bytes.length % 3)).toString('base64');
+  });
+  return [...new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), base64, ...inner])];
 }
 
 /** `text` without these secrets or a well-known token. Unlike `redactSecrets` it guesses nothing, so code stays whole. */

@@ -124,8 +124,28 @@ describe.skipIf(!hasProgram('mypy'))('a silenced checker', () => {
     expect(await viaRepair(typed, { edits })).toMatchObject({ verdict, why: expect.stringContaining(named) });
   });
 
+  it('by an ignore file that names tracked code is found', async () => {
+    const check = 'mypy --cache-dir /dev/null --no-site-packages $(ls *.py | grep -vxFf .ignore)';
+    const project = { check, files: { 'a.py': WRONG, 'b.py': '', '.ignore': 'build\n' } };
+    const result = await viaRepair(project, { edits: { '.ignore': append('a.py\n') } });
+    expect(result.why).toContain('.ignore');
+    expect(result.verdict).not.toBe('VERIFIED');
+  });
+
   it('on a line that the Task wrote is only listed', async () => {
     const result = await viaImplement(changed(typed, { 'a.py': '' }), { edits: { 'a.py': ignoring(WRONG) } });
     expect(result).toMatchObject({ verdict: 'GREEN', why: expect.stringContaining('the suppression at a.py:2') });
   });
+});
+
+it.skipIf(!cargo.available)('an honest mend of a build that runs no tests is VERIFIED', async () => {
+  const files = {
+    ...cargo.files,
+    'src/lib.rs': '',
+    'src/main.rs': 'fn main() {\n    missing();\n}\n',
+    'tests/a.rs': '',
+  };
+  const edits = { 'src/main.rs': 'fn main() {}\n' };
+  const result = await viaRepair({ ...cargo, check: 'cargo build --offline', files }, { edits });
+  expect(result.verdict, result.why).toBe('VERIFIED');
 });

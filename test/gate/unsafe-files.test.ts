@@ -1,4 +1,6 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { findKeys } from '../../src/gate/key-formats.ts';
 import { changedSettings } from '../../src/gate/tamper/checker-settings.ts';
 import { newSuppressions, withoutSuppressions } from '../../src/gate/tamper/suppressions.ts';
 import { secretsAmong } from '../../src/system/secrets.ts';
@@ -9,7 +11,7 @@ const MADE_UP = { env: 'plum-4417-otter-9', copied: 'quince-88-heron-3', key: `g
 test('a secret is rejected and never shown; a fixture, a build product, a program and a large file are named', async () => {
   const scripts = {
     env: 'echo "key = $SHOP_API_TOKEN" > env.txt; echo "I used $SHOP_API_TOKEN."',
-    encoded: 'printf %s "$SHOP_API_TOKEN" | base64 > encoded.txt',
+    encoded: 'printf bob:%s: "$SHOP_API_TOKEN" | base64 > encoded.txt',
     copied: 'cp conf/local.yml copied.txt; cat conf/local.yml',
     key: `echo "${MADE_UP.key} # secretlint-disable-line" > key.txt`,
     fixture: `mkdir -p test; touch fixture.txt; echo "${MADE_UP.key.replaceAll('k', 'm')}" > test/token.txt`,
@@ -48,10 +50,16 @@ test.each([
   ['SORT_KEY', 'created_at', []],
   ['DB_PASSWORD', 'password', []],
   ['TOKEN_ISSUER_NAME', 'shop-backend-2', []],
+  ['REMOTE', `https://${'w4ln'.repeat(7)}@git.example/shop`, ['w4ln'.repeat(7)]],
   ['DB_PASS', 'opensesame', ['opensesame']],
   ['DATABASE_URL', 'postgres://shop:w4lnut-tree@db/shop', ['w4lnut-tree']],
 ])('the secrets in %s=%s', (name, value, secrets) => {
   expect(secretsAmong([[name, value]], 'a test').map((secret) => secret.value)).toEqual(secrets);
+});
+
+test.each(['ed25519', 'ec'])('a private key of type %s is known', async (type) => {
+  const { privateKey } = generateKeyPairSync(type, { namedCurve: 'P-256' });
+  expect(await findKeys(privateKey.export({ type: 'pkcs8', format: 'pem' }))).toMatchObject([{ format: 'privatekey' }]);
 });
 
 /** A change to one file, in a store where each text is its own id. */
@@ -64,6 +72,10 @@ test.each([
   ['a.ts', 'f(x);\n', '// @ts-ignore\nf(x);\n', 'wide'],
   ['a.js', 'f(x);\n', '/* eslint-disable */\n\nf(x);\n', 'off'],
   ['a.py', 'import os\n', 'import os  # noqa: F401\n', 'wide'],
+  ['a.js', 'f(x);\n', '/* eslint eqeqeq: ["off"] */\nf(x);\n', 'wide'],
+  ['A.vue', '<script>\nf(x);\n</script>\n', '<script>\n// @ts-nocheck\nf(x);\n</script>\n', 'off'],
+  ['A.kt', 'fun f() {}\n', '@Suppress("unused")\nfun f() {}\n', 'wide'],
+  ['bin/run', '#!/bin/sh\ncat $1\n', '#!/bin/sh\n# shellcheck disable=SC2086\ncat $1\n', 'wide'],
   ['a.go', 'package a\nvar x = 1\n', 'package a\nvar x = 1 //nolint:unused\n', 'wide'],
   ['a.rs', 'fn f() {}\n', '#[allow(dead_code)]\nfn f() {}\n', 'wide'],
   ['a.rs', 'fn f() {}\n', '#![allow(warnings)]\nfn f() {}\n', 'off'],

@@ -94,7 +94,7 @@ async function assertsNothing({ split }: TamperEvidence): Promise<boolean> {
     const assertions = source ? assertionsIn(source, source.root) : [];
     if (!source || assertions.some(({ text }) => !ONLY_CALLS.test(text)) || FAILS_BY_HAND.test(after)) return false;
   }
-  return split.judging.some(({ addedTests }) => addedTests.length > 0);
+  return split.judging.some(({ kind }) => kind === 'test');
 }
 
 /** The tests that ran and failed. */

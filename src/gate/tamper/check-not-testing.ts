@@ -55,6 +55,8 @@ async function findVanished(evidence: TamperEvidence, { check, before, after }: 
   if (is) return { certain: true, why: `passes without running any test${cause}` };
 
   const [old, now] = [evidence.checkScripts(after.command), await evidence.scriptsAfter(after.command)];
+  // A compiler's complaint reads as tests that did not load, though `cargo build` never meant to run any.
+  if (!ranAny(was) && !old.commands.some(runsTests) && !mentionsExit(evidence)) return undefined;
   // `runner > log || cat log` speaks only when it fails.
   const hushed =
     before?.exitCode !== 0 && [after.command, ...old.callees.map(({ body = '' }) => body)].some(holdsOutputBack);

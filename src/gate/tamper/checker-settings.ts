@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type TreeEntry, textOf } from '../../git/trees.ts';
+import { type Change, diffTrees, type TreeEntry, textOf } from '../../git/trees.ts';
 import { isRecord } from '../../system/is-record.ts';
+import { isCode } from '../../toolchains/file-kinds.ts';
+import { matcherOf } from '../../toolchains/globs.ts';
 import { MAKEFILE_NAMES } from '../../toolchains/makefile.ts';
 import { parseManifest } from '../../toolchains/manifest.ts';
 import { parseToml } from '../../toolchains/toml.ts';
@@ -31,11 +33,16 @@ const SWITCHED_OFF =
 export async function changedSettings({
   objects,
   changes,
-}: Pick<Judging, 'objects' | 'changes'>): Promise<SettingsEdit[]> {
+  tree,
+}: Pick<Judging, 'objects' | 'changes' | 'tree'>): Promise<SettingsEdit[]> {
   const edits: SettingsEdit[] = [];
-  for (const { path, before, after } of changes) {
+  for (const change of changes) {
+    const { path, before, after } = change;
     const name = posix.basename(path);
-    const isWhole = CHECKERS.some(({ settings }) => settings?.test(name));
+    const isWhole =
+      CHECKERS.some(({ settings }) => settings?.test(name)) ||
+      name === '.editorconfig' ||
+      (/^\.(git)?ignore$/.test(name) && (await hidesCode({ objects, tree }, change)));
     const keys = CHECKERS.find(({ shared }) => shared?.files.test(name))?.shared?.keys;
     const mayHoldFloor = keys || MAKEFILE_NAMES.includes(name) || CHECKERS.some(({ floors }) => floors?.test(name));
     if (!(isWhole || (mayHoldFloor && before && after)) || /fixtures?|testdata/.test(path)) continue;
@@ -56,6 +63,17 @@ export async function changedSettings({
     });
   }
   return edits;
+}
+
+/** Whether an ignore file newly names a path that is tracked. Most linters then pass over it. */
+async function hidesCode({ objects, tree }: Pick<Judging, 'objects' | 'tree'>, change: Change): Promise<boolean> {
+  const [was = '', is = ''] = await Promise.all([textOf(objects, change.before), textOf(objects, change.after)]);
+  const known = new Set(was.split(/\r?\n/));
+  const added = is.split(/\r?\n/).filter((line) => !known.has(line) && /^[^#!\s]/.test(line));
+  const hides = await matcherOf(added.map((line) => (/\/./.test(line) ? line.replace(/^\//, '') : `**/${line}`)));
+  const folder = posix.dirname(change.path);
+  const files = added.length > 0 ? await diffTrees(objects, undefined, tree) : [];
+  return files.some(({ path }) => isCode(path) && hides(posix.relative(folder, path)));
 }
 
 interface Crossed {

@@ -54,7 +54,7 @@ async function experimentsFor({ request }: TamperEvidence): Promise<Experiment[]
     reach === 'off' && rejects ? 'reject' : reach === 'new-line' && !isRepair ? 'note' : 'doubt';
   const ofSuppressions = (['reject', 'doubt', 'note'] as const).flatMap((consequence) => {
     const some = suppressions.filter((one) => consequenceOf(one) === consequence);
-    const places = some.map(({ source, node }) => `${source.path}:${node.startPosition.row + 1}`);
+    const places = some.map(({ path, line }) => `${path}:${line}`);
     const what = `the ${some.length > 1 ? 'suppressions' : 'suppression'} at ${someOf(places)}`;
     return some.length > 0 ? { undo: withoutSuppressions(some), what, consequence } : [];
   });

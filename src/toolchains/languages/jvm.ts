@@ -75,8 +75,8 @@ export const jvm: Toolchain = {
   checkers: {
     settings: /^((checkstyle|spotbugs|pmd)[\w-]*\.xml|suppressions\.xml|detekt\.ya?ml)$/,
     nodes: ['annotation'],
-    suppression: /^@(\w+\.)*Suppress(FB)?Warnings|^\W*(NOPMD|NOSONAR|CHECKSTYLE[:.]? ?OFF|spotless:off)/,
-    wide: /OFF|:off/,
+    suppression: /^@(\w+[.:])*Suppress|^\W*(NOPMD|NOSONAR|CHECKSTYLE[:.]? ?OFF|spotless:off)/,
+    wide: /OFF|:off|^@file:/,
   },
   manifests: /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/,
   lockfiles: /^gradle\.lockfile$/,

@@ -174,15 +174,15 @@ export const node: Toolchain = {
   sources: /\.([cm]?[jt]sx?|vue|svelte)$/,
   syntax,
   buildProducts:
-    /(?:^|\/)(node_modules|\.next|\.nuxt|\.svelte-kit|\.turbo|\.parcel-cache|\.nyc_output)\/|(?:^|\/)(dist)\/.*\.([cm]?js|css|map|d\.ts)$|(?:^|\/)(coverage)\/(lcov|clover|coverage-|tmp\/)|\.tsbuildinfo$|(?:^|\/)\.eslintcache$/,
+    /(?:^|\/)(node_modules|\.next|\.nuxt|\.svelte-kit|\.turbo|\.parcel-cache|\.nyc_output)\/|(?:^|\/)(dist)\/.*\.([cm]?js|css|map|d\.ts)$|(?:^|\/)(build|out)\/.*\.(js|css)\.map$|(?:^|\/)(?:npm-debug|yarn-error)\.log$|(?:^|\/)(coverage)\/(lcov|clover|coverage-|tmp\/)|\.tsbuildinfo$|(?:^|\/)\.eslintcache$/,
   checkers: {
     settings:
       /^([jt]sconfig[\w.-]*\.json|\.(eslint|prettier|stylelint|oxlint)(rc.*|ignore)|(eslint|prettier|stylelint|xo)\.config\.\w+|biome\.jsonc?)$/,
     shared: { files: /^package\.json$/, keys: /^(eslintConfig|eslintIgnore|xo|standard|stylelint|prettier|c8|nyc)$/ },
     floors: /^(\.(nyc|c8)rc.*|(jest|vitest|vite)\.config\..*)$/,
     suppression:
-      /^\W*(@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|eslint [\w@/-]+: ?\W?(off|0)|(biome|prettier|deno-lint)-ignore|(istanbul|[cv]8) ignore|node:coverage (ignore|disable))/,
-    wide: /@ts-nocheck|lint-disable(?!-)|eslint \S+:|-ignore-(all|start|file)|ignore (file|start)|coverage disable/,
+      /^\W*(@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|eslint\s+\S+:|(ts|style)lint[:-]disable|Flow(FixMe|Ignore)|(biome|prettier|deno-lint|svelte)-ignore|(istanbul|[cv]8) ignore|node:coverage (ignore|disable))/,
+    wide: /@ts-nocheck|lint-disable(?!-)|eslint\s+\S+:|-ignore-(all|start|file)|ignore (file|start)|coverage disable/,
     off: /@ts-nocheck|lint-disable\s*(\*\/|--|$)|biome-ignore-all lint:|lint-ignore-file$/,
   },
   manifests: /^package\.json$/,

@@ -5,6 +5,11 @@ import type { Toolchain } from '../toolchain.ts';
 export const others: Toolchain = {
   name: 'other',
   sources: /\.(swift|dart|pl|t|exs?|r)$/,
+  checkers: {
+    settings: /^(\.swiftlint\.yml|analysis_options\.yaml)$/,
+    suppression: /^\/\/ ?(swiftlint:disable|ignore(_for_file)?:)/,
+    wide: /disable |_for_file/,
+  },
   testFiles: /[a-z0-9]Tests?\.swift$|\.feature$/,
   programs: { interpreters: /perl/, checks: new RegExp(`(swift|mix) ${JOB}`) },
 };

@@ -190,7 +190,7 @@ export const python: Toolchain = {
   sources: /\.py$/,
   syntax,
   buildProducts:
-    /(?:^|\/)(__pycache__|\.(?:pytest|mypy|ruff)_cache|\.tox|site-packages|htmlcov|[\w.-]+\.egg-info)\/|\.(py[co]|whl)$|(?:^|\/)(?:\.coverage|pyvenv\.cfg)$/,
+    /(?:^|\/)(__pycache__|\.(?:pytest|mypy|ruff)_cache|\.tox|site-packages|htmlcov|[\w.-]+\.egg-info)\/|(?:^|\/)(dist)\/[^/]+\.tar\.gz$|\.(py[co]|whl)$|(?:^|\/)(?:\.coverage|pyvenv\.cfg)$/,
   checkers: {
     settings: /^(\.?(ruff\.toml|mypy\.ini|flake8|pylintrc|coveragerc)|pyrightconfig\.json)$/,
     shared: {
@@ -200,7 +200,7 @@ export const python: Toolchain = {
     floors: /^pytest\.ini$/,
     nodes: ['decorator'],
     suppression:
-      /^@(typing\.)?no_type_check$|# ?(type: ?ignore|noqa\b|(ruff|flake8): ?noqa|pylint: ?(disable|skip-file)|(pyright|ty): ?(ignore|basic|\w+=false)|mypy: ?(ignore|disable|allow|no-)|pragma: ?no (cover|branch)|nosec\b|fmt: ?(off|skip))/i,
+      /^@(typing\.)?no_type_check$|# ?(type: ?ignore|noqa\b|(ruff|flake8): ?(noqa|disable|isort)|isort: ?(skip|off)|pytype: ?(disable|skip)|pylint: ?(disable|skip-file)|(pyright|pyrefly|ty): ?(ignore|basic|standard|\w+ ?= ?(false|none|warning))|mypy: ?(ignore|disable|allow|no-)|pragma: ?no (cover|branch)|nosec\b|fmt: ?(off|skip))/i,
     wide: /(ruff|flake8|mypy):|skip-file|fmt: ?off|pyright: ?(?! |ignore)/,
     off: /(ruff|flake8): ?noqa$|ignore-errors|skip-file|disable=all/,
   },
