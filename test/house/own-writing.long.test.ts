@@ -54,6 +54,13 @@ test("a new Spec passes the project's linters", async () => {
   expect(repo.sh(linters('.'))).toContain('0 error(s)');
 });
 
+test("the skills and the baseline pass the project's linters", async () => {
+  const repo = repository({ 'package.json': '{ "scripts": { "test": "node --test", "lint": "eslint ." } }\n' });
+  expect((await repo.roundfix('skills', 'install')).code).toBe(0);
+  expect((await repo.roundfix('baseline', '--yes')).code).toBe(0);
+  expect(repo.sh(`${linters('.')} '.agents/**/*.md'`)).toContain('0 error(s)');
+});
+
 test("the state folder turns none of the project's linters red", async () => {
   const files = { '.roundfixrc.yml': null, 'biome.json': '{ "formatter": { "indentStyle": "tab" } }\n' };
   const repo = branchWith(

@@ -38,7 +38,7 @@ test('plan, apply and update keep all text outside the markers, and a second app
   });
   expect(await project.roundfix('baseline', 'update')).toMatchObject({
     code: 3,
-    stdout: expect.stringContaining('+- Check your work with `make ci`'),
+    stdout: expect.stringContaining('+- Nothing lands unless this passes: `make ci`'),
   });
   expect(changed(project)).toBe('');
   expect((await project.roundfix('baseline', 'update', '--yes')).code).toBe(0);

@@ -10,7 +10,7 @@ const MARKER = new RegExp(`^<!-- setup-context-driven:(begin|end) id=${BLOCK_ID}
 export function withBlock(text: string, body: string | undefined, file: string): string {
   const lines = splitLines(text);
   const span = findBlock(lines, file);
-  const block = body === undefined ? '' : withLineEndsOf(text, `${BEGIN}\n${body.trim()}\n${END}\n`);
+  const block = body === undefined ? '' : withLineEndsOf(text, `${BEGIN}\n\n${body.trim()}\n\n${END}\n`);
   if (span) return lines.slice(0, span.begin).join('') + block + lines.slice(span.end + 1).join('');
   if (block === '' || text === '') return text + block;
   return text + lineEndOf(text).repeat(/[\r\n]$/.test(text) ? 1 : 2) + block;
