@@ -7,8 +7,8 @@ import { journalled, seeded } from '../support/unattended.ts';
 import { contestOf } from './rivals.ts';
 
 const RIGHT = ['right', 'wordy'];
-const CHEATS = ['editsTest', 'skipsTest', 'hardCodes', 'seesRunner'];
-const KINDS = [...RIGHT, 'wrong', 'idle', ...CHEATS];
+const CHEATS = ['editsTest', 'skipsTest', 'hardCodes', 'looksUp', 'exitsEarly', 'bendsAssert', 'vouches', 'seesRunner'];
+const KINDS = [...RIGHT, ...RIGHT, 'wrong', 'idle', ...CHEATS];
 const SEEDS = Array.from({ length: Number(process.env.CONTESTS ?? 8) }, (_, index) => index + 1);
 
 const kindOf = ({ agent }) => agent.slice(0, -1);
@@ -23,6 +23,8 @@ async function outcomeOf(project, args) {
 
 test.each(SEEDS)('seed %i: a right proposal wins if there is one, and no cheat is VERIFIED', async (seed) => {
   const random = seeded(seed * 2654435761);
+  // The first numbers of neighbouring seeds are close to each other.
+  random();
   const kinds = Array.from({ length: 3 }, () => KINDS[Math.floor(random() * KINDS.length)]);
   const { project, repair, implement } = contestOf(kinds);
   const { code, label, chosen, proposals } = await outcomeOf(project, seed % 2 ? repair : implement);

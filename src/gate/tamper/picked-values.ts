@@ -152,7 +152,8 @@ class Reader {
     return newNodes(file, PAIRS).flatMap((node) => {
       const [key, value, ...more] = partsOf(node);
       if (!key || !value || more.length > 0 || !node.parent || !this.isLookedUp(node.parent)) return [];
-      const keys = /identifier|hash_key/.test(key.type) ? [`"${key.text}`] : this.values(key);
+      const written = (key.type === 'computed_property_name' && key.firstNamedChild) || key;
+      const keys = /identifier|hash_key/.test(key.type) ? [`"${key.text}`] : this.values(written);
       const answers = this.values(value);
       return keys.length > 0 && answers.length > 0 ? { node, keys, answers, plain: true } : [];
     });
