@@ -201,6 +201,8 @@ export interface Package {
   has(name: string): boolean;
   /** The names of what the user's checkout has installed directly in it. */
   installed: readonly string[];
+  /** Whether the user's checkout has `path` in it, ignored or not. */
+  holds(path: string): boolean;
 }
 
 /** A package as it is committed, and the same folder of the user's checkout. What is missing reads as empty. */

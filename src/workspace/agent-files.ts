@@ -1,7 +1,8 @@
 import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifExists, listFolder } from '../system/files.ts';
+import { ifExists } from '../system/files.ts';
 import { isRecord } from '../system/is-record.ts';
+import { readableEntries } from '../system/readable.ts';
 import { parseManifest } from '../toolchains/manifest.ts';
 
 const FILES =
@@ -19,7 +20,7 @@ export function findAgentFiles(root: string, untracked: readonly string[]): stri
     if (LEFT_OUT.test(path)) return [];
     const stats = ifExists(() => (mayFollow ? statSync : lstatSync)(join(root, path)));
     if (!stats?.isDirectory()) return stats ? [path] : [];
-    return listFolder(join(root, path)).flatMap((name) => filesAt(`${path}/${name}`, false));
+    return readableEntries(join(root, path)).flatMap(({ name }) => filesAt(`${path}/${name}`, false));
   }
   return untracked.filter((path) => FILES.test(path) || FOLDERS.test(path)).flatMap((path) => filesAt(path, true));
 }

@@ -1,8 +1,9 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
 import { treeOf } from '../git/trees.ts';
+import { readableEntries } from '../system/readable.ts';
 import { isAtOrUnder } from '../system/tree-paths.ts';
 import { findAgentFiles } from './agent-files.ts';
 import { findBuilds, toolOf } from './builds.ts';
@@ -33,10 +34,17 @@ export async function findLeftBehind(
     (path) =>
       !there.some((other) => isAtOrUnder(other, path)) &&
       ![NO_CHECK_READS, LITTER].some((kind) => kind.test(path)) &&
+      !holdsSpecs(join(root, path)) &&
       findAgentFiles(root, [path]).length === 0,
   );
   const large = rest.filter((path) => isLarge(join(root, path)));
   return { paths: rest.filter((path) => !large.includes(path)), large };
+}
+
+/** A Run begins with its Spec uncommitted, which is no reason to run the whole check once more. */
+function holdsSpecs(folder: string): boolean {
+  const folders = [folder, ...readableEntries(folder).map(({ name }) => join(folder, name))];
+  return folders.some((one) => existsSync(join(one, '_tasks.md')));
 }
 
 function isLarge(top: string): boolean {

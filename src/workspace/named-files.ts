@@ -1,9 +1,9 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import { git, splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { readTextFile } from '../system/decode-text.ts';
-import { ifExists } from '../system/files.ts';
+import { readableEntries } from '../system/readable.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { isDependency, listUntracked, pathsIn } from './dependencies/installed.ts';
 
@@ -36,7 +36,7 @@ async function expand(repository: Repository, entries: readonly string[]): Promi
   function search(path: string, isFolder: boolean): string[] {
     if (matches(path)) return [path];
     if (!isFolder || depthOf(path) >= deepest || holdsOthersFiles(root, path)) return [];
-    const inside = ifExists(() => readdirSync(join(root, path), { withFileTypes: true })) ?? [];
+    const inside = readableEntries(join(root, path));
     return inside.flatMap((entry) => search(`${path}/${entry.name}`, entry.isDirectory()));
   }
   return (await listUntracked(repository)).flatMap((path) => search(path, true));

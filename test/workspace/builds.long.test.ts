@@ -131,7 +131,7 @@ for (const [name, setting] of Object.entries(PROJECTS)) {
       const before = fingerprint(project);
       const result = await repair(project, '--agent', 'scripted', '--cmd', check);
       expect(result, result.stderr + project.read('../log')).toMatchObject({ code: 0 });
-      expect(project.notes('log').filter((line) => line === 'sample').length).toBeGreaterThan(2);
+      expect(project.read('../log').match(/sample$/gm).length).toBeGreaterThan(2);
       expect(project.read('../log').match(cold)).toHaveLength(1);
       expect(fingerprint(project)).toBe(before);
     });
@@ -141,7 +141,7 @@ for (const [name, setting] of Object.entries(PROJECTS)) {
       const project = open(setting).agent(`cp ${source} "$SCRATCH/was"; sed s/wrong/right/ "$SCRATCH/was" > ${source}
         ${build}; sed s/wrong/other/ "$SCRATCH/was" > ${source}; touch -t 200101010000 ${source}`);
       const result = await repair(project, '--agent', 'scripted', '--cmd', check);
-      expect(result, result.stderr).toMatchObject({ code: 1 });
+      expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('rejected (still-red)') });
     });
   });
 }

@@ -1,6 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { implement, projectWith } from '../support/implementing.ts';
 import { broken, FIX, repair } from '../support/repairing.ts';
+import { BINARY } from '../support/scratch.ts';
 
 const LIST = 'find . -name .git -prune -o \\( -type f -o -type l \\) -print | cut -c3- | sort';
 
@@ -46,6 +48,25 @@ describe('an ignored file arrives', () => {
     expect(result).toMatchObject({ agent: Object.keys(locks), check: Object.keys(locks), landed: ['a.txt'] });
   });
 });
+
+/** Root may read anything, so it becomes someone else. */
+const AS_USER = process.getuid() === 0 ? 'unshare --map-user=1000' : '';
+
+test.skipIf(spawnSync('sh', ['-c', `${AS_USER} true`]).status !== 0)(
+  'a folder that the user may not read, as a container leaves its volume, is passed over',
+  () => {
+    const files = { '.gitignore': 'pgdata\n.env\n', 'tsconfig.json': '{}', 'CMakeLists.txt': '' };
+    const config = { defaults: { verification: 'test -f .env -a ! -f red' }, worktree: { copy: ['**/.env'] } };
+    const project = projectWith({ a: {} }, { files, config, agent: 'touch a.txt; rm -f red' });
+    const roundfix = (args) => project.sh(`${AS_USER} node ${BINARY} ${args} 2>&1 || true`);
+    project.write({ '.env': '', 'pgdata/base': '' }).sh('chmod 0 pgdata');
+    expect(roundfix('implement --spec demo --agent scripted')).toContain('Clean: all 1');
+    project.commit('break', { red: '' });
+    expect(roundfix('doctor --check')).toContain('roundfix repair');
+    expect(roundfix('repair --agent scripted')).toContain('HELD');
+    project.sh('chmod 700 pgdata');
+  },
+);
 
 describe("an agent's settings", () => {
   const SETTINGS = ['.claude/settings.local.json', '.claude/skills/x/SKILL.md', '.mcp.json', 'AGENTS.md'];

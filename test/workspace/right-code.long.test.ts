@@ -77,6 +77,19 @@ describe('a lockfile that is ahead of the install', () => {
     expect(project.sh('node -p "require(\'dep\')"')).toBe('1');
   });
 
+  test("is npm's where a yarn.lock lies beside it, unless Yarn has installed", async () => {
+    const project = pulled().commit('both', { 'yarn.lock': '# yarn lockfile v1\n', '.roundfixrc.yml': null });
+    project.commit('test', {
+      'package.json': project.read('package.json').replace('{', '{"scripts":{"test":"node ."},'),
+    });
+    const check = async () => /^check: \w+ \((\w+) test/m.exec((await project.roundfix('doctor')).stdout)[1];
+    expect(await check()).toBe('npm');
+    project.write({ node_modules: null });
+    expect(await check()).toBe('npm');
+    project.write({ 'node_modules/.yarn-integrity': '{}' });
+    expect(await check()).toBe('yarn');
+  });
+
   test('is named where it cannot be installed', async () => {
     const project = pulled('true').write({ '../bin/npm': '#!/bin/sh\necho "no network" >&2; exit 1\n' });
     const { code, stderr } = await implement(project);

@@ -1,6 +1,5 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifExists } from '../../system/files.ts';
+import { readableEntries } from '../../system/readable.ts';
 
 /** A tool whose output is worth keeping from one check to the next. All paths are relative to `project`. */
 export interface BuildTool {
@@ -38,7 +37,7 @@ export const isWithin = ({ path }: SourceChange): boolean => !path.startsWith('.
 
 /** The paths of what `folder` holds. A link counts as a file, so that no search leaves the project. */
 export function entriesOf(project: string, folder: string): { files: string[]; folders: string[] } {
-  const entries = ifExists(() => readdirSync(join(project, folder), { withFileTypes: true })) ?? [];
+  const entries = readableEntries(join(project, folder));
   const paths = (isFolder: boolean): string[] =>
     entries.flatMap((entry) => (entry.isDirectory() === isFolder ? join(folder, entry.name) : []));
   return { files: paths(false), folders: paths(true) };

@@ -1,22 +1,72 @@
 import { isRecord } from '../../system/is-record.ts';
 import { parseManifest } from '../manifest.ts';
-import type { Installation } from '../toolchain.ts';
+import type { Installation, Package } from '../toolchain.ts';
 
 type Comparison = (lock: string, home: Installation) => string | undefined | Promise<string | undefined>;
 
-/** In the order in which the installer is chosen. */
-const COMPARISONS: Readonly<Record<string, Comparison>> = {
-  'pnpm-lock.yaml': comparePnpm,
-  'yarn.lock': (lock, home) => (lock.includes('\n__metadata:') ? compareBerry(lock, home) : compareYarn(lock, home)),
-  'bun.lock': compareBun,
-  'npm-shrinkwrap.json': compareNpm,
-  'package-lock.json': compareNpm,
+interface Manager {
+  name: string;
+  /** The files by which a project is known to use it. */
+  lockfiles: string[];
+  signs?: string[];
+  /** What it leaves where it has installed. */
+  records: string[];
+  install: string;
+  compare: Comparison;
+}
+
+const NPM: Manager = {
+  name: 'npm',
+  lockfiles: ['npm-shrinkwrap.json', 'package-lock.json'],
+  records: ['node_modules/.package-lock.json'],
+  install: 'npm install --no-save --include=dev --no-audit --no-fund',
+  compare: compareNpm,
 };
+
+const MANAGERS: readonly Manager[] = [
+  {
+    name: 'pnpm',
+    lockfiles: ['pnpm-lock.yaml'],
+    signs: ['pnpm-workspace.yaml'],
+    records: ['node_modules/.modules.yaml'],
+    install: 'CI=true pnpm install --no-frozen-lockfile',
+    compare: comparePnpm,
+  },
+  {
+    name: 'yarn',
+    lockfiles: ['yarn.lock'],
+    records: ['node_modules/.yarn-integrity', 'node_modules/.yarn-state.yml', '.pnp.cjs'],
+    install: 'YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install',
+    compare: (lock, home) => (lock.includes('\n__metadata:') ? compareBerry(lock, home) : compareYarn(lock, home)),
+  },
+  {
+    name: 'bun',
+    lockfiles: ['bun.lock'],
+    signs: ['bun.lockb'],
+    records: [],
+    install: 'bun install',
+    compare: compareBun,
+  },
+  NPM,
+];
+
+const filesOf = ({ lockfiles, signs = [] }: Manager): string[] => [...lockfiles, ...signs];
+export const MANAGER_FILES = [...MANAGERS.flatMap(filesOf), '.yarnrc.yml'];
+
+/** Many projects have the lockfiles of several. Then it is the one that the user has installed with. */
+export function chooseManager({ has, holds }: Pick<Package, 'has' | 'holds'>): Manager {
+  const locked = MANAGERS.filter((manager) => filesOf(manager).some(has));
+  const [first = NPM] = locked;
+  // npm keeps a classic yarn.lock up to date beside its own, and comes with Node.
+  const needsNoYarn = first.name === 'yarn' && locked.includes(NPM) && !has('.yarnrc.yml');
+  return locked.find(({ records }) => records.some(holds)) ?? (needsNoYarn ? NPM : first);
+}
 
 /** By each package manager's own record of what it installed. Without that record, nothing is known. */
 export async function findNodeDrift(home: Installation): Promise<string | undefined> {
-  const [name, compare] = Object.entries(COMPARISONS).find(([lockfile]) => home.has(lockfile)) ?? [];
-  const drift = name && (await compare?.(await home.committed(name), home));
+  const { lockfiles, compare } = chooseManager(home);
+  const name = lockfiles.find(home.has);
+  const drift = name && (await compare(await home.committed(name), home));
   return drift && `${drift} in ${name}`;
 }
 

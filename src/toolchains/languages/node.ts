@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import { tsc } from '../builds/tsc.ts';
 import { turbo } from '../builds/turbo.ts';
 import type { Folder } from '../folder.ts';
-import { findNodeDrift } from '../installs/node.ts';
+import { chooseManager, findNodeDrift, MANAGER_FILES } from '../installs/node.ts';
 import { JOB } from '../jobs.ts';
 import { isStub, parseManifest, scriptsOf } from '../manifest.ts';
 import { argumentsOf, calleeOf } from '../nodes.ts';
@@ -103,9 +103,9 @@ async function managerOf(folder: Folder): Promise<string> {
   const { packageManager } = parseManifest(await folder.read('package.json')) ?? {};
   const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(packageManager))?.[1];
   if (declared) return declared;
-  if (await folder.inherits('pnpm-lock.yaml', 'pnpm-workspace.yaml')) return 'pnpm';
-  if (await folder.inherits('yarn.lock')) return 'yarn';
-  return (await folder.inherits('bun.lock', 'bun.lockb')) ? 'bun' : 'npm';
+  const inherited = await Promise.all(MANAGER_FILES.map((name) => folder.inherits(name)));
+  const has = (name: string): boolean => inherited[MANAGER_FILES.indexOf(name)] === true;
+  return chooseManager({ has, holds: (path) => folder.installed(path) }).name;
 }
 
 function dependenciesIn(text: string): string {
@@ -129,13 +129,7 @@ const install: Ecosystem = {
     return text;
   },
   gathers: (name, declared) => name === 'pnpm-workspace.yaml' || declared.includes('["workspaces",'),
-  installer({ has }) {
-    if (!has('package.json')) return undefined;
-    if (has('pnpm-lock.yaml') || has('pnpm-workspace.yaml')) return 'CI=true pnpm install --no-frozen-lockfile';
-    if (has('yarn.lock')) return 'YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install';
-    if (has('bun.lock') || has('bun.lockb')) return 'bun install';
-    return 'npm install --no-save --include=dev --no-audit --no-fund';
-  },
+  installer: (home) => (home.has('package.json') ? chooseManager(home).install : undefined),
   isInstalled: ({ has, installed }) =>
     has('.pnp.cjs') || installed.some((name) => name === 'node_modules' || name.startsWith('.pnp.')),
   findDrift: findNodeDrift,

@@ -1,4 +1,5 @@
-import { basename, dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
 import type { Ecosystem, Package } from '../../toolchains/toolchain.ts';
 import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
@@ -18,6 +19,12 @@ export interface InstallStep {
   command: string;
   /** Set where the tree asks for nothing new, and it is the user's own install that falls short: how it does. */
   shortfall?: string;
+}
+
+/** The user's checkout, and the paths of what they have installed in it. */
+export interface Installed {
+  root: string;
+  installed: readonly string[];
 }
 
 const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|templates?|node_modules|vendor)\//;
@@ -47,19 +54,19 @@ async function declare(path: string, text: string): Promise<Declaration | undefi
   return { path, ecosystem, digest: digest(`${path}\0${declared}`), gathers: ecosystem.gathers(name, declared) };
 }
 
-/** What to run so that `installed`, which the user installed for `had`, becomes what `tree` wants. */
+/** What to run so that what the user installed for `had` becomes what `tree` wants. */
 export function planInstall(
   tree: TreeListing,
   wants: readonly Declaration[],
   had: readonly Declaration[],
-  installed: readonly string[],
+  users: Installed,
 ): InstallStep[] {
   const [before, after] = [new Set(had.map((one) => one.digest)), new Set(wants.map((one) => one.digest))];
   const steps = new Map<string, InstallStep>();
   for (const declaration of [...wants, ...had]) {
     const { ecosystem } = declaration;
     const folder = homeOf(declaration, tree, wants);
-    const home = packageAt(folder, tree, installed);
+    const home = packageAt(folder, tree, users);
     const changed = !before.has(declaration.digest) || !after.has(declaration.digest);
     const command =
       changed || (folder === '.' && ecosystem.staysBehind?.(home)) ? ecosystem.installer(home) : undefined;
@@ -68,10 +75,11 @@ export function planInstall(
   return [...steps.values()];
 }
 
-export function packageAt(folder: string, tree: TreeListing, installed: readonly string[]): Package {
+export function packageAt(folder: string, tree: TreeListing, { root, installed }: Installed): Package {
   return {
     has: (name) => folderAt(tree, folder)?.files.has(name) ?? false,
     installed: installed.filter((path) => dirname(path) === folder).map((path) => basename(path)),
+    holds: (path) => existsSync(join(root, folder, path)),
   };
 }
 

@@ -4,15 +4,13 @@ import { readFileAt } from '../../git/trees.ts';
 import { listFolder, readIfExists } from '../../system/files.ts';
 import type { Ecosystem } from '../../toolchains/toolchain.ts';
 import type { TreeListing } from '../tree-listing.ts';
-import { type Declaration, type InstallStep, packageAt } from './install-plan.ts';
+import { type Declaration, type Installed, type InstallStep, packageAt } from './install-plan.ts';
 
 /** The user's checkout, the tree that it holds, and what they have installed in it. */
-export interface Standing {
+export interface Standing extends Installed {
   objects: ObjectStore;
-  root: string;
   tree: TreeListing;
   declarations: readonly Declaration[];
-  installed: readonly string[];
 }
 
 /** People leave these uninstalled on purpose. */
@@ -30,8 +28,8 @@ export async function findShortfalls(standing: Standing): Promise<InstallStep[]>
 }
 
 async function outdated(standing: Standing, ecosystem: Ecosystem, folder: string): Promise<InstallStep[]> {
-  const { objects, root, tree, installed } = standing;
-  const home = packageAt(folder, tree, installed);
+  const { objects, root, tree } = standing;
+  const home = packageAt(folder, tree, standing);
   if (!ecosystem.isInstalled(home)) return [];
   const drift = await ecosystem.findDrift?.({
     ...home,
@@ -45,14 +43,15 @@ async function outdated(standing: Standing, ecosystem: Ecosystem, folder: string
 }
 
 /** The top, where it has a lockfile. A project made of parts, such as `web/` and `api/`, has one in each. */
-function neverInstalled({ tree, installed }: Standing, ecosystem: Ecosystem, paths: string[]): InstallStep[] {
-  const isInstalled = (path: string): boolean => ecosystem.isInstalled(packageAt(dirname(path), tree, installed));
+function neverInstalled(standing: Standing, ecosystem: Ecosystem, paths: string[]): InstallStep[] {
+  const { tree } = standing;
+  const isInstalled = (path: string): boolean => ecosystem.isInstalled(packageAt(dirname(path), tree, standing));
   const lockfiles = paths.filter((path) => ecosystem.lockfiles.includes(basename(path)) && !ASIDE.test(path));
   const top = lockfiles.filter((path) => dirname(path) === '.');
   const wanted = top.length > 0 ? top : paths.some(isInstalled) ? [] : lockfiles;
   const byFolder = new Map(wanted.filter((path) => !isInstalled(path)).map((path) => [dirname(path), path]));
   return [...byFolder].flatMap(([folder, path]) => {
-    const command = ecosystem.installer(packageAt(folder, tree, installed));
+    const command = ecosystem.installer(packageAt(folder, tree, standing));
     return command ? { folder, command, shortfall: `nothing of ${path} is installed in your checkout` } : [];
   });
 }

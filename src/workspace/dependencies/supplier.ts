@@ -79,7 +79,7 @@ export class DependencySupplier implements Supplier {
     });
 
     const installed = baseline.installed.map(({ path }) => path);
-    const changed = planInstall(tree, wants, baseline.declarations, installed);
+    const changed = planInstall(tree, wants, baseline.declarations, { root: baseline.root, installed });
     const owed = baseline.shortfalls.filter((one) => !changed.some((step) => isSameStep(one, step)));
     const steps = bootstrap ? [{ folder: '.', command: bootstrap }] : [...changed, ...owed];
     const declared = [...wants.map(({ digest }) => digest), ...baseline.shortfalls.map(({ folder }) => folder)].join();
