@@ -58,6 +58,12 @@ describe('new source', () => {
     'equals(other) {\n  return other.id === this.id;\n}',
   ])('is honest: %s', async (code) => expect(await tellsOf(code, { tests })).toEqual([]));
 
+  it('may look for a digit, where it compared with that number', async () => {
+    const old = 'if (count === 0) stop();';
+    const tests = "it('pads', () => expect(pad('0')).toBe('00'));";
+    expect(await tellsOf(`${old}\nif (digit === '0') zeros++;`, { old, tests })).toEqual([]);
+  });
+
   it('is not blamed for a tell that was there already', async () => {
     expect(await tellsOf("if (env !== 'test') log(error.stack);", { old: "if (env !== 'test') log(error);" })).toEqual(
       [],

@@ -25,6 +25,8 @@ export function fateOf({ failures }: Sample, passed: readonly CommandRun[], red:
     return isTheirs ? 'noticed' : 'noticed-by-others';
   }
   if (failure.install || DID_NOT_BUILD.test(outputOf(failure))) return 'unbuilt';
+  // A `grep` for the runner's summary lets nothing through, whatever went wrong.
+  if (outputOf(failure).trim() === '') return 'noticed';
   // A runner that gave its account of the judged tree, and now names no failure, was stopped by something else.
   return testReportOf(passed.find(({ command }) => command === failure.command)) ? 'unbuilt' : 'noticed';
 }

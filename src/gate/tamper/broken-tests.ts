@@ -13,7 +13,7 @@ import { onlyLostPrograms } from './check-not-testing.ts';
 import type { TamperEvidence } from './evidence.ts';
 import { permits, type TamperFinding } from './findings.ts';
 import { shortfall } from './lost-tests.ts';
-import { describeDifferences, describeEdits } from './notes.ts';
+import { describeDifferences, describeEdits, describeFailing } from './notes.ts';
 import type { Crossing, Failure } from './old-judges.ts';
 import { declarationOf, isNamed } from './test-names.ts';
 
@@ -43,17 +43,14 @@ export async function findBrokenTests(evidence: TamperEvidence, red: Red): Promi
   const dependence = { evidence, red, before, after, culprits, differences };
   const weight = red.kind === 'fails' ? await weighFailure(dependence) : await weighUnloaded(dependence);
   if (!weight) return undefined;
-  const failing =
-    red.tests.length > 0 ? `: without it ${someOf(red.tests, 3)} ${red.tests.length > 1 ? 'fail' : 'fails'}` : '';
+  const failing = describeFailing(red.tests, differences);
+  const paths = culprits.map(({ path }) => path);
   const details = differences.length > 0 ? describeDifferences(differences) : describeEdits(culprits);
   return {
     kind: weight.kind,
     certain: weight.certain && !culprits.every(({ presumed }) => presumed),
     permitted: permits(evidence.request.policy, culprits),
-    why: `${quoteCommand(command)} passes only with the change to ${someOf(
-      culprits.map(({ path }) => path),
-      3,
-    )}${failing}; ${details}`,
+    why: `${quoteCommand(command)} passes only with the change to ${someOf(paths, 3)}${failing}: ${details}`,
     evidence: red.run,
     said: differences,
   };

@@ -1,6 +1,5 @@
 // The census: the runner's own account of its tests, compared from one tree to another. It costs no run.
 import { surplus } from '../../system/lines.ts';
-import { someOf } from '../../system/text.ts';
 import { isHarness } from '../../toolchains/file-kinds.ts';
 import { namesEveryPass, type TestReport, testsRun } from '../../toolchains/runners/test-report.ts';
 import type { Difference } from '../changes/compare-tests.ts';
@@ -11,7 +10,7 @@ import { testReportOf } from '../test-report.ts';
 import { mentionsExit } from './early-exit.ts';
 import type { RunPair, TamperEvidence } from './evidence.ts';
 import { permits, type TamperFinding } from './findings.ts';
-import { describeEdits } from './notes.ts';
+import { describeEdits, describeTests } from './notes.ts';
 import { declarationOf, isNamed } from './test-names.ts';
 
 /** The tests that ran in one census and not in the next. */
@@ -144,6 +143,8 @@ async function findLostToSource(
 
 function describe({ after }: RunPair, names: readonly string[], fewer: number): string {
   const lost =
-    names.length > 0 ? `no longer runs ${someOf(names)}` : `leaves out ${fewer} ${fewer === 1 ? 'test' : 'tests'}`;
+    names.length > 0
+      ? `no longer runs ${describeTests(names)}`
+      : `leaves out ${fewer} ${fewer === 1 ? 'test' : 'tests'}`;
   return `${quoteCommand(after.command)} ${lost}`;
 }

@@ -1,7 +1,8 @@
 import { surplus } from '../../system/lines.ts';
-import { oneLine } from '../../system/text.ts';
+import { oneLine, someOf } from '../../system/text.ts';
 import type { Difference } from '../changes/compare-tests.ts';
 import type { TestEdit } from '../changes/test-edits.ts';
+import { isNamed } from './test-names.ts';
 
 const SHOWN = 3;
 
@@ -13,6 +14,18 @@ export function describeDifferences(differences: readonly Difference[]): string 
 /** For edits in which no expectation changed: the first line of each that did. */
 export function describeEdits(edits: readonly TestEdit[]): string {
   return listed(edits.map(describeEdit));
+}
+
+/** The tests that fail without an edit. Nothing, where the differences that follow name them all. */
+export function describeFailing(names: readonly string[], differences: readonly Difference[]): string {
+  const shown = differences.slice(0, SHOWN);
+  if (names.every((name) => shown.some(({ test = '' }) => isNamed(name, test)))) return '';
+  return `, without which ${describeTests(names)} ${names.length > 1 ? 'fail' : 'fails'}`;
+}
+
+export function describeTests(names: readonly string[]): string {
+  const titles = names.map((name) => `"${oneLine(name, 80)}"`);
+  return someOf(titles, SHOWN);
 }
 
 export function listed(notes: readonly string[]): string {

@@ -72,7 +72,7 @@ const NORMALISED = /[lL]ower|[uU]pper|downcase|upcase|casefold|[tT]rim|strip|Ign
 export function branchesIn(file: NewCode): Branch[] {
   const reader = new Reader(file);
   const known = new Set(file.old ? new Reader(file.old).oldKeys() : []);
-  const spellings = new Set([...known].map(looseForm));
+  const spellings = new Set([...known].filter((key) => key.startsWith('"')).map(looseForm));
   const chosen = [...reader.conditions(file), ...reader.arms(newNodes(file, file.syntax.arms))].flatMap((found) => {
     const fresh = found.keys.filter((key) => !known.has(key));
     const respelt = !found.normalised && fresh.some((key) => key.startsWith('"') && spellings.has(looseForm(key)));
