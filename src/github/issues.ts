@@ -12,7 +12,7 @@ export interface Issue {
   labels: string[];
 }
 
-interface RestIssue {
+export interface RestIssue {
   number: number;
   html_url: string;
   title: string;
@@ -46,7 +46,7 @@ export async function readIssue(api: GitHubApi, number: number): Promise<Issue> 
   });
 }
 
-function toIssue({ number, html_url: url, title, body, state, labels = [] }: RestIssue): Issue {
+export function toIssue({ number, html_url: url, title, body, state, labels = [] }: RestIssue): Issue {
   const names = labels.flatMap((label) => (typeof label === 'string' ? label : (label.name ?? [])));
   return { number, url, title, body: (body ?? '').replace(/\r\n?/g, '\n'), isOpen: state === 'open', labels: names };
 }

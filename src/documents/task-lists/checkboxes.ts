@@ -5,8 +5,12 @@ import { MAX_TASKS, requireFewTasks } from '../manifest.ts';
 import { type Block, blocksOf, parseMarkdown } from '../markdown.ts';
 
 export interface Heading {
+  /** An index into the file's lines. */
+  index: number;
   level: number;
   text: string;
+  /** The headings above it, outermost first. */
+  under: Heading[];
   /** The lines under it, up to the first checkbox or the next heading. */
   intro: string[];
 }
@@ -30,6 +34,8 @@ export interface Checkbox {
 }
 
 export interface Outline {
+  /** Without their ends or trailing spaces. */
+  lines: string[];
   boxes: Checkbox[];
   headings: Heading[];
   blocks: Block[];
@@ -51,7 +57,7 @@ export function readOutline(text: string, file: string): Outline {
   const blocks = parseMarkdown(text, file);
   const literal = literalLines(blocks, lines, file);
   const headingAt = new Map(blocksOf(blocks, 'heading').map((heading) => [heading.line - 1, heading]));
-  const outline: Outline = { boxes: [], headings: [], blocks };
+  const outline: Outline = { lines, boxes: [], headings: [], blocks };
   let under: Heading[] = [];
   let open: Checkbox[] = [];
   let intro: string[] | undefined;
@@ -69,8 +75,9 @@ export function readOutline(text: string, file: string): Outline {
       intro = undefined;
     } else if (heading?.depth === 0) {
       intro = [];
-      const entry = { level: heading.level, text: heading.text, intro };
-      under = [...under.filter(({ level }) => level < entry.level), entry];
+      const above = under.filter(({ level }) => level < heading.level);
+      const entry = { index, level: heading.level, text: heading.text, under: above, intro };
+      under = [...above, entry];
       outline.headings.push(entry);
       open = [];
     } else {

@@ -8,6 +8,7 @@ import { requireFewTasks } from '../manifest.ts';
 import { type BlockOf, blocksOf, parseMarkdown, plainLabel } from '../markdown.ts';
 import type { TaskType } from '../task.ts';
 import type { ListItem, TaskList } from './task-list.ts';
+import { whyShelved } from './wording.ts';
 
 export const COMPOZY_INDEX = '_tasks.md';
 export const COMPOZY_TASK = /^task_\d+\.md$/i;
@@ -39,7 +40,7 @@ export async function readCompozy(source: FileSource, folder: string): Promise<T
 }
 
 export function tickCompozyTask(text: string, file: string): string {
-  return setFrontmatter(text, 'status', 'completed', file);
+  return readItem(text, file).done ? text : setFrontmatter(text, 'status', 'completed', file);
 }
 
 /** An older index repeats each task's status in its table. */
@@ -80,7 +81,7 @@ function readItem(text: string, path: string): ListItem {
     details: body.trim(),
     needs: needs.filter((need) => /\d/.test(need)),
     type: TYPES.find((type) => type === textOf(fields.type).toLowerCase()),
-    skip: /^(?:cancell?ed|deferred)$/.test(status) ? `it is ${status}` : undefined,
+    skip: whyShelved(status),
   };
 }
 

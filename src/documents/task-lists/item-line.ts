@@ -8,12 +8,14 @@ export interface ItemLine {
   needs: [from: string, to: string][];
 }
 
-const ID = /^(?:\*\*)?(?:(T\d+[a-z]?)[.:]?|(\d+(?:\.\d+)+[a-z]?)\.?|(\d+)[.)]|step (\d+)[.:])(?:\*\*)?:?\s+/i;
+const ID =
+  /^(?:(T-?\d+(?:\.\d+)*[a-z]?)[.:]?|(\d+(?:\.\d+)+[a-z]?)[.:]?|(\d+)[.)]|(?:step|task|subtask) (\d+(?:\.\d+)*)[.:]):?\s+/i;
 const TAG = /^\[(P|US\d+|Test|Story ?\d*)\]\s*/i;
 const NOTE = /[([](?:depends on|depends|blocked by|needs|after):? ([^()[\]]{1,300})[)\]]/gi;
 const REFERENCE = /\b(T?\d+(?:\.\d+)*[a-z]?)(?: ?(?:[-–—]|\.\.|through|to) ?(T?\d+(?:\.\d+)*[a-z]?))?\b/gi;
 
-export function readItemLine(written: string): ItemLine {
+export function readItemLine(line: string): ItemLine {
+  const written = withoutEmphasis(line);
   const numbered = ID.exec(written);
   let text = written.slice(numbered?.[0].length ?? 0);
   const tags: string[] = [];
@@ -26,12 +28,20 @@ export function readItemLine(written: string): ItemLine {
     const listed = note[1] ?? '';
     // `(after 3 retries)` is prose, whereas `(depends on T012 for the schema)` is a dependency too.
     const onlyIds = /^[\s,;&]*$/.test(listed.replace(REFERENCE, '').replace(/\b(?:and|tasks?|steps?)\b/gi, ''));
-    for (const [, from = '', to = from] of listed.matchAll(REFERENCE)) {
-      if (onlyIds || /^T/i.test(from)) needs.push([from.toUpperCase(), to.toUpperCase()]);
-    }
+    needs.push(...referencesIn(listed).filter(([from]) => onlyIds || from.startsWith('T')));
     if (onlyIds && text.endsWith(note[0])) text = text.slice(0, -note[0].length).trimEnd();
   }
   return { id: numbered?.slice(1).find(Boolean)?.toUpperCase(), tags, text: text.replace(/:$/, ''), needs };
+}
+
+/** The ids in "T003, T005-T007". */
+export function referencesIn(note: string): ItemLine['needs'] {
+  return [...note.matchAll(REFERENCE)].map(([, from = '', to = from]) => [from.toUpperCase(), to.toUpperCase()]);
+}
+
+/** A title without the bold that it opens with, as in `**Step 2: Commit**`. */
+export function withoutEmphasis(text: string): string {
+  return text.replace(/^([^\p{L}\d*_`]{0,4})(\*\*|__)(.+?)\2(?!\w|\.\w)/u, '$1$3');
 }
 
 /** The paths that a line of prose seems to name. */

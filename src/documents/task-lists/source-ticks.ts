@@ -1,21 +1,32 @@
 import { posix } from 'node:path';
 import * as v from 'valibot';
-import { encodeText } from '../../system/decode-text.ts';
+import { type DecodedText, encodeText } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { FileSource } from '../file-source.ts';
 import { relativePath } from '../relative-path.ts';
 import type { TaskDocument } from '../task.ts';
+import { tickBacklogTask } from './backlog.ts';
+import { tickBeads } from './beads.ts';
 import { COMPOZY_INDEX, tickCompozyIndex, tickCompozyTask } from './compozy.ts';
+import { tickCursorPlan } from './cursor.ts';
+import { gsdSummary, summaryOf, tickGsdPlan } from './gsd.ts';
 import { tickMarkdownList } from './markdown-list.ts';
-import { LIST_FORMATS } from './task-list.ts';
+import { tickPlan } from './plan-headings.ts';
+import { tickRalph } from './ralph.ts';
+import { tickStory } from './story.ts';
+import { type ItemRef, LIST_FORMATS } from './task-list.ts';
 import { tickTaskMaster } from './task-master.ts';
 
+const ITEMS = v.array(v.object({ id: v.string(), text: v.string(), path: v.optional(v.string()) }));
 const ORIGIN = v.object({
   format: v.picklist(LIST_FORMATS),
-  /** The list, or a Compozy list's folder, from the repository's top. Missing where it lies outside. */
+  /** The list's file or folder, from the repository's top. Missing where it lies outside. */
   path: v.optional(v.string()),
   tag: v.optional(v.string()),
-  items: v.array(v.object({ id: v.string(), text: v.string() })),
+  doneAs: v.optional(v.string()),
+  items: ITEMS,
+  /** Items for a person, which must be ticked before the Task may start. */
+  waitsFor: v.optional(ITEMS),
 });
 
 /** Where an imported Task came from: the `imported` key of its frontmatter. */
@@ -25,7 +36,9 @@ type Imported = Pick<TaskDocument, 'frontmatter'>;
 
 /** The files of the list that a Task was imported from, which its commit ticks. None for any other Task. */
 export function sourceFiles(task: Imported): string[] {
-  return [...tickers(task).keys()];
+  const origin = originOf(task);
+  const files = origin ? [...itemsByFile(origin, origin.items).keys()] : [];
+  return origin?.format === 'gsd' ? [...files, ...files.map(summaryOf)] : files;
 }
 
 /** Those of them that are Roundfix's alone to edit. A Task that names one, such as a README, may have work to do in it. */
@@ -39,35 +52,101 @@ export function listsToTick(task: Imported): string[] {
  * Those files as `source` has them, with the Task's items ticked. The list is the user's: where it is gone or can no
  * longer be read, the Task lands without its tick.
  */
-export async function sourceTicks(task: Imported, source: FileSource): Promise<Map<string, Uint8Array>> {
+export async function sourceTicks(
+  task: Imported,
+  source: FileSource,
+  now = new Date(),
+): Promise<Map<string, Uint8Array>> {
+  const origin = originOf(task);
   const edits = new Map<string, Uint8Array>();
-  for (const [path, tick] of tickers(task)) {
-    try {
-      const found = await source.read(path);
-      const ticked = found && tick(found.text);
-      if (found && ticked && ticked !== found.text) edits.set(path, encodeText(ticked, found.encoding));
-    } catch (error) {
-      if (!(error instanceof RoundfixError && error.kind === 'preflight')) throw error;
-    }
+  if (!origin) return edits;
+  for (const [path, items] of itemsByFile(origin, origin.items)) {
+    const found = await readAndTick(origin, items, path, source, now);
+    if (!found || found.ticked === found.text) continue;
+    edits.set(path, encodeText(found.ticked, found.encoding));
+    const summary = origin.format === 'gsd' && gsdSummary({ path, text: found.ticked });
+    if (summary && !(await source.exists(summaryOf(path)))) edits.set(summaryOf(path), encodeText(summary));
   }
   return edits;
+}
+
+/** The items for a person that a Task needs, and that its list does not show as done. */
+export async function awaitedItems(task: Imported, source: FileSource): Promise<ItemRef[]> {
+  const origin = originOf(task);
+  const open: ItemRef[] = [];
+  if (!origin) return open;
+  for (const item of origin.waitsFor ?? []) {
+    const [path] = itemsByFile(origin, [item]).keys();
+    const found = path === undefined ? undefined : await readAndTick(origin, [item], path, source, new Date());
+    if (!found || found.ticked !== found.text) open.push({ ...item, path });
+  }
+  return open;
 }
 
 export function originOf({ frontmatter }: Imported): Origin | undefined {
   return v.is(ORIGIN, frontmatter.fields.imported) ? frontmatter.fields.imported : undefined;
 }
 
-function tickers(task: Imported): Map<string, (text: string) => string> {
-  const origin = originOf(task);
-  const path = origin?.path ? relativePath(origin.path) : undefined;
-  if (!origin || path === undefined) return new Map();
-  const { format, items, tag } = origin;
-  if (format === 'task-master') return new Map([[path, (text) => tickTaskMaster(text, items, path, tag)]]);
-  if (format !== 'compozy') return new Map([[path, (text) => tickMarkdownList(text, items, path)]]);
+function itemsByFile(origin: Origin, items: readonly ItemRef[]): Map<string, ItemRef[]> {
+  const files = new Map<string, ItemRef[]>();
+  for (const item of items) {
+    const { path = origin.path } = item;
+    const names = origin.format === 'compozy' ? [posix.basename(`${item.id}.md`), COMPOZY_INDEX] : [''];
+    for (const file of names.flatMap((name) => (path && relativePath(posix.join(path, name))) || []))
+      files.set(file, [...(files.get(file) ?? []), item]);
+  }
+  return files;
+}
 
-  const ids = items.map(({ id }) => id);
-  const index = posix.join(path, COMPOZY_INDEX);
-  const files = ids.map((id) => posix.join(path, posix.basename(`${id}.md`)));
-  const ticks = new Map(files.map((file) => [file, (text: string) => tickCompozyTask(text, file)]));
-  return ticks.set(index, (text) => tickCompozyIndex(text, ids, index));
+async function readAndTick(
+  origin: Origin,
+  items: readonly ItemRef[],
+  path: string,
+  source: FileSource,
+  now: Date,
+): Promise<(DecodedText & { ticked: string }) | undefined> {
+  try {
+    const found = await source.read(path);
+    return found && { ...found, ticked: tick(origin, found.text, items, path, now) };
+  } catch (error) {
+    if (error instanceof RoundfixError && error.kind === 'preflight') return undefined;
+    throw error;
+  }
+}
+
+/** It changes nothing where the items are done already, or are gone. */
+function tick(
+  { format, tag, doneAs }: Origin,
+  text: string,
+  items: readonly ItemRef[],
+  path: string,
+  now: Date,
+): string {
+  switch (format) {
+    case 'task-master':
+      return tickTaskMaster(text, items, path, tag);
+    case 'compozy':
+      if (posix.basename(path) !== COMPOZY_INDEX) return tickCompozyTask(text, path);
+      return tickCompozyIndex(
+        text,
+        items.map(({ id }) => id),
+        path,
+      );
+    case 'plan':
+      return tickPlan(text, items, path);
+    case 'ralph':
+      return tickRalph(text, items, path);
+    case 'beads':
+      return tickBeads(text, items, path, now);
+    case 'cursor':
+      return tickCursorPlan(text, items, path);
+    case 'gsd':
+      return tickGsdPlan(text, items, path);
+    case 'backlog':
+      return tickBacklogTask(text, path, doneAs);
+    case 'story':
+      return tickStory(text, path);
+    default:
+      return tickMarkdownList(text, items, path);
+  }
 }

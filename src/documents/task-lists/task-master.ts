@@ -1,11 +1,11 @@
 import * as v from 'valibot';
-import { isScalar, parseDocument } from 'yaml';
 import { RoundfixError } from '../../system/errors.ts';
 import { isRecord } from '../../system/is-record.ts';
 import { someOf } from '../../system/text.ts';
-import { countLineEnds } from '../line-ends.ts';
 import { requireFewTasks } from '../manifest.ts';
-import type { ItemRef, ListItem, TaskList } from './task-list.ts';
+import { parseJson, withValues } from './json.ts';
+import { findItem, type ItemRef, type ListItem, type TaskList } from './task-list.ts';
+import { whyShelved } from './wording.ts';
 
 const id = v.pipe(v.union([v.string(), v.number()]), v.transform(String), v.trim());
 const prose = v.pipe(
@@ -32,7 +32,7 @@ const TASKS = v.array(
 type Task = v.InferOutput<typeof TASKS>[number];
 
 const isDone = ({ status }: { status: string }): boolean => status === 'done' || status === 'completed';
-const isShelved = ({ status }: { status: string }): boolean => /^(?:cancell?ed|deferred)$/.test(status);
+const isShelved = ({ status }: { status: string }): boolean => whyShelved(status) !== undefined;
 
 /** Reads one tag of a `tasks.json`: `wantedTag`, or else `master`, or else the only one. */
 export function readTaskMaster(text: string, file: string, wantedTag?: string): TaskList {
@@ -47,7 +47,7 @@ export function readTaskMaster(text: string, file: string, wantedTag?: string): 
       done: isDone(task),
       details: [...paragraphsOf(task), ...task.subtasks.map(subtaskText)].join('\n\n'),
       needs: task.dependencies.map(owner).filter((need) => need !== task.id),
-      skip: isShelved(task) ? `it is ${task.status}` : undefined,
+      skip: whyShelved(task.status),
     }),
   );
   const leftOut = otherTags.map((name) => ({ id: name, text: 'another tag', why: `import it with --tag ${name}` }));
@@ -57,21 +57,18 @@ export function readTaskMaster(text: string, file: string, wantedTag?: string): 
 /** Sets `wanted` and their open subtasks to `done`. Every other byte stays. */
 export function tickTaskMaster(text: string, wanted: readonly ItemRef[], file: string, wantedTag?: string): string {
   const { tasks, tag } = readTag(text, file, wantedTag);
-  // JSON is YAML, and that parser knows where each value stands.
-  const document = parseDocument(text, { uniqueKeys: false });
-  const ranges = wanted.flatMap((ref) => {
-    const same = tasks.filter((task) => titleOf(task) === ref.text);
-    const task = (same.length > 0 ? same : tasks).find((one) => one.id === ref.id) ?? same[0];
-    if (!task) return [];
-    const path = [...(tag === undefined ? [] : [tag]), 'tasks', tasks.indexOf(task)];
-    const open = task.subtasks.flatMap((sub, index) => (isDone(sub) || isShelved(sub) ? [] : [['subtasks', index]]));
-    return [...(isDone(task) ? [] : [[]]), ...open].flatMap((part) => {
-      const status = document.getIn([...path, ...part, 'status'], true);
-      return isScalar(status) && status.range ? [status.range] : [];
-    });
+  const titled = tasks.map((task, index) => ({ ...task, index, text: titleOf(task) }));
+  const paths = wanted.flatMap((ref) => {
+    const task = findItem(titled, ref);
+    if (!task || isDone(task)) return [];
+    const path = [...(tag === undefined ? [] : [tag]), 'tasks', task.index];
+    const open = task.subtasks.flatMap((sub, index) => (isDone(sub) || isShelved(sub) ? [] : [index]));
+    return [path, ...open.map((index) => [...path, 'subtasks', index])];
   });
-  ranges.sort((a, b) => b[0] - a[0]);
-  return ranges.reduce((edited, [start, end]) => `${edited.slice(0, start)}"done"${edited.slice(end)}`, text);
+  return withValues(
+    text,
+    paths.map((path) => ({ path, values: { status: 'done' } })),
+  );
 }
 
 function readTag(text: string, file: string, wanted?: string): { tasks: Task[]; tag?: string; otherTags: string[] } {
@@ -92,21 +89,11 @@ function readTag(text: string, file: string, wanted?: string): { tasks: Task[]; 
   const parsed = v.safeParse(TASKS, written, { abortEarly: true });
   if (parsed.success) return { tasks: parsed.output, tag, otherTags: tags.filter((name) => name !== tag) };
   const [issue] = parsed.issues;
-  throw new RoundfixError('preflight', `tasks.${v.getDotPath(issue)}: ${issue.message}`, {
+  const found = issue.input === undefined ? 'is missing' : `is ${issue.received}, where it has ${issue.expected}`;
+  throw new RoundfixError('preflight', `this is not as Task Master writes it: tasks.${v.getDotPath(issue)} ${found}`, {
     file,
-    hint: 'Mend that value, then try again.',
+    hint: 'Change that value, or have an agent draft a Spec from the file with `roundfix spec new <slug> --from <file>`.',
   });
-}
-
-function parseJson(text: string, file: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const { message } = error as SyntaxError;
-    const offset = /position (\d+)/.exec(message)?.[1];
-    const line = offset === undefined ? undefined : 1 + countLineEnds(text.slice(0, Number(offset)));
-    throw new RoundfixError('preflight', `invalid JSON: ${message}`, { file, line, hint: 'Mend it, then try again.' });
-  }
 }
 
 function titleOf(task: Task): string {

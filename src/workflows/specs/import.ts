@@ -16,11 +16,14 @@ import { listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { someOf } from '../../system/text.ts';
 import { configuredChecks, inferRepositoryCheck, joinChecks } from '../../toolchains/infer-check.ts';
+import { readListContext } from './import-context.ts';
 import { type ListSource, readListSource } from './import-source.ts';
 import { vacantFolder } from './vacant-folder.ts';
 
 export interface ImportRequest {
-  source: string;
+  source?: string;
+  /** A GitHub label or milestone, in place of `source`. */
+  issues?: string;
   slug?: string;
   verify: readonly string[];
   tag?: string;
@@ -49,14 +52,21 @@ export async function planImport(request: ImportRequest, invocation: Invocation)
   const { repository } = await openProject(invocation);
   const config = loadConfig(repository.root, invocation);
   const shelf = openShelf(repository.root, config.specs.root);
-  const source = await readListSource(request.source, invocation.cwd, repository.root, request.tag);
+  const source = await readSource(request, repository, invocation);
+  for (const warning of source.warnings) invocation.note(`warning: ${warning}`);
   const { groups, leftOut } = groupItems(source.list, source.path);
   requireSome(groups.length, leftOut, source);
 
   const slug = request.slug ?? slugFor(source.name);
   const folder = vacantFolder(shelf, slug, 'Choose another name with --slug.');
   const verification = await verificationFor(request.verify, config, repository);
-  const spec = importedSpec(source.list, groups, { slug, path: source.inside ? source.path : undefined, verification });
+  const path = source.inside ? source.path : undefined;
+  const spec = importedSpec(source.list, groups, {
+    slug,
+    path,
+    verification,
+    ...(await readListContext(repository, source)),
+  });
   const [first] = spec.files.values();
   checkReadsBack(first ?? '', verification);
 
@@ -73,12 +83,27 @@ export function applyImport({ files }: ImportPlan): void {
   for (const [path, text] of files) writeAtomic(path, text);
 }
 
+async function readSource(
+  { source, issues, tag }: ImportRequest,
+  repository: Repository,
+  invocation: Invocation,
+): Promise<ListSource> {
+  if (source !== undefined && issues === undefined) return readListSource(source, invocation.cwd, repository.root, tag);
+  if (issues?.trim() && source === undefined && tag === undefined) {
+    const { readIssueSource } = await import('./import-issues.ts');
+    return readIssueSource(issues.trim(), repository, invocation);
+  }
+  throw new RoundfixError('usage', 'name either a list or, with --issues, a GitHub label or milestone', {
+    hint: 'roundfix spec import <file-or-folder> [--tag <tag>], or roundfix spec import --issues <label>',
+  });
+}
+
 function requireSome(count: number, leftOut: readonly LeftOut[], { path }: ListSource): void {
   if (count > 0) return;
   const reasons = someOf([...new Set(leftOut.map(({ why }) => why))], 3);
   throw new RoundfixError('preflight', `there is no task to import${reasons && `; all was left out: ${reasons}`}`, {
     file: path,
-    hint: 'Write each task as `- [ ] what to do`, or draft a Spec from prose with `roundfix spec new <slug> --from <file>`.',
+    hint: 'Write each task as `- [ ] what to do` or under `## Task 1: what to do`, or draft a Spec from prose with `roundfix spec new <slug> --from <file>`.',
   });
 }
 
