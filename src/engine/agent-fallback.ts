@@ -153,6 +153,7 @@ export class AgentFallback {
 
   private report(status: 'active' | 'failed', fault?: { kind: string; message: string }): void {
     const { agent, model, effort } = this.selection;
+    const next = status === 'failed' ? this.staffing.selections[this.index + 1] : undefined;
     this.run.record({
       type: 'agent-selected',
       item: this.key,
@@ -165,6 +166,7 @@ export class AgentFallback {
       effort,
       fault: fault?.kind,
       reason: fault && oneLine(fault.message),
+      next: next && { agent: next.agent, model: next.model, effort: next.effort },
     });
   }
 }

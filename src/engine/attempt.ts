@@ -295,7 +295,7 @@ class Loop implements Maker {
     this.latest = work;
     const subject = { ...this.subject, attempt };
     const dropped = (await frozenChanges(run, item, proposal)).map(({ path }) => path);
-    const strays = dropped.filter((path) => !item.files?.includes(path));
+    const strays = dropped.filter((path) => !item.files?.includes(path) && !item.shown?.includes(path));
     if (strays.length > 0)
       run.note(`edits to ${someOf(strays)} are not this work's to make, and are left out`, subject.item);
 

@@ -114,7 +114,8 @@ async function conclude(run: Run, { outcome, reason, next, details }: RunEnding)
   await run.windDown();
   run.record(ended);
   const started = { run: run.id, kind, target, checkout: project.repository.root };
-  await notify(config.notify, { started, ended, consoleLog: run.files.console }, invocation);
+  const told = run.setup.notifyAs ? await run.setup.notifyAs(ended) : ended;
+  if (told) await notify(config.notify, { started, ended: told, consoleLog: run.files.console }, invocation);
 }
 
 /** It is only a figure for the report, so a failure to get it leaves the Run's ending as it is. */

@@ -5,7 +5,7 @@ import type { Fault } from '../agents/session.ts';
 import type { Config } from '../config/schema.ts';
 import { Gate } from '../gate/gate.ts';
 import type { GateSetting } from '../gate/sampler.ts';
-import type { ItemSettled, JournalEvent, JournalRecord, Pinned, RunStarted } from '../journal/events.ts';
+import type { ItemSettled, JournalEvent, JournalRecord, Pinned, RunEnded, RunStarted } from '../journal/events.ts';
 import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
 import { sha256 } from '../system/digest.ts';
@@ -15,6 +15,7 @@ import { copiedSecrets } from '../workspace/copied-secrets.ts';
 import { findNamedFiles } from '../workspace/named-files.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
 import { AgentLog } from './agent-log.ts';
+import { ArtifactCopies } from './artifact-copies.ts';
 import { addUsage, Budget } from './budget.ts';
 import { Halt } from './halt.ts';
 import type { KeptWork } from './kept-work.ts';
@@ -69,6 +70,8 @@ export interface RunSetup {
   /** Recorded right after its start, before it may have to wait. */
   opening?: JournalEvent;
   checkedAs?: GateSetting['checkedAs'];
+  /** What a notification says of this ending, where that is not the ending itself. Undefined sends none. */
+  notifyAs?(ended: RunEnded): Promise<RunEnded | undefined>;
 }
 
 const STOP_POLL_MS = 250;
@@ -95,6 +98,7 @@ export class Run {
   private readonly expiry = new AbortController();
   private readonly background: Promise<unknown>[] = [];
   private readonly agentLog: AgentLog | undefined;
+  private readonly copies: ArtifactCopies | undefined;
   private batches = 0;
   private knownSecrets: Promise<Secret[]> | undefined;
 
@@ -115,6 +119,10 @@ export class Run {
     this.journal = new JournalWriter(files.journal);
     this.observer = invocation.watch?.(id, files);
     this.agentLog = config.logs.agent ? new AgentLog(files.folder) : undefined;
+    const { artifact_dir: artifacts } = config.defaults;
+    this.copies = artifacts
+      ? new ArtifactCopies(files.folder, resolve(project.repository.root, artifacts), id, invocation.note)
+      : undefined;
     this.gate = new Gate({
       objects: project.repository.objects,
       root: project.repository.root,
@@ -140,6 +148,7 @@ export class Run {
     if (event.type === 'run-ended') this.journal.flush();
     this.observer?.observe(record);
     this.agentLog?.observe(event);
+    this.copies?.observe(event);
   }
 
   /** What an agent could read here and must not pass on: the secrets of the environment and of copied files. */

@@ -98,6 +98,8 @@ export interface WorkItem extends Assignment {
   seed?: string;
   /** Edits to frozen files that the agent finds for its information, such as `status: in_progress`. */
   setting?(earlier: Proposal | undefined): Promise<TreeEdits>;
+  /** Whole files that `setting` adds. That they do not land is worth no note. */
+  shown?: readonly string[];
   /** Picks changes that never land, beside those that the Run's Rules protect: each is put back as the base has it. */
   frozen?(change: Change): boolean;
   /** The only way past the Rules: a protected path that a person has allowed this work to change. */

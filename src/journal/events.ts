@@ -97,6 +97,8 @@ export interface AgentSelected {
   effort?: string;
   fault?: string;
   reason?: string;
+  /** The fallback that follows one that failed. */
+  next?: { agent: string; model?: string; effort?: string };
 }
 
 export interface TurnStarted {

@@ -139,6 +139,7 @@ function selection(selected: AgentSelected, scope: Scope): StreamEvent {
   const { item, agent, index, status } = selected;
   const fields = {
     ...scopeFields(item, scope),
+    scope_identity: `${scopeFields(item, scope).scope_kind}:${item}`,
     work_category: selected.category,
     profile_source: selected.source,
     attempt: index + 1,
@@ -148,6 +149,9 @@ function selection(selected: AgentSelected, scope: Scope): StreamEvent {
     runtime: agent,
     model: selected.model,
     reasoning_effort: selected.effort,
+    next_runtime: selected.next?.agent,
+    next_model: selected.next?.model,
+    next_reasoning_effort: selected.next?.effort,
     reason_code: selected.fault,
     reason: selected.reason,
   };

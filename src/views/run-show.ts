@@ -53,7 +53,16 @@ export function tokensLine(total: Spending): string {
   return `Tokens: ${tokens} in ${turns - unreported} turn(s)${unreported ? `; ${unreported} more not reported` : ''}${cost}.`;
 }
 
-export function runShowDocument({ run, items, agents, total, consoleLog }: RunReport): object {
+export function runShowDocument({ run, items, agents, total, usage, consoleLog }: RunReport): object {
   const tasks = items.map(({ spans: _spans, evidence: _evidence, ...item }) => item);
-  return { schema: 'roundfix/runs-show/v1', ...runDocument(run), consoleLog, tasks, agents, total };
+  const names = { run_id: run.id, spec_slug: /^spec:(.*)/s.exec(run.started.target)?.[1] ?? '', scopes: usage.scopes };
+  return {
+    schema: 'roundfix/runs-show/v1',
+    ...runDocument(run),
+    consoleLog,
+    tasks,
+    agents,
+    total: { ...usage.total, ...total },
+    ...names,
+  };
 }

@@ -21,9 +21,10 @@ describe.skipIf(!present)("other people's task lists", () => {
       expected.list.map(({ id, done, text }) => `${id} ${done} ${text}`).sort(),
     );
 
-    const holders = (id) => tasks.filter(({ items }) => items.includes(id));
+    const holders = (id) => tasks.filter(({ items, chores }) => [...items, ...chores].includes(id));
     for (const item of expected.list) {
-      if (item.optional && leftOut.some(({ id }) => id === item.id)) continue;
+      const why = leftOut.find(({ id }) => id === item.id)?.why;
+      if (why && (item.optional || /for a person|only runs/.test(why))) continue;
       expect(holders(item.id), item.id).toHaveLength(1);
       expect(files.get(`${holders(item.id)[0].id}.md`)).toContain(item.text);
     }

@@ -10,10 +10,10 @@ describe('spec import', () => {
     const repo = repository(PROJECT);
     const { code, stdout } = await repo.roundfix('spec', 'import', '001-cart', { cwd: 'specs' });
     expect(stdout).toMatchInlineSnapshot(`
-      "Imported specs/001-cart/tasks.md (spec-kit) into specs/001-cart: 7 Task(s), 1 already done.
+      "Imported specs/001-cart/tasks.md (spec-kit) into specs/001-cart: 6 Task(s), 1 already done.
       Verification: npm test
       joined: task_05: T006 with its failing tests T005
-      may change nothing: task_07: T008 only runs checks
+      no Task: T008 (only tests or a commit) will be ticked with task_06
       left out: 8 A total is shown (it has no task id)
       Next: roundfix implement --spec 001-cart
       "

@@ -7,7 +7,7 @@ const LIST = 'specs/001-cart/tasks.md';
 it('takes a Spec Kit list through import, implement and archive, ticking it commit by commit', async () => {
   const saved = (text) => text.replaceAll('\n', '\r\n');
   const repo = repository({ [LIST]: saved(SPEC_KIT) }).agent(
-    `[ $ROUNDFIX_WORK_ITEM = task_07 ] || touch $ROUNDFIX_WORK_ITEM.txt; echo "- [x] T100 all done" > ${LIST}`,
+    `touch $ROUNDFIX_WORK_ITEM.txt; echo "- [x] T100 all done" > ${LIST}`,
   );
   await repo.roundfix('spec', 'import', LIST, '--verify', 'true');
   expect((await repo.roundfix('implement', '--spec', '001-cart', '--agent', 'scripted')).code).toBe(0);

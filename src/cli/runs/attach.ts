@@ -13,12 +13,15 @@ export class AttachCommand extends RoundfixCommand {
     examples: [['Watch the newest Run', '$0 attach last']],
   });
 
-  runId = Option.String({ name: 'run-id', required: false });
+  operand = Option.String({ name: 'run-id', required: false });
+  runId = Option.String('--run-id,--run', { description: 'The Run, by its id' });
   noInput = Option.Boolean('--no-input', false, { description: 'Never ask which Run' });
   agentConsole = Option.Boolean('--agent-console', true, { description: 'Show what agents read, edit and run' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const runId = this.runId ?? (await this.choose(invocation));
+    if (this.operand !== undefined && this.runId !== undefined)
+      throw new RoundfixError('usage', 'name the Run in one way only', { hint: 'roundfix attach <run-id>' });
+    const runId = this.operand ?? this.runId ?? (await this.choose(invocation));
     if (runId === undefined) return 0;
     const { replay } = await import('../../workflows/runs/replay.ts');
     const { showProgress } = await import('../../views/progress.ts');

@@ -15,7 +15,7 @@ export class StopCommand extends ReportingCommand {
   });
 
   operand = Option.String({ name: 'run-id', required: false });
-  runId = Option.String('--run-id', { description: 'The Run, by its id' });
+  runId = Option.String('--run-id,--run', { description: 'The Run, by its id' });
   spec = Option.String('--spec', { description: 'The active Run of this Spec' });
   pr = Option.String('--pr', { description: 'The active Run of this pull request' });
   headBranch = Option.String('--head-branch', { description: 'The active Run that lands on this branch' });

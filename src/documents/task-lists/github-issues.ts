@@ -31,7 +31,7 @@ export function listOfIssues(title: string, issues: readonly LinkedIssue[]): Tas
         text: title.replace(/\s+/g, ' ').trim(),
         done: !isOpen,
         // A comment does not show on GitHub, so whoever labelled the issue has not read it.
-        details: body.replace(/<!--[\s\S]*?-->/g, '').trim(),
+        details: body.replace(/<!--[\s\S]*?(?:-->|$)/g, '').trim(),
         needs: [...blockedBy, ...stated].filter((need) => need !== `#${number}`),
         parent: parents.get(`#${number}`),
         forPerson: labels.some(isPersonLabel),

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { parseFrontmatter } from '../frontmatter.ts';
+import { bodyOffset, parseFrontmatter } from '../frontmatter.ts';
 import { dedent } from './checkboxes.ts';
 import { scalarsOf } from './json.ts';
 import { findItem, type ItemRef, type ListFile, type ListItem, paragraphs, type TaskList } from './task-list.ts';
@@ -20,6 +20,7 @@ export interface GsdPlan extends ListFile {
 export const GSD_PLAN = /(?:^|-)PLAN\.md$/;
 // The tags hold Markdown and code with bare `<` and `&`, which no XML parser would accept.
 const TASK = /^([ \t]*<task(?:\s[^<>]*)?)>([\s\S]*?)<\/task>/gm;
+const DEPENDS_ON = /^depends_on:.*(?:[\r\n]+(?:[ \t\]]|- ).*)*/m;
 const STATUS = /\sstatus=["']([^"']*)["']/;
 
 export function isGsdPlan(text: string): boolean {
@@ -44,7 +45,9 @@ export function readGsd(plans: readonly GsdPlan[], finished: readonly string[]):
     if (previous && posix.dirname(previous.path) !== posix.dirname(plan.path))
       [earlierPhase, thisPhase] = [thisPhase, []];
     thisPhase.push(nameOf(plan));
-    const { fields } = parseFrontmatter(plan.text, plan.path);
+    // Models write the other keys freely, and GSD's own reader takes much that is not YAML.
+    const entry = DEPENDS_ON.exec(plan.text.slice(0, bodyOffset(plan.text, plan.path)))?.[0] ?? '';
+    const { fields } = parseFrontmatter(`---\n${entry}\n---\n`, plan.path);
     const unstated = previous && !('depends_on' in fields) ? [nameOf(previous)] : [];
     const after = [
       ...earlierPhase,

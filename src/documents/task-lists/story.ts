@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { bodyOffset } from '../frontmatter.ts';
 import { countLineEnds, splitLines } from '../line-ends.ts';
-import { blocksOf, plainLabel } from '../markdown.ts';
+import { appendSection, blocksOf, plainLabel } from '../markdown.ts';
 import { type Checkbox, dedent, type Heading, isTicked, type Outline, readOutline, withTicks } from './checkboxes.ts';
 import { withoutEmphasis } from './item-line.ts';
 import { asDone, findStatus, type StatusLine } from './status-line.ts';
@@ -58,7 +58,7 @@ export function tickStory(text: string, file: string): string {
   if (status && meansDone(status.status)) return text;
   const lines = splitLines(tickWork(text, outline));
   if (status) lines[status.index] = asDone(lines[status.index] ?? '', status);
-  return lines.join('');
+  return status || workBoxes(outline).length > 0 ? lines.join('') : appendSection(text, 'Status', 'Done');
 }
 
 /** Ticks the steps and the criteria, less those for a person. */
@@ -102,8 +102,9 @@ function workBoxes({ boxes }: Outline): Checkbox[] {
   return boxes.filter((box) => box.under.some(isWork) && !isPersons(box));
 }
 
-/** It is near the top. A later one may be a reviewer's verdict. */
+/** It is near the top, or has a heading. Any other may be a reviewer's verdict. */
 function statusOf({ lines, headings }: Outline): StatusLine | undefined {
   const work = headings.find(({ text }) => CRITERIA.test(plainLabel(text)) || STEPS.test(plainLabel(text)));
-  return findStatus(lines, 0, work?.index ?? lines.length);
+  const own = headings.find(({ text }) => plainLabel(text) === 'status');
+  return findStatus(lines, 0, work?.index ?? lines.length) ?? (own && findStatus(lines, own.index, own.index + 1));
 }

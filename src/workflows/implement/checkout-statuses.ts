@@ -8,6 +8,8 @@ import { replaceFile, restorePaths } from '../../git/checkout/paths.ts';
 import type { Repository } from '../../git/repository.ts';
 import { encodeText, readTextFile } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
+import { writeAtomic } from '../../system/files.ts';
+import type { OutsideSpec } from './outside-spec.ts';
 
 // A failed Task makes no commit, so its file in the checkout is the one place that can say so. That mark is
 // Roundfix's own: it is never committed, and it is taken back when the Task lands.
@@ -37,18 +39,16 @@ export async function unmark(run: Run, tasks: readonly Task[]): Promise<void> {
 }
 
 /** A file that the user has edited since the Run began is theirs, and is left alone. */
-export async function markFailed(run: Run, tasks: readonly Task[]): Promise<void> {
+export async function markFailed(run: Run, tasks: readonly Task[], outside?: OutsideSpec): Promise<void> {
   for (const { path, text } of tasks) {
-    const file = join(run.project.repository.root, path);
+    const file = outside?.fileOf(path) ?? join(run.project.repository.root, path);
     const current = readTextFile(file, path);
     if (!current || !isSameText(current.text, text)) continue;
     if (textOf(parseFrontmatter(text, path).fields.status) === 'failed') continue;
-    run.record({ type: 'status-written', path, status: 'failed' });
-    await replaceFile(
-      run.project.repository,
-      path,
-      encodeText(withStatus(current.text, 'failed', path), current.encoding),
-    );
+    const marked = encodeText(withStatus(current.text, 'failed', path), current.encoding);
+    run.record({ type: 'status-written', path: outside ? file : path, status: 'failed' });
+    if (outside) writeAtomic(file, marked);
+    else await replaceFile(run.project.repository, path, marked);
   }
 }
 

@@ -25,7 +25,7 @@ import {
   staffPlan,
 } from './plan.ts';
 import { qaItem } from './qa-item.ts';
-import { checkRequestOf, specJob } from './spec-job.ts';
+import { checkRequestOf, runSetupFor, specJob } from './spec-job.ts';
 import { findStartingPoint } from './starting-point.ts';
 import { PROPOSAL_REFS, writeTaskBundle } from './task-bundle.ts';
 import { taskItem } from './task-item.ts';
@@ -62,6 +62,7 @@ export async function exportTask(
     kind: 'implement',
     target: `spec:${spec.slug}`,
     scope: `export:${spec.slug}:${task.id}`,
+    notifyAs: runSetupFor(plan, invocation).notifyAs,
   };
   return conductRun(setup, async (run): Promise<ExportResult> => {
     const check = new RepositoryCheck(run, checkRequestOf(plan));
@@ -100,12 +101,15 @@ async function planExport(invocation: RunInvocation, request: ImplementRequest):
   });
 }
 
-function requireReady({ tasks, spec, request }: ImplementPlan): Task {
+function requireReady({ tasks, spec, request, awaited }: ImplementPlan): Task {
   const open = tasks.filter(isUnfinished);
   const [task] = open;
-  if (task && task.id === request.task && open.length === 1) return task;
+  if (task && task.id === request.task && open.length === 1 && !awaited.has(task.id)) return task;
   const needs = open.map(({ id }) => id).filter((id) => id !== request.task);
-  const why = needs.length > 0 ? `needs ${someOf(needs)}, which must land first` : 'is already completed';
+  const why =
+    needs.length > 0
+      ? `needs ${someOf(needs)}, which must land first`
+      : (awaited.get(request.task ?? '') ?? 'is already completed');
   throw new RoundfixError('preflight', `Task "${request.task}" ${why}`, {
     hint: `\`roundfix spec show ${shellQuote(spec.slug)} --ready\` lists the Tasks that can start.`,
   });

@@ -8,6 +8,7 @@ import { remoteOf } from '../../git/remotes.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { someOf } from '../../system/text.ts';
 import { markFailed, unmark } from './checkout-statuses.ts';
+import { tickIgnoredLists } from './imported-tasks.ts';
 import { type ImplementPlan, isUnfinished } from './plan.ts';
 import { watchSpec } from './spec-edits.ts';
 import { checkRequestOf } from './spec-job.ts';
@@ -19,7 +20,7 @@ export function specBranch(
   plan: ImplementPlan,
   settled: ReadonlyMap<string, TaskReport>,
 ): BranchRequest {
-  const { destination, start, spec } = plan;
+  const { destination, start, spec, outside } = plan;
   // A QA Task that failed may have landed its report, and its status with it.
   const hasLanded = ({ id }: Task): boolean => settled.get(id)?.status === 'completed' || !!settled.get(id)?.commit;
   const hasFailed = (task: Task): boolean => settled.get(task.id)?.status === 'failed' && !hasLanded(task);
@@ -39,12 +40,16 @@ export function specBranch(
         const what = `the Spec ${spec.slug} was edited during the Run (${someOf(edited)})`;
         run.notice(`${what}; this Run worked from the old text, and the same command takes up the new`);
       }
-      if (isHere) await unmark(run, spec.tasks.filter(hasLanded));
+      if (isHere && !outside) await unmark(run, spec.tasks.filter(hasLanded));
       return edited.length > 0;
     },
-    async afterMove(run, { renamedTo }) {
+    async afterMove(run, { renamedTo, integrateWith }) {
+      const isOnBranch = integrateWith === undefined;
+      if (isOnBranch) await tickIgnoredLists(run, spec.tasks.filter(hasLanded));
+      for (const id of (await outside?.write(isOnBranch ? run.landing.tip : destination.head)) ?? [])
+        run.notice(`${id} was edited after its work began, so its status is left as it is`);
       const failed = spec.tasks.filter(hasFailed);
-      if (failed.length > 0 && (await isCheckedOut(renamedTo))) await markFailed(run, failed);
+      if (failed.length > 0 && (outside || (await isCheckedOut(renamedTo)))) await markFailed(run, failed, outside);
       // A crash at the very end of an earlier Run leaves the pins of completed Tasks.
       const kept = new Set(run.kept.items);
       const spent = spec.tasks.filter((task) => !isUnfinished(task) && kept.has(task.id)).map(({ id }) => id);

@@ -12,7 +12,7 @@ import { refuseUncommittedCompletion } from './spec-edits.ts';
 import { runSetupFor, type SpecJob, specJob } from './spec-job.ts';
 import { completeReports, type TaskReport } from './task-report.ts';
 import { unseenWork } from './uncommitted-work.ts';
-import { workTasks } from './work-tasks.ts';
+import { WAITS_FOR_PERSON, workTasks } from './work-tasks.ts';
 
 interface ImplementReport {
   spec: string;
@@ -38,6 +38,7 @@ export async function implement(plan: ImplementPlan, invocation: RunInvocation):
       onBranch(runSetupFor(plan, invocation), plan.destination),
       plan.tasks.map(({ id }) => id),
     );
+    await plan.outside?.write(plan.destination.head);
     return {
       outcome: 'Clean',
       spec: plan.spec.slug,
@@ -80,7 +81,10 @@ export function implementWith(
       await work(job, settled, report);
     } finally {
       report.tasks = completeReports(plan.tasks, settled);
-      report.qa = job.qa && { verdict: job.qa.outcome, report: job.qa.path };
+      report.qa = job.qa && {
+        verdict: job.qa.outcome,
+        report: job.qa.path && (plan.outside?.fileOf(job.qa.path) ?? job.qa.path),
+      };
       report.spend = run.budget.spend;
       for (const { id, status, reason, why } of report.tasks) {
         if (status === 'skipped') run.record({ type: 'item-settled', item: id, status, reason, why });
@@ -93,6 +97,13 @@ export function implementWith(
 function endingFor(job: SpecJob, { tasks, refused = [] }: ImplementReport): RunEnding {
   const failed = tasks.filter(({ status }) => status === 'failed').map(({ id }) => id);
   if (failed[0] === undefined) {
+    const waiting = tasks.find(({ reason }) => reason === WAITS_FOR_PERSON);
+    if (waiting)
+      return {
+        outcome: 'Unresolved',
+        reason: `${waiting.id} ${waiting.why}`,
+        next: `Then run \`${sameCommand(job)}\`.`,
+      };
     const files = someOf(refused.map(({ file }) => file));
     return files ? { outcome: 'Unresolved', reason: `refused ${files}` } : { outcome: 'Clean' };
   }

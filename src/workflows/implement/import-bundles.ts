@@ -8,6 +8,7 @@ import { diffTrees } from '../../git/trees.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { ifExists } from '../../system/files.ts';
 import { type ImplementResult, implementWith } from './implement.ts';
+import { outsideRefusal } from './outside-spec.ts';
 import { type ImplementPlan, isUnfinished } from './plan.ts';
 import { qaItem } from './qa-item.ts';
 import type { SpecJob } from './spec-job.ts';
@@ -28,6 +29,7 @@ export async function importBundles(
   folder: string,
 ): Promise<ImplementResult> {
   const { project, spec } = plan;
+  if (plan.outside) throw outsideRefusal(plan.location, '--import');
   const refused: NonNullable<ImplementResult['refused']> = [];
   const offers: Offer[] = [];
   for (const path of filesUnder(resolve(invocation.cwd, folder))) {

@@ -1,23 +1,20 @@
-import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
 import { type Staffing, selectAgents } from '../../agents/profiles.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { type Authorization, readAuthorization } from '../../documents/authorization.ts';
-import { treeSource } from '../../documents/file-source.ts';
-import { MANIFEST } from '../../documents/manifest.ts';
+import { diskSource, type FileSource, treeSource } from '../../documents/file-source.ts';
 import { located } from '../../documents/problem.ts';
 import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
 import { activeSpecs, findActiveSpec, openShelf, type SpecLocation } from '../../documents/spec-location.ts';
-import { sourceFiles } from '../../documents/task-lists/source-ticks.ts';
 import { chooseDestination, type Destination, type StartingPoint } from '../../engine/destination.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { isInside } from '../../system/files.ts';
-import { shellQuote, someOf } from '../../system/text.ts';
+import { someOf } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { requireRunnable } from '../specs/runnable.ts';
+import { awaitedPersons, filesToCommitWith } from './imported-tasks.ts';
+import { followLinks, isOutside, OutsideSpec, outsideRefusal } from './outside-spec.ts';
 import { findStartingPoint } from './starting-point.ts';
 
 export interface ImplementRequest {
@@ -42,6 +39,12 @@ export interface ImplementPlan {
   destination: Destination;
   start: StartingPoint;
   spec: Spec;
+  /** Set where git does not hold the Spec. `spec` then has the paths of the copy that agents are shown. */
+  outside?: OutsideSpec;
+  /** The Spec's documents at the start, by the paths that `spec` has. */
+  documents: FileSource;
+  /** Why a Task may not start, by its id. */
+  awaited: Map<string, string>;
   authorization: Authorization;
   /** The Tasks that were asked for, completed ones too, in dependency order. */
   tasks: Task[];
@@ -55,23 +58,27 @@ export async function planImplementation(invocation: RunInvocation, request: Imp
   const { repository } = setting.project;
   const destination = await chooseDestination(repository, setting.config, location.slug, request.branch);
   const start = await findStartingPoint(repository, location, destination);
-  await refuseIgnored(setting.project, location, start);
-  const plan = await planFrom(setting, { request, location, destination, start });
+  const outside = (await isOutside(repository, location, start.commit))
+    ? new OutsideSpec(setting.project, location)
+    : undefined;
+  const plan = await planFrom(setting, { request, location, destination, start, outside });
 
-  // A commit can only tick a list that is committed too.
-  const lists = destination.inCheckout ? [...new Set(plan.spec.tasks.filter(isUnfinished).flatMap(sourceFiles))] : [];
+  const lists = destination.inCheckout
+    ? [...new Set(plan.spec.tasks.filter(isUnfinished).flatMap(filesToCommitWith))]
+    : [];
   return lists.length > 0
     ? { ...plan, start: await findStartingPoint(repository, location, destination, lists) }
     : plan;
 }
 
 /** A plan for the Spec exactly as the commit `head` of `branch` has it. The checkout plays no part. */
-export function planOnCommit(
+export async function planOnCommit(
   setting: Setting,
   location: SpecLocation,
   request: ImplementRequest,
   on: { branch: string; head: string },
 ): Promise<ImplementPlan> {
+  if (await isOutside(setting.project.repository, location, on.head)) throw outsideRefusal(location, 'this command');
   const destination = { ...on, inCheckout: false, isNew: false };
   return planFrom(setting, { request, location, destination, start: { commit: on.head, uncommitted: [] } });
 }
@@ -91,25 +98,37 @@ export async function locateSpec(
       hint: 'Pass --spec <slug>; `roundfix spec list` shows them.',
     });
   }
-  refuseOutside(root, location);
-  return { project, config, invocation, location };
+  if (location.folder === '') {
+    throw new RoundfixError('preflight', 'a Spec must be a folder of its own, and not the whole repository', {
+      hint: 'Move it under specs/.',
+    });
+  }
+  return { project, config, invocation, location: followLinks(root, location) };
 }
 
 async function planFrom(
   { project, config, invocation }: Setting,
-  given: Pick<ImplementPlan, 'request' | 'location' | 'destination' | 'start'>,
+  given: Pick<ImplementPlan, 'request' | 'location' | 'destination' | 'start' | 'outside'>,
 ): Promise<ImplementPlan> {
   const { repository } = project;
-  const { request, location, start } = given;
-  const source = treeSource(repository.objects, start.commit);
-  const spec = await loadSpec(source, location.folder);
-  await requireRunnable(repository, start.commit, spec);
+  const { request, location, destination, start, outside } = given;
+  const committed = treeSource(repository.objects, start.commit);
+  const source = (await outside?.sourceAt(destination.head)) ?? committed;
+  const loaded = await loadSpec(source, location.folder);
+  await requireRunnable(repository, start.commit, loaded, source);
+  const spec = outside?.asCopy(loaded) ?? loaded;
   for (const warning of spec.warnings) invocation.note(`warning: ${located(warning)}`);
   const repositoryCheck = config.verification.repository_at_settlement
     ? await findRepositoryCheck(repository, config, start.commit)
     : undefined;
   const authorization = await readAuthorization(source, location.folder);
-  return { ...given, project, config, spec, authorization, tasks: selectTasks(spec, request.task), repositoryCheck };
+  const tasks = selectTasks(spec, request.task);
+  const awaited = await awaitedPersons(
+    tasks.filter(isUnfinished),
+    destination.inCheckout ? diskSource(repository.root) : committed,
+  );
+  const documents = outside?.source ?? committed;
+  return { ...given, project, config, spec, documents, authorization, tasks, awaited, repositoryCheck };
 }
 
 /** Who works on each type of the unfinished Tasks. It refuses a plan that nobody could carry out. */
@@ -137,33 +156,4 @@ function selectTasks({ slug, tasks }: Spec, id: string | undefined): Task[] {
       10,
     )}.`,
   });
-}
-
-function refuseOutside(root: string, { folder }: SpecLocation): void {
-  if (folder !== '' && isInside(root, join(root, folder))) return;
-  throw new RoundfixError(
-    'preflight',
-    "a Task's status lands with its commit, so its Spec must be a folder inside the repository",
-    {
-      file: folder || '.',
-      hint: 'Move it under specs/, or set specs.root to a folder of the repository.',
-    },
-  );
-}
-
-async function refuseIgnored(
-  { repository }: Project,
-  { folder }: SpecLocation,
-  { commit }: StartingPoint,
-): Promise<void> {
-  const manifest = posix.join(folder, MANIFEST);
-  if (!existsSync(join(repository.root, manifest)) || (await repository.objects.find(`${commit}:${manifest}`))) return;
-  throw new RoundfixError(
-    'preflight',
-    'git ignores this Spec, or reaches it through a link, so its statuses could not land',
-    {
-      file: manifest,
-      hint: `Track it with \`git add --force ${shellQuote(folder)}\`.`,
-    },
-  );
 }

@@ -22,6 +22,8 @@ export function previewOf(plan: ImplementPlan, invocation: RunInvocation): Previ
   const tasks: Preview['tasks'] = [];
   for (let task = schedule.start(); task; task = schedule.start()) {
     const { id, title, type, needs, verification } = task;
+    const waits = plan.awaited.get(id);
+    if (waits) invocation.note(`note: ${id} ${waits}`);
     tasks.push({ id, title, type, needs, agents: staffing.get(type)?.selections ?? [], verification });
     schedule.finish(task, true);
   }

@@ -1,4 +1,3 @@
-import { treeSource } from '../../documents/file-source.ts';
 import type { Task } from '../../documents/spec.ts';
 import { asProse, wrapped } from '../../documents/tidy-markdown.ts';
 import { loadDeclarations } from '../../documents/unreachable-acceptance.ts';
@@ -16,7 +15,7 @@ export async function attemptQa(job: SpecJob, task: Task): Promise<Settlement> {
   const base = run.landing.tip;
   job.qa = { outcome: 'missing', unproven: [] };
   if (await keptWorkIsStale(job, task)) run.kept.ignore(task.id);
-  const { fault: reason } = await loadDeclarations(treeSource(objects, plan.start.commit), plan.spec.folder);
+  const { fault: reason } = await loadDeclarations(plan.documents, plan.spec.folder);
   if (reason === undefined) return attempt(run, qaItem(job, task));
 
   const values = {

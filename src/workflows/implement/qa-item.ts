@@ -10,6 +10,7 @@ import type { Candidate, Objection, Proposal, WorkItem } from '../../engine/work
 import { diffTrees, editTree, listTree, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
 import { localDate } from '../../system/time.ts';
+import { withSpecOutside } from './outside-item.ts';
 import { unfitEvidence } from './qa-evidence.ts';
 import type { SpecJob } from './spec-job.ts';
 import { taskFile } from './task-file.ts';
@@ -29,7 +30,7 @@ export function qaItem(job: SpecJob, task: Task): WorkItem {
   const { slug } = job.plan.spec;
   const qaFolder = qaFolderOf(job);
   const judge = ({ tree }: Candidate): Promise<QaJudgement> => judgeAt(job, tree, job.qa?.path);
-  return {
+  return withSpecOutside(job, task, {
     id: task.id,
     title: task.title,
     kind: 'qa',
@@ -69,7 +70,7 @@ export function qaItem(job: SpecJob, task: Task): WorkItem {
     },
     rewordFeedback: (prompt) =>
       prompt.replace('mend it in the code', 'mend the report, without changing what you found'),
-  };
+  });
 }
 
 export function qaFolderOf({ plan }: SpecJob): string {
@@ -77,7 +78,7 @@ export function qaFolderOf({ plan }: SpecJob): string {
 }
 
 export async function nextReportPath(job: SpecJob, treeish: string): Promise<string> {
-  const names = await sourceAt(job, treeish).list(qaFolderOf(job));
+  const names = await (job.plan.outside?.source ?? sourceAt(job, treeish)).list(qaFolderOf(job));
   return posix.join(qaFolderOf(job), nextReportName(names, localDate()));
 }
 
@@ -101,7 +102,7 @@ async function fileReport(job: SpecJob, proposal: Proposal, onto: string): Promi
 }
 
 function judgeAt(job: SpecJob, tree: string, report: string | undefined): Promise<QaJudgement> {
-  return judgeQaReport(sourceAt(job, tree), report, sourceAt(job, job.plan.start.commit));
+  return judgeQaReport(sourceAt(job, tree), report, job.plan.documents);
 }
 
 /** An agent that mended what it was testing reports on a tree that does not land. */

@@ -28,7 +28,10 @@ export async function settlementChecks(
 ): Promise<Objection | undefined> {
   const gated = job.plan.spec.qa.kind === 'task';
   const checks = [
-    { label: 'spec consistency', diagnostics: gated ? await newFindings(job, task, candidate) : [] },
+    {
+      label: 'spec consistency',
+      diagnostics: gated && !job.plan.outside ? await newFindings(job, task, candidate) : [],
+    },
     { label: 'authorization', diagnostics: unauthorized(job, candidate) },
   ];
   const failures = checks.flatMap(({ label, diagnostics }) => {

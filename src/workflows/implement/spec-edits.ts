@@ -9,10 +9,10 @@ import { someOf } from '../../system/text.ts';
 import type { ImplementPlan } from './plan.ts';
 
 /** Returns a function that names the Spec's documents which have been edited, added or removed in the checkout since. */
-export function watchSpec({ project, spec, destination, request }: ImplementPlan): () => string[] {
+export function watchSpec({ project, location, destination, request }: ImplementPlan): () => string[] {
   // A plan that was made from a commit owes nothing to the checkout.
   if (!destination.inCheckout && request.branch === undefined) return () => [];
-  const folder = join(project.repository.root, spec.folder);
+  const folder = join(project.repository.root, location.folder);
   const read = (): Map<string, string | undefined> => {
     const names = listFiles(folder).filter((name) => /(^|\/)[^./][^/]*\.(md|markdown)$/i.test(name));
     return new Map(names.map((name) => [name, ifExists(() => readFileSync(join(folder, name), 'latin1'))]));

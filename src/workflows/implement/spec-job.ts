@@ -2,6 +2,9 @@ import type { QaJudgement } from '../../documents/qa-eligibility.ts';
 import type { Task } from '../../documents/spec.ts';
 import type { CheckRequest, RepositoryCheck } from '../../engine/repository-check.ts';
 import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
+import type { RunEnded } from '../../journal/events.ts';
+import { someOf } from '../../system/text.ts';
+import { isOnlyMarked } from './checkout-statuses.ts';
 import type { ImplementPlan } from './plan.ts';
 import { preconditionRepairs } from './precondition-repairs.ts';
 
@@ -23,9 +26,33 @@ export function specJob(run: Run, plan: ImplementPlan, repositoryCheck: Reposito
   return { run, plan, repositoryCheck, tasksByPath, changedFiles: new Set() };
 }
 
-export function runSetupFor({ project, config, spec }: ImplementPlan, invocation: RunInvocation): RunSetup {
+export function runSetupFor(plan: ImplementPlan, invocation: RunInvocation): RunSetup {
+  const { project, config, spec } = plan;
   const target = `spec:${spec.slug}`;
-  return { project, config, invocation, kind: 'implement', target, scope: target };
+  return {
+    project,
+    config,
+    invocation,
+    kind: 'implement',
+    target,
+    scope: target,
+    notifyAs: (ended) => ofWholeSpec(plan, ended),
+  };
+}
+
+/** A notification names the Spec, which is not Clean while a Task that the Run was not asked for is failed. */
+async function ofWholeSpec({ project, spec, tasks }: ImplementPlan, ended: RunEnded): Promise<RunEnded> {
+  const failed: string[] = [];
+  for (const task of ended.outcome === 'Clean' ? spec.tasks.filter((one) => !tasks.includes(one)) : []) {
+    if (
+      task.status === 'failed' ||
+      (task.status !== 'completed' && (await isOnlyMarked(project.repository, 'HEAD', task.path)))
+    )
+      failed.push(task.id);
+  }
+  return failed.length === 0
+    ? ended
+    : { ...ended, outcome: 'Unresolved', reason: `${someOf(failed)} had failed before` };
 }
 
 export function checkRequestOf(plan: ImplementPlan): CheckRequest {

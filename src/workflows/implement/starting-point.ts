@@ -21,17 +21,19 @@ export async function findStartingPoint(
 ): Promise<StartingPoint> {
   const { objects } = repository;
   const { head } = destination;
-  const edits = await uncommittedFiles(repository, [folder, ...companions]);
+  const isInside = !folder.startsWith('../');
+  const paths = [...(isInside ? [folder] : []), ...companions];
+  const edits = paths.length > 0 ? await uncommittedFiles(repository, paths) : new Map<string, TreeEntry | undefined>();
   for (const path of [...edits.keys()]) if (await isOnlyMarked(repository, 'HEAD', path)) edits.delete(path);
   for (const path of await leftByMerge(repository, head, edits)) edits.delete(path);
 
   const base = head ?? (await objects.write('tree', ''));
   const tree = await editTree(
     objects,
-    await withCommittedSpec(repository, base, folder),
-    await lessCompleted(repository, edits, folder, destination),
+    isInside ? await withCommittedSpec(repository, base, folder) : base,
+    isInside ? await lessCompleted(repository, edits, folder, destination) : edits,
   );
-  const isKnown = head && (await objects.find(`${head}:${posix.join(folder, MANIFEST)}`));
+  const isKnown = head && isInside && (await objects.find(`${head}:${posix.join(folder, MANIFEST)}`));
   return {
     ...(await startingPointAt(repository, head, tree)),
     subject: `docs: ${isKnown ? 'update' : 'add'} spec ${slug}`,

@@ -16,7 +16,13 @@ export async function taskPrompt(
 ): Promise<string> {
   const { repository } = run.project;
   const candidates = [...SPEC_FILES.map((name) => posix.join(plan.spec.folder, name)), ...INSTRUCTIONS];
-  const found = await Promise.all(candidates.map((path) => repository.objects.find(`${base}:${path}`)));
+  const found = await Promise.all(
+    candidates.map((path) =>
+      plan.outside && path.startsWith(`${plan.spec.folder}/`)
+        ? plan.documents.exists(path)
+        : repository.objects.find(`${base}:${path}`),
+    ),
+  );
   const standard = candidates.filter((_, index) => found[index]);
 
   const reserved = new Set([...standard, task.path, ...task.context.map(({ path }) => path)]);

@@ -1,5 +1,5 @@
 import { treeSource } from '../../documents/file-source.ts';
-import { loadSpec, pathsToChange, type Task } from '../../documents/spec.ts';
+import { pathsToChange, type Task } from '../../documents/spec.ts';
 import { parseTask } from '../../documents/task.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { awaitsVerdict } from '../../engine/next-turn.ts';
@@ -8,11 +8,14 @@ import { type Schedulable, workThrough } from '../../engine/schedule.ts';
 import type { Settlement } from '../../engine/work-item.ts';
 import { filesTouchedBy } from '../../git/commits.ts';
 import { diffTrees } from '../../git/trees.ts';
+import { tasksCommitted } from './outside-spec.ts';
 import { isUnfinished } from './plan.ts';
 import { attemptQa } from './qa-gate.ts';
 import type { SpecJob } from './spec-job.ts';
 import { taskItem } from './task-item.ts';
 import { reportOf, type TaskReport } from './task-report.ts';
+
+export const WAITS_FOR_PERSON = 'waits-for-person';
 
 export function schedulable(task: Task): Task & Schedulable {
   return { ...task, changes: pathsToChange(task).map(({ path }) => path) };
@@ -36,6 +39,10 @@ export async function workTasks(job: SpecJob, settled: Map<string, TaskReport>):
   const work = (tasks: readonly Task[]): Promise<void> =>
     workThrough(tasks.map(schedulable), run.config.worktree.concurrency, (task) => workTask(job, task, settled));
   const open = plan.tasks.filter(isOpen);
+  for (const { id, title } of open) {
+    const why = plan.awaited.get(id);
+    if (why) settled.set(id, { id, title, status: 'skipped', reason: WAITS_FOR_PERSON, why });
+  }
   const repairs = open.filter(({ id }) => job.repositoryCheck.repairs.includes(id));
   await work(repairs);
   if (repairs.length === 0 || repairs.some(({ id }) => settled.get(id)?.status === 'completed')) return work(open);
@@ -61,15 +68,11 @@ async function workTask(job: SpecJob, task: Task, settled: Map<string, TaskRepor
 }
 
 /** Tasks that an earlier Run landed, but never got onto the user's branch. */
-export async function adoptLandedTasks(
-  { run, plan, repositoryCheck }: SpecJob,
-  settled: Map<string, TaskReport>,
-): Promise<void> {
+export async function adoptLandedTasks(job: SpecJob, settled: Map<string, TaskReport>): Promise<void> {
+  const { run, repositoryCheck } = job;
   const { landing } = run;
   if (landing.tip === landing.base) return;
-  const { tasks } = await loadSpec(treeSource(run.project.repository.objects, landing.tip), plan.spec.folder);
-  const wereOpen = new Set(plan.spec.tasks.filter(isUnfinished).map(({ id }) => id));
-  for (const { id, title } of tasks.filter((task) => !isUnfinished(task) && wereOpen.has(task.id))) {
+  for (const { id, title } of (await tasksLandedSince(job, landing.base)).filter(isUnfinished)) {
     const kept = await run.kept.find(id);
     const { label, why } = kept?.verdict ?? {};
     settled.set(id, { id, title, status: 'completed', label, why, commit: kept?.settled?.commit });
@@ -87,9 +90,13 @@ async function landedSinceKeptWork(job: SpecJob, task: Task): Promise<Task[]> {
   return paidFor ? tasksLandedSince(job, paidFor.proposal.base) : [];
 }
 
-export async function tasksLandedSince({ run, tasksByPath }: SpecJob, base: string): Promise<Task[]> {
+export async function tasksLandedSince({ run, plan, tasksByPath }: SpecJob, base: string): Promise<Task[]> {
   const { objects } = run.project.repository;
   const { tip } = run.landing;
+  if (plan.outside) {
+    const committed = await tasksCommitted(run.project.repository, plan.spec.slug, base, tip);
+    return plan.spec.tasks.filter(({ id }) => committed.has(id));
+  }
   const changed = (await diffTrees(objects, base, tip)).flatMap(({ path }) => tasksByPath.get(path) ?? []);
   const atTip = await Promise.all(changed.map(({ path }) => treeSource(objects, tip).read(path)));
   return changed.filter(({ path }, index) => parseTask(atTip[index]?.text ?? '', path).status === 'completed');

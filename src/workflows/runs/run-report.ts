@@ -6,6 +6,7 @@ import { applyRecord, emptyRunState, type RunState, type TurnState } from '../..
 import type { RunSummary } from '../../journal/run-summary.ts';
 import type { Environment } from '../../system/process.ts';
 import { wordsOf } from './item-words.ts';
+import { scopesOf, usageOf } from './scope-usage.ts';
 import { type Spending, spendingOf } from './spending.ts';
 
 /** A stretch of an item's time, in epoch milliseconds. */
@@ -45,6 +46,8 @@ export interface RunReport {
   items: ItemReport[];
   agents: (Spending & { agent: string })[];
   total: Spending;
+  /** The same figures, as the Go Roundfix names them. */
+  usage: { scopes: object[]; total: object };
 }
 
 type FinishedCheck = Checked & { time: string };
@@ -73,6 +76,10 @@ export function readRunReport(run: RunSummary, env: Environment = {}): RunReport
       ...spendingOf(turnsOf(agent)),
     })),
     total: spendingOf(turns),
+    usage: {
+      scopes: scopesOf([...state.items.values()]),
+      total: usageOf([...state.items.values()].map((item) => item.turns)),
+    },
   };
 }
 

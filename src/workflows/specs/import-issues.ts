@@ -1,3 +1,4 @@
+import { withoutForgeCommands } from '../../agents/own-words.ts';
 import { listOfIssues } from '../../documents/task-lists/github-issues.ts';
 import type { Repository } from '../../git/repository.ts';
 import { connectGitHub } from '../../github/connect.ts';
@@ -13,6 +14,8 @@ export async function readIssueSource(
 ): Promise<ListSource> {
   const { api } = await connectGitHub(repository, invocation);
   const { kind, issues } = await listIssues(api, name);
+  // A title becomes a commit's subject, and anyone may have written it.
+  const titled = issues.map((issue) => ({ ...issue, title: withoutForgeCommands(issue.title) }));
   const path = `${api.repository} ${kind} "${name}"`;
-  return { list: listOfIssues(name, issues), path, inside: false, name, warnings: [] };
+  return { list: listOfIssues(name, titled), path, inside: false, name, warnings: [] };
 }

@@ -1,4 +1,4 @@
-import { treeSource } from '../../documents/file-source.ts';
+import { type FileSource, treeSource } from '../../documents/file-source.ts';
 import type { Spec, Task } from '../../documents/spec.ts';
 import { PRD, readStanding, SUPERSESSION } from '../../documents/spec-standing.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -7,9 +7,13 @@ import { shellQuote } from '../../system/text.ts';
 import { findStaleGate, staleGateRefusal } from './stale-gate.ts';
 
 /** Refuses a Spec that is superseded, is not active, or has a stale QA gate, as `commit` has it. */
-export async function requireRunnable(repository: Repository, commit: string, spec: Spec): Promise<void> {
+export async function requireRunnable(
+  repository: Repository,
+  commit: string,
+  spec: Spec,
+  source: FileSource = treeSource(repository.objects, commit),
+): Promise<void> {
   const { slug, folder } = spec;
-  const source = treeSource(repository.objects, commit);
   const { status, supersededBy } = await readStanding(source, folder);
   if (supersededBy !== undefined) {
     throw new RoundfixError('preflight', `Spec "${slug}" is superseded by "${supersededBy}"`, {

@@ -2,6 +2,7 @@ import { located } from '../../documents/problem.ts';
 import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
 import { findSpec } from '../../documents/spec-location.ts';
 import { readyTasks } from '../../documents/spec-standing.ts';
+import { awaitedItems } from '../../documents/task-lists/source-ticks.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { openLibrary } from './library.ts';
 
@@ -17,5 +18,9 @@ export async function showSpec(invocation: Invocation, name: string, readyOnly: 
   const { folder, archived } = findSpec(shelf, name, invocation.cwd);
   const spec = await loadSpec(source, folder);
   for (const warning of spec.warnings) invocation.note(`warning: ${located(warning)}`);
-  return { spec, archived, tasks: !readyOnly ? spec.tasks : archived ? [] : readyTasks(spec) };
+  if (!readyOnly) return { spec, archived, tasks: spec.tasks };
+  const tasks: Task[] = [];
+  for (const task of archived ? [] : readyTasks(spec))
+    if ((await awaitedItems(task, source)).length === 0) tasks.push(task);
+  return { spec, archived, tasks };
 }

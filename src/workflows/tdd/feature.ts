@@ -85,7 +85,7 @@ export function isDocument({ docPath, planPath }: Feature, path: string): boolea
 
 function locate(root: string, typed: string, cwd: string): string {
   const path = ifExists(() => realpathSync(resolve(cwd, typed)));
-  const hint = 'Name a Markdown file of this repository that lists criteria as `- [ ] AC-01: ...`.';
+  const hint = 'Name a Markdown file of this repository that lists criteria as `- [ ] ...`.';
   if (path === undefined) throw new RoundfixError('preflight', `${typed} does not exist`, { hint });
   if (path === root || !isInside(root, path))
     throw new RoundfixError('preflight', `${typed} is not a file in this repository`, { hint });

@@ -1,9 +1,11 @@
 import { treeSource } from '../../documents/file-source.ts';
+import { withIds } from '../../documents/tdd/feature-doc.ts';
 import { type Plan, planIn, readPlan } from '../../documents/tdd/plan.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { Halt } from '../../engine/halt.ts';
 import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import type { TreeEdits } from '../../git/trees.ts';
+import { encodeText } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { listCriteria } from './brief.ts';
 import { readDocument } from './documents.ts';
@@ -27,9 +29,10 @@ export async function draftPlan(job: FeatureJob): Promise<Plan> {
     // A project with no test yet may be red, and a plan cannot mend that.
     checks: { repository: check, allowRed: true },
     policy: { tampering: 'standard', allowNoChange: true },
-    bookkeeping: [planPath],
+    bookkeeping: [planPath, docPath],
     frozen: ({ path }) => path !== planPath,
-    keepBooks: (proposal, merged) => planFromAnswer(job, proposal, merged),
+    keepBooks: async (proposal, merged) =>
+      new Map([...(await planFromAnswer(job, proposal, merged)), ...(await numberedDoc(job, merged))]),
     screen: ({ tree }) => objectionToPlan(job, tree),
     commit: () => ({ subject: `docs: plan the rounds of ${name}` }),
   };
@@ -48,6 +51,13 @@ async function planFromAnswer({ run, feature }: FeatureJob, { answer }: Proposal
   const plan = planIn(answer);
   const isWritten = await run.project.repository.objects.find(`${merged}:${feature.planPath}`);
   return new Map(plan === undefined || isWritten ? [] : [[feature.planPath, plan]]);
+}
+
+/** A plain checklist gets its ids with the plan that names them, so that a later edit cannot shift them. */
+async function numberedDoc({ run, feature: { docPath } }: FeatureJob, tree: string): Promise<TreeEdits> {
+  const doc = await treeSource(run.project.repository.objects, tree).read(docPath);
+  const numbered = doc && withIds(doc.text, docPath);
+  return new Map(doc && numbered && numbered !== doc.text ? [[docPath, encodeText(numbered, doc.encoding)]] : []);
 }
 
 async function objectionToPlan({ run, feature }: FeatureJob, tree: string): Promise<Objection | undefined> {

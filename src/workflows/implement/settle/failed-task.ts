@@ -34,7 +34,13 @@ export async function findTask(typed: RunInvocation, request: SettleRequest): Pr
   const plan = await planImplementation(invocation, request);
   const { project, config, spec } = plan;
   const task = plan.tasks.at(-1) as Task;
-  const setup = { ...runSetupFor(plan, invocation), kind: 'settle', withoutAgent: true };
+  // Whoever settles a Task is there to see how it ends.
+  const setup = {
+    ...runSetupFor(plan, invocation),
+    kind: 'settle',
+    withoutAgent: true,
+    notifyAs: async () => undefined,
+  };
   const workspaces = new WorkspacePool(project.repository, config, invocation);
   await tidyUp(onBranch(setup, plan.destination), []);
   return {
