@@ -64,7 +64,7 @@ export const configSchema = mapping({
     agent: unset(word, 'The agent to use when no flag or profile names one. Unset: the first one installed.'),
     agent_full_access: key(flag, false, "Lift the agent's own sandbox and permission limits."),
     auto_commit: key(flag, true, 'Commit the fixes for Review Issues. `watch.auto_push` needs it.'),
-    artifact_dir: key(text, '', 'Where Review Issue files go. Empty: under `.roundfix/`.'),
+    artifact_dir: key(text, '', "Where Review Issue files and copies of each Run's logs go."),
   }),
   specs: section({
     root: unset(word, 'The folder that holds Specs. Unset: `docs/specs` where that exists, else `specs`.'),

@@ -129,7 +129,7 @@ describe('tdd', () => {
   it('refuses a feature doc or a plan that could lose a criterion', async () => {
     const repo = featureWith({}, {});
     for (const [files, message] of [
-      [{ [DOC]: '# Maths\n\n- [ ] something\n' }, 'no acceptance criteria'],
+      [{ [DOC]: '# Maths\n\nSomething.\n' }, 'no acceptance criteria'],
       [{ [DOC]: `${featureDoc('add')}- [ ] AC-01: again\n` }, 'maths.md:6: duplicate id AC-01'],
       [
         { [DOC]: featureDoc('add', 'halve'), [PLAN]: planOf({ title: 'Sums', acs: ['AC-01'] }) },
