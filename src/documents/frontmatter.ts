@@ -163,6 +163,12 @@ function splice(yaml: string, pair: Pair | undefined, key: string, value: unknow
 /** YAML 1.1 quotes dates, `yes` and the like, so that a string is a string to every reader. */
 function yamlText(fields: object): string {
   const document = new Document(fields, { compat: 'yaml-1.1' });
+  // Prettier would rather double an apostrophe than escape a quotation mark.
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'string' && /^(?=.*")(?=.*')\P{C}*$/u.test(node.value)) node.type = 'QUOTE_SINGLE';
+    },
+  });
   return document.toString({ lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true });
 }
 

@@ -27,7 +27,7 @@ describe.each(Object.keys(PARCELS))('%s', (format) => {
   });
 
   it('reads and is ticked the same as UTF-16 with CRLF', async () => {
-    const saved = (text) => savedAs['utf-16le'](text.replaceAll('\n', '\r\n'));
+    const saved = savedAs['utf-16le'];
     const [plain, other] = [
       await importOf(path, files),
       await importOf(path, Object.fromEntries(Object.entries(files).map(([name, text]) => [name, saved(text)]))),
@@ -107,6 +107,11 @@ describe('the unit of a Task', () => {
 
   it.each([
     ['a Step heading where there is no box', '# P\n\n## Step 1 - Weigh\n\nText.\n\n## Step 2. Price\n'],
+    ['a numbered heading under Tasks', '# P\n\n## Tasks\n\n### 1. Weigh\n\n- [ ] a\n\n### 2. Price\n\n- [ ] b\n'],
+    [
+      'a heading that nested fences hide',
+      '## Task 1: Weigh\n\n```md\n```sh\nls\n```\n```\n\n## Task 2: Price\n\n```\n',
+    ],
     ['a box where Step headings only group', '## Step 1: Both\n\n- [ ] Weigh\n- [ ] Price\n'],
     [
       'a user story, whose boxes are criteria',
@@ -123,6 +128,21 @@ describe('the unit of a Task', () => {
     for (const title of ['Weigh', 'Price']) await list.tick(title);
     expect(list.folder.read('list.md')).not.toContain('[ ]');
     expect(outline(await importOf('list.md', {}, list.folder))).toEqual(['completed Weigh', 'completed Price']);
+  });
+
+  it.each(['', '  '])('is a parent too, where its children only test it (indent %j)', async (indent) => {
+    const list = await markdown(`- [ ] 1. Implement scales\n${indent}- [ ] 1.1 Write unit tests for scales\n`);
+    expect(outline(list)).toEqual(['pending Implement scales', 'pending Write unit tests for scales']);
+    await list.tick('Implement scales');
+    expect(list.folder.read('list.md')).toMatch(/\[x\] 1\. .*\n.*\[ \] 1\.1/);
+  });
+
+  it('is the feature of a GSD plan for TDD, and never an epic that lists its parts', async () => {
+    const plan = '<objective>\nPost.\n</objective>\n<feature>\n<name>Weigh</name>\n</feature>\n';
+    expect(await titles(plan)).toEqual(['Weigh']);
+    const epic =
+      '{"id":"p-4","title":"All","issue_type":"epic","dependencies":[{"type":"blocks","depends_on_id":"p-2"}]}';
+    expect((await importOf('a.jsonl', { 'a.jsonl': BEADS + epic })).tasks).toHaveLength(3);
   });
 
   it.each(['backlog', 'story'])('is a whole %s document, whose criteria are criteria', async (format) => {

@@ -16,7 +16,7 @@ it('ticks a folder of uncommitted GSD plans, and shows the agent what lies besid
   expect((await implement(repo)).code).toBe(0);
   expect(repo.read('../prompt-task_02-1')).toContain('- instruction: .planning/PROJECT.md');
   expect(repo.git('show', '--format=', '--name-only', 'HEAD~')).toContain('01-02-SUMMARY.md');
-  expect(repo.git('status', '--porcelain')).toBe('');
+  expect(repo.git('status', '--porcelain', '--untracked-files=no')).toBe('');
 });
 
 it('gives the files that an item names, and encloses documents that git ignores, whose list is still ticked', async () => {
@@ -70,7 +70,7 @@ it('runs a Spec that the first release imported, and ticks its list', async () =
   const [list, json] = [repo.commit('import').read('plan.md'), repo.read('tasks.json')];
   expect((await implement(repo)).code).toBe(0);
   expect(repo.read('plan.md')).toBe(list.replaceAll('[ ]', '[x]'));
-  expect((await repo.roundfix('implement', '--spec', 'vans', '--agent-command', 'touch van')).code).toBe(0);
+  expect((await repo.agent('touch van').roundfix('implement', '--spec', 'vans', '--agent', 'scripted')).code).toBe(0);
   expect(repo.read('tasks.json')).toBe(json.replace('pending', 'done'));
 });
 

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { parseFrontmatter, setFrontmatter, textOf } from '../frontmatter.ts';
-import { readOutline } from './checkboxes.ts';
 import { describeFields, scalarsOf } from './json.ts';
-import { partsOf, tickWork } from './story.ts';
+import { outlineOfWhole, partsOf, tickWork } from './story.ts';
 import { byNumber, type ListFile, type ListItem, paragraphs, type TaskList } from './task-list.ts';
 import { isPersonLabel, meansDone, whyShelved } from './wording.ts';
 
@@ -30,7 +29,7 @@ export function readBacklog(files: readonly ListFile[], { statuses, finished }: 
   const taken = new Set<string>();
   const ranked = tasks.map(({ file, fields }) => {
     const { references, documentation, modified_files } = fields;
-    const { details, criteria } = partsOf(file, readOutline(file.text, file.path));
+    const { details, criteria } = partsOf(file, outlineOfWhole(file.text, file.path));
     const status = textOf(fields.status);
     // Branches that were merged may each have given out the same id.
     const id = taken.has(textOf(fields.id)) ? posix.parse(file.path).name : textOf(fields.id);
@@ -57,7 +56,7 @@ export function readBacklog(files: readonly ListFile[], { statuses, finished }: 
 
 export function tickBacklogTask(text: string, file: string, doneAs = DONE): string {
   if (isDone(textOf(parseFrontmatter(text, file).fields.status), doneAs)) return text;
-  return setFrontmatter(tickWork(text, readOutline(text, file)), 'status', doneAs, file);
+  return setFrontmatter(tickWork(text, outlineOfWhole(text, file)), 'status', doneAs, file);
 }
 
 function isDone(status: string, doneAs: string): boolean {

@@ -2,6 +2,7 @@ import { isRecord } from '../../system/is-record.ts';
 import { splitLines } from '../line-ends.ts';
 import { requireFewTasks } from '../manifest.ts';
 import { describeFields, parseJson, recordsOf, scalarOf, scalarsOf, withValues } from './json.ts';
+import { ONLY_A_HEADING } from './parents.ts';
 import { byNumber, type ItemRef, type ListItem, type TaskList } from './task-list.ts';
 import { isPersonLabel, whyShelved } from './wording.ts';
 
@@ -72,6 +73,8 @@ function whySkipped(issue: Issue, status: string, type: string): string | undefi
   if (status === 'tombstone') return 'it is deleted';
   if (status === 'pinned' || issue.is_template || issue.ephemeral || NOT_WORK.includes(type))
     return 'it is no piece of work';
-  const waitsOnOutside = status === 'blocked' && !recordsOf(issue.dependencies).some((link) => link.type === 'blocks');
-  return waitsOnOutside ? 'it is marked blocked' : whyShelved(status);
+  const hasNeeds = recordsOf(issue.dependencies).some((link) => link.type === 'blocks');
+  // An epic may list its parts as its dependencies.
+  if (type === 'epic' && hasNeeds) return ONLY_A_HEADING;
+  return status === 'blocked' && !hasNeeds ? 'it is marked blocked' : whyShelved(status);
 }

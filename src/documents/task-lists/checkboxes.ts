@@ -49,13 +49,13 @@ export function isTicked({ mark }: Checkbox): boolean {
 }
 
 /** Every checkbox of a Markdown file that is not in a code fence or a comment, with what surrounds it. */
-export function readOutline(text: string, file: string): Outline {
+export function readOutline(text: string, file: string, { hidingIsFine = false } = {}): Outline {
   const lines = splitLines(text).map((line) => line.trimEnd());
   // Not every box is a Task, but a list that is far too long is refused before it is parsed.
   const boxCount = lines.filter((line) => BOX.test(line)).length;
   if (boxCount > 2 * MAX_TASKS) requireFewTasks(boxCount, file);
   const blocks = parseMarkdown(text, file);
-  const literal = literalLines(blocks, lines, file);
+  const literal = literalLines(blocks, lines, file, hidingIsFine);
   const headingAt = new Map(blocksOf(blocks, 'heading').map((heading) => [heading.line - 1, heading]));
   const outline: Outline = { lines, boxes: [], headings: [], blocks };
   let under: Heading[] = [];
@@ -130,14 +130,19 @@ function indentOf(line: string): number {
 }
 
 /** The lines inside fences and comments, where a checkbox is only an example. */
-function literalLines(blocks: readonly Block[], lines: readonly string[], file: string): Set<number> {
+function literalLines(
+  blocks: readonly Block[],
+  lines: readonly string[],
+  file: string,
+  hidingIsFine: boolean,
+): Set<number> {
   const literal = new Set<number>();
   for (const block of blocks) {
     const fenced = block.kind === 'code' && /```|~~~/.test(lines[block.line - 1] ?? '');
     if (!fenced && !(block.kind === 'html' && block.text.startsWith('<!--'))) continue;
     const end = block.line + countLineEnds(block.text) + (fenced ? 1 : 0);
     const closed = block.kind === 'code' ? block.closed : block.text.includes('-->');
-    if (!closed && lines.slice(block.line, end).some((line) => BOX.test(line))) {
+    if (!closed && !hidingIsFine && lines.slice(block.line, end).some((line) => BOX.test(line))) {
       throw new RoundfixError('preflight', `this ${fenced ? 'code fence' : 'comment'} is never closed`, {
         file,
         line: block.line,

@@ -4,7 +4,7 @@ import { dedent } from './checkboxes.ts';
 import { scalarsOf } from './json.ts';
 import { findItem, type ItemRef, type ListFile, type ListItem, paragraphs, type TaskList } from './task-list.ts';
 
-/** A `<task>` element. `tagEnd` is the offset of the `>` that ends its opening tag. */
+/** A `<task>` element, or the `<feature>` of a TDD plan. `tagEnd` is the offset of the `>` that ends its opening tag. */
 interface Element extends ItemRef {
   type: string;
   marked: boolean;
@@ -19,12 +19,12 @@ export interface GsdPlan extends ListFile {
 
 export const GSD_PLAN = /(?:^|-)PLAN\.md$/;
 // The tags hold Markdown and code with bare `<` and `&`, which no XML parser would accept.
-const TASK = /^([ \t]*<task(?:\s[^<>]*)?)>([\s\S]*?)<\/task>/gm;
+const TASK = /^([ \t]*<(task|feature)(?:\s[^<>]*)?)>([\s\S]*?)<\/\2>/gm;
 const DEPENDS_ON = /^depends_on:.*(?:[\r\n]+(?:[ \t\]]|- ).*)*/m;
 const STATUS = /\sstatus=["']([^"']*)["']/;
 
 export function isGsdPlan(text: string): boolean {
-  return /^[ \t]*<tasks>/m.test(text) && /^[ \t]*<task[\s>]/m.test(text);
+  return /^[ \t]*<(?:tasks|objective)>/m.test(text) && /^[ \t]*<(?:task|feature)[\s>]/m.test(text);
 }
 
 export function summaryOf(plan: string): string {
@@ -81,7 +81,7 @@ export function tickGsdPlan(text: string, wanted: readonly ItemRef[], file: stri
   return open
     .sort((a, b) => b.tagEnd - a.tagEnd)
     .reduce((edited, { tagEnd }) => {
-      const start = edited.lastIndexOf('<task', tagEnd);
+      const start = edited.lastIndexOf('<', tagEnd);
       return `${edited.slice(0, start)}${edited.slice(start, tagEnd).replace(STATUS, '')} status="done"${edited.slice(tagEnd)}`;
     }, text);
 }
@@ -119,7 +119,9 @@ function itemsOf(plan: GsdPlan): (Omit<ListItem, 'type' | 'needs'> & { type: str
 }
 
 function elementsIn(plan: ListFile): Element[] {
-  return [...plan.text.matchAll(TASK)].map(({ 1: tag = '', 2: body = '', index }, position) => {
+  const found = [...plan.text.matchAll(TASK)];
+  const tasks = found.filter((element) => element[2] === 'task');
+  return (tasks.length > 0 ? tasks : found).map(({ 1: tag = '', 3: body = '', index }, position) => {
     const [name = ''] = ['name', 'decision', 'what-built', 'action'].map((one) => tagIn(body, one)).filter(Boolean);
     return {
       id: `${nameOf(plan)}.${position + 1}`,

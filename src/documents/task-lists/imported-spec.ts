@@ -94,9 +94,9 @@ function taskFile(
     format: list.format,
     path,
     tag: list.tag,
-    doneAs: list.doneAs,
+    done_as: list.doneAs,
     items: [...items, ...chores].map(refTo),
-    waitsFor: waitsFor.length > 0 ? waitsFor.map(refTo) : undefined,
+    waits_for: waitsFor.length > 0 ? waitsFor.map(refTo) : undefined,
   };
   const fields = { status: task.status, type: typeOf(lead), expect: task.noChange ? 'no-change' : undefined, imported };
   const criteria = items.flatMap((item) => item.criteria ?? []).map((criterion) => `- ${inOneLine(criterion)}`);

@@ -3,9 +3,9 @@ import { blocksOf, plainLabel } from '../markdown.ts';
 import { type Checkbox, dedent, type Heading, isTicked, type Outline, readOutline, withTicks } from './checkboxes.ts';
 import { type ItemLine, namedFiles, readItemLine, writesTests } from './item-line.ts';
 import { inWaves } from './kiro-waves.ts';
-import { readHeadings, STAGE_HEADINGS, TASK_HEADINGS } from './plan-headings.ts';
+import { NUMBERED, readHeadings, STAGE_HEADINGS, TASK_HEADINGS } from './plan-headings.ts';
 import { type ItemRef, type ListFormat, type ListItem, paragraphs, type TaskList } from './task-list.ts';
-import { isForPerson, isUnderPerson } from './wording.ts';
+import { asksToBuild, isForPerson, isUnderPerson } from './wording.ts';
 
 /** A checkbox that could be an item. */
 interface Leaf extends ItemRef {
@@ -57,7 +57,7 @@ export function tickMarkdownList(text: string, wanted: readonly ItemRef[], file:
     for (const box of [leaf.box, ...steps].filter(isOpen)) ticked.add(box);
     let { parent } = leaf.box;
     for (; parent?.children.every((child) => child.starred || !isOpen(child)); parent = parent.parent) {
-      if (isOpen(parent)) ticked.add(parent);
+      if (isOpen(parent) && !hasOwnWork(parent)) ticked.add(parent);
     }
   }
   return withTicks(text, [...ticked]);
@@ -66,11 +66,11 @@ export function tickMarkdownList(text: string, wanted: readonly ItemRef[], file:
 function readItems(outline: Outline, file: string): Pick<TaskList, 'format' | 'items' | 'leftOut'> {
   const isStep = ({ parent }: Checkbox): boolean => parent !== undefined && (hasSteps(parent) || isStep(parent));
   const leaves = candidatesOf(outline).filter(
-    ({ box }) => (hasSteps(box) || box.children.length === 0) && !isStep(box),
+    ({ box }) => (hasSteps(box) || hasOwnWork(box) || box.children.length === 0) && !isStep(box),
   );
   requireFewTasks(leaves.length, file);
   const format = detectFormat(outline, leaves, file);
-  const plan = readHeadings(outline, TASK_HEADINGS);
+  const plan = readHeadings(outline, format === 'checklist' ? [...TASK_HEADINGS, NUMBERED] : TASK_HEADINGS);
   const hasOwnIds =
     plan.leftOut.some(({ text }) => /^[T\d]/.test(readItemLine(text).id ?? '')) && format !== 'checklist';
   if (plan.items.length > 0 && !hasOwnIds) return { format: 'plan', ...plan };
@@ -86,10 +86,10 @@ function readItems(outline: Outline, file: string): Pick<TaskList, 'format' | 'i
   };
 }
 
-/** The boxes with none indented under them, and those whose boxes are only steps. Then `2.1` is made a child of `2`. */
+/** The boxes with none indented under them, and those whose boxes are only steps or tests. Then `2.1` is made a child of `2`. */
 function candidatesOf({ boxes }: Outline): Leaf[] {
   const lines = boxes.map((box) => ({ box, line: readItemLine(box.text), isLeaf: box.children.length === 0 }));
-  const candidates = lines.filter(({ box, isLeaf }) => isLeaf || hasSteps(box));
+  const candidates = lines.filter(({ box, isLeaf }) => isLeaf || hasSteps(box) || hasOwnWork(box));
   const written = new Set(candidates.map(({ line }) => line.id));
   const taken = new Set<string>();
   let count = 0;
@@ -128,6 +128,14 @@ function hasSteps({ text, children }: Checkbox): boolean {
   return children.length > 0 && isNamed(text) && !children.some((child) => isNamed(child.text));
 }
 
+/** Kiro puts the work in the parent where its children only test it. As a mere heading, that work would be lost. */
+function hasOwnWork({ text, children }: Checkbox): boolean {
+  const { id, text: title } = readItemLine(text);
+  if (children.length === 0 || id === undefined || /\btest/i.test(title)) return false;
+  const onlyTests = children.every((child) => child.starred || writesTests(readItemLine(child.text).text));
+  return onlyTests && (asksToBuild(title) || children.every(({ starred }) => starred));
+}
+
 function descendants({ children }: Checkbox): Checkbox[] {
   return children.flatMap((child) => [child, ...descendants(child)]);
 }
@@ -156,7 +164,7 @@ function toItem(leaf: Leaf, format: ListFormat, needs: string[], ownSection: Hea
   const sections = box.under.filter(({ level }) => level > 1);
   // Real lists mark tasks on one file with [P], and tests that need their neighbour's code.
   const parallel = line.tags.includes('p') && namedFiles(text).length > 0 && !writesTests(text);
-  const steps = descendants(box).flatMap((step) => [
+  const steps = (hasSteps(box) ? descendants(box) : []).flatMap((step) => [
     `${' '.repeat(step.indent)}- [${step.mark || ' '}] ${step.text}`,
     ...step.details,
   ]);

@@ -1,5 +1,6 @@
 import { type ListItem, paragraphs } from './task-list.ts';
 
+export const ONLY_A_HEADING = 'it is only a heading for its children';
 const ABOUT_LIMIT = 4000;
 
 /**
@@ -13,14 +14,14 @@ export function flattenParents(items: readonly ListItem[]): ListItem[] {
     for (const { parent } of line) line.add(byId.get(parent ?? '') ?? item);
     return [...line].slice(1);
   };
-  const parents = new Set(items.filter(({ skip }) => !skip).flatMap(ancestorsOf));
+  const parents = new Set(items.filter(({ skip }) => !skip || skip === ONLY_A_HEADING).flatMap(ancestorsOf));
   if (parents.size === 0) return [...items];
   const leaves = new Map<string, string[]>([...parents].map(({ id }) => [id, []]));
   for (const item of items)
     if (!parents.has(item)) for (const { id } of ancestorsOf(item)) leaves.get(id)?.push(item.id);
 
   return items.map((item) => {
-    if (parents.has(item)) return { ...item, needs: [], skip: 'it is only a heading for its children' };
+    if (parents.has(item)) return { ...item, needs: [], skip: ONLY_A_HEADING };
     const above = ancestorsOf(item);
     // A parent often depends on its own children, which says nothing of their order.
     const inherited = above.flatMap(({ id, needs }) =>
@@ -32,7 +33,11 @@ export function flattenParents(items: readonly ListItem[]): ListItem[] {
       ...item,
       needs: [...own, ...inherited].flatMap((need) => leaves.get(need) ?? need),
       surroundings: paragraphs(...about, item.surroundings),
-      skip: item.skip ?? (item.done ? undefined : above.find(({ skip }) => skip)?.skip?.replace(/^it /, 'its parent ')),
+      skip:
+        item.skip ??
+        (item.done
+          ? undefined
+          : above.find(({ skip }) => skip && skip !== ONLY_A_HEADING)?.skip?.replace(/^it /, 'its parent ')),
     };
   });
 }

@@ -1,5 +1,6 @@
 import { splitLines } from '../line-ends.ts';
 import { requireFewTasks } from '../manifest.ts';
+import { plainLabel } from '../markdown.ts';
 import { type Checkbox, dedent, type Heading, isTicked, type Outline, readOutline, withTicks } from './checkboxes.ts';
 import { referencesIn, withoutEmphasis } from './item-line.ts';
 import { asDone, findStatus, type StatusLine } from './status-line.ts';
@@ -28,8 +29,10 @@ const named = (words: string): RegExp =>
 export const TASK_HEADINGS = [
   named('task|tarefa|tarea|tâche|aufgabe|задача|任务|タスク|iteration|story|US|T(?=-?\\d\\d)'),
 ];
+/** `### 3. Title`, where it stands right under `## Tasks`. */
+export const NUMBERED = named('(?=\\d+[.:)] )');
 /** These group the boxes under them, and are tasks only in a plan that has none. */
-export const STAGE_HEADINGS = [named('step'), named('phase|stage|milestone')];
+export const STAGE_HEADINGS = [named('step'), named('unit|work item|pr|commit'), named('phase|stage|milestone')];
 
 const MARK =
   /\s*(?:[([]\W*(done|completed?|skipped|cancell?ed|deferred|dropped)\b[^()[\]]{0,60}[)\]]|[-–—]\s*(done|completed?)|[✅✓✔☑]\ufe0f?\s*(?:done|completed?)?)\s*$/iu;
@@ -44,13 +47,23 @@ export function readHeadings(outline: Outline, kinds: readonly RegExp[]): { item
   const leftOut = outline.boxes
     .filter(isStray)
     .map(({ index, text }) => ({ id: `line ${index + 1}`, text, why: 'it is under no task heading' }));
+  const related = new Set(sections.flatMap(({ under, heading }) => [...under, heading]));
+  const isStage = ({ text }: Heading): boolean => STAGE_HEADINGS.some((kind) => kind.test(withoutEmphasis(text)));
+  const others = outline.headings.filter(
+    (heading) =>
+      isStage(heading) &&
+      !related.has(heading) &&
+      !heading.under.some((above) => isStage(above) || sections.some((one) => one.heading === above)),
+  );
+  for (const { index, text } of others)
+    leftOut.push({ id: `line ${index + 1}`, text, why: 'it holds no task heading' });
   return { items: sections.map((section) => toItem(section, sections)), leftOut };
 }
 
 /** Ticks a task's steps, less those for a person. Where nothing else would show it done, its heading says so. */
 export function tickPlan(text: string, wanted: readonly ItemRef[], file: string): string {
   const outline = readOutline(text, file);
-  const sections = sectionsOf(outline, [...TASK_HEADINGS, ...STAGE_HEADINGS]);
+  const sections = sectionsOf(outline, [...TASK_HEADINGS, NUMBERED, ...STAGE_HEADINGS]);
   requireFewTasks(sections.length, file);
   const open = wanted.flatMap((ref) => findItem(sections, ref) ?? []).filter((section) => !isDone(section));
   const boxes = open.flatMap((section) => [...agentSteps(section), ...section.summaries]);
@@ -73,14 +86,18 @@ export function tickPlan(text: string, wanted: readonly ItemRef[], file: string)
 
 /** By the first of `kinds` that the plan has. */
 function sectionsOf(outline: Outline, kinds: readonly RegExp[]): Section[] {
-  const { headings, lines, boxes } = outline;
-  // A lone `# Task 7` is the document's title.
-  const isTitle = ({ level }: Heading): boolean =>
-    level === 1 && headings.filter((one) => one.level === 1).length === 1;
-  const read = (kind: RegExp, text: string) => kind.exec(withoutEmphasis(text))?.groups;
-  const kind = kinds.find((one) => headings.some((heading) => !isTitle(heading) && read(one, heading.text)));
+  const { lines, boxes } = outline;
+  const titles = outline.headings.filter(({ level }) => level === 1);
+  const isOf = (kind: RegExp, { text, level, under }: Heading): boolean =>
+    // A lone `# Task 7` is the document's title.
+    (level > 1 || titles.length > 1) &&
+    read(kind, text) !== undefined &&
+    (kind !== NUMBERED || (level > 2 && /^(?:implementation )?tasks$/.test(plainLabel(under.at(-1)?.text ?? ''))));
+  const kind = kinds.find((one) => outline.headings.some((heading) => isOf(one, heading)));
   if (!kind) return [];
-  const tasks = headings.filter((heading) => !isTitle(heading) && read(kind, heading.text));
+  const shown = outline.headings.filter((heading) => isOf(kind, heading));
+  const hidden = hiddenByFences(shown, lines, kind);
+  const [tasks, headings] = [inOrder([...shown, ...hidden]), inOrder([...outline.headings, ...hidden])];
   const parents = new Set(tasks.flatMap(({ under }) => under));
   const taken = new Map<string, number>();
   const sections = tasks
@@ -96,7 +113,9 @@ function sectionsOf(outline: Outline, kinds: readonly RegExp[]): Section[] {
       taken.set(written, count);
       return {
         id: count > 1 ? `${written}#${count}` : written,
-        text: title.replace(MARK, '').replaceAll('~~', '').trim() || withoutEmphasis(heading.text).replace(MARK, ''),
+        text:
+          withoutEmphasis(title).replace(MARK, '').replaceAll('~~', '').trim() ||
+          withoutEmphasis(heading.text).replace(MARK, ''),
         heading,
         under: heading.under,
         lines: lines.slice(heading.index + (lines[heading.index]?.includes('#') ? 1 : 2), end),
@@ -112,6 +131,36 @@ function sectionsOf(outline: Outline, kinds: readonly RegExp[]): Section[] {
     (sections.find(({ text }) => text === title) ?? sections.find((one) => one.id === id))?.summaries.push(box);
   }
   return sections;
+}
+
+function read(kind: RegExp, text: string): Record<string, string> | undefined {
+  return kind.exec(withoutEmphasis(text))?.groups;
+}
+
+function inOrder(headings: readonly Heading[]): Heading[] {
+  return headings.toSorted((a, b) => a.index - b.index);
+}
+
+/** A fence inside a fence turns the text after it into code. The heading that the numbering then lacks is still a task. */
+function hiddenByFences(shown: readonly Heading[], lines: readonly string[], kind: RegExp): Heading[] {
+  const hidden: Heading[] = [];
+  const numberOf = (text = ''): number => Number(read(kind, text)?.id);
+  for (const [at, before] of shown.entries()) {
+    const after = shown[at + 1];
+    const marks = `${'#'.repeat(before.level)} `;
+    let next = numberOf(before.text) + 1;
+    for (
+      let index = before.index + 1;
+      index < (after?.index ?? lines.length) && next !== numberOf(after?.text);
+      index++
+    ) {
+      const text = lines[index]?.startsWith(marks) ? lines[index]?.slice(marks.length) : undefined;
+      if (text === undefined || numberOf(text) !== next) continue;
+      hidden.push({ ...before, index, text, intro: [] });
+      next++;
+    }
+  }
+  return hidden;
 }
 
 function agentSteps({ steps }: Section): Checkbox[] {

@@ -3,13 +3,12 @@ import { isRecord } from '../../system/is-record.ts';
 import { bodyOffset } from '../frontmatter.ts';
 import { splitLines } from '../line-ends.ts';
 import { isBead, readBeads } from './beads.ts';
-import { readOutline } from './checkboxes.ts';
 import { readCursorPlan } from './cursor.ts';
 import { isGsdPlan } from './gsd.ts';
 import { parseJson } from './json.ts';
 import { readMarkdownList } from './markdown-list.ts';
 import { readRalph, storiesPath } from './ralph.ts';
-import { isStory } from './story.ts';
+import { isStory, outlineOfWhole } from './story.ts';
 import type { ListFile, TaskList } from './task-list.ts';
 import { readTaskMaster } from './task-master.ts';
 
@@ -24,7 +23,7 @@ export function folderFormatOf({ path, text }: ListFile): FolderFormat | undefin
   if (has('todos')) return undefined;
   const isTracked = /^id: *["']?[a-z]+-\d/im.test(frontmatter) && has('title') && has('status');
   if (isTracked && (has('created_date') || has('dependencies') || /(?:^|\/)\.?backlog\//.test(path))) return 'backlog';
-  return isStory(readOutline(text, path)) ? 'story' : undefined;
+  return isStory(outlineOfWhole(text, path)) ? 'story' : undefined;
 }
 
 /** Detects the format of a list that is one file, and reads it. */

@@ -23,10 +23,10 @@ const ORIGIN = v.object({
   /** The list's file or folder, from the repository's top. Missing where it lies outside. */
   path: v.optional(v.string()),
   tag: v.optional(v.string()),
-  doneAs: v.optional(v.string()),
+  done_as: v.optional(v.string()),
   items: ITEMS,
   /** Items for a person, which must be ticked before the Task may start. */
-  waitsFor: v.optional(ITEMS),
+  waits_for: v.optional(ITEMS),
 });
 
 /** Where an imported Task came from: the `imported` key of its frontmatter. */
@@ -75,7 +75,7 @@ export async function awaitedItems(task: Imported, source: FileSource): Promise<
   const origin = originOf(task);
   const open: ItemRef[] = [];
   if (!origin) return open;
-  for (const item of origin.waitsFor ?? []) {
+  for (const item of origin.waits_for ?? []) {
     const [path] = itemsByFile(origin, [item]).keys();
     const found = path === undefined ? undefined : await readAndTick(origin, [item], path, source, new Date());
     if (!found || found.ticked !== found.text) open.push({ ...item, path });
@@ -116,7 +116,7 @@ async function readAndTick(
 
 /** It changes nothing where the items are done already, or are gone. */
 function tick(
-  { format, tag, doneAs }: Origin,
+  { format, tag, done_as }: Origin,
   text: string,
   items: readonly ItemRef[],
   path: string,
@@ -143,7 +143,7 @@ function tick(
     case 'gsd':
       return tickGsdPlan(text, items, path);
     case 'backlog':
-      return tickBacklogTask(text, path, doneAs);
+      return tickBacklogTask(text, path, done_as);
     case 'story':
       return tickStory(text, path);
     default:

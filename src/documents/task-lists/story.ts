@@ -15,6 +15,11 @@ const STEPS = /^\W*(?:tasks|subtasks)\b/;
 const RECORDS = /^(?:status|change log|dev agent record|qa results)\b/;
 const TITLE = /^\W*(?:user )?story[ :#-]*(?<id>[A-Z]*-?\d+(?:[.-]\d+)*[a-z]?)[\s:.–—-]*(?<title>.*)$/i;
 
+/** The whole text reaches the agent, so a fence that is never closed loses nothing. */
+export function outlineOfWhole(text: string, file: string): Outline {
+  return readOutline(text, file, { hidingIsFine: true });
+}
+
 export function isStory({ headings, boxes }: Outline): boolean {
   const has = (pattern: RegExp): boolean =>
     headings.some(({ text, level }) => level === 2 && pattern.test(plainLabel(text)));
@@ -30,7 +35,7 @@ export function readStories(files: readonly ListFile[]): TaskList {
   const taken = new Set<string>();
   const items = files.map((file): ListItem => {
     const { path, text } = file;
-    const outline = readOutline(text, path);
+    const outline = outlineOfWhole(text, path);
     const heading = withoutEmphasis(outline.headings[0]?.text ?? '');
     const name = posix.parse(path).name;
     const { id = name, title = heading } = TITLE.exec(heading)?.groups ?? {};
@@ -53,7 +58,7 @@ export function readStories(files: readonly ListFile[]): TaskList {
 }
 
 export function tickStory(text: string, file: string): string {
-  const outline = readOutline(text, file);
+  const outline = outlineOfWhole(text, file);
   const status = statusOf(outline);
   if (status && meansDone(status.status)) return text;
   const lines = splitLines(tickWork(text, outline));

@@ -27,6 +27,7 @@ const FOR_PERSON = [
     `^(?:${LOOKS})\\b(?:(?!\\b(?:that|can|when)\\b).){0,120}\\b(?:manually(?! \\w+ed\\b)|by hand|on (?:an? )?(?:real|physical|actual) \\w+)`,
     'i',
   ),
+  /^(?:run|execute|perform|complete) (?:\S+ ){1,3}manual (?:validation|verification|tests?|testing|checks?|qa)\b/i,
   /^(?:get|obtain|request|await|wait for) (?:[\w-]+ ){0,3}(?:approval|sign-?off)(?:$|[.,]| (?:from|for|on|of|before)\b)/i,
   /^ask (?:the )?(?:team|designers?|design|legal|client|maintainers?|product owner|stakeholders?|security team)\b/i,
   // An agent may neither push nor release.
@@ -34,7 +35,8 @@ const FOR_PERSON = [
   /^(?:open|create|submit|merge) (?:an? |the )?(?:pr|pull request)(?:$|[.,]| (?:to|for|with|against|into|and)\b)/i,
   /^(?:deploy|release|publish|submit) (?:[\w-]+ ){0,2}to (?:the )?(?:prod|production|staging|npm|pypi|app store|play store|testflight)\b/i,
 ];
-const BUILDS = /^(?:add|write|create|implement|build|update|document|fix|automate|remove|refactor)\b/i;
+const BUILDS =
+  /^(?:add|write|create|implement|build|update|document|fix|automate|remove|refactor|set ?up|integrate|configure|extend|wire|migrate|replace|enhance|modify|define)\b/i;
 
 /** Whether an item says no more than "run the tests" or "commit", which Roundfix does for every Task. */
 export function isChore(text: string): boolean {
@@ -65,6 +67,11 @@ export function isUnderPerson(heading: string, text: string): boolean {
   const hands =
     /^(?:manual|human) (?:qa|test\w*|verification|validation|checks?|steps|tasks|actions)(?: checklist)?\s*(?:$|[:(])/i;
   return hands.test(name) && !BUILDS.test(text);
+}
+
+/** Whether it asks for something to be made, as opposed to naming a topic. */
+export function asksToBuild(text: string): boolean {
+  return BUILDS.test(text);
 }
 
 export function isPersonLabel(label: string): boolean {

@@ -20,7 +20,7 @@ export async function awaitedPersons(tasks: readonly Task[], source: FileSource)
   for (const task of tasks) {
     const [item] = await awaitedItems(task, source);
     if (!item) continue;
-    const way = item.path ? `mark it done in ${item.path}` : "remove `waitsFor` from the Task's frontmatter";
+    const way = item.path ? `mark it done in ${item.path}` : "remove `waits_for` from the Task's frontmatter";
     reasons.set(
       task.id,
       `needs ${item.id} "${oneLine(item.text, 100)}", which is for a person; once it is done, ${way}`,

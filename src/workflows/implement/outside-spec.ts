@@ -5,7 +5,6 @@ import { join, posix, relative, resolve } from 'node:path';
 import * as v from 'valibot';
 import { diskSource, type FileSource } from '../../documents/file-source.ts';
 import { MANIFEST } from '../../documents/manifest.ts';
-import { newestReportName, nextReportName } from '../../documents/qa-report.ts';
 import type { Spec } from '../../documents/spec.ts';
 import type { SpecLocation } from '../../documents/spec-location.ts';
 import { wordingOf } from '../../documents/task.ts';
@@ -17,7 +16,6 @@ import { decodeText, readTextFile } from '../../system/decode-text.ts';
 import { sha256 } from '../../system/digest.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
-import { localDate } from '../../system/time.ts';
 
 const ENTRY = v.object({
   task: v.string(),
@@ -100,7 +98,7 @@ export class OutsideSpec {
       else {
         // The status goes last, since it says that the rest is there.
         const names = [...Object.keys(entry.files).filter((name) => name !== entry.file), entry.file];
-        for (const name of names) writeAtomic(this.placeFor(name), Buffer.from(entry.files[name] ?? '', 'base64'));
+        for (const name of names) writeAtomic(join(this.folder, name), Buffer.from(entry.files[name] ?? '', 'base64'));
       }
       rmSync(this.fileFor(entry), { force: true });
     }
@@ -109,15 +107,6 @@ export class OutsideSpec {
 
   private fileFor({ task }: Entry): string {
     return join(this.ledger, `${sha256(task)}.json`);
-  }
-
-  /** A new QA Report neither replaces an earlier one nor ranks below it. */
-  private placeFor(name: string): string {
-    const [qa, own] = [join(this.folder, 'qa'), posix.basename(name)];
-    if (posix.dirname(name) !== 'qa' || !newestReportName([own])) return join(this.folder, name);
-    const names = listFolder(qa);
-    const isNewest = !names.includes(own) && newestReportName([own, ...names]) === own;
-    return join(qa, isNewest ? own : nextReportName(names, localDate()));
   }
 
   private isUnedited({ file, asks }: Entry): boolean {

@@ -7,7 +7,7 @@ import type { Task } from '../../documents/spec.ts';
 import { wordingOf } from '../../documents/task.ts';
 import { formatChanges } from '../../engine/formatter.ts';
 import type { Candidate, Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
-import { diffTrees, editTree, listTree, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
+import { diffTrees, editTree, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
 import { localDate } from '../../system/time.ts';
 import { withSpecOutside } from './outside-item.ts';
@@ -96,7 +96,10 @@ async function fileReport(job: SpecJob, proposal: Proposal, onto: string): Promi
   const change = written.find(({ path }) => posix.basename(path) === name);
   if (!name || !change) return { edits: new Map() };
 
-  const isNewest = newestReportName([name, ...(await listTree(objects, onto, qaFolder)).keys()]) === name;
+  const { outside } = job.plan;
+  const names = await (outside?.source ?? sourceAt(job, onto)).list(qaFolder);
+  // A copy of the Spec shows no earlier report, so its agent may have chosen the name of one.
+  const isNewest = newestReportName([name, ...names]) === name && !(outside && names.includes(name));
   const path = isNewest ? change.path : await nextReportPath(job, onto);
   return { path, edits: new Map([[change.path, change.before]]).set(path, change.after) };
 }

@@ -151,9 +151,9 @@ function holdsCompozy(folder: string): boolean {
 
 /** `folder` is one phase, all phases, or `.planning`. */
 function gsdPlansUnder(folder: string): string[] {
-  const own = filesIn(folder, GSD_PLAN);
   const phases = basename(folder) === 'phases' ? folder : join(folder, 'phases');
-  return own.length > 0 ? own : filesIn(phases, /^\d/).flatMap((phase) => filesIn(phase, GSD_PLAN));
+  const phased = filesIn(phases, /^\d/).flatMap((phase) => filesIn(phase, GSD_PLAN));
+  return phased.length > 0 ? phased : filesIn(folder, GSD_PLAN);
 }
 
 function filesIn(folder: string, pattern: RegExp): string[] {
