@@ -55,7 +55,8 @@ test("a new Spec passes the project's linters", async () => {
 });
 
 test("the skills and the baseline pass the project's linters", async () => {
-  const repo = repository({ 'package.json': '{ "scripts": { "test": "node --test", "lint": "eslint ." } }\n' });
+  const scripts = { test: 'node --test', lint: 'eslint .' };
+  const repo = repository({ 'package.json': `${JSON.stringify({ scripts }, null, 2)}\n` });
   expect((await repo.roundfix('skills', 'install')).code).toBe(0);
   expect((await repo.roundfix('baseline', '--yes')).code).toBe(0);
   expect(repo.sh(`${linters('.')} '.agents/**/*.md'`)).toContain('0 error(s)');
