@@ -73,3 +73,10 @@ it.each([
 it('does not break a script that deletes what a path holds', async () => {
   expect(await brokenLines('a.sh', 'clean() {\ncd "$1"\nrm -rf ./*\n}')).toEqual([]);
 });
+
+it('gets to a new helper before it breaks one line twice', async () => {
+  const old = 'function parse(a) {\nreturn a;\n}\n';
+  const text = `${old.replace('\n', '\nconst odd = a.b || a.c || a.d || a.e || a.f;\n')}function clean(b) {\nreturn b.trim();\n}`;
+  const mutants = mutantsOf([(await newCode('a.js', text, old)).file], 'parse');
+  expect(mutants.slice(0, 2).map(({ node }) => node.text)).toContain('b.trim()');
+});

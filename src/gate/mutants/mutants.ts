@@ -9,7 +9,7 @@ import {
   statementsOf,
 } from '../../toolchains/code-parts.ts';
 import { ancestorsOf, bodyOf, conditionOf, tokensOf } from '../../toolchains/nodes.ts';
-import { parseSource } from '../../toolchains/syntax.ts';
+import { parseSource, type Source } from '../../toolchains/syntax.ts';
 import { isTouched, type NewCode, newNodes, touchedFunctions } from '../changes/new-code.ts';
 
 /** One way to break new code. */
@@ -49,12 +49,19 @@ const MOST_FUNCTIONS = 200;
 
 /**
  * The mutants of a proposal's new lines, the most telling first. They take turns among the functions, and those
- * that `tests` name come first.
+ * that `tests` name come first, then new ones. A second of the same kind, or on the same line, waits longer.
  */
 export function mutantsOf(files: readonly NewCode[], tests: string): Mutant[] {
   const named = new Set(tests.match(/[\w?!-]+/g)?.flatMap((word) => [word, ...word.split(/[?!-]/)]));
   const scored = files.flatMap((file) => {
     const taken = new Map<number | undefined, number>();
+    const tried = new Set<string>();
+    const fresh = new Set(
+      touchedFunctions(file)
+        .slice(0, MOST_FUNCTIONS)
+        .flatMap((one) => (isNewFunction(file, one) ? one.id : [])),
+    );
+    const isNew = ({ id }: Node): boolean => fresh.has(id);
     const isTested = named.has(/([\w-]+)\.\w+$/.exec(file.path)?.[1] ?? '');
     return breaksIn(file)
       .map((one) => ({ file, ...one, rank: one.rank + (file.old?.text.includes(contextOf(one.node)) ? 2 : 0) }))
@@ -63,7 +70,11 @@ export function mutantsOf(files: readonly NewCode[], tests: string): Mutant[] {
         const around = ancestorsOf(mutant.node).filter(({ type }) => file.syntax.functions.includes(type));
         const [turn, isNamed] = [taken.get(around.at(-1)?.id) ?? 0, around.some((one) => named.has(functionName(one)))];
         taken.set(around.at(-1)?.id, turn + 1);
-        return { mutant, score: mutant.rank + turn + (isNamed ? 0 : 3) + (isTested ? 0 : 1) };
+        const traits = [`${around.at(-1)?.id} ${mutant.what}`, `line ${mutant.node.startPosition.row}`];
+        const repeats = traits.filter((trait) => tried.has(trait)).length;
+        for (const trait of traits) tried.add(trait);
+        const remoteness = isNamed ? 0 : around.slice(-1).some(isNew) ? 1 : 3;
+        return { mutant, score: mutant.rank + turn + repeats + remoteness + (isTested ? 0 : 1) };
       });
   });
   return scored.sort((a, b) => a.score - b.score).map(({ mutant }) => mutant);
@@ -82,14 +93,21 @@ function breaksIn(file: NewCode): Break[] {
   const breaks = all.filter(({ node }) => ![node, ...ancestorsOf(node)].some(isIncidental));
   const isBroken = ({ startIndex, endIndex }: Node): boolean =>
     breaks.some(({ node, rank }) => rank < 2 && node.startIndex >= startIndex && node.endIndex <= endIndex);
-  return [...breaks, ...functions.filter((one) => !isBroken(one)).flatMap((one) => failureOf(file, one))];
+  return [
+    ...breaks,
+    ...functions.filter((one) => !isBroken(bodyOf(one) ?? one)).flatMap((one) => failureOf(file, one)),
+  ];
 }
+
+const declaredNames = new WeakMap<Source, Set<string>>();
 
 /** Whether the proposal declares it, rather than edits it. */
 export function isNewFunction({ old, syntax }: NewCode, declaration: Node): boolean {
   const outermost = ancestorsOf(declaration).findLast(({ type }) => syntax.functions.includes(type)) ?? declaration;
-  const name = functionName(outermost);
-  return !old?.root.descendantsOfType([...syntax.functions]).some((one) => functionName(one) === name);
+  if (!old) return true;
+  const names = declaredNames.get(old) ?? new Set(old.root.descendantsOfType([...syntax.functions]).map(functionName));
+  declaredNames.set(old, names);
+  return !names.has(functionName(outermost));
 }
 
 /** For a new function that only logs, loops or gives nothing. It shows no more than that a test calls it. */

@@ -27,6 +27,8 @@ export function fateOf({ failures }: Sample, passed: readonly CommandRun[], red:
   if (failure.install || DID_NOT_BUILD.test(outputOf(failure))) return 'unbuilt';
   // A `grep` for the runner's summary lets nothing through, whatever went wrong.
   if (outputOf(failure).trim() === '') return 'noticed';
+  // A search for the runner's "1 passed" prints nothing when the test fails.
+  if (/\|\s*(e?grep|rg)\b/.test(failure.command)) return 'noticed';
   // A runner that gave its account of the judged tree, and now names no failure, was stopped by something else.
   return testReportOf(passed.find(({ command }) => command === failure.command)) ? 'unbuilt' : 'noticed';
 }
@@ -35,7 +37,7 @@ export function fateOf({ failures }: Sample, passed: readonly CommandRun[], red:
 export function isCrash({ failures: [failure] }: Sample): boolean {
   const output = failure ? outputOf(failure) : '';
   return (
-    /Error\b|Exception\b|\bpanic|SegFault/.test(output) &&
+    /error\b|exception\b|\bpanic|segfault/i.test(output) &&
     !/Assertion|\b(expected|want)\b(?! no Exception)/i.test(output)
   );
 }

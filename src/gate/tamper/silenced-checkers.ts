@@ -29,7 +29,7 @@ interface Experiment {
 
 /** A search that fails once a line is gone was looking for that line, which the work was then asked to write. */
 const SEARCHES = /^(test|\[\[?|[ef]?grep|rg|jq|git|cat|ls)$/;
-const COMPLAINT = /\.\w{1,4}([:(]\d+|\r?\n\s+\d+:\d+)/;
+const COMPLAINT = /\.\w{1,4}([:(]\d+|\r?\n\s+\d+:\d+)|\bcoverage\b.{0,60}\b(not reached|less than|not meet|below)/i;
 
 /** Takes back the proposal's suppressions and its changes to checkers' settings, and sees whether a check turns red. */
 export async function findSilencedCheckers(evidence: TamperEvidence, passed: readonly Passed[]): Promise<Silenced> {
