@@ -6,6 +6,9 @@ import { ifExists, readIfExists } from '../system/files.ts';
 import { runProcess } from '../system/process.ts';
 import { stampOf } from './untracked-files.ts';
 
+/** Below this many files, comparing them all is quicker than starting a process. */
+export const WORTH_MARKING = 2000;
+
 /** Longer than a tick of the clock that stamps files. */
 const TICK_MS = 20;
 const TIMEOUT_MS = 60_000;
@@ -35,15 +38,27 @@ export class ChangeMarker {
     this.proof = readIfExists(this.proofFile) ?? '';
   }
 
-  /** Does nothing on a file system that keeps only whole seconds. */
+  /** Marks what we have just written. */
   async set(marked: MarkedPaths): Promise<void> {
     this.proof = '';
     await sleep(TICK_MS);
+    // Just before now, so that a change within this same tick is newer.
+    this.mark(marked, (now) => now - 1);
+  }
+
+  /** Marks the paths as they were at `time`, when we began to read them. */
+  setAt(marked: MarkedPaths, time: number): void {
+    // A search leaves out the folders themselves.
+    const hasChanged = marked.paths.some((path) => lstatSync(path).ctimeMs >= time - TICK_MS);
+    if (!hasChanged) this.mark(marked, (now) => Math.min(now, time) - TICK_MS);
+  }
+
+  /** Does nothing on a file system that keeps only whole seconds. */
+  private mark(marked: MarkedPaths, timeOf: (now: number) => number): void {
     writeFileSync(this.file, '\n');
     const { mtimeMs } = statSync(this.file);
     if (mtimeMs % 1000 === 0) return;
-    // Just before now, so that a change within this same tick is newer.
-    utimesSync(this.file, (mtimeMs - 1) / 1000, (mtimeMs - 1) / 1000);
+    utimesSync(this.file, timeOf(mtimeMs) / 1000, timeOf(mtimeMs) / 1000);
     this.proof = `${this.identity(marked)} ${clockOffset()}`;
     writeFileSync(this.proofFile, this.proof);
   }

@@ -1,4 +1,5 @@
 import { constants, copyFileSync, lstatSync, readlinkSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { copyFile as copyBytes } from 'node:fs/promises';
 import { errorCode } from '../system/errors.ts';
 import { readIfExists } from '../system/files.ts';
 import { withRulesFor } from './agent-files.ts';
@@ -15,25 +16,47 @@ export interface FileCopy {
   namesItsTree?: boolean;
 }
 
+// Without EXCL the new file is truncated first, and ext4 then writes it to disk as soon as it is closed.
+const HOW = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
+
 /** Copies a file of the tree at `origin` to the one at `root`, so that what led into the one leads into the other. */
 export function copyFile(file: FileCopy, origin: string, root: string): void {
-  const { source, path, mtimeMs, namesItsTree } = file;
+  const { source, path } = file;
   const target = `${root}/${path}`;
   try {
     if (file.isLink) return void symlinkSync(relocateLink(path, readlinkSync(source), origin, root), target);
-    // Without EXCL the new file is truncated first, and ext4 then writes it to disk as soon as it is closed.
-    copyFileSync(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-    const script = namesItsTree ? readScript(target, Infinity) : mayNameItsTree(path) && readScript(target);
-    const moved = script && relocateScript(script, origin, root);
-    if (moved && moved !== script) rewrite(target, Buffer.from(moved, 'latin1'));
-    const settings = withRulesFor(path, () => readIfExists(target), origin, root);
-    if (settings) rewrite(target, settings);
-    // Build tools and Python's bytecode go by mtimes.
-    utimesSync(target, mtimeMs / 1000, mtimeMs / 1000);
+    copyFileSync(source, target, HOW);
+    adapt(file, origin, root);
   } catch (error) {
-    // The user may have removed it since it was listed, or be unable to read it. Or two names are one on this disk.
-    if (!['ENOENT', 'EACCES', 'EEXIST'].includes(errorCode(error) ?? '')) throw error;
+    excuse(error);
   }
+}
+
+/** The same on another thread. Making a file is mostly the kernel's work, which several cores can share. */
+export async function copyFileAside(file: FileCopy, origin: string, root: string): Promise<void> {
+  if (file.isLink) return copyFile(file, origin, root);
+  try {
+    await copyBytes(file.source, `${root}/${file.path}`, HOW);
+    adapt(file, origin, root);
+  } catch (error) {
+    excuse(error);
+  }
+}
+
+function adapt({ path, mtimeMs, namesItsTree }: FileCopy, origin: string, root: string): void {
+  const target = `${root}/${path}`;
+  const script = namesItsTree ? readScript(target, Infinity) : mayNameItsTree(path) && readScript(target);
+  const moved = script && relocateScript(script, origin, root);
+  if (moved && moved !== script) rewrite(target, Buffer.from(moved, 'latin1'));
+  const settings = withRulesFor(path, () => readIfExists(target), origin, root);
+  if (settings) rewrite(target, settings);
+  // Build tools and Python's bytecode go by mtimes.
+  utimesSync(target, mtimeMs / 1000, mtimeMs / 1000);
+}
+
+/** The user may have removed it since it was listed, or be unable to read it. Or two names are one on this disk. */
+function excuse(error: unknown): void {
+  if (!['ENOENT', 'EACCES', 'EEXIST'].includes(errorCode(error) ?? '')) throw error;
 }
 
 /** By replacing it, since it may be read-only. */

@@ -9,6 +9,7 @@ import { RoundfixError } from '../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { CopyWorkspace, SharedCopy } from './copy-workspace.ts';
+import { recallUntrackedFiles } from './known-folders.ts';
 import { inheritSlot } from './location.ts';
 import { requireOutside } from './preflight.ts';
 import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory } from './private-git.ts';
@@ -16,7 +17,7 @@ import { remove } from './removal.ts';
 import { requireSandbox } from './sandbox.ts';
 import { claimFreeSlot, claimSlot, digest, readUnsaved, type Slot, slotNameOf } from './slots.ts';
 import { type TreeListing, treeListingOf } from './tree-listing.ts';
-import { listUntrackedFiles, type UntrackedFiles } from './untracked-files.ts';
+import type { UntrackedFiles } from './untracked-files.ts';
 import { pathsBeside, UserFiles } from './user-files.ts';
 import type { Workspace, Workspaces } from './workspace.ts';
 
@@ -79,7 +80,7 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
   if (users) await userFiles.adoptIndex(users);
   const committed = head ? await treeListingOf(objects, await treeOf(objects, head)) : undefined;
   const tree = await userFiles.read(committed);
-  const ignored = listUntrackedFiles(root, pathsBeside(root, tree));
+  const ignored = await recallUntrackedFiles(root, pathsBeside(root, tree), join(slot.folder, 'listed'));
 
   const survey = { repository, users, template, tree, ignored };
   const workspace = new SharedCopy({ ...slot, release: () => leave(slot) }, survey, config, invocation);

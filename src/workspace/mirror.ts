@@ -3,17 +3,18 @@ import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { ifExists, writeAtomic } from '../system/files.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
-import { ChangeMarker } from './change-marker.ts';
-import { copyFile } from './copy-file.ts';
+import { ChangeMarker, WORTH_MARKING } from './change-marker.ts';
+import { copyFileAside, type FileCopy } from './copy-file.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
 import { type FileItem, fingerprintOf, type Item, stampOf, type UntrackedFiles } from './untracked-files.ts';
 
 const BREATHE_EVERY_MS = 50;
-/** Below this many files, comparing them all is quicker than starting a process. */
-const WORTH_MARKING = 2000;
+const FOLDERS_AT_ONCE = 16;
 
 /** For each file, the stamps of its source and of its copy when it was made. */
 type CopyRecord = Map<string, string>;
+
+type Due = FileCopy & { origin: string; stamp: string };
 
 /**
  * Keeps copies of untracked files under `root` equal to their sources, by comparing the stat data of both sides.
@@ -45,8 +46,9 @@ export class Mirror {
     await after;
     const pass = new Pass(this.root, this.record ?? parseRecord(this.savedRecord), signal);
     for (const source of sources) await pass.restore(source);
+    await pass.copy();
     this.record = pass.after;
-    if (pass.copied) writeAtomic(this.recordFile, [...pass.after].flat().join('\0'));
+    if (pass.copies) writeAtomic(this.recordFile, [...pass.after].flat().join('\0'));
     if (pass.after.size >= WORTH_MARKING) await this.marker.set(marked);
   }
 }
@@ -54,7 +56,8 @@ export class Mirror {
 /** One comparison of every copy with its source, which mends those that differ. */
 class Pass {
   readonly after: CopyRecord = new Map();
-  copied = false;
+  copies = false;
+  private readonly due: Due[][] = [];
   private breathed = Date.now();
 
   constructor(
@@ -66,7 +69,7 @@ class Pass {
   async restore(source: UntrackedFiles): Promise<void> {
     for (const folder of ancestorsOf(source.path)) ensureFolder(join(this.root, folder));
     if (source.item.kind === 'folder') await this.restoreFolder(source, '', source.item.children);
-    else this.restoreFile(source, '', source.item, true);
+    else this.due.push(this.compare(source, '', source.item, true));
   }
 
   private async restoreFolder(
@@ -80,10 +83,12 @@ class Pass {
     for (const name of existed ? readdirSync(folder) : []) {
       if (!children.has(name)) removeEntry(folder, name);
     }
+    const due: Due[] = [];
     for (const [name, child] of children) {
       if (child.kind === 'folder') await this.restoreFolder(source, `${suffix}/${name}`, child.children);
-      else this.restoreFile(source, `${suffix}/${name}`, child, existed);
+      else due.push(...this.compare(source, `${suffix}/${name}`, child, existed));
     }
+    this.due.push(due);
     // Synchronous calls are several times faster, but other workspaces and Ctrl-C need their turn.
     if (Date.now() - this.breathed < BREATHE_EVERY_MS) return;
     await breathe();
@@ -91,22 +96,40 @@ class Pass {
     this.breathed = Date.now();
   }
 
-  private restoreFile(source: UntrackedFiles, suffix: string, item: FileItem, mayExist: boolean): void {
-    const path = source.path + suffix;
-    const target = `${this.root}/${path}`;
-    const stamps = (): string | undefined => {
-      const stats = lstatSync(target, { throwIfNoEntry: false });
-      return stats && `${item.stamp} ${stampOf(stats)}`;
+  /** Makes the copies that `restore` found to be due. Each folder's are made in turn, since the kernel locks it. */
+  async copy(): Promise<void> {
+    const work = async (): Promise<void> => {
+      for (let files = this.due.pop(); files; files = this.due.pop()) {
+        for (const file of files) {
+          this.signal.throwIfAborted();
+          await copyFileAside(file, file.origin, this.root);
+          const stamps = this.stampsOf(file.path, file.stamp);
+          if (stamps) this.after.set(file.path, stamps);
+        }
+      }
     };
-    let found = mayExist ? stamps() : undefined;
-    if (!found || found !== this.before.get(path)) {
-      if (found) remove(target);
-      const file = { source: source.source + suffix, path, isLink: item.kind === 'link', mtimeMs: item.mtimeMs };
-      copyFile(file, source.origin, this.root);
-      this.copied = true;
-      found = stamps();
+    const workers = Array.from({ length: FOLDERS_AT_ONCE }, work);
+    await Promise.allSettled(workers);
+    await Promise.all(workers);
+  }
+
+  /** Returns the copy that is to be made, unless the one that is there will do. */
+  private compare(source: UntrackedFiles, suffix: string, item: FileItem, mayExist: boolean): Due[] {
+    const { kind, stamp, mtimeMs } = item;
+    const path = source.path + suffix;
+    const found = mayExist ? this.stampsOf(path, stamp) : undefined;
+    if (found && found === this.before.get(path)) {
+      this.after.set(path, found);
+      return [];
     }
-    if (found) this.after.set(path, found);
+    if (found) remove(`${this.root}/${path}`);
+    this.copies = true;
+    return [{ source: source.source + suffix, path, isLink: kind === 'link', mtimeMs, origin: source.origin, stamp }];
+  }
+
+  private stampsOf(path: string, ofSource: string): string | undefined {
+    const stats = lstatSync(`${this.root}/${path}`, { throwIfNoEntry: false });
+    return stats && `${ofSource} ${stampOf(stats)}`;
   }
 }
 

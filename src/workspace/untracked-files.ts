@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { sha256 } from '../system/digest.ts';
 import { ifExists } from '../system/files.ts';
 import { ancestorsOf, isAtOrUnder } from '../system/tree-paths.ts';
@@ -41,13 +41,17 @@ export function listUntrackedFiles(
   paths: readonly string[],
   options: UntrackedOptions = {},
 ): UntrackedFiles[] {
-  const { origin = root, follow = (path) => isDependency(root, path) } = options;
+  const { origin = root, follow } = options;
   return paths.flatMap((path) => {
-    const place = join(root, path);
-    const source = (follow(path) && ifExists(() => realpathSync(place))) || place;
+    const source = sourceOf(root, path, follow);
     const item = listItem(source);
     return item ? { path, source, origin, item } : [];
   });
+}
+
+export function sourceOf(root: string, path: string, follow = (one: string) => isDependency(root, one)): string {
+  const place = join(root, path);
+  return (follow(path) && ifExists(() => realpathSync(place))) || place;
 }
 
 function listItem(path: string): Item | undefined {
@@ -85,21 +89,56 @@ export function eachFile(source: UntrackedFiles, visit: (path: string, item: Fil
   walk(source.path, source.item);
 }
 
-const fingerprints = new WeakMap<UntrackedFiles, string>();
-
-/** Differs between two listings if any name or stamp does. */
-export function fingerprintOf(files: UntrackedFiles): string {
-  const { path, source, origin, item } = files;
-  const fingerprint = fingerprints.get(files) ?? sha256([path, source, origin, summarize(item)].join('\0'));
-  fingerprints.set(files, fingerprint);
-  return fingerprint;
+/** All that is asked of most listings. */
+export interface Summary {
+  /** Differs between two listings if any name or stamp does. */
+  fingerprint: string;
+  /** The stamps of the files in which package managers record what they have installed. */
+  receipts: string[];
+  count: number;
 }
 
-function summarize(item: Item): string {
-  if (item.kind !== 'folder') return item.stamp;
-  let listing = '';
-  for (const [name, child] of item.children) listing += `${name}/${summarize(child)}/`;
-  return sha256(listing);
+const RECEIPT = /^(\.package-lock\.json|\.modules\.yaml|\.yarn-integrity|\.yarn-state\.yml|RECORD|installed\.json)$/;
+
+const summaries = new WeakMap<UntrackedFiles, Summary>();
+
+export function summaryOf(files: UntrackedFiles): Summary {
+  const summary = summaries.get(files) ?? summarize(files);
+  summaries.set(files, summary);
+  return summary;
+}
+
+export const fingerprintOf = (files: UntrackedFiles): string => summaryOf(files).fingerprint;
+
+function summarize({ path, source, origin, item: top }: UntrackedFiles): Summary {
+  const receipts: string[] = [];
+  let count = 0;
+  function stampOfAll(name: string, item: Item): string {
+    if (item.kind !== 'folder') {
+      count++;
+      if (RECEIPT.test(name)) receipts.push(item.stamp);
+      return item.stamp;
+    }
+    let listing = '';
+    for (const [inner, child] of item.children) listing += `${inner}/${stampOfAll(inner, child)}/`;
+    return sha256(listing);
+  }
+  const fingerprint = sha256([path, source, origin, stampOfAll(basename(path), top)].join('\0'));
+  return { fingerprint, receipts, count };
+}
+
+/** A folder whose summary is known. It is listed when its `item` is first read. */
+export function knownAs(place: Omit<UntrackedFiles, 'item'>, summary: Summary): UntrackedFiles {
+  let item: Item | undefined;
+  const files = {
+    ...place,
+    get item() {
+      item ??= listFolderItem(place.source);
+      return item;
+    },
+  };
+  summaries.set(files, summary);
+  return files;
 }
 
 /** `files` less whatever is at or under `paths`; undefined where that is all of it. */
@@ -113,6 +152,7 @@ export function withoutPaths(files: UntrackedFiles, paths: readonly string[]): U
     });
     return { kind: 'folder', children: new Map(children) };
   }
+  if (!paths.some((path) => isAtOrUnder(path, files.path) || isAtOrUnder(files.path, path))) return files;
   const item = without(files.path, files.item);
   return item === files.item ? files : item && { ...files, item };
 }

@@ -23,6 +23,8 @@ test('the next repair sees what the user did to their dependencies since', async
   expect(await seen()).toEqual(['7', '2']);
   project.sh('cd node_modules; rm p2/lib/2.js; echo new > p3/new');
   expect(await seen()).toEqual(['7', 'new']);
+  project.sh('mv node_modules/p3 ..');
+  expect(await seen()).toEqual(['7']);
 });
 
 test('the next repair undoes what was done to the copy since, whatever became of its seal', async () => {

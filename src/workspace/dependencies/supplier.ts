@@ -13,7 +13,7 @@ import { findNamedFiles, plainPath } from '../named-files.ts';
 import { remove } from '../removal.ts';
 import { digest } from '../slots.ts';
 import { fileAt, type TreeListing, treeListingOf } from '../tree-listing.ts';
-import { eachFile, listUntrackedFiles, outermost, type UntrackedFiles } from '../untracked-files.ts';
+import { listUntrackedFiles, outermost, summaryOf, type UntrackedFiles } from '../untracked-files.ts';
 import type { InstallFailure, InstallSite, Supplier, Supplies } from '../workspace.ts';
 import { type Declaration, declarationsOf, type InstallStep, planInstall } from './install-plan.ts';
 import { filesOfInstall, readInstall, storeInstall } from './install-store.ts';
@@ -52,8 +52,6 @@ interface Baseline extends Holdings {
   /** Changes when the user installs. */
   receipts: string;
 }
-
-const RECEIPT = /\/(\.package-lock\.json|\.modules\.yaml|\.yarn-integrity|\.yarn-state\.yml|RECORD|installed\.json)$/;
 
 /** Gives a tree the user's installed dependencies while it declares the same ones, and its own install when not. */
 export class DependencySupplier implements Supplier {
@@ -148,9 +146,7 @@ export class DependencySupplier implements Supplier {
     const { objects, worktree } = this.setting;
     const holdings = await this.setting.holdings();
     const { root, installed, copies } = holdings;
-    const stamps: string[] = [];
-    for (const source of installed) eachFile(source, (path, { stamp }) => RECEIPT.test(path) && stamps.push(stamp));
-    const receipts = digest(stamps.join());
+    const receipts = digest(installed.flatMap((source) => summaryOf(source).receipts).join());
     if (!holdings.tree) return { ...holdings, receipts, declarations: [], seeds: [], shortfalls: [] };
     const tree = await treeListingOf(objects, holdings.tree);
     const declarations = await declarationsOf(objects, tree);
