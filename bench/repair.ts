@@ -1,7 +1,6 @@
 import { repository } from '../test/support/scratch.ts';
-import { manyFiles, timeCommand, timeRoundfix } from './timing.ts';
+import { manyFiles, REPAIR, timeCommand, timeRoundfix } from './timing.ts';
 
-const REPAIR = ['repair', '--cmd', 'grep -q right answer.txt', '--agent', 'scripted'];
 let project = null;
 
 /** 50,000 files, as a JavaScript project has them: a fifth tracked, and the rest ignored dependencies. */
@@ -30,13 +29,13 @@ export const rows = [
   {
     name: '`repair` among 50,000 files, first time',
     beside: '`cp -a`',
-    limit: 1.75,
+    limit: 1.5,
     prepare: () => prepare('rm -rf "$HOME/roundfix-workspaces"'),
   },
   {
     name: '`repair` among 50,000 files, second time',
     beside: '`cp -a`',
-    limit: 0.5,
+    limit: 0.4,
     async prepare() {
       await timeRoundfix(largeProject(), REPAIR);
       return prepare('true');

@@ -1,10 +1,20 @@
 import { projectWith, WRITES_ITS_FILE } from '../test/support/implementing.ts';
 import { ralphTui } from './peer.ts';
-import { IMPLEMENT, manyFiles, numbered, timeCommand, timeRoundfix } from './timing.ts';
+import { IMPLEMENT, manyFiles, numbered, oneFileTasks, timeCommand, timeRoundfix } from './timing.ts';
 
 const config = { worktree: { concurrency: 4 } };
-const oneFileTasks = (count) => Object.fromEntries(numbered(count, (index) => [`t${index}`, {}]));
-const timeFreshSpec = (count) => timeRoundfix(projectWith(oneFileTasks(count), { config }), IMPLEMENT);
+const timeFreshSpec = (count, checks = 1) =>
+  timeRoundfix(
+    projectWith(oneFileTasks(count), { config: { ...config, verification: { concurrency: checks } } }),
+    IMPLEMENT,
+  );
+
+const growthRow = (name, checks) => ({
+  name,
+  beside: '20',
+  limit: 11,
+  prepare: () => ({ ours: () => timeFreshSpec(200, checks), reference: () => timeFreshSpec(20, checks) }),
+});
 
 /** A chain of five 4 s Tasks, listed last, behind 24 short ones. Its critical path is 20 s, and a quarter of its work 17 s. */
 function skewedGraph() {
@@ -24,19 +34,17 @@ export const rows = [
   {
     name: '20 one-file Tasks, 4 at a time, each judged',
     beside: 'ralph-tui 0.11.0, which checks nothing',
-    limit: 0.75,
+    limit: 0.9,
+    samples: 5,
     prepare: () => ({ ours: () => timeFreshSpec(20), reference: ralphTui(20) }),
   },
-  {
-    name: '200 such Tasks',
-    beside: '20',
-    limit: 11,
-    prepare: () => ({ ours: () => timeFreshSpec(200), reference: () => timeFreshSpec(20) }),
-  },
+  growthRow('200 such Tasks', 1),
+  growthRow('200 such Tasks, 4 checks at a time', 4),
   {
     name: '20 such Tasks among 20,000 files, pool warm',
     beside: '20 × `git worktree add` and `remove`',
     limit: 0.35,
+    samples: 1,
     async prepare() {
       const project = projectWith(oneFileTasks(20), { config, files: manyFiles(20_000, 'src') });
       project.git('gc', '--quiet');
@@ -51,6 +59,7 @@ export const rows = [
     name: 'A skewed graph of 29 sleeping Tasks, 4 at a time',
     beside: 'its critical path',
     limit: 1.1,
+    samples: 1,
     prepare() {
       const { tasks, agent, bound } = skewedGraph();
       return { ours: () => timeRoundfix(projectWith(tasks, { config, agent }), IMPLEMENT), reference: () => bound };

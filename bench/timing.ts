@@ -18,6 +18,9 @@ export const timeRoundfix = (project, args, options) =>
 
 export const numbered = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
+/** Tasks that are each done once a file of their name exists. */
+export const oneFileTasks = (count) => Object.fromEntries(numbered(count, (index) => [`t${index}`, {}]));
+
 /** `count` small source files, a hundred to a folder. */
 export function manyFiles(count, folder) {
   const entry = (index) => [
@@ -28,3 +31,4 @@ export function manyFiles(count, folder) {
 }
 
 export const IMPLEMENT = ['implement', '--spec', 'demo', '--agent', 'scripted'];
+export const REPAIR = ['repair', '--cmd', 'grep -q right answer.txt', '--agent', 'scripted'];
