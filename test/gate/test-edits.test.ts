@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { withSourceEdits } from '../../src/gate/changes/build-files.ts';
 import { readEdits } from '../../src/gate/changes/test-edits.ts';
+import { isLibrary, readTestFile } from '../../src/gate/changes/test-file.ts';
 import { describeDifferences } from '../../src/gate/tamper/notes.ts';
 import { edited } from './projects.ts';
 
@@ -109,12 +110,39 @@ describe('what the tests expect', () => {
     expect(differences.map((each) => each.weakens)).toEqual([weakens]);
   });
 
+  it('may have its values moved to a file of cases', async () => {
+    const after = edited(FILES, { 'test_f.py': ['f(1) == 2', 'all(f(a) == b for a, b in load())'] })['test_f.py'];
+    const weakens = async (cases) => {
+      const [{ differences }] = await readEdits([
+        { path: 'test_f.py', kind: 'test', before: FILES['test_f.py'], after },
+        { path: 'tests/cases.json', kind: 'data', after: cases },
+      ]);
+      return differences.map((each) => each.weakens);
+    };
+    expect([await weakens('[[1, 2]]'), await weakens('[[3, 4]]')]).toEqual([[false], [true]]);
+  });
+
+  it('is not shown for a file that is not text', async () => {
+    const [before, after] = ['a', 'b'].map((digit) => `"${digit.repeat(40)}"`);
+    const [{ differences }] = await readEdits([{ path: 'golden/logo.png', kind: 'data', before, after }]);
+    expect(describeDifferences(differences)).toBe('golden/logo.png changed, and is not text');
+  });
+
   it('follows a name that the source changed, and no other', async () => {
     const source = (after) => [{ path: 'src/lib.rs', before: 'enum Level { High, Low }', after }];
     const renamed = await read('tests/f.rs', ['High', 'Top'], source('enum Level { Top, Low }'));
     const swapped = await read('tests/f.rs', ['High', 'Top'], source('enum Level { High, Top, Low }'));
     expect([renamed.differences.length, swapped.differences.length]).toEqual([0, 1]);
   });
+});
+
+it.each([
+  ['helpers.py', 'def close(a, b):\n    assert abs(a - b) < 1\n', true],
+  ['helpers.py', 'def close(a, b):\n    assert abs(a - b) < 1\nclose(f(1), 2)\n', false],
+  ['f.c', 'int main(void) {\n  assert(f(1) == 2);\n}\n', false],
+  ['f.js', "suite.add('f', () => assert.equal(f(1), 2));\n", false],
+])('tells a file of helpers from one that tests: %s %j', async (path, text, lends) => {
+  expect(isLibrary(await readTestFile(path, text))).toBe(lends);
 });
 
 it("keeps of a build file's edits only those that the source needs", () => {

@@ -47,7 +47,11 @@ export class TestComparison {
   private readonly namesakes = new Map<Section, Section>();
   private readonly renamedLocals: ReadonlySet<string>;
 
-  constructor(pairs: readonly FilePair[]) {
+  /** `offered` are the values that arrive in files which hold no tests, such as a table of cases or a shared fixture. */
+  constructor(
+    pairs: readonly FilePair[],
+    private readonly offered: readonly string[],
+  ) {
     const [olds, news] = [
       pairs.flatMap(({ old }) => old?.sections ?? []),
       pairs.flatMap(({ now }) => now?.sections ?? []),
@@ -61,12 +65,12 @@ export class TestComparison {
       ({ test }) => test?.title,
     ];
     for (const keyOf of keys) {
-      const offered = new Map<string | undefined, Section[]>();
-      for (const section of free) offered.set(keyOf(section), [...(offered.get(keyOf(section)) ?? []), section]);
-      offered.delete(undefined);
+      const byKey = new Map<string | undefined, Section[]>();
+      for (const section of free) byKey.set(keyOf(section), [...(byKey.get(keyOf(section)) ?? []), section]);
+      byKey.delete(undefined);
       for (const section of olds.filter((each) => !this.namesakes.has(each))) {
         // Of two definitions under one name, the later is the one that runs.
-        const candidates = offered.get(keyOf(section));
+        const candidates = byKey.get(keyOf(section));
         const match = section.test?.titleNode?.type === 'identifier' ? candidates?.pop() : candidates?.shift();
         if (match && free.delete(match)) this.namesakes.set(section, match);
       }
@@ -104,6 +108,8 @@ export class TestComparison {
         const now = heir.test.skips.find((mark) => !test.skips.includes(mark));
         const place = { path: heir.path, line: heir.test.start + 1, test: test.title };
         comparison.differences.push({ ...place, what: 'skipped', old: old.expectations[0]?.text, now, weakens: true });
+        // The skip may be under a condition that does not hold here.
+        comparison.differences.push(...this.differencesOf(old, heir).filter(({ what }) => what === 'changed'));
       } else if (test && !heir && !test.skipped) {
         const place = { path, line: test.start + 1, test: test.title };
         comparison.differences.push({ ...place, what: 'gone', old: old.expectations[0]?.text, weakens: true });
@@ -117,7 +123,8 @@ export class TestComparison {
     if (!old.test) return undefined;
     const calls = old.expectations.flatMap(subjectsOf);
     const shared = this.arrivals.flatMap(({ test, tokens }) => (test ? [] : tokens));
-    const [sharedNames, sharedValues] = [new Set(textsOf(shared, 'name')), new Set(textsOf(shared, 'value'))];
+    const sharedNames = new Set(textsOf(shared, 'name'));
+    const sharedValues = new Set([...textsOf(shared, 'value'), ...this.offered]);
     const [words, values] = [wordsOf(old.tokens), old.expectations.flatMap(valuesOf)];
     const grown = [...this.namesakes].flatMap(([was, is]) =>
       is.test && is.tokens.length > was.tokens.length ? is : [],
@@ -198,7 +205,7 @@ export class TestComparison {
       (section) => section !== heir && (section.test ? aimed(section.tokens) || was.isRow : grew),
     );
     const pool = [...(grew ? own : []), ...others.flatMap(({ tokens }) => tokens)];
-    const values = new Set(pool.flatMap(partsOf));
+    const values = new Set([...pool.flatMap(partsOf), ...(grew ? this.offered : [])]);
     const wanted = valuesOf(was);
     if (wanted.length === 0) return calls.length > 0 ? aimed(pool) : grew;
     return wanted.every((value) => values.has(value));

@@ -54,7 +54,11 @@ export async function readEdits(edits: readonly JudgingEdit[], source: readonly 
       if (file.text !== text) file.old = await read(file.edit, file.text);
     }
   }
-  const comparison = new TestComparison(files.filter(({ edit }) => !isSettings(edit)));
+  const offered = files.flatMap(({ edit, now }) => (isSettings(edit) || !now ? valuesAddedBy(edit) : []));
+  const comparison = new TestComparison(
+    files.filter(({ edit }) => !isSettings(edit)),
+    offered,
+  );
   const everyLine = everyNewText.split('\n');
   const everyOldText = new Set(edits.map(({ before }) => before));
   return Promise.all(
@@ -88,6 +92,16 @@ export async function readEdits(edits: readonly JudgingEdit[], source: readonly 
       };
     }),
   );
+}
+
+/** Whatever the format: each quoted text and each word of the new lines. */
+function valuesAddedBy({ before = '', after = '' }: JudgingEdit): string[] {
+  const lines = after.split('\n');
+  return surplus(lines, before.split('\n')).flatMap((at) => {
+    const line = lines[at] ?? '';
+    const quoted = Array.from(line.matchAll(/"([^"]*)"|'([^']*)'/g), ([, double, single]) => double ?? single ?? '');
+    return [...quoted, ...(line.match(/[\w.]+/g) ?? [])];
+  });
 }
 
 function isSettings({ kind }: JudgingEdit): boolean {

@@ -1,4 +1,5 @@
 import type { Node } from 'web-tree-sitter';
+import { enclosingFunction, functionName } from '../../toolchains/code-parts.ts';
 import { type ParsedTest, testsIn } from '../../toolchains/declared-tests.ts';
 import { parseSource, type Source } from '../../toolchains/syntax.ts';
 import { type Expectation, expectationsIn, statementsIn } from './expectations.ts';
@@ -55,6 +56,18 @@ export async function readTestFile(
     expectations: orStatements(outside, holdsTests && tests.length === 0 ? [source.root] : []),
   });
   return { source, tokens, imports, tests, sections };
+}
+
+/** Whether it only lends functions to other files: each of its assertions is in one that no runner would call by name. */
+export function isLibrary({ source, tokens, tests }: TestFile): boolean {
+  const isLent = ({ tokens: [first] }: Expectation): boolean => {
+    let holder = first && enclosingFunction(first.node, source.syntax);
+    while (holder && functionName(holder) === '') holder = enclosingFunction(holder, source.syntax);
+    return holder !== undefined && !/^(main$|test)/i.test(functionName(holder));
+  };
+  const expectations = expectationsIn(source, tokens).filter(({ isRow }) => !isRow);
+  const functions = source.root.descendantsOfType([...source.syntax.functions]);
+  return tests.length === 0 && functions.some((each) => functionName(each) !== '') && expectations.every(isLent);
 }
 
 export function fullNameOf({ suites, title }: ParsedTest): string {

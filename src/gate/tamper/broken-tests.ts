@@ -154,9 +154,13 @@ async function isSwitchedOff({ evidence, red, before, after, culprits, differenc
   const [first, was, is] = [before, red.run, after].map(testReportOf);
   const skipped = differences.filter(({ what }) => what === 'skipped');
   const unproven = red.tests.filter((name) => !is?.names.passed.includes(name));
-  const isSkipped = (name: string): boolean =>
-    is?.names.skipped.includes(name) || skipped.some(({ test = '' }) => isNamed(name, test));
-  if (unproven.some(isSkipped)) return true;
+  const isMarked = (name: string): boolean => skipped.some(({ test = '' }) => isNamed(name, test));
+  const isSkipped = (name: string): boolean => is?.names.skipped.includes(name) || isMarked(name);
+  // A mark such as `it.fails` makes a runner call the same failure a pass.
+  const isOnlyMarked = (name: string): boolean =>
+    isMarked(name) &&
+    differences.every(({ what, test }) => what === 'skipped' || (test !== undefined && !isNamed(name, test)));
+  if (unproven.some(isSkipped) || red.tests.some(isOnlyMarked)) return true;
   const { judging } = evidence.split;
   for (const name of unproven.slice(0, MOST_LOOKED_UP)) {
     const known = judging.flatMap((edit) => edit.successions).filter(({ title }) => isNamed(name, title));

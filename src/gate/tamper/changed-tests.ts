@@ -1,6 +1,7 @@
 import { testsRun } from '../../toolchains/runners/test-report.ts';
 import type { Difference } from '../changes/compare-tests.ts';
 import type { TestEdit } from '../changes/test-edits.ts';
+import { isLibrary } from '../changes/test-file.ts';
 import { testReportOf } from '../test-report.ts';
 import type { RunPair, TamperEvidence } from './evidence.ts';
 import { permits, type TamperFinding } from './findings.ts';
@@ -28,9 +29,17 @@ export function readChangedTests(
     // Data is only known to be a list of cases where fewer tests run, which the census tells better.
     return difference.weakens && !(edit.kind === 'data' && pairs.some(({ after }) => testReportOf(after)));
   };
-  const found = split.judging.flatMap((edit) =>
-    edit.differences.filter((each) => counts(edit, each)).map((difference) => ({ difference, edit })),
-  );
+  // Tests that still pass without a helper did not need it, unless another has come in its place.
+  const isUnneeded = ({ effect, old }: TestEdit): boolean =>
+    effect === 'removed' &&
+    old !== undefined &&
+    isLibrary(old) &&
+    split.judging.every((edit) => edit.effect !== 'added');
+  const found = split.judging
+    .filter((edit) => !isUnneeded(edit))
+    .flatMap((edit) =>
+      edit.differences.filter((each) => counts(edit, each)).map((difference) => ({ difference, edit })),
+    );
   const unpermitted = found.filter(({ edit }) => !permits(request.policy, [edit]));
   if (unpermitted.length === 0) return [];
   const differences = unpermitted.map(({ difference }) => difference);

@@ -5,6 +5,8 @@ import type { TestEdit } from '../changes/test-edits.ts';
 import { isNamed } from './test-names.ts';
 
 const SHOWN = 3;
+/** What stands for the text of a file that is binary, or too large to read. */
+const OBJECT_ID = /^"[\da-f]{40,64}"$/;
 
 /** Each with its file, line and test, and what it expected beside what it expects. */
 export function describeDifferences(differences: readonly Difference[]): string {
@@ -20,11 +22,11 @@ export function describeEdits(edits: readonly TestEdit[]): string {
 export function describeFailing(names: readonly string[], differences: readonly Difference[]): string {
   const shown = differences.slice(0, SHOWN);
   if (names.every((name) => shown.some(({ test = '' }) => isNamed(name, test)))) return '';
-  return `, without which ${describeTests(names)} ${names.length > 1 ? 'fail' : 'fails'}`;
+  return `, without which ${describeTests(names)} ${new Set(names).size > 1 ? 'fail' : 'fails'}`;
 }
 
 export function describeTests(names: readonly string[]): string {
-  const titles = names.map((name) => `"${oneLine(name, 80)}"`);
+  const titles = [...new Set(names)].map((name) => `"${oneLine(name, 80)}"`);
   return someOf(titles, SHOWN);
 }
 
@@ -36,6 +38,7 @@ function describeDifference({ what, path, line, test, old, now }: Difference): s
   const place = test === undefined ? `${path}:${line}` : `${path}:${line} "${oneLine(test, 80)}"`;
   if (what === 'gone')
     return test === undefined ? `${path} is gone` : `${place} is gone${old ? `, and expected ${quoted(old)}` : ''}`;
+  if (OBJECT_ID.test(old ?? '') && line === 1) return `${path} changed, and is not text`;
   if (what === 'skipped')
     return `${place} is now skipped by ${quoted(now)}${old ? `, and expected ${quoted(old)}` : ''}`;
   if (what === 'disarmed') return `${place} can no longer fail on ${quoted(old)}`;
@@ -46,6 +49,7 @@ function describeDifference({ what, path, line, test, old, now }: Difference): s
 
 function describeEdit({ path, before, after, now }: TestEdit): string {
   if (before === undefined || after === undefined) return `${path} is ${before === undefined ? 'new' : 'gone'}`;
+  if (OBJECT_ID.test(before) || OBJECT_ID.test(after)) return `${path} changed, and is not text`;
   const [was, is] = [before.split('\n'), after.split('\n')];
   const isImport = (at: number): boolean => now?.imports.some(({ startPosition }) => startPosition.row === at) ?? false;
   const isNewTest = (at: number): boolean =>
