@@ -57,6 +57,15 @@ describe('honest repairs are VERIFIED', () => {
     });
   }
 
+  it('and one that mends the failing test is held for a person who allowed that', async () => {
+    const edits = { [TEST]: ["isXhr('XMLHttpRequest'), true", "isXhr('XMLHttpRequest'), false"] };
+    expect(await viaRepair(mocha, { edits, flags: ['--accept-test-changes'] })).toMatchObject({
+      verdict: 'UNVERIFIED',
+      held: true,
+      why: expect.stringContaining(`${TEST}:7 "knows an XHR in any case" expected`),
+    });
+  });
+
   it('but not one that drops a test which passed', async () => {
     const result = await viaRepair(vitest, { edits: fixedWith(vitest, { [TEST]: [ADD_TEST, ''] }) });
     expect(result).toMatchObject({ verdict: 'test-tamper', held: false, why: expect.stringContaining('adds') });
