@@ -47,6 +47,10 @@ const SURROUNDINGS: readonly (readonly [RegExp, string])[] = [
     'Something that the check needs is not installed. Install it in your checkout, or set worktree.bootstrap to the command that does.',
   ],
   [
+    /requires rustc \d|go\.mod requires go|The engine "\w+" is incompatible|UNSUPPORTED_ENGINE|requires a different Python|No interpreter found for Python|Your Ruby version is|requires Ruby version|invalid (source|target) release|release version \d+ not supported|UnsupportedClassVersionError|CMake [\d.]+ or higher is required|require a PHP version/,
+    'The project asks for another version of a tool than the one on PATH. Install that one, or start Roundfix from a shell that has it.',
+  ],
+  [
     /Unable to find executable/,
     'The check runs programs that it has not built. Begin defaults.verification with the build.',
   ],
@@ -61,7 +65,7 @@ export async function explainRed(site: CheckSite, red: Red, secrets: readonly Se
   const ending = lines
     .filter((line) => line.trim() !== '')
     .slice(-LINES_SHOWN)
-    .map((line) => line.slice(0, 200).trimEnd());
+    .map((line) => line.slice(0, 300).trimEnd());
   if (red.timedOut) {
     const advice = showsWatching(ending.join('\n'))
       ? 'It stays to watch for changes, even with CI=true. Set defaults.verification to a command that runs once.'

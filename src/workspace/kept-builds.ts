@@ -92,7 +92,7 @@ export class KeptBuilds {
   }
 
   /** Call once the tree and its supplies are in place. */
-  bringBack(builder: Builder, tree: TreeListing, reuse: Reuse, seeds: readonly Seed[]): void {
+  async bringBack(builder: Builder, tree: TreeListing, reuse: Reuse, seeds: readonly Seed[]): Promise<void> {
     for (const { build, changes } of reuse) {
       const places = build.paths.map((_, at) => join(this.folder, build.id, `${at}`));
       if (!places.every((place) => existsSync(place))) continue;
@@ -101,17 +101,17 @@ export class KeptBuilds {
         remove(join(this.root, path));
         renameSync(places[at] ?? '', join(this.root, path));
       }
-      this.prune(build, changes);
+      await this.prune(build, changes);
     }
-    for (const seed of seeds) if (plantSeed(seed, this.root)) this.prune(seed, []);
+    for (const seed of seeds) if (plantSeed(seed, this.root)) await this.prune(seed, []);
     for (const build of [...reuse.map((one) => one.build), ...seeds]) this.configureAgain(build);
     const stored = this.records.stored.filter((one) => !reuse.some(({ build }) => build === one));
     if (this.named?.length || mayHoldBuilds(tree)) this.save({ builder, stored });
   }
 
-  private prune(build: Build, changes: readonly Change[]): void {
+  private async prune(build: Build, changes: readonly Change[]): Promise<void> {
     const inProject = (path: string): string => relative(`/${build.project}`, `/${path}`);
-    const distrusted = toolOf(build)?.distrusted({
+    const distrusted = await toolOf(build)?.distrusted({
       project: join(this.root, build.project),
       paths: build.paths.map(inProject),
       changes: changes.map(({ path, before, after }): SourceChange => {

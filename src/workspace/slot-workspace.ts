@@ -181,7 +181,7 @@ export class SlotWorkspace implements Workspace {
     const both = [tracked, this.mirror.restore(sources, { after, signal: this.source.signal })];
     await Promise.allSettled(both);
     await Promise.all(both);
-    this.builds.bringBack(builder, tree, reuse, seeds);
+    await this.builds.bringBack(builder, tree, reuse, seeds);
     const built = [...reuse.map(({ build }) => build), ...seeds].flatMap(({ paths }) => paths);
     const supplied = [...copied, ...built, ...(this.caches ?? []).filter((path) => isVacant(tree, path))];
     this.contents = { tree: tree.id, supplied, base, filling };

@@ -145,3 +145,21 @@ for (const [name, setting] of Object.entries(PROJECTS)) {
     });
   });
 }
+
+test.skipIf(!maven.available)('Maven compiles a module again when one that it depends on has changed', async () => {
+  const { files, ...setting } = PROJECTS.Maven;
+  const source = 'base/src/main/java/Base.java';
+  const dependency = '<groupId>example</groupId><artifactId>base</artifactId><version>1</version>';
+  const project = open({
+    ...setting,
+    files: {
+      ...files,
+      [source]: 'class Base { static final String WORD = "wrong"; }\n',
+      'app/pom.xml': pom('app', `<dependencies><dependency>${dependency}</dependency></dependencies>`),
+      'app/src/main/java/App.java': 'class App { static String word = Base.WORD; }\n',
+    },
+  }).agent(`sed s/wrong/right/ ${source} > new; mv new ${source}`);
+  const check = `${setting.build} -Dmaven.compiler.useIncrementalCompilation=false && ${setting.run} | grep -aq right`;
+  const result = await repair(project, '--agent', 'scripted', '--cmd', check);
+  expect(result, result.stderr).toMatchObject({ code: 0 });
+});

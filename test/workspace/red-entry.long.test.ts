@@ -61,6 +61,7 @@ describe('a red that is not in the code', () => {
 
   test.each([
     ['a folder that a tool distrusts', 'mise ERROR Config files are not trusted', 'worktree.bootstrap'],
+    ['a compiler that is too old', 'cannot be built because it requires rustc 1.73 or newer', 'another version'],
     ['a service that is down', 'connect ECONNREFUSED 127.0.0.1:5432', 'a service that does not answer'],
   ])('for %s shows its words, and does not advise repair', async (_, words, advice) => {
     const said = await doctor(checkedBy('sh check.sh', { 'check.sh': `echo '${words}'; exit 1` }));

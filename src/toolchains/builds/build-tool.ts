@@ -12,7 +12,7 @@ export interface BuildTool {
    * What must go before the next check. That is all which the tool might not renew, and all that can be run without
    * it, since the next check may not build, or may go on after a build that failed.
    */
-  distrusted(build: KeptBuild): string[];
+  distrusted(build: KeptBuild): string[] | Promise<string[]>;
   /** Its products cannot be told from the rest, so only the check that made them gets them again. */
   perCheck?: boolean;
   /** Which files of a build in the user's checkout a workspace can start from, by their path in it. */
