@@ -49,9 +49,10 @@ function neverInstalled(standing: Standing, ecosystem: Ecosystem, paths: string[
   const lockfiles = paths.filter((path) => ecosystem.lockfiles.includes(basename(path)) && !ASIDE.test(path));
   const top = lockfiles.filter((path) => dirname(path) === '.');
   const wanted = top.length > 0 ? top : paths.some(isInstalled) ? [] : lockfiles;
-  const byFolder = new Map(wanted.filter((path) => !isInstalled(path)).map((path) => [dirname(path), path]));
-  return [...byFolder].flatMap(([folder, path]) => {
+  const missing = wanted.filter((path) => !isInstalled(path));
+  return [...new Set(missing.map(dirname))].flatMap((folder) => {
     const command = ecosystem.installer(packageAt(folder, tree, standing));
-    return command ? { folder, command, shortfall: `nothing of ${path} is installed in your checkout` } : [];
+    const names = missing.filter((path) => dirname(path) === folder).join(' or ');
+    return command ? { folder, command, shortfall: `nothing of ${names} is installed in your checkout` } : [];
   });
 }
