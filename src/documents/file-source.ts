@@ -22,15 +22,17 @@ export function diskSource(root: string): FileSource {
 }
 
 export function treeSource(objects: ObjectStore, treeish: string): FileSource {
+  // `specs.root` may lie outside the repository, and git takes such a path for an error.
+  const find = async (path: string) => (path.startsWith('../') ? undefined : objects.find(`${treeish}:${path}`));
   return {
     async read(path) {
-      const found = await objects.find(`${treeish}:${path}`);
+      const found = await find(path);
       if (found?.type !== 'blob') return undefined;
       checkSize(found.size, path);
       return decodeText((await objects.get(found.id)).content, path);
     },
-    exists: async (path) => path === '.' || (await objects.find(`${treeish}:${path}`)) !== undefined,
-    list: async (folder) => [...(await listTree(objects, treeish, folder)).keys()],
+    exists: async (path) => path === '.' || (await find(path)) !== undefined,
+    list: async (folder) => (folder.startsWith('../') ? [] : [...(await listTree(objects, treeish, folder)).keys()]),
   };
 }
 

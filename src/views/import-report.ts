@@ -18,6 +18,7 @@ export function importView(report: ImportReport, dryRun: boolean): string {
     if (noChange && status === 'pending') lines.push(`may change nothing: ${id}: ${items[0]} only runs checks`);
   }
   for (const { id, text, why } of leftOut) lines.push(`left out: ${id} ${oneLine(text, 300)} (${why})`);
+  for (const name of report.enclosed) lines.push(`enclosed: ${name} is quoted in _prd.md, since git does not hold it`);
   if (format === 'github') lines.push('Each commit closes its issue once it reaches the default branch.');
   else if (!report.ticksSource) lines.push('The list is outside the repository, so landed Tasks are not ticked in it.');
   if (!dryRun && done < tasks.length) lines.push(`Next: roundfix implement --spec ${shellQuote(slug)}`);

@@ -145,6 +145,11 @@ describe('the unit of a Task', () => {
     expect((await importOf('a.jsonl', { 'a.jsonl': BEADS + epic })).tasks).toHaveLength(3);
   });
 
+  it('is a story that mentions another, and each story of an epic', async () => {
+    expect(await titles(`${STORIES['docs/stories/1.2.story.md']}\n### Story 1.1 notes\n`)).toEqual(['Price parcels']);
+    expect(await titles('# Epic\n\n## Story 1.1: Weigh\n\n## Story 1.2: Price\n')).toEqual(['Weigh', 'Price']);
+  });
+
   it.each(['backlog', 'story'])('is a whole %s document, whose criteria are criteria', async (format) => {
     const { text } = (await importOf(...PARCELS[format])).tasks[1];
     expect(text).toMatch(/> .*by van\.[\s\S]*\n## Acceptance Criteria\n\n.*\n- It is quick\n/i);

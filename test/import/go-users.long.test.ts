@@ -93,6 +93,13 @@ it('writes an outside status only once its commit is on the branch, and pays for
   expect(project.notes('turns')).toEqual(['a 1']);
 });
 
+it('says plainly that an outside Spec cannot be delivered or exported, and audits its branches', async () => {
+  const project = PLACES.outside(specFiles({ a: {} })).agent(WRITES_ITS_FILE);
+  expect((await project.roundfix('deliver', 'plan', 'demo')).stdout).toContain('no committed Task graph');
+  expect((await implement(project, '--task', 'a', '--export', 'a.bundle')).stderr).toContain('git does not hold');
+  expect((await project.roundfix('spec', 'audit', 'demo')).code).toBe(0);
+});
+
 it('files the QA Reports of an outside Spec there', async () => {
   const files =
     'mkdir -p roundfix-spec/demo/qa; grep -q Build roundfix-spec/demo/build.md && cp "$SCRATCH/report" roundfix-spec/demo/qa/qa-report-2026-01-02.md';

@@ -32,7 +32,7 @@ it('gives the files that an item names, and encloses documents that git ignores,
       '.kiro/specs/post/design.md': 'Scales are metric.\n',
     })
     .agent(WRITES_ITS_FILE);
-  await bring(repo, '.kiro/specs/post');
+  expect((await bring(repo, '.kiro/specs/post')).stdout).toContain('enclosed: .kiro/specs/post/design.md');
   expect(repo.read('specs/post/task_01.md')).toContain(
     '## Context\n\n- interface: `src/post/scales.js`\n- interface: `a/index.js`\n\n',
   );

@@ -24,7 +24,8 @@ export function isStory({ headings, boxes }: Outline): boolean {
   const has = (pattern: RegExp): boolean =>
     headings.some(({ text, level }) => level === 2 && pattern.test(plainLabel(text)));
   const titles = headings.filter(({ text }) => TITLE.test(text));
-  if (titles.length > 1) return false;
+  // An epic has a heading for each of its stories, whereas a story may only mention others further down.
+  if (titles.filter(({ level }) => level <= (titles[0]?.level ?? 0)).length > 1) return false;
   if ((titles[0]?.level === 1 || has(/^(?:user )?story$/)) && (has(CRITERIA) || has(STEPS))) return true;
   const sections = new Set(boxes.map(({ under }) => under.find(({ text }) => CRITERIA.test(plainLabel(text)))));
   return sections.size === 1 && !sections.has(undefined) && headings[0]?.level === 1 && !sections.has(headings[0]);

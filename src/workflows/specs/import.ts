@@ -39,6 +39,8 @@ export interface ImportReport {
   verification: readonly string[];
   tasks: ImportedTask[];
   leftOut: LeftOut[];
+  /** Documents that git does not hold, which are quoted in the Spec's PRD. */
+  enclosed: string[];
 }
 
 export interface ImportPlan {
@@ -61,18 +63,23 @@ export async function planImport(request: ImportRequest, invocation: Invocation)
   const folder = vacantFolder(shelf, slug, 'Choose another name with --slug.');
   const verification = await verificationFor(request.verify, config, repository);
   const path = source.inside ? source.path : undefined;
+  const context = await readListContext(repository, source);
   const spec = importedSpec(source.list, groups, {
     slug,
     path,
     verification,
-    ...(await readListContext(repository, source)),
+    ...context,
   });
   const [first] = spec.files.values();
   checkReadsBack(first ?? '', verification);
 
   const { format } = source.list;
   const report = { slug, folder, format, source: source.path, ticksSource: source.inside, verification };
-  return { report: { ...report, tasks: spec.tasks, leftOut }, files: filesToWrite(spec.files, shelf.root, folder) };
+  const enclosed = [...context.enclosures.keys()];
+  return {
+    report: { ...report, tasks: spec.tasks, leftOut, enclosed },
+    files: filesToWrite(spec.files, shelf.root, folder),
+  };
 }
 
 /** Until the manifest is written, last, there is no Spec, and the same import can be run again. */

@@ -49,7 +49,9 @@ export async function auditSpec(invocation: Invocation, name: string): Promise<S
   ];
   const claimsAt = ({ commit }: Branch): Promise<Claims> => claimsOf(treeSource(repository.objects, commit), places);
   const delivered = await claimsAt(trunk);
-  const holders = new Map([['the checkout', await claimsOf(source, places)]]);
+  // A Spec outside the repository is never to reach a branch.
+  const own = places.filter(({ folder }) => !folder.startsWith('../'));
+  const holders = new Map([['the checkout', await claimsOf(source, own)]]);
   for (const branch of [...branches, ...all.filter(({ head }) => head === trunk.head)]) {
     holders.set(branch.name, await claimsAt(branch));
   }
