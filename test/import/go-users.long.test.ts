@@ -93,6 +93,16 @@ it('writes an outside status only once its commit is on the branch, and pays for
   expect(project.notes('turns')).toEqual(['a 1']);
 });
 
+it.each(['item-settled:before', 'integrated:after'])('takes up an outside Spec after a kill at %s', async (DIE_AT) => {
+  const project = PLACES.outside(specFiles({ a: {} })).agent(WRITES_ITS_FILE);
+  const NODE_OPTIONS = `--import ${new URL('../runs/die-at-record.mjs', import.meta.url)}`;
+  await implement(project, { env: { DIE_AT, NODE_OPTIONS } });
+  expect(project.read('../plans/demo/a.md')).toContain('status: pending');
+  expect((await implement(project)).code).toBe(0);
+  expect(project.read('../plans/demo/a.md')).toContain('status: completed');
+  expect([project.notes('turns'), landedSubjects(project)]).toEqual([['a 1'], ['feat: build a']]);
+});
+
 it('says plainly that an outside Spec cannot be delivered or exported, and audits its branches', async () => {
   const project = PLACES.outside(specFiles({ a: {} })).agent(WRITES_ITS_FILE);
   expect((await project.roundfix('deliver', 'plan', 'demo')).stdout).toContain('no committed Task graph');
