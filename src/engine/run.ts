@@ -10,6 +10,7 @@ import type { ItemSettled, JournalEvent, JournalRecord, Pinned, RunEnded, RunSta
 import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
 import { sha256 } from '../system/digest.ts';
+import { keepHeapSmall } from '../system/heap.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { type Secret, secretsAmong } from '../system/secrets.ts';
 import { copiedSecrets } from '../workspace/copied-secrets.ts';
@@ -76,6 +77,7 @@ export interface RunSetup {
 }
 
 const STOP_POLL_MS = 250;
+const MANY_ITEMS = 25;
 
 /** One execution of a workflow: its journal, its bounds, and the means to work. `conductRun` makes it. */
 export class Run {
@@ -182,6 +184,7 @@ export class Run {
     continues?: string,
   ): number {
     const batch = ++this.batches;
+    if (batch === MANY_ITEMS) keepHeapSmall();
     this.record({ type: 'item-started', item: key, name, title, batch, kind, continues, asks: asks && sha256(asks) });
     return batch;
   }

@@ -20,7 +20,7 @@ export interface ObjectInfo {
   size: number;
 }
 
-const REMEMBERED = { bytes: 4 * 2 ** 20, largest: 256 * 1024, entries: 30_000 };
+const REMEMBERED = { bytes: 2 * 2 ** 20, largest: 256 * 1024, entries: 30_000 };
 const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 /** `<id>:<path>`, but for the paths that git reads in ways of its own, such as `./a`, `a//b` and `a/`. */
 const PLAIN_PATH = /^([0-9a-f]{40}|[0-9a-f]{64}):(?!\.{0,2}\/|.*\/\.{0,2}(?:\/|$)|\.\.?$)(.*)$/;
@@ -54,13 +54,12 @@ export class ObjectStore {
     return found && this.remember({ id: found.id, type: found.type, content: body.subarray(0, -1) });
   }
 
-  /** As `read`, without loading the content. Given the bare id of a tree or a commit, it says if git still has that. */
+  /** As `read`, without loading the content. Of a tree or a commit, it says whether git still has that. */
   async find(revision: string): Promise<ObjectInfo | undefined> {
     const name = await this.shorten(revision);
     if (name === undefined) return undefined;
     const known = this.contents.get(name);
-    if (known && (known.type === 'blob' || name !== revision))
-      return { id: known.id, type: known.type, size: known.content.length };
+    if (known?.type === 'blob') return { id: known.id, type: known.type, size: known.content.length };
     return describe((await this.reader.ask(`info ${name}\n`)).header);
   }
 
@@ -88,8 +87,7 @@ export class ObjectStore {
   }
 
   private async readListing(treeish: string): Promise<Listing | undefined> {
-    const known = this.contents.get(treeish);
-    const tree = known?.type === 'tree' ? known : await this.read(`${treeish}^{tree}`);
+    const tree = await this.read(`${treeish}^{tree}`);
     if (!tree) return undefined;
     const listing = this.listings.get(tree.id) ?? this.listings.keep(tree.id, decodeListing(tree));
     return FULL_ID.test(treeish) ? this.listings.keep(treeish, listing) : listing;
@@ -109,7 +107,8 @@ export class ObjectStore {
   }
 
   private remember(object: GitObject): GitObject {
-    if (object.content.length > REMEMBERED.largest) return object;
+    // A tree is remembered as its listing.
+    if (object.type === 'tree' || object.content.length > REMEMBERED.largest) return object;
     // A copy, or it would hold on to all that came through the pipe with it.
     return (
       this.contents.get(object.id) ?? this.contents.keep(object.id, { ...object, content: Buffer.from(object.content) })

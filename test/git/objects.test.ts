@@ -30,6 +30,14 @@ test('a path below an id names what it names to git', async () => {
   expect(await objects.find(`${'1'.repeat(40)}:a`)).toBeUndefined();
 });
 
+test('large and small answers that come together stay apart', async () => {
+  const contents = [3_000_000, 0, 5, 70_000, 300_000, 1].map((size, at) => Buffer.alloc(size, `${at}\n`));
+  const project = repository({ ...contents });
+  const { objects } = await open(project);
+  const read = await Promise.all(contents.map((_, at) => objects.get(`HEAD:${at}`)));
+  expect(read.map(({ content }, at) => content.equals(contents[at]))).toEqual(contents.map(() => true));
+});
+
 test('a tree that was pruned is missed, and can be written again', async () => {
   const project = repository(FILES);
   const { objects } = await open(project);
