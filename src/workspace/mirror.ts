@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { ifExists, writeAtomic } from '../system/files.ts';
+import { sideBySide } from '../system/side-by-side.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { ChangeMarker, WORTH_MARKING } from './change-marker.ts';
 import { copyFileAside, type FileCopy } from './copy-file.ts';
@@ -9,7 +10,6 @@ import { ensureFolder, remove, removeEntry } from './removal.ts';
 import { type FileItem, fingerprintOf, type Item, stampOf, type UntrackedFiles } from './untracked-files.ts';
 
 const BREATHE_EVERY_MS = 50;
-const FOLDERS_AT_ONCE = 16;
 
 /** For each file, the stamps of its source and of its copy when it was made. */
 type CopyRecord = Map<string, string>;
@@ -98,19 +98,14 @@ class Pass {
 
   /** Makes the copies that `restore` found to be due. Each folder's are made in turn, since the kernel locks it. */
   async copy(): Promise<void> {
-    const work = async (): Promise<void> => {
-      for (let files = this.due.pop(); files; files = this.due.pop()) {
-        for (const file of files) {
-          this.signal.throwIfAborted();
-          await copyFileAside(file, file.origin, this.root);
-          const stamps = this.stampsOf(file.path, file.stamp);
-          if (stamps) this.after.set(file.path, stamps);
-        }
+    await sideBySide(this.due, async (files) => {
+      for (const file of files) {
+        this.signal.throwIfAborted();
+        await copyFileAside(file, file.origin, this.root);
+        const stamps = this.stampsOf(file.path, file.stamp);
+        if (stamps) this.after.set(file.path, stamps);
       }
-    };
-    const workers = Array.from({ length: FOLDERS_AT_ONCE }, work);
-    await Promise.allSettled(workers);
-    await Promise.all(workers);
+    });
   }
 
   /** Returns the copy that is to be made, unless the one that is there will do. */

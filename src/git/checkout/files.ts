@@ -14,6 +14,7 @@ import {
   type Stats,
   symlinkSync,
 } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { sha256OfFile } from '../../system/digest.ts';
 import { errorCode } from '../../system/errors.ts';
@@ -56,11 +57,25 @@ export function flush(path: string | Buffer): void {
   try {
     fsyncSync(descriptor);
   } catch (error) {
-    // Some network file systems cannot flush a folder.
-    if (errorCode(error) !== 'EINVAL' && errorCode(error) !== 'ENOTSUP') throw error;
+    unlessUnsupported(error);
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** The same for a file or a link, on another thread. */
+export async function flushAside(path: Buffer): Promise<void> {
+  if (!ifExists(() => lstatSync(path).isFile())) return;
+  const file = await open(path, 'r');
+  await file
+    .sync()
+    .catch(unlessUnsupported)
+    .finally(() => file.close());
+}
+
+/** Some network file systems cannot flush everything. */
+function unlessUnsupported(error: unknown): void {
+  if (errorCode(error) !== 'EINVAL' && errorCode(error) !== 'ENOTSUP') throw error;
 }
 
 /** A second name for the file where that can be had, since it needs no space, and otherwise a copy. */

@@ -3,11 +3,12 @@ import { join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, RoundfixError } from '../../system/errors.ts';
 import { claimLock } from '../../system/lock.ts';
+import { sideBySide } from '../../system/side-by-side.ts';
 import { ownToken } from '../../system/watchdog.ts';
 import { resolveCommit } from '../commits.ts';
 import { type GitPlace, git, NO_HOOKS } from '../git.ts';
 import { fromRaw } from '../trees.ts';
-import { at, duplicate, fingerprint, flush, lookAt, moveInto, nulList, pruneAbove } from './files.ts';
+import { at, duplicate, fingerprint, flush, flushAside, lookAt, moveInto, nulList, pruneAbove } from './files.ts';
 import { INDEX_LOCK_TEXT, INTENT, type Intent, OWNER, type Site, writeFolder } from './site.ts';
 import { clearWrite, undoWrite } from './undo.ts';
 
@@ -109,15 +110,15 @@ export async function writeCheckout(site: Site, prepare: (draft: Draft) => Promi
 }
 
 async function recordIntent(site: Site, { folder, staged }: Draft, plan: WritePlan): Promise<void> {
-  const files: Intent['files'] = [];
   for (const [position, { path, found, removes }] of plan.files.entries()) {
     if (found) duplicate(at(site.root, path), join(folder, 'old', String(position)));
-    if (!removes) {
-      keepPermissions(found, staged, path);
-      flush(at(staged, path));
-    }
-    files.push({ path, hadFile: found !== undefined, written: removes ? undefined : await fingerprint(staged, path) });
+    if (!removes) keepPermissions(found, staged, path);
   }
+  // A file system serves flushes that wait together with one write to its journal.
+  const files = await sideBySide(plan.files, async ({ path, found, removes }) => {
+    if (!removes) await flushAside(at(staged, path));
+    return { path, hadFile: found !== undefined, written: removes ? undefined : await fingerprint(staged, path) };
+  });
   const head = site.repository && (await resolveCommit(site.repository.objects, 'HEAD'));
   const intent: Intent = { work: ownToken, head, to: plan.move?.to, replacesIndex: plan.index !== undefined, files };
   const draft = join(folder, INTENT);
