@@ -177,6 +177,16 @@ it.each([
   await expect(importOf('list.json', { 'list.json': text })).rejects.toThrow(message);
 });
 
+it('never calls an array of beads invalid, though its name promises lines', async () => {
+  const text = JSON.stringify([{ id: 'p-1', title: 'Weigh' }], null, 2);
+  await expect(importOf('a.jsonl', { 'a.jsonl': text })).rejects.toThrow('in no format that Roundfix reads');
+});
+
+it('reads a heading with no-break spaces, and names colour codes that hide one', async () => {
+  expect(await titles('## Task\u00a01:\u00a0Weigh\n')).toEqual(['Weigh']);
+  await expect(titles('## Task 1: Weigh\n\n\u001b[1m## Task 2: Price\u001b[0m\n')).rejects.toThrow('colour codes');
+});
+
 it('names the line of a broken bead', async () => {
   await expect(importOf('a.jsonl', { 'a.jsonl': `${BEADS}<<<<<<< HEAD\n` })).rejects.toMatchObject({ line: 6 });
 });

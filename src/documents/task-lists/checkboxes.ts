@@ -117,8 +117,10 @@ function readBox(line: string, index: number, under: Heading[]): Checkbox | unde
 }
 
 function refuseColoured(line: string, index: number, file: string): void {
-  if (!line.includes('\u001b') || BOX.test(line) || !BOX.test(stripControls(line))) return;
-  throw new RoundfixError('preflight', 'terminal colour codes hide this checkbox', {
+  if (!line.includes('\u001b')) return;
+  const isHidden = (pattern: RegExp): boolean => !pattern.test(line) && pattern.test(stripControls(line));
+  if (!isHidden(BOX) && !isHidden(/^#{1,6} \W*(?:task|story) \d/i)) return;
+  throw new RoundfixError('preflight', `terminal colour codes hide this ${isHidden(BOX) ? 'checkbox' : 'heading'}`, {
     file,
     line: index + 1,
     hint: 'Remove them, then try again.',

@@ -39,9 +39,9 @@ export function referencesIn(note: string): ItemLine['needs'] {
   return [...note.matchAll(REFERENCE)].map(([, from = '', to = from]) => [from.toUpperCase(), to.toUpperCase()]);
 }
 
-/** A title without the bold that it opens with, as in `**Step 2: Commit**`. */
+/** A title without the bold that it opens with, as in `**Step 2: Commit**`, and with plain spaces. */
 export function withoutEmphasis(text: string): string {
-  return text.replace(/^([^\p{L}\d*_`]{0,4})(\*\*|__)(.+?)\2(?!\w|\.\w)/u, '$1$3');
+  return text.replaceAll('\u00a0', ' ').replace(/^([^\p{L}\d*_`]{0,4})(\*\*|__)(.+?)\2(?!\w|\.\w)/u, '$1$3');
 }
 
 /** The paths that a line of prose seems to name. */

@@ -41,7 +41,8 @@ function isJson({ path, text }: ListFile): boolean {
 function readJsonList(text: string, file: string, tag: string | undefined): TaskList {
   const lines = splitLines(text).filter((line) => line.trim() !== '');
   if (lines.length === 0) return readBeads(text, file);
-  const isLines = /\.(?:jsonl|ndjson)$/i.test(file) || (lines.length > 1 && /^\{.*\}\s*$/.test(lines[0] ?? ''));
+  // Its first line tells JSON Lines from JSON, whatever the file is called.
+  const isLines = lines.length > 1 && /^\s*\{.*\},?\s*$/.test(lines[0] ?? '');
   const data = isLines ? undefined : parseJson(text, file);
   if (storiesPath(data)) return readRalph(text, file);
   const holdsTasks = (value: unknown): boolean => isRecord(value) && Array.isArray(value.tasks);

@@ -23,7 +23,7 @@ export function outlineOfWhole(text: string, file: string): Outline {
 export function isStory({ headings, boxes }: Outline): boolean {
   const has = (pattern: RegExp): boolean =>
     headings.some(({ text, level }) => level === 2 && pattern.test(plainLabel(text)));
-  const titles = headings.filter(({ text }) => TITLE.test(text));
+  const titles = headings.filter(({ text }) => TITLE.test(withoutEmphasis(text)));
   // An epic has a heading for each of its stories, whereas a story may only mention others further down.
   if (titles.filter(({ level }) => level <= (titles[0]?.level ?? 0)).length > 1) return false;
   if ((titles[0]?.level === 1 || has(/^(?:user )?story$/)) && (has(CRITERIA) || has(STEPS))) return true;
