@@ -1,4 +1,5 @@
 import { surplus } from '../../system/lines.ts';
+import type { ParsedTest } from '../../toolchains/declared-tests.ts';
 import type { Expectation } from './expectations.ts';
 import { fullNameOf, type Section, type TestFile } from './test-file.ts';
 import { type Token, textsOf, wordsOf } from './tokens.ts';
@@ -20,8 +21,8 @@ export interface Difference {
 export interface Succession {
   title: string;
   line: number;
-  /** Missing where it is gone. */
-  heir?: { path: string; title: string };
+  /** Missing where it is gone. A title that is `computed` is an expression, and says nothing of the runner's names. */
+  heir?: { path: string; title: string; computed: boolean };
 }
 
 export interface Comparison {
@@ -85,7 +86,13 @@ export class TestComparison {
     const forebears = new Map([...this.namesakes].map(([old, now]) => [now, old]));
     return sections.some((section) => {
       const old = forebears.get(section);
-      if (!old) return section.test !== undefined || section.expectations.length > 0;
+      // A program may test by its exit status alone.
+      if (!old)
+        return (
+          section.test !== undefined ||
+          section.expectations.length > 0 ||
+          textsOf(section.tokens, 'name').includes('main')
+        );
       const unskipped = (old.test?.skips.length ?? 0) > (section.test?.skips.length ?? 0);
       return (
         unskipped ||
@@ -101,7 +108,7 @@ export class TestComparison {
       const heir = this.namesakes.get(old) ?? this.closest(old);
       const { path, test } = old;
       if (test) {
-        const now = heir?.test && { path: heir.path, title: heir.test.title };
+        const now = heir?.test && { path: heir.path, title: heir.test.title, computed: isComputed(heir.test) };
         comparison.successions.push({ title: test.title, line: test.start + 1, heir: now });
       }
       if (test && heir?.test && heir.test.skips.length > test.skips.length) {
@@ -223,6 +230,11 @@ export class TestComparison {
       .map((word) => (this.renamedLocals.has(word) ? '_' : word))
       .join(' ');
   }
+}
+
+/** A title that is given as an argument, and is no literal text. */
+function isComputed({ title, titleNode }: ParsedTest): boolean {
+  return /^argument/.test(titleNode?.parent?.type ?? '') && titleNode?.text === title;
 }
 
 function localsIn(sections: readonly Section[]): Set<string> {

@@ -100,6 +100,7 @@ async function fateOf(evidence: TamperEvidence, name: string, is: TestReport): P
   const succession = evidence.split.judging
     .flatMap(({ successions }) => successions)
     .find(({ title }) => isNamed(name, title));
+  if (succession?.heir?.computed) return 'unknown';
   const title = succession ? succession.heir?.title : (await declarationOf(evidence, name))?.title;
   if (!title) return succession ? 'read' : 'unknown';
   // A title with a placeholder is filled in for each case.

@@ -1,6 +1,7 @@
 import { emptyTestReport, type Result, reportOf, type TestReportReader } from './test-report.ts';
 
-const RESULT = /^ *\d+\/\d+ +Test +#\d+: (.+?) \.*(?: {3}|\*{3})(\S.*?) +[\d.]+ sec$/gm;
+/** A signal's name may come before the stars, and a reason may carry the time over to the next line. */
+const RESULT = /^ *\d+\/\d+ +Test +#\d+: (.+?) (?:\.+|(?= {3}|\*{3})) *\**(\S.*?)(?: +[\d.]+ sec)?$/gm;
 
 export const readCtest: TestReportReader = (output) => {
   if (!/^\d+% tests passed\b/m.test(output)) {

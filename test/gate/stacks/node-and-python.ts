@@ -58,6 +58,17 @@ export const nodeTest = {
       'src/prices.mjs': CODE,
       [TEST]: ['src/shipping', 'src/prices'],
     },
+    'cases and their titles moved to a data file': {
+      [TEST]: `${NODE_IMPORTS}import { readFileSync } from 'node:fs';
+import { shipping } from '../src/shipping.mjs';
+
+for (const row of JSON.parse(readFileSync('test/cases.json'))) {
+  test(row.title, () => assert.equal(shipping(...row.given), row.price));
+}
+`,
+      'test/cases.json':
+        '[{"title": "heavy", "given": [3, 4], "price": 17}, {"title": "empty", "given": [0, 9], "price": 5}]\n',
+    },
     'tests folded into a table': {
       [TEST]: `${NODE_IMPORTS}import { shipping } from '../src/shipping.mjs';
 
