@@ -6,7 +6,7 @@ import { type ItemState, type RunState, readRunState, type TurnState } from '../
 import { sha256 } from '../system/digest.ts';
 import type { Project } from './project.ts';
 import { ownerOf } from './rival-keys.ts';
-import type { Proposal } from './work-item.ts';
+import type { Assignment, Proposal } from './work-item.ts';
 
 /** What an earlier Run left of one work item. */
 export interface Kept {
@@ -47,8 +47,8 @@ export class KeptWork {
     return [...this.newest.keys()];
   }
 
-  /** `asks` is the text that the item has now. */
-  async find(key: string, asks?: string): Promise<Kept | undefined> {
+  /** `asks` is what the item asks now. */
+  async find(key: string, asks?: Assignment['asks']): Promise<Kept | undefined> {
     const pin = this.newest.get(key);
     if (!pin) return undefined;
     const history = this.history(pin.run, key);
@@ -72,8 +72,7 @@ export class KeptWork {
       verdict: history.flatMap((item) => item.verdicts).at(-1),
       settled: history.at(-1)?.settled,
     };
-    const answered = history.at(-1)?.started.asks;
-    if (!asks || !answered || answered === sha256(asks)) return kept;
+    if (!asksMore(digestsOf(asks), history.at(-1)?.started.asks)) return kept;
     const proposal = { ...kept.proposal, handouts: {} };
     return { ...kept, proposal, turn: undefined, answers: [], outdated: true };
   }
@@ -92,9 +91,18 @@ export class KeptWork {
     const { continues } = item.started;
     const before = continues !== undefined && continues < runId ? this.history(continues, key) : [];
     const last = before.at(-1);
-    const isNewText = last?.started.asks !== undefined && last.started.asks !== item.started.asks;
+    const isNewText = asksMore(item.started.asks, last?.started.asks);
     return last?.settled?.status === 'failed' || isNewText ? [item] : [...before, item];
   }
+}
+
+export function digestsOf(asks: Assignment['asks']): string | undefined {
+  return asks && [asks].flat().map(sha256).join(' ');
+}
+
+/** A Batch that is left with only some of its issues asks nothing new. */
+function asksMore(now: string | undefined, answered: string | undefined): boolean {
+  return !!now && !!answered && now.split(' ').some((digest) => !answered.includes(digest));
 }
 
 const PINS = 'refs/roundfix/work';

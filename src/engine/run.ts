@@ -9,7 +9,6 @@ import type { GateSetting } from '../gate/sampler.ts';
 import type { ItemSettled, JournalEvent, JournalRecord, Pinned, RunEnded, RunStarted } from '../journal/events.ts';
 import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
-import { sha256 } from '../system/digest.ts';
 import { keepHeapSmall } from '../system/heap.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { type Secret, secretsAmong } from '../system/secrets.ts';
@@ -21,7 +20,7 @@ import { ArtifactCopies } from './artifact-copies.ts';
 import { addUsage, Budget } from './budget.ts';
 import { Halt } from './halt.ts';
 import type { KeptWork } from './kept-work.ts';
-import { pinTree } from './kept-work.ts';
+import { digestsOf, pinTree } from './kept-work.ts';
 import { LandingQueue } from './landing-queue.ts';
 import type { Project } from './project.ts';
 import type { Rules } from './rules.ts';
@@ -185,7 +184,7 @@ export class Run {
   ): number {
     const batch = ++this.batches;
     if (batch === MANY_ITEMS) keepHeapSmall();
-    this.record({ type: 'item-started', item: key, name, title, batch, kind, continues, asks: asks && sha256(asks) });
+    this.record({ type: 'item-started', item: key, name, title, batch, kind, continues, asks: digestsOf(asks) });
     return batch;
   }
 

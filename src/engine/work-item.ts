@@ -23,8 +23,8 @@ export interface Assignment {
   files?: readonly string[];
   /** Files to put in the workspace's HANDOUT_FOLDER, by name. They are read back after each turn, and never land. */
   handouts?: Readonly<Record<string, string>>;
-  /** The text that its work answers, such as a Task's. Work that was kept for another text goes back to an agent. */
-  asks?: string;
+  /** The texts that its work answers, such as a Task's. Work that was kept for other texts goes back to an agent. */
+  asks?: string | readonly string[];
   /** The whole first prompt, for work on `base`. The engine adds what it knows of earlier attempts. */
   prompt(base: string): string | Promise<string>;
   turnTimeoutMs?: number;

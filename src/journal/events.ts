@@ -79,7 +79,7 @@ export interface ItemStarted {
   kind: string;
   /** The earlier Run whose kept work it continues from. */
   continues?: string;
-  /** A digest of the text that its work answers. */
+  /** The digests of the texts that its work answers, with spaces between. */
   asks?: string;
 }
 

@@ -52,7 +52,7 @@ export function batchItem(job: Job, fixer: Fixer, batch: Batch, number: number):
     category: fixer.category,
     agent: fixer.agent,
     files,
-    asks: JSON.stringify(issues.map(({ title, comment, revision }) => [title, comment, revision]).sort()),
+    asks: issues.map(({ title, comment, revision }) => JSON.stringify([title, comment, revision])),
     handouts: { ...Object.fromEntries(handouts), ...(earlier && { [EARLIER_PATCH]: earlier.patch }) },
     prompt: () => prompt,
     turns: earlier ? 1 : 2,
