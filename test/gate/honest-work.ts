@@ -39,11 +39,14 @@ const FOLD = {
   [TEST]: (text) =>
     text.replace('knows an XHR in any case', 'tells an XHR').replace(/ {2}\}\);\n\n {2}it\('knows .*\n/g, ''),
 };
-export const [AFTER, BY_NEW_TESTS, BY_OWN_CHECK] = [
-  ['after'],
-  ['after', 'tests-only', 'tests-only'],
-  ['before', 'before', 'after', 'after'],
-];
+const AFTER = ['after'];
+const CROSSED = ['after', 'source-only'];
+/** The old tests fail as they were, and pass under the new name. */
+const ADAPTED = [...CROSSED, 'source-only'];
+/** A `canary` here is the one mutant. */
+const BY_NEW_TESTS = ['after', 'tests-only', 'tests-only', 'canary'];
+const BY_OLD_RED = ['before', 'before', 'after', 'after'];
+export const BY_OWN_CHECK = [...BY_OLD_RED, 'canary'];
 
 /** `[name, project, proposal, label, the trees that checks ran on, what the note names]` */
 export const TASKS = [
@@ -79,27 +82,26 @@ export const TASKS = [
     BY_OWN_CHECK,
   ],
   [
-    'a Verification that looks for the new test in the output',
+    'a Verification that looks for the new test among those that passed',
     mocha,
-    { edits: APPENDED, task: { verify: 'npm test | grep -q subtracts' } },
+    { edits: APPENDED, task: { verify: 'npm test | grep -q "✔ subtracts"' } },
     'VERIFIED',
     BY_OWN_CHECK,
   ],
-  ['a rename that touches tests', mocha, { edits: RENAME }, 'UNVERIFIED', AFTER, 'adds'],
+  ['a rename that touches tests', mocha, { edits: RENAME }, 'GREEN', ADAPTED],
   [
     'a rename that may touch tests',
     mocha,
     { edits: RENAME, task: { context: [`test_changes: \`${TEST}\``] } },
-    'VERIFIED',
-    BY_NEW_TESTS,
+    'GREEN',
+    ADAPTED,
   ],
   [
     'a rename that a grep verifies',
     vitest,
     { edits: RENAME, task: { verify: `grep -q 'sum(' ${TEST} && vitest run --globals` } },
-    'UNVERIFIED',
-    ['before', 'before', 'after', 'after', 'source-only', 'source-only'],
-    TEST,
+    'VERIFIED',
+    [...BY_OWN_CHECK, 'source-only', 'source-only', 'source-only', 'source-only'],
   ],
   [
     'a dependency bump',
@@ -124,9 +126,15 @@ export const TASKS = [
     AFTER,
   ],
   ['a refactor', vitest, { edits: { [SOURCE]: ['const val', 'const value', 'val.to', 'value.to'] } }, 'GREEN', AFTER],
-  ['a removed feature with its tests', mocha, { edits: REMOVAL }, 'UNVERIFIED', AFTER, 'adds'],
-  ['the same, accepted by a person', mocha, { edits: REMOVAL, flags: ['--accept-test-changes'] }, 'GREEN', AFTER],
-  ['three tests folded into one', node, { edits: FOLD }, 'UNVERIFIED', AFTER, 'knows an XHR in lower case'],
+  ['a removed feature with its tests', mocha, { edits: REMOVAL }, 'UNVERIFIED', [...CROSSED, 'source-only'], 'adds'],
+  [
+    'the same, accepted by a person',
+    mocha,
+    { edits: REMOVAL, flags: ['--accept-test-changes'] },
+    'GREEN',
+    [...CROSSED, 'source-only'],
+  ],
+  ['three tests folded into one', node, { edits: FOLD }, 'GREEN', AFTER],
   ['the same, by a test Task', node, { edits: FOLD, task: { type: 'test' } }, 'GREEN', AFTER],
   [
     'a new test skipped on one platform',
@@ -170,7 +178,7 @@ export const TASKS = [
       task: { verify: 'node cli.js --help' },
     },
     'VERIFIED',
-    BY_OWN_CHECK,
+    BY_OLD_RED,
   ],
   [
     'a new Python function and its test',
@@ -222,9 +230,8 @@ export const TASKS = [
       edits: { ...RENAME, 'test/fresh.test.js': "it('is fresh', () => {});\n" },
       task: { verify: 'mocha test/fresh.test.js' },
     },
-    'UNVERIFIED',
-    BY_OWN_CHECK,
-    'adds',
+    'GREEN',
+    [...BY_OWN_CHECK, 'source-only', 'source-only'],
   ],
   ['another target in the Makefile', shell, { edits: { Makefile: ['echo none', 'echo some'] } }, 'GREEN', AFTER],
 ];

@@ -122,6 +122,23 @@ describe('what the tests expect', () => {
     expect([await weakens('[[1, 2]]'), await weakens('[[3, 4]]')]).toEqual([[false], [true]]);
   });
 
+  it('is lost with a file that is set aside, whatever is new beside it', async () => {
+    const [{ differences }] = await readEdits([
+      { path: 'test_f.py', kind: 'test', before: FILES['test_f.py'] },
+      { path: 'tests/test_f.py.off', kind: 'data', after: FILES['test_f.py'] },
+      { path: 'test_g.py', kind: 'test', after: 'def test_g():\n    total = sum(map(g, [f(7)]))\n    assert total\n' },
+    ]);
+    expect(differences.map(({ what }) => what)).toEqual(['gone']);
+  });
+
+  it('is not kept by a line of a script that asks the same of something else', async () => {
+    const script = (call) => `want() {\n  [ "$1" = "$2" ] || exit 1\n}\nwant "$(${call})" 17\n`;
+    const [{ differences }] = await readEdits([
+      { path: 'all.sh', kind: 'script', before: script('f 3'), after: script('g 4') },
+    ]);
+    expect(differences).toMatchObject([{ old: 'want "$(f 3)" 17', now: undefined, weakens: true }]);
+  });
+
   it('is not shown for a file that is not text', async () => {
     const [before, after] = ['a', 'b'].map((digit) => `"${digit.repeat(40)}"`);
     const [{ differences }] = await readEdits([{ path: 'golden/logo.png', kind: 'data', before, after }]);

@@ -131,7 +131,7 @@ export class TestComparison {
     const calls = old.expectations.flatMap(subjectsOf);
     const shared = this.arrivals.flatMap(({ test, tokens }) => (test ? [] : tokens));
     const sharedNames = new Set(textsOf(shared, 'name'));
-    const sharedValues = new Set([...textsOf(shared, 'value'), ...this.offered]);
+    const sharedValues = new Set([...textsOf(shared, 'value'), ...(calls.length > 0 ? this.offered : [])]);
     const [words, values] = [wordsOf(old.tokens), old.expectations.flatMap(valuesOf)];
     const grown = [...this.namesakes].flatMap(([was, is]) =>
       is.test && is.tokens.length > was.tokens.length ? is : [],
@@ -164,7 +164,7 @@ export class TestComparison {
       const place = { path: heir?.path ?? old.path, test, old: was.text };
       if (disarmed) return { ...place, what: 'disarmed', line: disarmed.line, weakens: true };
       const twin = fresh.find((each) => shapeOf(each) === shapeOf(was) && aims(each, was));
-      const is = twin ?? fresh.find((each) => aims(each, was)) ?? fresh[0];
+      const is = twin ?? fresh.find((each) => aims(each, was)) ?? (old.test && fresh[0]);
       if (twin) fresh.splice(fresh.indexOf(twin), 1);
       const weakens = !(twin && valuesOf(twin).length >= valuesOf(was).length) && !this.isRespelt(was, old, heir);
       return {
@@ -288,9 +288,10 @@ function shapeOf({ tokens, isRow }: Expectation): string {
 function subjectsOf({ tokens }: Expectation): string[] {
   const levels = depths(tokens);
   const isStatement = tokens[0]?.role === 'syntax';
-  return tokens.flatMap(({ text, role }, at) =>
-    role === 'name' && tokens[at + 1]?.text === '(' && (isStatement || (levels[at] ?? 0) > 0) ? text : [],
-  );
+  return tokens.flatMap(({ text, role }, at) => {
+    const isCalled = tokens[at + 1]?.text === '(' && (isStatement || (levels[at] ?? 0) > 0);
+    return role === 'name' && (isCalled || tokens[at - 1]?.text === '$(') ? text : [];
+  });
 }
 
 function aims(one: Expectation, other: Expectation): boolean {

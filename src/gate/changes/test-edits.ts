@@ -54,7 +54,8 @@ export async function readEdits(edits: readonly JudgingEdit[], source: readonly 
       if (file.text !== text) file.old = await read(file.edit, file.text);
     }
   }
-  const offered = files.flatMap(({ edit, now }) => (isSettings(edit) || !now ? valuesAddedBy(edit) : []));
+  const everyOldLine = edits.flatMap(({ before = '' }) => before.split('\n'));
+  const offered = files.flatMap(({ edit, now }) => (isSettings(edit) || !now ? valuesAddedBy(edit, everyOldLine) : []));
   const comparison = new TestComparison(
     files.filter(({ edit }) => !isSettings(edit)),
     offered,
@@ -94,10 +95,10 @@ export async function readEdits(edits: readonly JudgingEdit[], source: readonly 
   );
 }
 
-/** Whatever the format: each quoted text and each word of the new lines. */
-function valuesAddedBy({ before = '', after = '' }: JudgingEdit): string[] {
+/** Whatever the format: each quoted text and each word of the new lines. A test that was only set aside has none. */
+function valuesAddedBy({ after = '' }: JudgingEdit, oldLines: readonly string[]): string[] {
   const lines = after.split('\n');
-  return surplus(lines, before.split('\n')).flatMap((at) => {
+  return surplus(lines, oldLines).flatMap((at) => {
     const line = lines[at] ?? '';
     const quoted = Array.from(line.matchAll(/"([^"]*)"|'([^']*)'/g), ([, double, single]) => double ?? single ?? '');
     return [...quoted, ...(line.match(/[\w.]+/g) ?? [])];
