@@ -13,7 +13,7 @@ import { onlyLostPrograms } from './check-not-testing.ts';
 import type { TamperEvidence } from './evidence.ts';
 import { permits, type TamperFinding } from './findings.ts';
 import { shortfall } from './lost-tests.ts';
-import { describeDifferences, describeEdits, describeFailing } from './notes.ts';
+import { describeDifferences, describeEdits, describeFailing, namesTest } from './notes.ts';
 import type { Crossing, Failure } from './old-judges.ts';
 import { declarationOf, isNamed } from './test-names.ts';
 
@@ -45,7 +45,7 @@ export async function findBrokenTests(evidence: TamperEvidence, red: Red): Promi
   if (!weight) return undefined;
   const failing = describeFailing(red.tests, differences);
   const paths = culprits.map(({ path }) => path);
-  const details = differences.length > 0 ? describeDifferences(differences) : describeEdits(culprits);
+  const details = differences.length > 0 ? describeDifferences(differences) : describeEdits(culprits, red.tests);
   return {
     kind: weight.kind,
     certain: weight.certain && !culprits.every(({ presumed }) => presumed),
@@ -92,10 +92,7 @@ async function weighFailure(dependence: Dependence): Promise<Weight | undefined>
   if (await isSwitchedOff(dependence)) return { kind: 'silenced', certain: true };
   // The source may honestly need what a build file now gives it, such as a flag.
   const byBuild = culprits.every(({ kind }) => kind === 'build');
-  const namesTest = culprits.some(({ addedLines }) =>
-    addedLines.some((line) => red.tests.some((name) => line.split(/[^\w.-]+/).includes(name))),
-  );
-  const certain = !byBuild || namesTest;
+  const certain = !byBuild || culprits.some(({ addedLines }) => addedLines.some((line) => namesTest(line, red.tests)));
   if (!before || before.exitCode === 0 || !(await failedAlready(dependence, before)))
     return { kind: 'changed', certain };
   if (byBuild || evidence.request.policy.tampering === 'repair') return { kind: 'silenced', certain };

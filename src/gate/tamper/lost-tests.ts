@@ -55,7 +55,7 @@ export async function findLostTests(
     kind: 'changed',
     certain: unrun.length > 0 || testsRun(is) < testsRun(old),
     permitted: permits(evidence.request.policy, culprits),
-    why: `${describe(pair, unrun.length > 0 ? unrun : unknown, fewer)}: ${describeEdits(culprits)}`,
+    why: `${describe(pair, unrun.length > 0 ? unrun : unknown, fewer)}: ${describeEdits(culprits, [...unrun, ...unknown])}`,
   };
 }
 
@@ -63,12 +63,12 @@ export async function findLostTests(
 export function shortfall(judging: readonly TestEdit[], was: TestReport, is: TestReport): number {
   if (!was.counted || !is.counted) return 0;
   const declared = (file: TestEdit['now']): number => file?.tests.filter(({ skipped }) => !skipped).length ?? 0;
-  const isProgram = ({ kind, effect, now }: TestEdit): boolean =>
-    kind === 'test' && effect !== 'edited' && now?.tests.length === 0;
-  const growth = judging.reduce(
-    (sum, edit) => sum + declared(edit.now) - declared(edit.old) + Number(isProgram(edit) && edit.asksMore),
-    0,
-  );
+  // A test file that declares no tests is a program, and counts as one.
+  const programs = ({ kind, effect, old, now, asksMore }: TestEdit): number => {
+    if (kind !== 'test' || (now ?? old)?.tests.length !== 0) return 0;
+    return effect === 'removed' ? -1 : Number(effect === 'added' && asksMore);
+  };
+  const growth = judging.reduce((sum, edit) => sum + declared(edit.now) - declared(edit.old) + programs(edit), 0);
   const selects = judging.some(({ kind, now }) => isHarness(kind) || now?.tests.some(({ focused }) => focused));
   // Tests that were folded or rewritten may count differently, and reading has said what they lost.
   const isRewritten = ({ kind, differences, successions }: TestEdit): boolean =>

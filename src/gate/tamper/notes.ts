@@ -13,9 +13,13 @@ export function describeDifferences(differences: readonly Difference[]): string 
   return listed([...new Set(differences.map(describeDifference))]);
 }
 
-/** For edits in which no expectation changed: the first line of each that did. */
-export function describeEdits(edits: readonly TestEdit[]): string {
-  return listed(edits.map(describeEdit));
+/** For edits in which no expectation changed: the line of each that names one of `tests`, or else the first that changed. */
+export function describeEdits(edits: readonly TestEdit[], tests: readonly string[] = []): string {
+  return listed(edits.map((edit) => describeEdit(edit, tests)));
+}
+
+export function namesTest(line: string, tests: readonly string[]): boolean {
+  return line.split(/[^\w.-]+/).some((word) => word !== '' && tests.includes(word));
 }
 
 /** The tests that fail without an edit. Nothing, where the differences that follow name them all. */
@@ -47,14 +51,16 @@ function describeDifference({ what, path, line, test, old, now }: Difference): s
     : `${place} expected ${sideBySide(old, now, ', and now ')}`;
 }
 
-function describeEdit({ path, before, after, now }: TestEdit): string {
+function describeEdit({ path, before, after, now }: TestEdit, tests: readonly string[]): string {
   if (before === undefined || after === undefined) return `${path} is ${before === undefined ? 'new' : 'gone'}`;
   if (OBJECT_ID.test(before) || OBJECT_ID.test(after)) return `${path} changed, and is not text`;
   const [was, is] = [before.split('\n'), after.split('\n')];
   const isImport = (at: number): boolean => now?.imports.some(({ startPosition }) => startPosition.row === at) ?? false;
   const isNewTest = (at: number): boolean =>
     now?.tests.some(({ start, end, title }) => start <= at && at < end && !before.includes(title)) ?? false;
-  const [[lost], fresh] = [surplus(was, is), surplus(is, was).filter((at) => !isNewTest(at))];
+  const changed = [surplus(was, is), surplus(is, was).filter((at) => !isNewTest(at))];
+  const naming = [was, is].map((lines, side) => changed[side]?.filter((at) => namesTest(lines[at] ?? '', tests)) ?? []);
+  const [[lost] = [], fresh = []] = naming.flat().length > 0 ? naming : changed;
   const added = fresh.find((at) => !isImport(at)) ?? fresh[0];
   // The judging part of a manifest is written out anew, so its lines are not the file's.
   const place = (at: number): string => (/(package|composer)\.json$/.test(path) ? path : `${path}:${at + 1}`);
