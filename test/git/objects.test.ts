@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { commitTree } from '../../src/git/commit-tree.ts';
 import { writeSnapshot } from '../../src/git/commits.ts';
 import { findRepository } from '../../src/git/repository.ts';
 import { editTree } from '../../src/git/trees.ts';
@@ -16,6 +17,17 @@ test.each(['sha1', 'sha256'])('%s objects that we write are those that git would
   project.git('update-ref', 'refs/heads/ours', await writeSnapshot(objects, tree, [], 'ours'));
   project.git('fsck', '--strict');
   expect(project.commit('theirs', FILES).git('rev-parse', 'HEAD^{tree}')).toBe(tree);
+});
+
+test('an unsigned commit is the one that git would have made', async () => {
+  const project = repository(FILES);
+  const [tree, parent] = project.git('rev-parse', 'HEAD^{tree}', 'HEAD').split('\n');
+  const commit = async () => commitTree(await open(project), { tree, parent, message: 'é\n', sign: false });
+  expect(Math.abs(project.git('log', '-1', '--format=%ct', await commit()) - Date.now() / 1000)).toBeLessThan(600);
+
+  const dates = { GIT_AUTHOR_DATE: '2020-01-02T03:04:05+05:30', GIT_COMMITTER_DATE: '1700000000 -0800' };
+  Object.assign(project.env, dates, { GIT_AUTHOR_NAME: 'Tést 2' });
+  expect(await commit()).toBe(project.git('commit-tree', '-p', parent, '-m', 'é', tree));
 });
 
 test('a path below an id names what it names to git', async () => {
