@@ -15,7 +15,7 @@ const faultsIn = (code) => commandLinesIn(code).flatMap((line) => faultsOf(line)
 const located = (files, find) => files.flatMap((path) => find(read(path), path).map((fault) => `${path}: ${fault}`));
 
 /** Flags of git, npm and the agents that the pages name on their own. */
-const FOREIGN_FLAGS = ['--install-links'];
+const FOREIGN_FLAGS = ['--install-links', '--allow-scripts', '--max-old-space-size', '--watch'];
 const ABOUT_OTHER_PROGRAMS = ['docs/from-go-roundfix.md', 'docs/checks.md'];
 
 test('the search finds what is wrong, and passes what is right', () => {

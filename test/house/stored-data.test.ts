@@ -4,15 +4,15 @@ import { expect, test } from 'vitest';
 import { readRounds } from '../../src/documents/round.ts';
 import { Scratch } from '../support/scratch.ts';
 
-// stored/v1 is what the first release wrote, in a repository at another path and on another host. Never rewrite it.
-const STORED = join(import.meta.dirname, 'stored/v1');
+// Each folder of stored/ is what one release wrote, in a repository at another path and on another host. Never rewrite one.
 const IMPLEMENT_RUN = 'run_20261225T145655Z_3cbaf1ce84f16a5e';
 
-function restored() {
+function restored(release = 'v1', branch = 'feat/search') {
+  const stored = join(import.meta.dirname, 'stored', release);
   const project = new Scratch('shop');
-  project.sh(`git init -q --template=; git fast-import --quiet < '${STORED}/history.fast-export'`);
-  project.git('switch', '-q', 'feat/search');
-  cpSync(join(STORED, 'checkout'), project.dir, { recursive: true });
+  project.sh(`git init -q --template=; git fast-import --quiet < '${stored}/history.fast-export'`);
+  project.git('switch', '-q', branch);
+  cpSync(join(stored, 'checkout'), project.dir, { recursive: true });
   return project;
 }
 
@@ -72,4 +72,28 @@ test('its Review Issues keep their decisions, and an open one can be settled', a
   ]);
   await report(project, 'review', 'dispose', 'F1', '--dismiss', '--evidence', 'It is rebuilt on start');
   expect(project.sh('cat .roundfix/reviews/branch-*/round-001/issue_001.md')).toContain('status: invalid');
+});
+
+test('its work shows in status, which it did not have', async () => {
+  const { items } = await report(restored(), 'status', '--json');
+  expect(items.map(({ state }) => state)).toEqual(expect.arrayContaining(['failed', 'ready']));
+});
+
+test("the second release's jobs are listed, answered and applied, and its batch verifies", async () => {
+  const project = restored('v2', 'main').agent('mv draft.txt redis.txt');
+  await report(project, 'storage', 'verify');
+  const { items } = await report(project, 'status', '--json');
+  expect(items.map(({ state, title }) => `${state}: ${title}`)).toEqual([
+    'question: Keep the sessions',
+    'ready: Set the currency',
+    'ready: Add a limit',
+    'ready: Spec tags',
+  ]);
+  expect(items[2].summary).toContain('but not to the manual');
+
+  await report(project, 'answer', items[0].id, 'redis');
+  expect(project.git('show', 'sessions:redis.txt')).toBe('draft');
+  await report(project, 'repair', '--apply');
+  expect(project.read('currency.txt')).toBe('eur\n');
+  expect(await report(project, 'verify', 'main..feat/tags')).toMatch(/landed in a batch.*2 intact/s);
 });
