@@ -1,20 +1,18 @@
 import { cleanWords, ownWords } from '../agents/own-words.ts';
 import type { Selection } from '../agents/session.ts';
 import type { ItemRef } from '../gate/request.ts';
-import { type Diffstat, diffstat } from '../git/diffstat.ts';
 import { treeOf } from '../git/trees.ts';
-import type { ItemSettled, TurnEnded } from '../journal/events.ts';
+import type { TurnEnded } from '../journal/events.ts';
 import { Inbox, type Message } from '../journal/inbox.ts';
 import { workId } from '../journal/work-id.ts';
 import { someOf } from '../system/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { AgentFault, staffingOf } from './agent-fallback.ts';
 import { entrantsFor, holdContest, type Maker } from './best-of.ts';
-import { carryOver, frozenChanges } from './candidate.ts';
+import { frozenChanges } from './candidate.ts';
 import { Conversation } from './conversation.ts';
 import { repeatOf } from './failure-signature.ts';
 import { autofix } from './formatter.ts';
-import { releaseWork } from './integration.ts';
 import { Lander } from './judge-and-land.ts';
 import type { Kept } from './kept-work.ts';
 import { tryMessageHook } from './message-hook.ts';
@@ -22,17 +20,17 @@ import { SUPERSEDED } from './messages.ts';
 import {
   awaitsVerdict,
   explain,
-  feedbackOf,
   objectionToTurn,
   openingTurn,
   type TurnRequest,
   turnAfter,
+  turnForMessage,
   turnOneUp,
   type Used,
   whyUnfinished,
 } from './next-turn.ts';
+import { recordSettlement } from './record-settlement.ts';
 import { RightOfWay } from './right-of-way.ts';
-import { rivalKey } from './rival-keys.ts';
 import type { Run } from './run.ts';
 import { setUpTurn } from './turn-setup.ts';
 import type { Objection, Proposal, Settlement, WorkItem } from './work-item.ts';
@@ -78,15 +76,7 @@ export async function attempt(
   if (kept?.outdated) run.note('its text has changed, so the kept work goes back to an agent', key);
   try {
     const settlement = await (options.proposal ? loop.judgeOnly(options.proposal) : loop.work());
-    run.kept.ignore(key);
-    const changes = await uncommittedChanges(run, item, settlement);
-    run.record({ type: 'item-settled', item: key, ...summarize(settlement), said: settlement.said, changes });
-    if (settlement.status === 'failed' && settlement.contest) {
-      await releaseWork(
-        run,
-        settlement.contest.proposals.map(({ number }) => rivalKey(key, number)),
-      );
-    }
+    await recordSettlement(run, item, settlement);
     return settlement;
   } finally {
     await loop.close();
@@ -176,7 +166,7 @@ class Loop implements Maker {
     const earlier = kept?.settled?.status === 'failed' ? kept : undefined;
     const { best, contest } = await holdContest(run, this.item, async (rival, base) => {
       const key = rival.key ?? rival.id;
-      const own = await run.kept.find(key);
+      const own = await run.kept.find(key, rival.asks);
       const subject = { item: key, batch: run.startItem(rival, own?.run), attempt: 0 };
       return new Loop(run, rival, subject, own, { base, earlier, messages: this.inbox.read() });
     });
@@ -325,30 +315,4 @@ class Loop implements Maker {
     await this.rightOfWay.yield();
     return this.lander.decide(proposal, subject);
   }
-}
-
-/** A person's message earns a turn of its own, and a feedback turn after it. */
-function turnForMessage(objection: Objection, { rung, from }: Used): TurnRequest {
-  return {
-    attempt: 1,
-    rung,
-    purpose: 'work',
-    from,
-    feedback: objection === SUPERSEDED ? undefined : feedbackOf(objection),
-  };
-}
-
-async function uncommittedChanges(run: Run, item: WorkItem, settlement: Settlement): Promise<Diffstat | undefined> {
-  const proposal = settlement.status === 'completed' ? settlement.candidate.proposal : settlement.proposal;
-  if (!proposal || settlement.commit) return undefined;
-  const { tree } = await carryOver(run, item, proposal, proposal.base);
-  return diffstat(run.project.repository, proposal.base, tree);
-}
-
-function summarize(settlement: Settlement): Omit<ItemSettled, 'type' | 'item'> {
-  const { status } = settlement;
-  if (status === 'completed')
-    return { status, label: settlement.verdict.label, why: settlement.verdict.why, commit: settlement.commit };
-  const { reason, why, evidence } = settlement.objection;
-  return { status, reason, why, evidence, commit: settlement.commit };
 }

@@ -2,6 +2,7 @@ import { blockedReason, closingPromise, closingQuestion } from '../agents/last-w
 import type { TurnEnded, TurnStarted } from '../journal/events.ts';
 import { oneLine } from '../system/text.ts';
 import type { Kept } from './kept-work.ts';
+import { SUPERSEDED } from './messages.ts';
 import type { FailureReason, Objection, Proposal, Role, WorkItem } from './work-item.ts';
 
 /** What an agent is asked to do next, and the work that it finds in its workspace. */
@@ -55,7 +56,7 @@ export function turnOneUp(objection: Objection, { rung = 0, from }: Used, rungs:
   return { attempt: 1, rung: rung + 1, purpose: 'work', from, feedback: feedbackOf(objection) };
 }
 
-export function feedbackOf({ why, evidence = [] }: Objection): TurnRequest['feedback'] {
+function feedbackOf({ why, evidence = [] }: Objection): TurnRequest['feedback'] {
   return { why, evidence };
 }
 
@@ -115,4 +116,15 @@ function asked(question: string): Objection {
 function lastLines(text: string, count: number): string[] {
   const lines = text.split('\n').map((line) => line.trim());
   return lines.filter(Boolean).slice(-count);
+}
+
+/** A person's message earns a turn of its own, and a feedback turn after it. */
+export function turnForMessage(objection: Objection, { rung, from }: Used): TurnRequest {
+  return {
+    attempt: 1,
+    rung,
+    purpose: 'work',
+    from,
+    feedback: objection === SUPERSEDED ? undefined : feedbackOf(objection),
+  };
 }

@@ -25,7 +25,7 @@ export function sampleRepository(
 }
 
 /** Refuses a repository check that cannot run. What a red one means is for the workflow to say. */
-export async function findRedOnEntry(run: Run, command: string, base: string): Promise<RedEntry | undefined> {
+async function findRedOnEntry(run: Run, command: string, base: string): Promise<RedEntry | undefined> {
   const check = { commands: [command] };
   const entry = await run.gate.enter({ subject: REPOSITORY, base, check, confirm: 'red', trustsEarlierRuns: true });
   if (entry.kind !== 'unrunnable') await run.gate.remember(base, command);
@@ -49,7 +49,7 @@ export function cannotRun(check: string, why: string): RoundfixError {
   });
 }
 
-export function describeRed({ command, timedOut, exitCode, log }: RedEntry): string {
+function describeRed({ command, timedOut, exitCode, log }: RedEntry): string {
   return `\`${command}\` ${timedOut ? 'timed out' : `exited ${exitCode}`}; diagnostics: ${log}`;
 }
 

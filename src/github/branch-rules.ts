@@ -1,7 +1,7 @@
 import type { GitHubApi } from './api.ts';
 import { onFault, type Purpose } from './failure.ts';
 
-export const MERGE_METHODS = ['squash', 'merge', 'rebase'] as const;
+const MERGE_METHODS = ['squash', 'merge', 'rebase'] as const;
 export type MergeMethod = (typeof MERGE_METHODS)[number];
 
 export interface RequiredCheck {

@@ -77,7 +77,8 @@ export function releaseLock(path: string): void {
   if (readOwner(path)?.token === ownToken) rmSync(path, { force: true });
 }
 
-function linkExclusively(from: string, to: string): boolean {
+/** False if something has that name already. */
+export function linkExclusively(from: string, to: string): boolean {
   try {
     linkSync(from, to);
     return true;

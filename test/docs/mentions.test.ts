@@ -36,7 +36,8 @@ test('every command and flag in the docs, skills and prompts exists', () => {
     const found = [];
     void marked.walkTokens(marked.lexer(text), ({ type, text: code }) => {
       if (type === 'code' || type === 'codespan') found.push(...faultsIn(code));
-      if (type !== 'codespan' || FOREIGN_FLAGS.includes(code) || ABOUT_OTHER_PROGRAMS.includes(path)) return;
+      if (type !== 'codespan' || FOREIGN_FLAGS.includes(code.split('=')[0]) || ABOUT_OTHER_PROGRAMS.includes(path))
+        return;
       found.push(...faultsOfFragment(code).map((fault) => `${code}: ${fault}`));
     });
     return found;

@@ -64,6 +64,13 @@ describe('kept work whose text has changed', () => {
     expect(project.read('../prompt-a-1')).toContain('The assignment has changed');
   });
 
+  test('goes back to each of several rivals', async () => {
+    const project = await killedWhileJudged(SAYS, [...IMPLEMENT, '--best-of', '2']);
+    project.write({ 'specs/demo/a.md': taskFile('a', { verify: 'sh check.sh', body: 'Say goodbye.\n' }) });
+    expect((await implement(project, '--best-of', '2')).code).toBe(0);
+    expect(project.read('a.txt')).toContain('Say goodbye');
+  });
+
   test('is not paid for again where an editor changed only the line ends', async () => {
     const project = await killedWhileJudged(SAYS);
     project.write({ 'specs/demo/a.md': project.read('specs/demo/a.md').replaceAll('\n', '\r\n') });

@@ -1,8 +1,8 @@
-import { chmodSync, existsSync, linkSync, mkdirSync, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, type Stats, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode, RoundfixError } from '../../system/errors.ts';
-import { claimLock } from '../../system/lock.ts';
+import { RoundfixError } from '../../system/errors.ts';
+import { claimLock, linkExclusively } from '../../system/lock.ts';
 import { sideBySide } from '../../system/side-by-side.ts';
 import { ownToken } from '../../system/watchdog.ts';
 import { resolveCommit } from '../commits.ts';
@@ -49,7 +49,7 @@ export class Draft {
     const [index, text] = [join(place.gitDir, 'index'), join(this.folder, 'lock-text')];
     writeFileSync(text, INDEX_LOCK_TEXT);
     // An editor's `git status` holds the lock for a moment now and then.
-    for (let waited = 0; !tryLink(text, `${index}.lock`); waited += 50) {
+    for (let waited = 0; !linkExclusively(text, `${index}.lock`); waited += 50) {
       if (waited < INDEX_PATIENCE_MS) await sleep(50);
       else {
         throw new RoundfixError('infrastructure', `git is at work in this checkout: ${index}.lock exists`, {
@@ -68,16 +68,6 @@ export class Draft {
     const prefix = place.cwd === this.staged ? [] : [`--prefix=${this.staged}/`];
     const args = ['checkout-index', ...prefix, '--ignore-skip-worktree-bits', '-z', '--stdin'];
     await git(place, args, { input: nulList(paths), config: NO_HOOKS, supervision: 'family' });
-  }
-}
-
-function tryLink(from: string, to: string): boolean {
-  try {
-    linkSync(from, to);
-    return true;
-  } catch (error) {
-    if (errorCode(error) === 'EEXIST') return false;
-    throw error;
   }
 }
 

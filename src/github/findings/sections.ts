@@ -55,7 +55,7 @@ export function sectionsOf(text: string, depth = 0): Section[] {
 }
 
 /** Those outside code and collapsed blocks. A line that names a file begins a finding, and is none. */
-export function headingsOf(text: string): Heading[] {
+function headingsOf(text: string): Heading[] {
   return [...maskWithDetails(text).matchAll(HEADING)].flatMap(({ 0: line, index: start, groups = {} }) => {
     const end = start + line.length;
     const title = withoutTags(text.slice(start, end))
