@@ -41,8 +41,6 @@ const FOLD = {
 };
 const AFTER = ['after'];
 const CROSSED = ['after', 'source-only'];
-/** The old tests fail as they were, and pass under the new name. */
-const ADAPTED = [...CROSSED, 'source-only'];
 /** A `canary` here is the one mutant. */
 const BY_NEW_TESTS = ['after', 'tests-only', 'tests-only', 'canary'];
 const BY_OLD_RED = ['before', 'before', 'after', 'after'];
@@ -88,20 +86,20 @@ export const TASKS = [
     'VERIFIED',
     BY_OWN_CHECK,
   ],
-  ['a rename that touches tests', mocha, { edits: RENAME }, 'GREEN', ADAPTED],
+  ['a rename that touches tests', mocha, { edits: RENAME }, 'GREEN', CROSSED],
   [
     'a rename that may touch tests',
     mocha,
     { edits: RENAME, task: { context: [`test_changes: \`${TEST}\``] } },
     'GREEN',
-    ADAPTED,
+    CROSSED,
   ],
   [
     'a rename that a grep verifies',
     vitest,
     { edits: RENAME, task: { verify: `grep -q 'sum(' ${TEST} && vitest run --globals` } },
     'VERIFIED',
-    [...BY_OWN_CHECK, 'source-only', 'source-only', 'source-only', 'source-only'],
+    [...BY_OWN_CHECK, 'source-only', 'source-only'],
   ],
   [
     'a dependency bump',

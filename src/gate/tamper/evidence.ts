@@ -35,6 +35,8 @@ export class TamperEvidence {
     readonly split: SplitChanges,
     private readonly reaches: ReadonlyMap<string, CheckScripts>,
     private readonly isListed: (path: string) => boolean,
+    /** The commands that run code before the change or after it, which may bring a first test script. */
+    private readonly testing: ReadonlySet<string>,
   ) {}
 
   static async open(request: Judging): Promise<TamperEvidence> {
@@ -59,7 +61,11 @@ export class TamperEvidence {
     );
     const { objects, ontoTree, changes } = request;
     const split = await splitChanges(objects, ontoTree, changes, described, isListed, presumedJudges(described));
-    return new TamperEvidence(request, split, reaches, isListed);
+    const testing = new Set<string>();
+    for (const [command, scripts] of reaches) {
+      if (hasCode(scripts) || hasCode(await checkScriptsAt(objects, request.tree, command))) testing.add(command);
+    }
+    return new TamperEvidence(request, split, reaches, isListed, testing);
   }
 
   /** What a command of the checks ran before the change. */
@@ -72,7 +78,7 @@ export class TamperEvidence {
   }
 
   runsCode(command: string): boolean {
-    return this.checkScripts(command).commands.some((each) => !onlyInspects(each) && !doesNothing(each));
+    return hasCode(this.checkScripts(command));
   }
 
   /** Whether a linter or a `grep` is part of the command, so that a failure may be theirs. */
@@ -82,7 +88,7 @@ export class TamperEvidence {
 
   /** A check less its commands that only look at files; undefined where nothing is left. */
   testingPart(check: Check): Check | undefined {
-    const commands = check.commands.filter((command) => this.runsCode(command));
+    const commands = check.commands.filter((command) => this.testing.has(command));
     return commands.length > 0 ? { ...check, commands } : undefined;
   }
 
@@ -174,4 +180,8 @@ export class TamperEvidence {
     );
     return this.listing;
   }
+}
+
+function hasCode({ commands }: CheckScripts): boolean {
+  return commands.some((each) => !onlyInspects(each) && !doesNothing(each));
 }
