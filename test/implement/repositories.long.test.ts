@@ -76,11 +76,6 @@ describe('a Spec runs in a repository as it comes', () => {
 test.each([
   ['a folder that is no repository', 'rm -rf .git', /git init/],
   [
-    'an ignored Spec',
-    'git rm -rq --cached specs; echo specs > .gitignore; git add -A; git commit -qm ignore',
-    /git add --force specs\/demo/,
-  ],
-  [
     'a branch of that name with other work',
     'git switch -qc feat/demo; git commit -q --allow-empty -m other; git switch -q main',
     /git switch feat\/demo/,

@@ -35,7 +35,8 @@ describe('a builder that', () => {
       'tests only, and the turn changed src/halve',
     ],
     ['breaks the runner to be red', '2.red', 'echo "exit 1" > run-tests.sh', 'tests only'],
-    ['writes tests that pass', '2.red', 'echo true > test/halve.test.sh', 'not-red'],
+    ['writes tests that pass', '2.red', 'echo "test -f run-tests.sh" > test/halve.test.sh', 'not-red'],
+    ['writes a test that asks nothing', '2.red', 'echo true > test/halve.test.sh', 'AC-02 has no test'],
     ['is blocked', '2.red', 'echo "BLOCKED: which rounding?"', 'BLOCKED: which rounding'],
   ])('%s stops the round, and the one before it stands', async (_, turn, script, reason) => {
     const repo = featureWith(TWO_ROUNDS, { ...HONEST, [turn]: script });
