@@ -77,6 +77,7 @@ export interface RunSetup {
 
 const STOP_POLL_MS = 250;
 const MANY_ITEMS = 25;
+const MUCH_OUTPUT = 2 ** 22;
 
 /** One execution of a workflow: its journal, its bounds, and the means to work. `conductRun` makes it. */
 export class Run {
@@ -102,6 +103,7 @@ export class Run {
   private readonly agentLog: AgentLog | undefined;
   private readonly copies: ArtifactCopies | undefined;
   private batches = 0;
+  private printed = 0;
   private knownSecrets: Promise<Secret[]> | undefined;
 
   constructor(
@@ -174,6 +176,8 @@ export class Run {
 
   /** Raw agent output goes beside the journal, never into it. */
   recordPayload(item: string, source: string, text: string): void {
+    if (this.printed < MUCH_OUTPUT && this.printed + text.length >= MUCH_OUTPUT) keepHeapSmall();
+    this.printed += text.length;
     appendFileSync(this.files.payloads, `${JSON.stringify({ time: new Date().toISOString(), item, source, text })}\n`);
   }
 
