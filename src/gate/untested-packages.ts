@@ -14,10 +14,12 @@ const MOST_FILES_PARSED = 10;
 export async function findUntestedPackages(request: Judging, passed: readonly Passed[]): Promise<string[]> {
   const top = await folderInTree(request.objects, request.tree, request.root);
   const doubts: string[] = [];
+  const isOneLeftOut = passed.filter(({ role }) => role === 'repository').length < request.repositoryChecks.length;
   for (const { changed, ...target } of await changedPackages(top, request)) {
     const heard = await namesHeard(top, target, request, passed);
     const tests = heard && (await someTestsOf(target));
-    if (!tests || tests.titles.length === 0) continue;
+    // A file in which no test can be read may be a helper, unless a check that was meant for it could not run.
+    if (!heard || !tests?.path || (tests.titles.length === 0 && !isOneLeftOut)) continue;
     if (tests.titles.filter((title) => heard.has(title)).length * 2 > tests.titles.length) continue;
     doubts.push(`no check ran the tests beside ${someOf(changed)}, such as ${tests.path}; see verification.checks`);
   }
@@ -69,9 +71,10 @@ async function someTestsOf(target: CodePackage): Promise<{ path: string; titles:
     const { nodes = [], declaredBy } = source?.syntax.tests ?? {};
     for (const declared of source?.root.descendantsOfType([...nodes]).map((node) => declaredBy?.(node)) ?? []) {
       if (declared?.kind !== 'test' || !declared.title) continue;
+      if (found.titles.length === 0) found.path = path;
       found.titles.push(declared.title.text.replace(/^['"`]|['"`]$/g, ''));
-      found.path ||= path;
     }
+    found.path ||= path;
     if (++parsed === MOST_FILES_PARSED) break;
   }
   return found;

@@ -74,10 +74,10 @@ describe('a repository of several packages', () => {
         config: ONE_AT_A_TIME,
       },
     );
-    const { code, stderr } = await implement(project);
+    const { code, stdout, stderr } = await implement(project);
     expect(code).toBe(0);
     expect(stderr).toContain('`cd till && npm test` does not get to its tests');
-    expect(stderr).toContain('no check ran the tests beside till/price.js, such as till/price.test.js');
+    expect(stdout).toContain('no check ran the tests beside till/price.js, such as till/price.test.js');
     expect(labelsOf(project)).toEqual(['VERIFIED', 'UNVERIFIED']);
   });
 
