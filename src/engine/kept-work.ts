@@ -51,7 +51,7 @@ export class KeptWork {
   async find(key: string, asks?: Assignment['asks']): Promise<Kept | undefined> {
     const pin = this.newest.get(key);
     if (!pin) return undefined;
-    const history = this.history(pin.run, key);
+    const history = this.history(pin.run, pin.item);
     const turns = history.flatMap((item) => item.turns);
     const turn = turns.findLast(({ pinned }) => pinned);
     const { id, tree, parents } = await readCommit(this.project.repository.objects, pin.snapshot);
@@ -72,9 +72,15 @@ export class KeptWork {
       verdict: history.flatMap((item) => item.verdicts).at(-1),
       settled: history.at(-1)?.settled,
     };
-    if (!asksMore(digestsOf(asks), history.at(-1)?.started.asks)) return kept;
+    if (pin.item === key && !asksMore(digestsOf(asks), history.at(-1)?.started.asks)) return kept;
     const proposal = { ...kept.proposal, handouts: {} };
     return { ...kept, proposal, turn: undefined, answers: [], outdated: true };
+  }
+
+  /** For an item that is named by its text: with no work of its own, it starts from the newest of its `former` keys. */
+  inherit(key: string, former: readonly string[]): void {
+    const pins = former.flatMap((each) => this.newest.get(each) ?? []).sort((a, b) => b.run.localeCompare(a.run));
+    if (pins[0] && !this.newest.has(key)) this.newest.set(key, pins[0]);
   }
 
   /** Makes this Run start the item over. The pins stay until the item lands. */

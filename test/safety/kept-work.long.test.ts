@@ -1,5 +1,6 @@
 // Work is taken only from the workspace that was given, and stands only for the text that it answered.
 import { describe, expect, test } from 'vitest';
+import { dailyProject, states } from '../daily/support.ts';
 import { HOLD, IMPLEMENT, json, release, untilHeld } from '../runs/support.ts';
 import { implement, landedSubjects, leftoverRefs, projectWith, WRITES_ITS_FILE } from '../support/implementing.ts';
 import { broken, repair } from '../support/repairing.ts';
@@ -84,6 +85,23 @@ describe('kept work whose text has changed', () => {
     project.write({ 'specs/demo/a.md': taskFile('a', { title: 'Build something else' }) });
     const { code, stderr } = await project.roundfix('settle', '--spec', 'demo', '--task', 'a');
     expect({ code, stderr }).toMatchObject({ code: 2, stderr: expect.stringContaining('an earlier text') });
+  });
+});
+
+describe('a request that is reworded goes back to an agent, which starts from the earlier work', () => {
+  const agent = `[ $ROUNDFIX_ROLE = review ] && { echo APPROVED; exit; }
+    grep -o 'Say [a-z]*' "$PROMPT" | head -n 1 >> said.txt; grep -q goodbye said.txt || echo 'BLOCKED: to whom?'`;
+
+  test.each([
+    ['do', ['--branch', 'greeting'], 'greeting'],
+    ['cycle', ['--reviewers', 'scripted'], 'HEAD'],
+  ])('%s', async (command, flags, branch) => {
+    const project = dailyProject(agent);
+    const ask = (request) => project.roundfix(command, request, '--agent', 'scripted', ...flags);
+    expect((await ask('Say hello')).code).toBe(3);
+    expect((await ask('Say goodbye')).code).toBe(0);
+    expect(project.git('show', `${branch}:said.txt`)).toBe('Say hello\nSay goodbye');
+    expect([leftoverRefs(project), await states(project)]).toEqual(['', ['ready']]);
   });
 });
 

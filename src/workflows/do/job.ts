@@ -98,7 +98,10 @@ function withOptions(job: Job, options: JobOptions, { choice = {}, fullAccess }:
   return { ...job, ...given({ ...options, fullAccess }), choice: { ...earlier, ...given({ ...choice, bestOf }) } };
 }
 
-/** A finished one counts only where nothing that decides its result has changed. */
+/**
+ * A finished one counts only where nothing that decides its result has changed. An unfinished one that is named by its
+ * issue or its branch takes the new wording.
+ */
 async function findTwin(
   project: Project,
   job: Job,
@@ -107,13 +110,19 @@ async function findTwin(
 ): Promise<Job | undefined> {
   for (const { state, runs } of await readStatus(project, invocation)) {
     const other = runs.findLast((run) => run.job)?.job;
-    if (other?.request !== job.request || other.from !== job.from || state === 'running') continue;
+    if (!other || other.from !== job.from || state === 'running') continue;
     if (hold !== (other.branch === undefined) || (job.branch ?? other.branch) !== other.branch) continue;
+    const isFinished = state === 'ready' || state === 'look';
+    if (other.request !== job.request) {
+      const isNamed = job.branch !== undefined || (job.issue && job.issue.reference === other.issue?.reference);
+      if (!isNamed || isFinished || other.followUps.length > 0) continue;
+      return { ...other, request: job.request, title: job.title, issue: job.issue };
+    }
     const isSame = other.base === job.base && other.verify === job.verify;
     const isSameAgent = Object.entries(job.choice ?? {}).every(([key, value]) =>
       isDeepStrictEqual(other.choice?.[key as keyof Job['choice']], value),
     );
-    if ((state !== 'ready' && state !== 'look') || (isSame && isSameAgent)) return other;
+    if (!isFinished || (isSame && isSameAgent)) return other;
   }
   return undefined;
 }

@@ -1,5 +1,6 @@
 import { attempt } from '../../engine/attempt.ts';
 import type { RunEnding } from '../../engine/halt.ts';
+import { releaseWork } from '../../engine/integration.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Settlement, WorkItem } from '../../engine/work-item.ts';
 import { readCommit, trailerOf, trailerValues } from '../../git/commits.ts';
@@ -7,7 +8,7 @@ import { treeOf } from '../../git/trees.ts';
 import { type FixRules, fixItem, recordFix } from './fix-item.ts';
 import type { Panel } from './panel.ts';
 import type { ReviewReport } from './report.ts';
-import { REQUEST_TRAILER, type Request, requestId, requestItem } from './request-item.ts';
+import { isRequestKey, REQUEST_TRAILER, type Request, requestId, requestItem, requestKey } from './request-item.ts';
 import { endingOfReview } from './review.ts';
 import { ROUND_TRAILER, type Subject } from './subject.ts';
 
@@ -49,8 +50,16 @@ export async function implementRequest(
   const done = await trailerValues(run.project.repository, `${change.base}..${run.landing.tip}`, REQUEST_TRAILER);
   if (done.includes(requestId(request))) return undefined;
   const item = requestItem(run, request, rules());
+  // Until something has landed, any other request here is an earlier wording of this one.
+  const former = done.length === 0 && !request.after ? run.kept.items.filter(isRequestKey) : [];
+  run.kept.inherit(requestKey(request), former);
   progress.implementation = changeReport(item, await attempt(run, item));
-  return progress.implementation.status === 'failed' ? endingOfFailure(progress.implementation) : undefined;
+  if (progress.implementation.status === 'failed') return endingOfFailure(progress.implementation);
+  await releaseWork(
+    run,
+    former.filter((key) => key !== requestKey(request)),
+  );
+  return undefined;
 }
 
 /** Review, fix, review again. The last round only reviews, so that no fix lands unseen. */

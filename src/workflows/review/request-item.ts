@@ -29,6 +29,8 @@ export function requestId({ text, after }: Request): string {
 
 export const requestKey = (request: Request): string => `implement-${requestId(request).slice(0, 7)}`;
 
+export const isRequestKey = (key: string): boolean => /^implement-[0-9a-f]{7}$/.test(key);
+
 export function slugOf(title: string): string | undefined {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]{1,20}/gu);
   return words
