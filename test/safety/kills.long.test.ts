@@ -68,7 +68,7 @@ describe.each(Object.entries(SCENES))('%s', { timeout: ALL ? 0 : undefined }, (n
     }
     // A command that ends before its moment is checked too, but is no kill.
     for (const share of shares(wanted * 20)) {
-      if (atWrites + atRandom >= wanted) break;
+      if (atWrites + atRandom >= wanted && atRandom >= wanted / 8) break;
       reset();
       const { child, done } = project.start(...args);
       await Promise.race([sleep((calm.ms * share) / 1000), done]);
