@@ -35,6 +35,7 @@ const PHRASES: readonly [FaultKind, RegExp][] = [
       '(?:prompt|input|conversation) (?:is )?too long',
       `context (?:window|length|limit|size) (?:${RUN_OUT}|(?:is )?full)`,
       'maximum context length',
+      'request (?:is )?too large',
       "(?:exceed(?:s|ed)?|ran out of room in|reached) (?:the |its )?(?:model's |available )?context (?:window|length|limit|size)",
       '(?:input|prompt) token count.{0,40} exceeds',
     ),
@@ -112,8 +113,7 @@ export interface Clues {
 
 /** The kind of an error that a client reports as its own. */
 export function kindOfError(text: string, clues: Clues): FaultKind | undefined {
-  const status = clues.status ?? statusIn(text) ?? Number(/^[45]\d\d\b/.exec(text)?.[0]);
-  return kindOf(text, status, clues.kind) ?? matching(CLIENT_PHRASES, text);
+  return kindOf(text, statusOfError(text, clues), clues.kind) ?? matching(CLIENT_PHRASES, text);
 }
 
 /** Reads only a process's last words, and no line from a test runner: the project's own tests may speak of logins. */
@@ -138,8 +138,8 @@ export function faultInStdout(line: string): { kind: FaultKind; line: string } |
 }
 
 /** Whether a quota is money that has run out, which no wait of a few hours brings back. */
-export function isSpentBalance(text: string, { status = statusIn(text) }: Clues): boolean {
-  return status === 402 || BALANCE.test(inWords(text));
+export function isSpentBalance(text: string, clues: Clues): boolean {
+  return statusOfError(text, clues) === 402 || BALANCE.test(inWords(text));
 }
 
 function kindOf(text: string, status: number | undefined, named?: FaultKind): FaultKind | undefined {
@@ -147,6 +147,8 @@ function kindOf(text: string, status: number | undefined, named?: FaultKind): Fa
   const kind = kindOfStatus(status ?? 0) ?? named ?? worded;
   // A spent quota has no status of its own: vendors send it as a 429 or a 403, and some send a rate limit as a 403 too.
   if ((kind === 'rate-limit' || status === 403) && QUOTA.test(inWords(text))) return 'quota';
+  // A request above a limit per minute comes as a 429, and a full context may come as a 500. No wait mends either.
+  if (worded === 'context' && (kind === 'rate-limit' || kind === 'service')) return worded;
   return status === 403 && worded === 'rate-limit' ? worded : kind;
 }
 
@@ -156,6 +158,11 @@ function kindOfStatus(status: number): FaultKind | undefined {
   if (status === 413) return 'context';
   if (status === 429) return 'rate-limit';
   return status === 408 || (status >= 500 && status < 600) ? 'service' : undefined;
+}
+
+/** In what a client reports as its own error, a leading number is a status too. */
+function statusOfError(text: string, { status }: Clues): number | undefined {
+  return status ?? statusIn(text) ?? (Number(/^[45]\d\d\b/.exec(text)?.[0]) || undefined);
 }
 
 function statusIn(text: string): number | undefined {

@@ -65,9 +65,21 @@ test.each([
   ['API Error: 529 busy', undefined, 'service'],
   ['The model `x` does not exist', 404, 'selection'],
   ['Prompt is too long: 500 pages', 400, 'context'],
+  ['Request too large for gpt-4o on tokens per min (TPM): Limit 30000, Requested 36278.', 429, 'context'],
+  ['litellm.RateLimitError: Request too large for o3', undefined, 'context'],
+  ['the request exceeds the available context size', 500, 'context'],
+  ['This request would exceed the rate limit. Reduce the prompt length, or try again later.', 429, 'rate-limit'],
   ['Malformed tool call: 500 pages', 400, undefined],
 ])("a client's error %j with status %s is the fault %s", (message, status, kind) => {
   expect(errorEnding('a', message, { status }).fault?.kind).toBe(kind);
+});
+
+test.each([
+  ['402 This request requires more credits', false],
+  ['API Error: 402 no', false],
+  ['429 Weekly limit reached', true],
+])('whether waiting helps with %j: %s', (message, passes) => {
+  expect(errorEnding('a', message).fault).toMatchObject({ kind: 'quota', passes });
 });
 
 test('lines and tails do not depend on how a stream is cut', () => {
