@@ -1,8 +1,9 @@
 import picomatch from 'picomatch';
 import * as v from 'valibot';
-import { parseDocument } from 'yaml';
 import type { ObjectStore } from '../git/objects.ts';
 import { listTree, readFileAt } from '../git/trees.ts';
+import { RoundfixError } from '../system/errors.ts';
+import { parseYaml } from '../system/yaml.ts';
 
 /** A workflow that a push to a pull request may start. */
 export interface ExpectedWorkflow {
@@ -39,17 +40,25 @@ export async function expectedWorkflows(
   for (const name of (await listTree(objects, commit, FOLDER)).keys()) {
     if (!/\.ya?ml$/.test(name)) continue;
     const path = `${FOLDER}/${name}`;
-    const triggers = triggersIn(String(await readFileAt(objects, commit, path)), branches);
+    const triggers = triggersIn(dataIn(String(await readFileAt(objects, commit, path)), path), branches);
     const hasCondition = (filters: Filters): boolean => 'paths' in filters || 'paths-ignore' in filters;
     if (triggers.length > 0) expected.push({ path, isConditional: triggers.every(hasCondition) });
   }
   return expected;
 }
 
+function dataIn(text: string, path: string): unknown {
+  try {
+    return parseYaml(text, path).value;
+  } catch (error) {
+    if (error instanceof RoundfixError) return undefined;
+    throw error;
+  }
+}
+
 /** A file that cannot be read is taken to start on every push. */
-function triggersIn(text: string, { head, base }: { head: string; base: string }): Filters[] {
-  const document = parseDocument(text);
-  const parsed = v.safeParse(Workflow, document.errors.length === 0 && document.toJS());
+function triggersIn(data: unknown, { head, base }: { head: string; base: string }): Filters[] {
+  const parsed = v.safeParse(Workflow, data);
   if (!parsed.success) return [{}];
   const { push, pull_request, pull_request_target } = parsed.output.on;
   const isForTagsOnly = push && ('tags' in push || 'tags-ignore' in push) && !push.branches && !push['branches-ignore'];

@@ -37,6 +37,11 @@ test("another app's green status does not stand in for a workflow that starts la
   expect(github.count(/rerun-failed-jobs/)).toBe(1);
 });
 
+test('a workflow file with an unquoted glob is waited for like any other that cannot be read', async () => {
+  const { project } = await ready({ files: { '.github/workflows/test.yml': 'on: { push: { paths: [*.md] } }\n' } });
+  expect((await deliver(project, 'a')).stdout).toMatch(/^a\tmerged/);
+});
+
 test('a job that passes when run again is merged, with a warning', async () => {
   const { project, github } = await ready();
   github.checks = (_sha, _polls, reruns) => (reruns > 0 ? GREEN : [{ name: 'test', conclusion: 'failure' }]);
