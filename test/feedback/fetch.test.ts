@@ -55,6 +55,13 @@ test('people count by their permission, wherever they write', async () => {
   expect(blind).toMatchObject({ code: 1, stderr: expect.stringContaining('could not look up the permission of') });
 });
 
+test('a code block that is left open in a quotation ends with it, so what is hidden below stays hidden', async () => {
+  const { project, pull, run } = await reviewedProject();
+  pull.comment('> ```js\n> half();\n\nRename this.\n\n<!-- unseen words -->');
+  expect(titles(await fetchJson(run, '--source', 'humans'))).toEqual(['Rename this.']);
+  expect(project.read(`${ROUNDS}/round-001/issue_001.md`)).not.toContain('unseen words');
+});
+
 test('findings that live only in review bodies count, in old reviews too, and an unknown section is a warning', async () => {
   const { pull, run } = await reviewedProject({ config: { review_source: { name: 'all', include_nitpicks: true } } });
   const some = (count, word) => Array.from({ length: count }, (_, n) => `${word} ${n}.`);

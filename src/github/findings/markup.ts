@@ -30,7 +30,7 @@ export function segmentsOf(text: string): Segment[] {
     const from = opener.lastIndex;
     const kind = fence ? 'fence' : ticks ? 'span' : 'hidden';
     const end = fence
-      ? fenceEnd(text, from, fence)
+      ? fenceEnd(text, from, fence, match[0].includes('>'))
       : ticks
         ? spanEnd(text, from, ticks)
         : hiddenEnd(text, match.index, lastCloser);
@@ -129,8 +129,10 @@ export function withoutTags(text: string): string {
   return text.replace(/<\/?[a-z][^<>]*>/gi, '');
 }
 
-function fenceEnd(text: string, from: number, fence: string): number {
-  const closer = new RegExp(`\\n[ \\t>]*${fence[0]}{${fence.length},}[ \\t]*$`, 'gm');
+/** A block that is left open runs to the end of its quotation, or else of the text. */
+function fenceEnd(text: string, from: number, fence: string, isQuoted: boolean): number {
+  const quoteEnd = isQuoted ? String.raw`(?=\n(?![ \t]*>))|` : '';
+  const closer = new RegExp(String.raw`${quoteEnd}\n[ \t>]*${fence[0]}{${fence.length},}[ \t]*$`, 'gm');
   closer.lastIndex = from;
   return closer.test(text) ? closer.lastIndex : text.length;
 }
