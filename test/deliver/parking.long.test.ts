@@ -76,6 +76,22 @@ test('a push to the pull request is reviewed before it is merged', async () => {
   expect(github.git('show', 'main:extra.txt')).toBe('theirs');
 });
 
+test("a commit that reaches the item's branch during its review is reviewed too", async () => {
+  const files = deliverable('a');
+  const waits = `touch "$SCRATCH/reviewing"; until test -f "$SCRATCH/committed"; do sleep 0.05; done; echo APPROVED`;
+  const { project, github } = await readyToDeliver(files, { agent: implementsAndReviews(WRITES_ITS_FILE, waits) });
+  const delivering = deliver(project, 'a');
+  await until(() => project.exists('../reviewing'));
+  const branch = project.git('branch', '--list', '--format=%(refname:short)', 'roundfix/deliver-*');
+  project.git('switch', '-q', branch);
+  project.commit('mine', { 'extra.txt': 'mine' }).git('switch', '-q', 'main');
+  project.sh('touch "$SCRATCH/committed"');
+
+  expect(stagesIn((await delivering).stdout)).toEqual(['a merged -']);
+  expect(project.notes('turns').filter((turn) => turn.startsWith('round'))).toHaveLength(2);
+  expect(github.git('show', 'main:extra.txt')).toBe('mine');
+});
+
 test.each([
   [
     'review-findings',

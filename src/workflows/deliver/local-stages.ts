@@ -4,6 +4,7 @@ import { commitUnjudged } from '../../engine/committer.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { sampleRepository } from '../../engine/repository-check.ts';
 import type { Run, RunSetup } from '../../engine/run.ts';
+import { readCommit, trailerOf } from '../../git/commits.ts';
 import { shellQuote } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { implement } from '../implement/implement.ts';
@@ -11,7 +12,7 @@ import { planOnCommit } from '../implement/plan.ts';
 import { reviewCommits } from '../review/review.ts';
 import { applyMove } from '../specs/archive/move.ts';
 import { planArchive } from '../specs/archive/plan.ts';
-import { isArchivedAt, treeWithSpec } from './admit.ts';
+import { fetchTarget, isArchivedAt, treeWithSpec } from './admit.ts';
 import { advanceItemBranch, headOf } from './item-branch.ts';
 import { type BranchedItem, type Delivery, park, type Step } from './step.ts';
 
@@ -53,9 +54,11 @@ export async function archive(delivery: Delivery, item: BranchedItem): Promise<S
   const { slug, folder, branch } = item;
   const { project, config } = delivery;
   const head = await headOf(project.repository, branch);
+  if (head !== item.head && !(await isArchiveCommit(delivery, item, head)))
+    return { stage: 'reviewing', head, base: await fetchTarget(delivery) };
   if (await isArchivedAt(delivery, head, slug)) return { stage: 'gating', head };
 
-  const archived = await commitOnBranch(delivery, item, `docs: archive spec ${slug}`, async (run) => {
+  const archived = await commitOnBranch(delivery, item, head, `docs: archive spec ${slug}`, async (run) => {
     const workspace = await run.workspaces.lease('agent');
     try {
       await workspace.checkout({ base: head, lenient: true });
@@ -73,6 +76,13 @@ export async function archive(delivery: Delivery, item: BranchedItem): Promise<S
     }
   });
   return { stage: 'gating', head: archived };
+}
+
+/** Whether `commit` is the one that `archive` made just before a crash. Any other has not been reviewed. */
+async function isArchiveCommit(delivery: Delivery, { slug, head }: BranchedItem, commit: string): Promise<boolean> {
+  const { parents, message } = await readCommit(delivery.project.repository.objects, commit);
+  if (parents.join() !== head || trailerOf(message, 'Roundfix-Spec') !== slug) return false;
+  return !(await isArchivedAt(delivery, head, slug)) && isArchivedAt(delivery, commit, slug);
 }
 
 /** The repository check, on the very commit that will be pushed. */
@@ -99,18 +109,18 @@ export async function gate(delivery: Delivery, item: BranchedItem): Promise<Step
 async function bringSpec(delivery: Delivery, item: BranchedItem): Promise<void> {
   const head = await headOf(delivery.project.repository, item.branch);
   const tree = (await isArchivedAt(delivery, head, item.slug)) ? undefined : await treeWithSpec(delivery, item, head);
-  if (tree) await commitOnBranch(delivery, item, `docs: add spec ${item.slug}`, async () => tree);
+  if (tree) await commitOnBranch(delivery, item, head, `docs: add spec ${item.slug}`, async () => tree);
 }
 
 async function commitOnBranch(
   delivery: Delivery,
   item: BranchedItem,
+  parent: string,
   subject: string,
   makeTree: (run: Run) => Promise<string>,
 ): Promise<string> {
   const { repository } = delivery.project;
   const { commit } = await conductRun(setupFor(delivery, item), async (run) => {
-    const parent = await headOf(repository, item.branch);
     const commit = await commitUnjudged(run, parent, await makeTree(run), {
       subject,
       trailers: { 'Roundfix-Spec': item.slug },
