@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { landedSubjects, leftoverRefs, projectWith } from '../support/implementing.ts';
-import { branchWith, declare, READS_THE_SUM } from './reviewing.ts';
+import { implement, landedSubjects, leftoverRefs, projectWith } from '../support/implementing.ts';
+import { APPROVES, branchWith, declare, READS_THE_SUM } from './reviewing.ts';
 
 const fix = (repo, ...args) => repo.roundfix('review', '--fix', '--agent', 'fixer', '--reviewers', 'a', ...args);
 
@@ -95,5 +95,13 @@ describe('implement --review', () => {
     expect([code, JSON.parse(stdout)]).toMatchObject([0, { spec: 'demo', review: { outcome: 'Clean' } }]);
     expect(repo.notes('turns')).toEqual(['task_01 1', 'round-1 1', 'round-1 2']);
     expect(repo.read('../a-round-1')).toContain('the Spec in `specs/demo/`');
+  });
+
+  it('follows a branch that was renamed during the Tasks', async () => {
+    const agent = 'touch task_01.txt; git -C "$SCRATCH/project" branch -m better-name';
+    const repo = projectWith({ task_01: {} }, { agent });
+    declare(repo, 'a', APPROVES);
+    expect((await implement(repo, '--review', '--reviewers', 'a')).code).toBe(0);
+    expect(repo.git('branch', '--format=%(refname:short)')).toBe('better-name\nmain');
   });
 });

@@ -17,7 +17,7 @@ export async function implementAndReview(
   typed: RunInvocation,
   { reviewers, onImplemented }: SpecReviewRequest,
 ): Promise<{ implemented: ImplementResult; reviewed?: FixResult }> {
-  const { project, config, destination, tasks } = plan;
+  const { project, config, tasks } = plan;
   const invocation = { ...typed, rules: new Rules(project) };
   // A missing reviewer should cost no work.
   chooseReviewers(config, invocation, reviewers);
@@ -28,6 +28,6 @@ export async function implementAndReview(
   const lists = tasks.flatMap(({ type, verification }) => (type === 'qa' ? [] : [verification]));
   const checks = [...new Map(lists.map((commands) => [commands.join('\n'), { commands }])).values()];
   const { allowRed, acceptTestChanges } = plan.request;
-  const request = { branch: destination.branch, checks, committedOnly: true, reviewers, allowRed, acceptTestChanges };
+  const request = { branch: implemented.branch, checks, committedOnly: true, reviewers, allowRed, acceptTestChanges };
   return { implemented, reviewed: await fixUntilApproved({ project, config, invocation }, request) };
 }
