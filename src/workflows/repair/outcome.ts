@@ -8,6 +8,8 @@ import { treeOf } from '../../git/trees.ts';
 import type { RepairEnded } from '../../journal/repair-events.ts';
 
 export const REPAIR_ITEM = 'repair';
+/** What the runs of the check before any proposal are filed under. */
+export const BEFORE_REPAIR = { item: REPAIR_ITEM, batch: 1, attempt: 0 };
 
 /** What a repair came to. */
 export interface RepairOutcome extends Pick<RepairEnded, 'outcome' | 'label' | 'reason' | 'why'> {
@@ -45,9 +47,9 @@ export interface RepairResult extends RepairOutcome {
 
 /** Keeps the proposal as a patch, whether it was accepted or not. Its pin is then no longer needed. */
 export async function keepProposal(run: Run, settlement: Settlement, subject: string): Promise<RepairOutcome> {
-  const finding = await writeProposal(run, settlement, subject);
+  const outcome = await writeProposal(run, settlement, subject);
   await releaseWork(run, [REPAIR_ITEM]);
-  return { ...finding, bestOf: settlement.contest, said: settlement.said };
+  return { ...outcome, bestOf: settlement.contest, said: settlement.said };
 }
 
 async function writeProposal(run: Run, settlement: Settlement, subject: string): Promise<RepairOutcome> {
@@ -68,9 +70,9 @@ async function writeProposal(run: Run, settlement: Settlement, subject: string):
   return { outcome: 'failed', reason, why, log: evidence?.[0]?.log, kept };
 }
 
-/** Writes the finding to the journal, and says how the Run ends. */
-export function conclude(run: Run, check: string, finding: RepairOutcome): RunEnding & { result: RepairResult } {
-  const { outcome, label, reason, why, kept } = finding;
+/** Writes the outcome to the journal, and says how the Run ends. */
+export function conclude(run: Run, check: string, ended: RepairOutcome): RunEnding & { result: RepairResult } {
+  const { outcome, label, reason, why, kept } = ended;
   run.record({
     type: 'repair',
     outcome,
@@ -82,7 +84,7 @@ export function conclude(run: Run, check: string, finding: RepairOutcome): RunEn
     sha256: kept?.sha256,
   });
   const diff = kept && outcome === 'held' ? readablePatch(kept) : '';
-  const result = { ...finding, check, runId: run.id, diff };
+  const result = { ...ended, check, runId: run.id, diff };
   if (outcome === 'green') return { outcome: 'Clean', result };
   if (outcome !== 'held') return { outcome: 'Unresolved', reason: why, result };
   return { outcome: 'Clean', next: 'Read the patch, then run `roundfix repair --apply`.', result };

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { PROJECT_CONFIG } from '../../config/load.ts';
 import { recoverCheckout } from '../../git/checkout/undo.ts';
 import { git } from '../../git/git.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
@@ -41,6 +42,6 @@ async function topOfProject(path: string, limit: string | undefined): Promise<st
   const folder = await folderOnDisk(path).catch(() => undefined);
   const answers = await Promise.all(TOOLCHAINS.map(({ isWorkspace }) => folder && isWorkspace?.(folder)));
   const isTop =
-    answers.includes(true) || ['.roundfixrc.yml', '.roundfix/runs'].some((name) => existsSync(join(path, name)));
+    answers.includes(true) || [PROJECT_CONFIG, '.roundfix/runs'].some((name) => existsSync(join(path, name)));
   return isTop ? path : topOfProject(dirname(path), limit);
 }

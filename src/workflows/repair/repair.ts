@@ -11,7 +11,7 @@ import { digest } from '../../workspace/slots.ts';
 import { chooseCheck, commandLine, type RepairCheck } from './check.ts';
 import { requireSelfContained } from './escapes.ts';
 import { dropRepairRequest, readRepairRequest } from './hook/notes.ts';
-import { conclude, REPAIR_ITEM, type RepairOutcome, type RepairResult } from './outcome.ts';
+import { BEFORE_REPAIR, conclude, type RepairOutcome, type RepairResult } from './outcome.ts';
 import { findPlace } from './place.ts';
 import type { Failure } from './prompt.ts';
 import { AGENT_CATEGORY, type Proposer, propose } from './propose.ts';
@@ -92,7 +92,7 @@ async function mend(run: Run, copy: IsolatedCopy, check: RepairCheck, request: R
 async function sampleEntry(run: Run, copy: IsolatedCopy, check: RepairCheck): Promise<Failure | RepairOutcome> {
   const entry = await run.gate.enter({
     strict: true,
-    subject: { item: REPAIR_ITEM, batch: 1, attempt: 0 },
+    subject: BEFORE_REPAIR,
     base: copy.base,
     check: { commands: [commandLine(check)] },
     confirm: 'both',

@@ -1,7 +1,7 @@
 import { attempt } from '../../../engine/attempt.ts';
 import type { Run } from '../../../engine/run.ts';
 import { patchBetween } from '../../../git/patch.ts';
-import { oneLine, someOf } from '../../../system/text.ts';
+import { someOf } from '../../../system/text.ts';
 import type { IsolatedCopy } from '../../../workspace/isolated-copy.ts';
 import { commandLine } from '../check.ts';
 import { keepProposal, type RepairOutcome, type Reverted } from '../outcome.ts';
@@ -31,11 +31,11 @@ export async function bisect(
 
   const { tree, reverts } = found;
   const settlement = await attempt(run, repairItem(run, copy, failure), { proposal: { base: copy.base, tree } });
-  const finding = await keepProposal(run, settlement, `${command} (${describeRevert(reverts)})`);
-  return { ...finding, reverts };
+  const outcome = await keepProposal(run, settlement, `${command} (${describeRevert(reverts)})`);
+  return { ...outcome, reverts };
 }
 
 function describeRevert({ commit, subject = '', files }: Reverted): string {
-  const origin = commit ? `${commit.slice(0, 7)} "${oneLine(subject, 72)}"` : 'uncommitted edits';
+  const origin = commit ? `${commit.slice(0, 7)} "${subject}"` : 'uncommitted edits';
   return `reverts ${origin} in ${someOf(files)}`;
 }

@@ -10,7 +10,7 @@ import type { Prober } from './prober.ts';
 import { findLastGreen, minimize } from './search.ts';
 
 /** The user's tree with the breaking hunks undone, or why there is none. */
-export type Bisected = { tree: string; reverts: Reverted } | { reason: string; why: string };
+type Bisected = { tree: string; reverts: Reverted } | { reason: string; why: string };
 
 const FARTHEST = 1000;
 const SINGLES_TRIED = 8;

@@ -1,7 +1,7 @@
 import type { Run } from '../../../engine/run.ts';
 import { withTestsOf } from '../../../gate/changes/split-changes.ts';
 import { treeOf } from '../../../git/trees.ts';
-import { REPAIR_ITEM } from '../outcome.ts';
+import { BEFORE_REPAIR } from '../outcome.ts';
 
 /** Asks the gate for one sample of each tree that a bisection tries, up to a limit, and says what it saw. */
 export class Prober {
@@ -26,8 +26,10 @@ export class Prober {
     if (tree === (await treeOf(objects, run.landing.base))) return false;
     if (this.seen.has(tree) || this.runs >= this.limit) return this.seen.get(tree);
     run.checkpoint();
-    const subject = { item: REPAIR_ITEM, batch: 1, attempt: 0 };
-    const passes = await run.gate.passes({ subject, base: run.landing.base, tree }, { commands: [this.command] });
+    const passes = await run.gate.passes(
+      { subject: BEFORE_REPAIR, base: run.landing.base, tree },
+      { commands: [this.command] },
+    );
     this.seen.set(tree, passes);
     run.note(`${this.purpose} ${this.runs}/${this.limit}: ${description}: ${passes ? 'green' : 'red'}`);
     return passes;

@@ -1,5 +1,5 @@
 /** Whether the check passes; undefined once no more runs of it are allowed. */
-export type Test<Subject> = (subject: Subject) => Promise<boolean | undefined>;
+type Test<Subject> = (subject: Subject) => Promise<boolean | undefined>;
 
 /**
  * The position of a green commit whose successor is red, in a history that is newest first and starts red.

@@ -6,7 +6,7 @@ import { toRoundfixError } from '../../../system/errors.ts';
 import type { Environment } from '../../../system/process.ts';
 import type { SeenCheck } from './commands.ts';
 import { readRedCheck, writeRepairRequest } from './notes.ts';
-import type { ArmPlace } from './place.ts';
+import type { HookPlace } from './place.ts';
 
 interface Impasse {
   error: string;
@@ -15,7 +15,7 @@ interface Impasse {
 }
 
 /** Does what `repair.mode` says about an agent that hints did not help. Returns what to tell the person. */
-export function act(place: ArmPlace, impasse: Impasse, env: Environment): string {
+export function act(place: HookPlace, impasse: Impasse, env: Environment): string {
   const { repair, warnings } = readPolicy(place.root, env);
   if (!repair || repair.mode === 'off') return warnings.map((warning) => `roundfix: ${warning}`).join('\n');
 

@@ -4,7 +4,7 @@ import { oneLine, someOf } from '../../../system/text.ts';
 import type { SeenError } from './error-signature.ts';
 import { readMove } from './move.ts';
 import { noteCheck } from './notes.ts';
-import { findArmPlace, realFolder } from './place.ts';
+import { findHookPlace, realFolder } from './place.ts';
 import { SessionLog } from './session-log.ts';
 import { type Diagnosis, diagnose } from './stuck.ts';
 
@@ -23,7 +23,7 @@ export async function watchMove(
   const sessionId = textAt(input, 'session_id');
   if (!input || !sessionId || caller.env.ROUNDFIX_RUN_ID) return undefined;
   const cwd = textAt(input, 'cwd') || caller.cwd;
-  const place = findArmPlace(cwd, caller.env.CLAUDE_PROJECT_DIR || cwd);
+  const place = findHookPlace(cwd, caller.env.CLAUDE_PROJECT_DIR || cwd);
   const move = await readMove(input, realFolder(cwd), place.root);
   if (!move) return undefined;
 

@@ -4,7 +4,7 @@ import { sha256 } from '../../../system/digest.ts';
 import { ifExists, readIfExists } from '../../../system/files.ts';
 
 /** Where the hook keeps what it has seen in one checkout. */
-export interface ArmPlace {
+export interface HookPlace {
   root: string;
   stateDir: string;
   /** Linked worktrees share `stateDir`, and each has a folder of its own in it. */
@@ -20,7 +20,7 @@ export function realFolder(path: string): string {
 }
 
 /** Asks the disk rather than git, since the hook runs after every move. Outside a repository, the root is `fallback`. */
-export function findArmPlace(dir: string, fallback = dir): ArmPlace {
+export function findHookPlace(dir: string, fallback = dir): HookPlace {
   const root = repositoryAround(realFolder(dir)) ?? realFolder(fallback);
   const stateDir = join(mainCheckout(root), '.roundfix');
   return { root, stateDir, folder: join(stateDir, 'arm', digest(root)) };

@@ -4,7 +4,7 @@ import { parseFields } from '../../../agents/fields.ts';
 import { createStateDir } from '../../../engine/project.ts';
 import { errorCode } from '../../../system/errors.ts';
 import { ifExists, listFolder, readIfExists } from '../../../system/files.ts';
-import { type ArmPlace, digest } from './place.ts';
+import { digest, type HookPlace } from './place.ts';
 
 /** `move` and `error` are signatures. `id` is the tool call's, by which one that is reported twice is told. */
 export type Entry =
@@ -20,7 +20,7 @@ export class SessionLog {
   private readonly path: string;
 
   constructor(
-    private readonly place: ArmPlace,
+    private readonly place: HookPlace,
     sessionId: string,
   ) {
     this.path = join(place.folder, 'sessions', `${digest(sessionId)}.jsonl`);
