@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { byItem, implement, landedSubjects, leftoverRefs, projectWith } from '../support/implementing.ts';
+import { FILES_REPORT, gatedProject, qaReport } from '../support/qa-files.ts';
 import { taskFile } from '../support/spec-files.ts';
 
 test('a stale, corrupt or cheating bundle is refused by name, and the others land', async () => {
@@ -48,4 +49,22 @@ test('a stale, corrupt or cheating bundle is refused by name, and the others lan
   ]);
   expect(stdout).toContain('cheat failed: test-tamper');
   expect([landedSubjects(project), project.notes('turns').length]).toEqual([['feat: build good'], turns]);
+});
+
+const BUILT = { build: { status: 'completed' } };
+const exportGate = (project) => implement(project, '--task', 'gate', '--export', '../out/gate.bundle');
+
+test('a kept QA Report is not exported for code that has changed since', async () => {
+  const scripts = { gate: `${FILES_REPORT}; head -c 9 /dev/zero > specs/demo/qa/tool` };
+  const project = gatedProject({ tasks: BUILT, scripts });
+  expect((await exportGate(project)).code).toBe(1);
+  project.commit('change the code', { 'code.js': '' }).agent('rm -f specs/demo/qa/tool');
+  expect(await exportGate(project)).toMatchObject({ code: 1, stdout: expect.stringContaining('no QA Report found') });
+});
+
+test('a QA Report that says fail is exported, and lands as evidence', async () => {
+  const project = gatedProject({ tasks: BUILT, report: qaReport('fail', ['fail']) });
+  expect((await exportGate(project)).code).toBe(1);
+  expect((await project.roundfix('implement', '--import', '../out')).code).toBe(1);
+  expect(landedSubjects(project)).toEqual(['docs: qa report for demo (fail)']);
 });

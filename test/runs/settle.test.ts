@@ -40,3 +40,18 @@ test("a failed Task's work stays failed until a person mends it in the opened fo
   expect(project.notes('turns')).toEqual(['one 1', 'one 2']);
   expectRefusal(await settle(), /already completed/);
 });
+
+test('the commands that are advised keep the branch and the folder of the Spec', async () => {
+  const project = projectWith({ one: {}, two: { needs: ['one'] } }, { agent: byItem({ two: 'touch draft.txt' }) });
+  project.sh('mv specs plans');
+  project.commit('move the Spec');
+  const advised = ({ stderr }, verb) => new RegExp(`\`roundfix (${verb} [^\`]*)\``).exec(stderr)[1].split(' ');
+
+  const failed = await project.roundfix('implement', '--spec', 'plans/demo', '--agent', 'scripted', '--branch', 'side');
+  expect(advised(failed, 'implement').join(' ')).toContain('--spec plans/demo --branch side');
+  const opened = await project.roundfix(...advised(failed, 'settle'));
+  project.write({ [`${opened.stdout.trim()}/two.txt`]: 'mended' });
+  expect((await project.roundfix(...advised(opened, 'settle'))).code).toBe(0);
+  expect(landedSubjects(project, 'main..side')).toEqual(['feat: build one', 'feat: build two']);
+  expect(project.git('branch', '--show-current')).toBe('main');
+});

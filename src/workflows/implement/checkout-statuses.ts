@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { treeSource } from '../../documents/file-source.ts';
-import { parseFrontmatter, textOf } from '../../documents/frontmatter.ts';
 import type { Task } from '../../documents/spec.ts';
 import { withStatus } from '../../documents/task.ts';
 import type { Run } from '../../engine/run.ts';
@@ -40,11 +39,10 @@ export async function unmark(run: Run, tasks: readonly Task[]): Promise<void> {
 
 /** A file that the user has edited since the Run began is theirs, and is left alone. */
 export async function markFailed(run: Run, tasks: readonly Task[], outside?: OutsideSpec): Promise<void> {
-  for (const { path, text } of tasks) {
+  for (const { path, text } of tasks.filter(({ status }) => status !== 'failed')) {
     const file = outside?.fileOf(path) ?? join(run.project.repository.root, path);
     const current = readTextFile(file, path);
     if (!current || !isSameText(current.text, text)) continue;
-    if (textOf(parseFrontmatter(text, path).fields.status) === 'failed') continue;
     const marked = encodeText(withStatus(current.text, 'failed', path), current.encoding);
     run.record({ type: 'status-written', path: outside ? file : path, status: 'failed' });
     if (outside) writeAtomic(file, marked);

@@ -1,12 +1,12 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Task } from '../../documents/spec.ts';
-import { attempt } from '../../engine/attempt.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { releaseWork } from '../../engine/integration.ts';
 import { RepositoryCheck } from '../../engine/repository-check.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
+import type { Proposal } from '../../engine/work-item.ts';
 import { currentBranch } from '../../git/branches.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -16,6 +16,7 @@ import { shellQuote, someOf } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
 import { refusePlaceholders } from '../specs/runnable.ts';
 import type { ImplementResult } from './implement.ts';
+import { specArgument } from './next-command.ts';
 import {
   type ImplementPlan,
   type ImplementRequest,
@@ -24,17 +25,15 @@ import {
   planOnCommit,
   staffPlan,
 } from './plan.ts';
-import { qaItem } from './qa-item.ts';
 import { checkRequestOf, runSetupFor, specJob } from './spec-job.ts';
 import { findStartingPoint } from './starting-point.ts';
 import { PROPOSAL_REFS, writeTaskBundle } from './task-bundle.ts';
-import { taskItem } from './task-item.ts';
-import { reportOf } from './task-report.ts';
-import { recallChangedFiles } from './work-tasks.ts';
+import { reportOf, type TaskReport } from './task-report.ts';
+import { attemptTask, recallChangedFiles } from './work-tasks.ts';
 
 export interface ExportResult extends Pick<ImplementResult, 'outcome' | 'runId' | 'spec' | 'spend'> {
   /** What the gate said here. The importer judges it again, so nothing is settled yet. */
-  task: ReturnType<typeof reportOf>;
+  task: TaskReport;
   /** Missing where no agent worked. */
   bundle?: string;
 }
@@ -54,33 +53,32 @@ export async function exportTask(
   assertWindowOpen(project.stateDir);
   await new WorkspacePool(project.repository, config, invocation).preflight(plan.start.commit);
 
-  const names = { spec: spec.slug, task: task.id };
-  const setup = {
-    project,
-    config,
-    invocation,
-    kind: 'implement',
-    target: `spec:${spec.slug}`,
-    scope: `export:${spec.slug}:${task.id}`,
-    notifyAs: runSetupFor(plan, invocation).notifyAs,
-  };
+  const setup = { ...runSetupFor(plan, invocation), scope: `export:${spec.slug}:${task.id}` };
   return conductRun(setup, async (run): Promise<ExportResult> => {
     const check = new RepositoryCheck(run, checkRequestOf(plan));
     await check.enter(plan.start.commit);
     run.landing.startAt(plan.start.commit);
     const job = specJob(run, plan, check);
     await recallChangedFiles(job, spec.tasks.filter((other) => !isUnfinished(other)).length);
-    if (request.fresh) run.kept.ignore(task.id);
-    const item = task.type === 'qa' ? qaItem(job, task) : taskItem(job, task);
-    const settlement = await attempt(run, { ...item, commit: undefined });
-    const written = await writeTaskBundle(run, bundle, names, settlement);
-    if (settlement.status === 'completed') await releaseWork(run, [task.id]);
-    const outcome = settlement.status === 'completed' ? 'Clean' : 'Unresolved';
+    // A QA Report that does not settle the gate fails the Task with no proposal, and must travel all the same.
+    let accepted: Proposal | undefined;
+    const settlement = await attemptTask(job, task, (item) => ({
+      ...item,
+      commit: undefined,
+      async shortfall(candidate) {
+        accepted = candidate.proposal;
+        return item.shortfall?.(candidate);
+      },
+    }));
+    const failure = settlement.status === 'failed' ? settlement : undefined;
+    const proposal = failure?.proposal ?? accepted;
+    if (proposal) await writeTaskBundle(run, bundle, { spec: spec.slug, task: task.id }, proposal, failure?.objection);
+    if (!failure) await releaseWork(run, [task.id]);
     return {
-      outcome,
+      outcome: failure ? 'Unresolved' : 'Clean',
       spec: spec.slug,
       task: reportOf(task, settlement),
-      bundle: written ? bundle : undefined,
+      bundle: proposal && bundle,
       spend: run.budget.spend,
     };
   });
@@ -101,7 +99,8 @@ async function planExport(invocation: RunInvocation, request: ImplementRequest):
   });
 }
 
-function requireReady({ tasks, spec, request, awaited }: ImplementPlan): Task {
+function requireReady(plan: ImplementPlan): Task {
+  const { tasks, request, awaited } = plan;
   const open = tasks.filter(isUnfinished);
   const [task] = open;
   if (task && task.id === request.task && open.length === 1 && !awaited.has(task.id)) return task;
@@ -111,7 +110,7 @@ function requireReady({ tasks, spec, request, awaited }: ImplementPlan): Task {
       ? `needs ${someOf(needs)}, which must land first`
       : (awaited.get(request.task ?? '') ?? 'is already completed');
   throw new RoundfixError('preflight', `Task "${request.task}" ${why}`, {
-    hint: `\`roundfix spec show ${shellQuote(spec.slug)} --ready\` lists the Tasks that can start.`,
+    hint: `\`roundfix spec show ${shellQuote(specArgument(plan))} --ready\` lists the Tasks that can start.`,
   });
 }
 

@@ -4,10 +4,11 @@ import { tidyUp } from '../../engine/conduct-run.ts';
 import type { RunEnding } from '../../engine/halt.ts';
 import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
-import { shellQuote, someOf } from '../../system/text.ts';
+import { someOf } from '../../system/text.ts';
 import { refusePlaceholders } from '../specs/runnable.ts';
-import { pushBranch, specBranch } from './hand-over.ts';
+import { nextCommand } from './next-command.ts';
 import { type ImplementPlan, isUnfinished, staffPlan } from './plan.ts';
+import { pushBranch, specBranch } from './spec-branch.ts';
 import { refuseUncommittedCompletion } from './spec-edits.ts';
 import { runSetupFor, type SpecJob, specJob } from './spec-job.ts';
 import { completeReports, type TaskReport } from './task-report.ts';
@@ -94,30 +95,20 @@ export function implementWith(
   });
 }
 
-function endingFor(job: SpecJob, { tasks, refused = [] }: ImplementReport): RunEnding {
+function endingFor({ run, plan }: SpecJob, { tasks, refused = [] }: ImplementReport): RunEnding {
+  const { agent, model, effort, command } = run.setup.invocation.choice ?? {};
+  const agentFlags = { agent, model, 'reasoning-effort': effort, 'agent-command': command };
+  const again = nextCommand(plan, 'implement', plan.request.task, agentFlags);
   const failed = tasks.filter(({ status }) => status === 'failed').map(({ id }) => id);
-  if (failed[0] === undefined) {
+  if (failed.length === 0) {
     const waiting = tasks.find(({ reason }) => reason === WAITS_FOR_PERSON);
     if (waiting)
-      return {
-        outcome: 'Unresolved',
-        reason: `${waiting.id} ${waiting.why}`,
-        next: `Then run \`${sameCommand(job)}\`.`,
-      };
+      return { outcome: 'Unresolved', reason: `${waiting.id} ${waiting.why}`, next: `Then run \`${again}\`.` };
     const files = someOf(refused.map(({ file }) => file));
     return files ? { outcome: 'Unresolved', reason: `refused ${files}` } : { outcome: 'Clean' };
   }
-  const retry = `${sameCommand(job)} --note "<guidance>"`;
-  const settle = `roundfix settle --spec ${shellQuote(job.plan.spec.slug)} --task ${shellQuote(failed[0])} --open`;
+  const retry = `${again} --note "<guidance>"`;
+  const settle = `${nextCommand(plan, 'settle', failed[0])} --open`;
   const next = `Try again from the kept work with \`${retry}\`, or mend it yourself with \`${settle}\`.`;
   return { outcome: 'Unresolved', reason: `${someOf(failed)} failed`, next };
-}
-
-/** With the flags that decide what is done, where and by whom. */
-function sameCommand({ run, plan: { spec, request } }: SpecJob): string {
-  const { agent, model, effort, command } = run.setup.invocation.choice ?? {};
-  const { task, branch, allowRed } = request;
-  const values = { spec: spec.slug, task, branch, agent, model, 'reasoning-effort': effort, 'agent-command': command };
-  const flags = Object.entries(values).flatMap(([flag, value]) => (value ? `--${flag} ${shellQuote(value)}` : []));
-  return ['roundfix implement', ...flags, ...(allowRed ? ['--allow-red'] : [])].join(' ');
 }

@@ -10,13 +10,11 @@ import { ifExists } from '../../system/files.ts';
 import { type ImplementResult, implementWith } from './implement.ts';
 import { outsideRefusal } from './outside-spec.ts';
 import { type ImplementPlan, isUnfinished } from './plan.ts';
-import { qaItem } from './qa-item.ts';
-import type { SpecJob } from './spec-job.ts';
-import { runSetupFor } from './spec-job.ts';
+import { runSetupFor, type SpecJob } from './spec-job.ts';
 import { readTaskBundle, type TaskBundle } from './task-bundle.ts';
 import { taskItem } from './task-item.ts';
 import { reportOf, type TaskReport } from './task-report.ts';
-import { adoptLandedTasks, takeNote, tasksLandedSince } from './work-tasks.ts';
+import { adoptLandedTasks, noteLanding, tasksLandedSince } from './work-tasks.ts';
 
 interface Offer extends TaskBundle {
   file: string;
@@ -64,10 +62,10 @@ async function judgeOffer(
 ): Promise<string | undefined> {
   if (settled.get(task.id)?.status === 'completed') return `stale: another bundle has completed ${task.id}`;
   const { base, tree, gaveUp } = offer;
-  const item = task.type === 'qa' ? qaItem(job, task) : taskItem(job, task, await tasksLandedSince(job, base));
+  const item = taskItem(job, task, await tasksLandedSince(job, base));
   const settlement = await attempt(job.run, item, { proposal: { base, tree, answer: gaveUp && `BLOCKED: ${gaveUp}` } });
   settled.set(task.id, reportOf(task, settlement));
-  await takeNote(job, settlement);
+  await noteLanding(job, settlement);
   if (settlement.status === 'completed') return undefined;
   const { reason } = settlement.objection;
   return reason === 'conflict'

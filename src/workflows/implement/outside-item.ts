@@ -40,13 +40,14 @@ export function withSpecOutside(job: SpecJob, task: Task, item: WorkItem): WorkI
       files,
     });
   };
-  const { commit } = item;
-  const changed: Partial<WorkItem> = {
+  const { setting, frozen, keepBooks, commit, shortfall } = item;
+  // It is changed in place: its checks are a getter, since a Task may bring the repository its first.
+  return Object.assign<WorkItem, Partial<WorkItem>>(item, {
     shown: [...documents.keys()],
-    setting: async (earlier) => new Map([...documents, ...((await item.setting?.(earlier)) ?? [])]),
-    frozen: (change) => (!isQa && inCopy(change.path)) || Boolean(item.frozen?.(change)),
+    setting: async (earlier) => new Map([...documents, ...((await setting?.(earlier)) ?? [])]),
+    frozen: (change) => (!isQa && inCopy(change.path)) || Boolean(frozen?.(change)),
     async keepBooks(proposal, merged) {
-      const books = new Map(await item.keepBooks?.(proposal, merged));
+      const books = new Map(await keepBooks?.(proposal, merged));
       const own = books.get(task.path);
       if (own instanceof Uint8Array) taskFiles.set(proposal.tree, own);
       books.delete(task.path);
@@ -54,10 +55,8 @@ export function withSpecOutside(job: SpecJob, task: Task, item: WorkItem): WorkI
     },
     // A QA Report belongs to the Spec, so that work is held and never committed.
     commit: isQa || !commit ? undefined : (candidate) => note(candidate).then(() => commit(candidate)),
-    shortfall: (candidate) => note(candidate).then(() => item.shortfall?.(candidate)),
-  };
-  // The checks are a getter, since a Task may bring the repository its first.
-  return Object.assign(Object.defineProperties({} as WorkItem, Object.getOwnPropertyDescriptors(item)), changed);
+    shortfall: (candidate) => note(candidate).then(() => shortfall?.(candidate)),
+  });
 }
 
 /** Earlier QA Reports are left out, so that none of them is taken for this work's. */

@@ -30,7 +30,7 @@ const ENTRY = v.object({
 });
 
 /** What is to be written into the Spec once a Task's work is on the branch. */
-export type Entry = v.InferOutput<typeof ENTRY>;
+type Entry = v.InferOutput<typeof ENTRY>;
 
 /** Where a workspace shows its copy of the Spec. */
 const COPIES = 'roundfix-spec';

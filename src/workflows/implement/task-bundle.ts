@@ -1,5 +1,5 @@
 import type { Run } from '../../engine/run.ts';
-import type { FailureReason, Settlement } from '../../engine/work-item.ts';
+import type { FailureReason, Objection, Proposal } from '../../engine/work-item.ts';
 import { readBundle, writeBundle } from '../../git/bundle.ts';
 import { readCommit, trailerOf, writeSnapshot } from '../../git/commits.ts';
 import { toRefComponent } from '../../git/refs.ts';
@@ -21,17 +21,14 @@ export interface TaskBundle {
   gaveUp?: string;
 }
 
-/** Nothing is written where no agent worked. Returns whether it was. */
+/** `objection` is why the proposal failed here, if it did. */
 export async function writeTaskBundle(
   run: Run,
   file: string,
-  names: Pick<TaskBundle, 'spec' | 'task'>,
-  settlement: Settlement,
-): Promise<boolean> {
-  const proposal = settlement.status === 'completed' ? settlement.candidate.proposal : settlement.proposal;
-  if (!proposal) return false;
-  const { spec, task } = names;
-  const objection = settlement.status === 'failed' ? settlement.objection : undefined;
+  { spec, task }: Pick<TaskBundle, 'spec' | 'task'>,
+  proposal: Proposal,
+  objection: Objection | undefined,
+): Promise<void> {
   const { repository } = run.project;
   const changes = await diffTrees(repository.objects, proposal.base, proposal.tree);
   const { findAddedSecrets } = await import('../../gate/added-secrets.ts');
@@ -50,7 +47,6 @@ export async function writeTaskBundle(
     `Proposal for ${task}\n\n${trailers.join('\n')}`,
   );
   await writeBundle(repository, file, `${PROPOSAL_REFS}${toRefComponent(spec)}/${toRefComponent(task)}`, commit);
-  return true;
 }
 
 export async function readTaskBundle(repository: Repository, file: string): Promise<TaskBundle | { refusal: string }> {

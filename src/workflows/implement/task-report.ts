@@ -26,21 +26,11 @@ export interface TaskReport {
 }
 
 export function reportOf({ id, title, context }: Task, settlement: Settlement): TaskReport {
+  const shared = { bestOf: settlement.contest, said: settlement.said };
   if (settlement.status === 'failed') {
     const { objection, keptAt, commit } = settlement;
     const { reason, why, evidence } = objection;
-    return {
-      id,
-      title,
-      status: 'failed',
-      reason,
-      why,
-      log: evidence?.[0]?.log,
-      keptAt,
-      commit,
-      bestOf: settlement.contest,
-      said: settlement.said,
-    };
+    return { id, title, status: 'failed', reason, why, log: evidence?.[0]?.log, keptAt, commit, ...shared };
   }
   const { verdict, candidate, commit } = settlement;
   const isTouched = (named: string): boolean => candidate.changes.some(({ path }) => isAtOrUnder(named, path));
@@ -53,8 +43,7 @@ export function reportOf({ id, title, context }: Task, settlement: Settlement): 
     label: verdict.label,
     why: verdict.why,
     commit,
-    bestOf: settlement.contest,
-    said: settlement.said,
+    ...shared,
     ...(untouched.length > 0 && { untouched }),
     ...(verdict.notes && { notes: verdict.notes }),
   };

@@ -5,7 +5,7 @@ import { attempt } from '../../engine/attempt.ts';
 import { awaitsVerdict } from '../../engine/next-turn.ts';
 import { ownerOf } from '../../engine/rival-keys.ts';
 import { type Schedulable, workThrough } from '../../engine/schedule.ts';
-import type { Settlement } from '../../engine/work-item.ts';
+import type { Settlement, WorkItem } from '../../engine/work-item.ts';
 import { filesTouchedBy } from '../../git/commits.ts';
 import { diffTrees } from '../../git/trees.ts';
 import { tasksCommitted } from './outside-spec.ts';
@@ -54,17 +54,19 @@ export async function workTasks(job: SpecJob, settled: Map<string, TaskReport>):
 
 /** Returns whether the Task is completed. One that has been settled already is not tried again. */
 async function workTask(job: SpecJob, task: Task, settled: Map<string, TaskReport>): Promise<boolean> {
-  const { run, plan } = job;
   if (!settled.has(task.id)) {
-    if (plan.request.fresh) run.kept.ignore(task.id);
-    const settlement =
-      task.type === 'qa'
-        ? await attemptQa(job, task)
-        : await attempt(run, taskItem(job, task, await landedSinceKeptWork(job, task)));
+    const settlement = await attemptTask(job, task);
     settled.set(task.id, reportOf(task, settlement));
-    await takeNote(job, settlement);
+    await noteLanding(job, settlement);
   }
   return settled.get(task.id)?.status === 'completed';
+}
+
+/** Gives a Task to an agent, from whatever kept work still counts. `adapt` changes how it lands. */
+export async function attemptTask(job: SpecJob, task: Task, adapt = (item: WorkItem) => item): Promise<Settlement> {
+  if (job.plan.request.fresh) job.run.kept.ignore(task.id);
+  if (task.type === 'qa') return attemptQa(job, task, adapt(taskItem(job, task)));
+  return attempt(job.run, adapt(taskItem(job, task, await landedSinceKeptWork(job, task))));
 }
 
 /** Tasks that an earlier Run landed, but never got onto the user's branch. */
@@ -102,7 +104,7 @@ export async function tasksLandedSince({ run, plan, tasksByPath }: SpecJob, base
   return changed.filter(({ path }, index) => parseTask(atTip[index]?.text ?? '', path).status === 'completed');
 }
 
-export async function takeNote(
+export async function noteLanding(
   { changedFiles, tasksByPath, repositoryCheck }: SpecJob,
   settlement: Settlement,
 ): Promise<void> {

@@ -11,11 +11,12 @@ import { RoundfixError } from '../../../system/errors.ts';
 import { shellQuote } from '../../../system/text.ts';
 import { WorkspacePool } from '../../../workspace/pool.ts';
 import { isOnlyMarked } from '../checkout-statuses.ts';
+import { specArgument } from '../next-command.ts';
 import { type ImplementPlan, type ImplementRequest, isUnfinished, planImplementation } from '../plan.ts';
 import { runSetupFor } from '../spec-job.ts';
 import { OpenedFolder } from './opened-folder.ts';
 
-export interface SettleRequest extends ImplementRequest {
+interface SettleRequest extends ImplementRequest {
   task: string;
 }
 
@@ -32,7 +33,7 @@ export interface FailedTask {
 export async function findTask(typed: RunInvocation, request: SettleRequest): Promise<FailedTask> {
   const invocation = await fromItsCheckout(typed);
   const plan = await planImplementation(invocation, request);
-  const { project, config, spec } = plan;
+  const { project, config } = plan;
   const task = plan.tasks.at(-1) as Task;
   // Whoever settles a Task is there to see how it ends.
   const setup = {
@@ -48,7 +49,7 @@ export async function findTask(typed: RunInvocation, request: SettleRequest): Pr
     setup,
     task,
     kept: await (await KeptWork.load(project, setup.scope)).find(task.id),
-    folder: new OpenedFolder(workspaces, project.stateDir, spec.slug, task.id),
+    folder: new OpenedFolder(workspaces, plan, task.id),
   };
 }
 
@@ -57,7 +58,7 @@ export function assertSettleable({ plan, task }: FailedTask): void {
   if (isUnfinished(task) && !waiting) return;
   const why = waiting && isUnfinished(task) ? `needs ${waiting.id}, which is not completed` : 'is already completed';
   throw new RoundfixError('preflight', `Task "${task.id}" ${why}`, {
-    hint: `\`roundfix spec show ${shellQuote(plan.spec.slug)}\` shows what is left to do.`,
+    hint: `\`roundfix spec show ${shellQuote(specArgument(plan))}\` shows what is left to do.`,
   });
 }
 

@@ -11,5 +11,5 @@ export async function openTask(failed: FailedTask): Promise<string> {
   const { tree, conflicts } = await broughtUpToDate(plan, kept);
   if (conflicts.length > 0)
     setup.invocation.note(`Conflicts with what has landed since are marked in ${someOf(conflicts)}.`);
-  return folder.open(plan.project.repository.root, { base: plan.start.commit, tree });
+  return folder.open(tree);
 }

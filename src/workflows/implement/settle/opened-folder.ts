@@ -6,39 +6,46 @@ import { rememberStateDir } from '../../../journal/known-projects.ts';
 import { sha256 } from '../../../system/digest.ts';
 import { writeAtomic } from '../../../system/files.ts';
 import { shellQuote } from '../../../system/text.ts';
-import type { Checkout, Workspace, Workspaces } from '../../../workspace/workspace.ts';
+import type { Workspace, Workspaces } from '../../../workspace/workspace.ts';
+import { nextCommand } from '../next-command.ts';
+import type { ImplementPlan } from '../plan.ts';
 
 /** A workspace lent to a person for one Task. It is marked unsaved, so no Run and no `gc` touches it. */
 export class OpenedFolder {
-  private readonly record: string;
-  /** The command that settles it. In the mark it stands for a Run's id, and tells `gc` what the folder is for. */
+  /** The command that settles it. */
   readonly command: string;
+  /** In the mark it stands for a Run's id, and tells `gc` what the folder is for. No flag changes it. */
+  private readonly owner: string;
+  private readonly record: string;
 
   constructor(
     private readonly workspaces: Workspaces,
-    private readonly stateDir: string,
-    slug: string,
+    private readonly plan: ImplementPlan,
     task: string,
   ) {
-    this.command = `roundfix settle --spec ${shellQuote(slug)} --task ${shellQuote(task)}`;
-    this.record = join(openingsOf(stateDir), `${sha256(this.command).slice(0, 16)}.json`);
+    this.command = nextCommand(plan, 'settle', task);
+    this.owner = `roundfix settle --spec ${shellQuote(plan.spec.slug)} --task ${shellQuote(task)}`;
+    this.record = join(openingsOf(plan.project.stateDir), `${sha256(this.owner).slice(0, 16)}.json`);
   }
 
-  async open(checkout: string, contents: Required<Pick<Checkout, 'base' | 'tree'>>): Promise<string> {
+  /** `tree` is work on the plan's starting point. */
+  async open(tree: string): Promise<string> {
+    const { repository, stateDir } = this.plan.project;
+    const base = this.plan.start.commit;
     await this.close();
     const workspace = await this.workspaces.lease('agent');
     try {
-      await workspace.checkout({ ...contents, lenient: true });
+      await workspace.checkout({ base, tree, lenient: true });
       const opening: Opening = {
         folder: workspace.cwd,
-        checkout,
-        base: contents.base,
+        checkout: repository.root,
+        base,
         tree: await workspace.snapshot(),
       };
-      createStateDir(this.stateDir);
-      rememberStateDir(workspace.env, this.stateDir);
+      createStateDir(stateDir);
+      rememberStateDir(workspace.env, stateDir);
       writeAtomic(this.record, `${JSON.stringify(opening)}\n`);
-      workspace.setUnsaved(this.command);
+      workspace.setUnsaved(this.owner);
       return workspace.cwd;
     } finally {
       workspace.release();
@@ -65,7 +72,7 @@ export class OpenedFolder {
 
   private async visit<T>(use: (workspace: Workspace, opening: Opening) => Promise<T>): Promise<T | undefined> {
     const opening = readOpening(this.record);
-    const workspace = opening && (await this.workspaces.rescue(opening.folder, this.command));
+    const workspace = opening && (await this.workspaces.rescue(opening.folder, this.owner));
     return workspace && use(workspace, opening).finally(() => workspace.release());
   }
 }

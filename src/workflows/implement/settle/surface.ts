@@ -4,7 +4,7 @@ import { mergeOnto } from '../../../git/merge-tree.ts';
 import { diffTrees, editTree, treeOf } from '../../../git/trees.ts';
 import { uncommittedFiles } from '../../../git/uncommitted.ts';
 import { RoundfixError } from '../../../system/errors.ts';
-import { isInside } from '../../../system/files.ts';
+import { isAtOrUnder } from '../../../system/tree-paths.ts';
 import type { ImplementPlan } from '../plan.ts';
 
 /** Where the work to settle is. */
@@ -32,7 +32,7 @@ export async function checkoutSurface({
       hint: 'Switch to that branch first, or leave --branch out.',
     });
   }
-  const edits = [...(await uncommittedFiles(repository, ['.']))].filter(([path]) => !isInside(spec.folder, path));
+  const edits = [...(await uncommittedFiles(repository, ['.']))].filter(([path]) => !isAtOrUnder(spec.folder, path));
   if (edits.length === 0) return undefined;
   const tree = await editTree(repository.objects, start.commit, new Map(edits));
   return { kind: 'checkout', place: repository.root, proposal: { base: start.commit, tree } };
