@@ -12,7 +12,8 @@ export interface WrittenCommand {
 
 const SHELLS = new Set(['', 'sh', 'bash', 'zsh', 'shell', 'console', 'shell-session', 'terminal']);
 const OPENS_A_BLOCK = /^(?:if|for|while|until|case)\s|[{(]$|<<-?\s?['"]?\w/;
-const SETS_THE_SCENE = /^(?:cd|export|set|unset|source|umask|\.)\s|^\w+=(?:\S*|"[^"]*"|'[^']*'|\$\(.*\))$/;
+const PREPARES_THE_SHELL = /^(?:cd|export|set|unset|source|umask|\.)\s|^\w+=(?:\S*|"[^"]*"|'[^']*'|\$\(.*\))$/;
+const QUOTED_OR_COMMENT = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(\s#.*)/g;
 
 /** The commands under `## Verification`: each bullet's first code span, and the lines of each shell fence. */
 export function readCommands(blocks: readonly Block[], problems: Problems): WrittenCommand[] {
@@ -59,17 +60,23 @@ function fencedCommands(fence: BlockOf<'code'>): WrittenCommand[] {
   if (lines.some(({ command }) => staysOpen(command))) {
     return [{ command: `set -e\n${fence.text.trim()}`, line: fence.line + 1 }];
   }
-  const scene: string[] = [];
+  const preparation: string[] = [];
   return lines.flatMap(({ command, line }, index) => {
-    const written = { command: [...scene, command].join(' && '), line };
-    if (!SETS_THE_SCENE.test(command) || /[;&|]/.test(command) || index === lines.length - 1) return [written];
-    scene.push(command);
+    const written = { command: [...preparation, command].join(' && '), line };
+    const code = withoutComment(command);
+    if (!PREPARES_THE_SHELL.test(code) || /[;&|]/.test(code) || index === lines.length - 1) return [written];
+    preparation.push(code);
     return [];
   });
 }
 
+/** Left on a line that is joined to the next, a comment would swallow that one. */
+function withoutComment(line: string): string {
+  return line.replace(QUOTED_OR_COMMENT, (part, comment?: string) => (comment ? '' : part)).trimEnd();
+}
+
 function staysOpen(command: string): boolean {
-  const unquoted = command.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|\s#.*/g, 'x');
+  const unquoted = command.replace(QUOTED_OR_COMMENT, 'x');
   return /['"]/.test(unquoted) || (OPENS_A_BLOCK.test(unquoted) && !/;\s?(?:fi|done|esac)\b/.test(unquoted));
 }
 
@@ -81,11 +88,13 @@ function logicalLines(fence: BlockOf<'code'>): { command: string; line: number }
   let continued = false;
   for (const [index, text] of written.entries()) {
     if (text === '' || text.startsWith('#') || (transcript && !continued && !text.startsWith('$ '))) continue;
-    const part = text.replace(/^\$ |\\$/g, '').trim();
+    const code = withoutComment(text);
+    const continues = /(?:\\|&&|\|)$/.test(code);
+    const part = (continues ? code.replace(/\\$/, '') : text).replace(/^\$ /, '').trim();
     const last = lines.at(-1);
     if (continued && last) last.command += ` ${part}`;
     else lines.push({ command: part, line: fence.line + 1 + index });
-    continued = /(?:\\|&&|\|)$/.test(text);
+    continued = continues;
   }
   return lines.filter(({ command }) => command.trim() !== '');
 }
