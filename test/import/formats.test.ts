@@ -63,6 +63,17 @@ describe('a tick changes no other byte', () => {
     );
   });
 
+  it('of a Cursor plan with a todo that is only a line of text', async () => {
+    const plan =
+      '---\ntodos:\n  - Weigh parcels\n  - {content: Price parcels, status: pending}\n  - {content: Track parcels, status: pending}\n---\n';
+    const list = await importOf('a.plan.md', { 'a.plan.md': plan });
+    await list.tick('Track parcels');
+    expect(list.folder.read('a.plan.md')).toBe(
+      plan.replace('Track parcels, status: pending', 'Track parcels, status: "completed"'),
+    );
+    expect(list.tasks.map(({ title }) => title)).toEqual(['Weigh parcels', 'Price parcels', 'Track parcels']);
+  });
+
   it('of beads, which wants to know when', async () => {
     const time = '"1970-01-01T00:00:00.000Z"';
     expect((await ticked('beads', 'Track parcels')).read('.beads/issues.jsonl')).toBe(

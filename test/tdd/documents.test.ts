@@ -125,7 +125,7 @@ describe("a builder's report", () => {
 it("numbers a known issue after the file's own, and changes only its status", () => {
   const text = withKnownIssue('## #7 old\r\n\r\nStatus: open\r\n', 'new', 'Seen.');
   expect(readKnownIssues(withIssueStatus(text, 8, 'fixed'))).toMatchObject([
-    { number: 7, status: 'open' },
+    { number: 7, status: 'open', text: expect.not.stringContaining('#8') },
     { number: 8, title: 'new', status: 'fixed' },
   ]);
 });

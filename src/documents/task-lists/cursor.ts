@@ -1,6 +1,7 @@
-import { bodyOffset, parseFrontmatter, textOf } from '../frontmatter.ts';
+import { isRecord } from '../../system/is-record.ts';
+import { bodyOffset, type Fields, parseFrontmatter, textOf } from '../frontmatter.ts';
 import { requireFewTasks } from '../manifest.ts';
-import { recordsOf, scalarsOf, withValues } from './json.ts';
+import { scalarsOf, withValues } from './json.ts';
 import { findItem, type ItemRef, type ListItem, type TaskList } from './task-list.ts';
 import { meansDone, whyShelved } from './wording.ts';
 
@@ -24,19 +25,24 @@ export function tickCursorPlan(text: string, wanted: readonly ItemRef[], file: s
   return withValues(text.slice(0, end), edits) + text.slice(end);
 }
 
+/** None is dropped, since a tick finds an entry by its position. */
+function entriesOf(list: unknown): Fields[] {
+  return Array.isArray(list) ? list.map((entry) => (isRecord(entry) ? entry : { content: entry })) : [];
+}
+
 /** A large plan groups its todos in `phases`. */
 function todosIn(text: string, file: string): Todo[] {
   const { fields } = parseFrontmatter(text, file);
   const groups = [
     { todos: fields.todos, path: ['todos'], phase: undefined },
-    ...recordsOf(fields.phases).map(({ todos, name }, at) => ({
+    ...entriesOf(fields.phases).map(({ todos, name }, at) => ({
       todos,
       path: ['phases', at, 'todos'],
       phase: textOf(name),
     })),
   ];
   const placed = groups.flatMap(({ todos, path, phase }) =>
-    recordsOf(todos).map((todo, at) => ({ todo, phase, place: [...path, at] })),
+    entriesOf(todos).map((todo, at) => ({ todo, phase, place: [...path, at] })),
   );
   return placed.map(({ todo, phase, place }, index) => {
     const [title = '', ...more] = textOf(todo.content).split('\n');

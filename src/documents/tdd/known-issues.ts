@@ -24,7 +24,7 @@ export function readKnownIssues(text: string): KnownIssue[] {
   return headings.flatMap((heading, index) => {
     const [, number, title = ''] = /^#(\d+):? (.*)/.exec(plainWords(heading.text)) ?? [];
     if (number === undefined) return [];
-    const own = lines.slice(heading.line, headings[index + 1]?.line);
+    const own = lines.slice(heading.line, (headings[index + 1]?.line ?? lines.length + 1) - 1);
     const at = own.findIndex((line) => STATUS.test(line));
     const status = plainWords(own[at] ?? 'open')
       .replace(STATUS, '')
