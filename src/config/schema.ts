@@ -202,7 +202,6 @@ export const configSchema = mapping({
 });
 
 export type Scope = 'user' | 'project';
-export type Category = keyof typeof profiles;
 export type Profile = v.InferOutput<typeof profile>;
 
 /** Keys are as in the YAML, durations are milliseconds, and `~` is expanded. */

@@ -4,6 +4,7 @@ import type { ObjectStore } from '../git/objects.ts';
 import { listTree, MODE } from '../git/trees.ts';
 import { checkSize, type DecodedText, decodeText, readTextFile } from '../system/decode-text.ts';
 import { listFolder } from '../system/files.ts';
+import { isAtOrUnder } from '../system/tree-paths.ts';
 
 /** Where documents are read from: a checkout or a commit. Paths are relative to the repository's top. */
 export interface FileSource {
@@ -23,7 +24,8 @@ export function diskSource(root: string): FileSource {
 
 export function treeSource(objects: ObjectStore, treeish: string): FileSource {
   // `specs.root` may lie outside the repository, and git takes such a path for an error.
-  const find = async (path: string) => (path.startsWith('../') ? undefined : objects.find(`${treeish}:${path}`));
+  const isOutside = (path: string): boolean => isAtOrUnder('..', posix.normalize(path));
+  const find = async (path: string) => (isOutside(path) ? undefined : objects.find(`${treeish}:${path}`));
   return {
     async read(path) {
       const found = await find(path);
@@ -32,7 +34,7 @@ export function treeSource(objects: ObjectStore, treeish: string): FileSource {
       return decodeText((await objects.get(found.id)).content, path);
     },
     exists: async (path) => path === '.' || (await find(path)) !== undefined,
-    list: async (folder) => (folder.startsWith('../') ? [] : [...(await listTree(objects, treeish, folder)).keys()]),
+    list: async (folder) => (isOutside(folder) ? [] : [...(await listTree(objects, treeish, folder)).keys()]),
   };
 }
 

@@ -47,21 +47,21 @@ export function checkGateShape({ nodes, qa, qaLine }: Manifest, types: Types, pr
   const gate = qa.kind === 'task' ? qa.id : undefined;
   for (const { id, line } of nodes.filter(({ id }) => types.get(id) === 'qa' && id !== gate)) {
     const fix = gate ? 'Give it another type: a Spec has one QA Task.' : `Set \`qa: ${id}\`, or give it another type.`;
-    problems.error(line(), `Task "${id}" has type qa, but is not the declared QA gate`, fix);
+    problems.error(line, `Task "${id}" has type qa, but is not the declared QA gate`, fix);
   }
   if (gate === undefined || nodes.length === 0) return;
   const node = nodes.find(({ id }) => id === gate);
   if (!node) {
-    problems.error(qaLine(), `\`qa\` names unknown Task "${gate}"`, "Set it to the QA Task's id, or to `declined`.");
+    problems.error(qaLine, `\`qa\` names unknown Task "${gate}"`, "Set it to the QA Task's id, or to `declined`.");
     return;
   }
   if ((types.get(gate) ?? 'qa') !== 'qa') {
-    problems.error(qaLine(), `the QA gate "${gate}" has type ${types.get(gate)}`, `Set \`type: qa\` in ${node.file}.`);
+    problems.error(qaLine, `the QA gate "${gate}" has type ${types.get(gate)}`, `Set \`type: qa\` in ${node.file}.`);
   }
   const followers = nodes.filter(({ needs }) => needs.includes(gate));
   for (const { id, line } of followers) {
     problems.error(
-      line(),
+      line,
       `Task "${id}" needs the QA Task, which must come last`,
       `Make "${gate}" need "${id}" instead.`,
     );
@@ -70,7 +70,7 @@ export function checkGateShape({ nodes, qa, qaLine }: Manifest, types: Types, pr
   const uncovered = nodes.map(({ id }) => id).filter((id) => !needed.has(id));
   if (uncovered.length > 0) {
     problems.error(
-      node.line(),
+      node.line,
       `the QA Task "${gate}" does not depend on ${someOf(uncovered)}`,
       'Add those to its `needs`.',
     );

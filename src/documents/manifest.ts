@@ -7,7 +7,7 @@ import { relativePath } from './relative-path.ts';
 import { findCycles } from './task-order.ts';
 
 export const MANIFEST = '_tasks.md';
-const SCHEMA = 'spec-tasks/v1';
+export const MANIFEST_SCHEMA = 'spec-tasks/v1';
 export const MAX_TASKS = 10_000;
 const NODE_ID = /^ {0,32}(?:- +)?id:|[{,] {0,8}"?id"?:/gm;
 
@@ -16,8 +16,7 @@ export interface ManifestNode {
   /** Relative to the Spec's folder. */
   file: string;
   needs: string[];
-  /** Finding it takes the full YAML parser, so it is asked for only to name a problem. */
-  line(): number;
+  line: number;
 }
 
 export type QaGate = { kind: 'none' } | { kind: 'declined'; reason: string } | { kind: 'task'; id: string };
@@ -25,7 +24,7 @@ export type QaGate = { kind: 'none' } | { kind: 'declined'; reason: string } | {
 export interface Manifest {
   nodes: ManifestNode[];
   qa: QaGate;
-  qaLine(): number;
+  qaLine: number;
   /** Slugs of the Specs that must be delivered first. */
   requires: string[];
 }
@@ -42,18 +41,22 @@ export function readManifest(text: string, problems: Problems): Manifest {
       'this file does not start with frontmatter',
       'Put `schema` and `graph` between two `---` lines at its top.',
     );
-    return { nodes: [], qa: { kind: 'none' }, qaLine: () => 1, requires: [] };
+    return { nodes: [], qa: { kind: 'none' }, qaLine: 1, requires: [] };
   }
-  if (textOf(fields.schema).toLowerCase() !== SCHEMA) {
+  if (textOf(fields.schema).toLowerCase() !== MANIFEST_SCHEMA) {
     const found = fields.schema == null ? 'there is no `schema`' : `the schema is ${JSON.stringify(fields.schema)}`;
-    problems.error(lineOf(['schema']), `${found}; expected "${SCHEMA}"`, `Set \`schema: ${SCHEMA}\`.`);
+    problems.error(
+      lineOf(['schema']),
+      `${found}; expected "${MANIFEST_SCHEMA}"`,
+      `Set \`schema: ${MANIFEST_SCHEMA}\`.`,
+    );
   }
   const qa = readGate(frontmatter, problems);
   const requires = listOf(fields.requires);
   if (!requires)
     problems.error(lineOf(['requires']), '`requires` is not a list of slugs', 'Write `requires: [other-spec]`.');
   const nodes = withSoundNeeds(readNodes(frontmatter, problems), problems);
-  return { nodes, qa, qaLine: () => lineOf(['qa']), requires: requires ?? [] };
+  return { nodes, qa, qaLine: lineOf(['qa']), requires: requires ?? [] };
 }
 
 export function requireFewTasks(count: number, file: string): void {
@@ -89,31 +92,31 @@ function readNodes({ fields, lineOf }: Frontmatter, problems: Problems): Manifes
   const nodes = new Map<string, ManifestNode>();
   const owners = new Map<string, string>();
   for (const [index, written] of listed.entries()) {
-    const node = readNode(isRecord(written) ? written : {}, () => lineOf(['graph', 'nodes', index]), problems);
+    const node = readNode(isRecord(written) ? written : {}, lineOf(['graph', 'nodes', index]), problems);
     if (!node) continue;
     const owner = owners.get(node.file);
-    if (nodes.has(node.id)) problems.error(node.line(), `duplicate Task id "${node.id}"`, 'Give each Task its own id.');
+    if (nodes.has(node.id)) problems.error(node.line, `duplicate Task id "${node.id}"`, 'Give each Task its own id.');
     else if (owner)
-      problems.error(node.line(), `"${owner}" and "${node.id}" share ${node.file}`, 'Give each Task its own file.');
+      problems.error(node.line, `"${owner}" and "${node.id}" share ${node.file}`, 'Give each Task its own file.');
     else nodes.set(node.id, node);
     owners.set(node.file, node.id);
   }
   return [...nodes.values()];
 }
 
-function readNode(written: Fields, line: () => number, problems: Problems): ManifestNode | undefined {
+function readNode(written: Fields, line: number, problems: Problems): ManifestNode | undefined {
   const [id, name, needs] = [textOf(written.id), textOf(written.file), listOf(written.needs)];
   const file = relativePath(name);
   for (const key of Object.keys(written).filter((key) => !['id', 'file', 'needs'].includes(key))) {
-    problems.warn(line(), `"${key}" is ignored in a node`, 'A node has `id`, `file` and `needs`.');
+    problems.warn(line, `"${key}" is ignored in a node`, 'A node has `id`, `file` and `needs`.');
   }
-  if (!needs) problems.error(line(), `the needs of "${id}" are not a list of ids`, 'Write `needs: [task_01]`.');
+  if (!needs) problems.error(line, `the needs of "${id}" are not a list of ids`, 'Write `needs: [task_01]`.');
   if (!id || !name) {
-    problems.error(line(), `this node has no ${id ? 'file' : 'id'}`, 'Give every node an `id` and a `file`.');
+    problems.error(line, `this node has no ${id ? 'file' : 'id'}`, 'Give every node an `id` and a `file`.');
   } else if (/\p{Cc}/u.test(id)) {
-    problems.error(line(), `the id ${JSON.stringify(id)} holds a control character`, 'Use an id such as task_01.');
+    problems.error(line, `the id ${JSON.stringify(id)} holds a control character`, 'Use an id such as task_01.');
   } else if (file === undefined) {
-    problems.error(line(), `${name} is outside the Spec's folder`, `Move the Task's file beside ${MANIFEST}.`);
+    problems.error(line, `${name} is outside the Spec's folder`, `Move the Task's file beside ${MANIFEST}.`);
   } else return { id, file, needs: [...new Set(needs)], line };
   return undefined;
 }
@@ -124,7 +127,7 @@ function withSoundNeeds(written: readonly ManifestNode[], problems: Problems): M
   const nodes = written.map((node) => {
     for (const need of node.needs.filter((id) => !lines.has(id))) {
       problems.error(
-        node.line(),
+        node.line,
         `Task "${node.id}" needs unknown Task "${need}"`,
         `Remove it, or name one of ${known}.`,
       );
@@ -134,7 +137,7 @@ function withSoundNeeds(written: readonly ManifestNode[], problems: Problems): M
   for (const cycle of findCycles(nodes)) {
     const shown = cycle.length > 12 ? [...cycle.slice(0, 6), '…', ...cycle.slice(-5)] : cycle;
     problems.error(
-      lines.get(cycle[0] ?? '')?.(),
+      lines.get(cycle[0] ?? ''),
       `the graph has a cycle: ${shown.join(' -> ')}`,
       'Remove one of those needs.',
     );

@@ -4,6 +4,9 @@ import { type Block, type BlockOf, readBlocks } from './markdown-blocks.ts';
 
 export type { Block, BlockOf };
 
+/** The name of a Markdown file. */
+export const MARKDOWN = /\.(?:md|markdown)$/i;
+
 /** The blocks of a Markdown file in order, less its frontmatter. Lines count from the top of the file. */
 export function parseMarkdown(text: string, file: string): Block[] {
   const start = bodyOffset(text, file);

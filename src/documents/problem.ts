@@ -35,8 +35,8 @@ export class Problems {
   }
 }
 
-export function located({ file, line, message }: Problem): string {
-  return `${file}${line === undefined ? '' : `:${line}`}: ${message}`;
+export function located(problem: Problem): string {
+  return refusalFor(problem).located;
 }
 
 export function refusalFor({ file, line, message, fix }: Problem): RoundfixError {

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import type { FileSource } from './file-source.ts';
 import { parseFrontmatter, textOf } from './frontmatter.ts';
-import type { Spec, Task } from './spec.ts';
 
 export const PRD = '_prd.md';
 export const SUPERSESSION = '_supersession.md';
@@ -22,10 +21,4 @@ export async function readStanding(source: FileSource, folder: string): Promise<
     status: (await field(PRD, 'status'))?.toLowerCase() || 'active',
     supersededBy: await field(SUPERSESSION, 'superseded_by'),
   };
-}
-
-/** The unfinished Tasks whose needs are all completed. */
-export function readyTasks({ tasks }: Spec): Task[] {
-  const completed = new Set(tasks.filter(({ status }) => status === 'completed').map(({ id }) => id));
-  return tasks.filter(({ id, needs }) => !completed.has(id) && needs.every((need) => completed.has(need)));
 }

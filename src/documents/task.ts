@@ -6,10 +6,10 @@ import { type Problem, Problems, refusalFor } from './problem.ts';
 import { readCommands, type WrittenCommand } from './verification-section.ts';
 
 const STATUSES = ['pending', 'in_progress', 'completed', 'failed'] as const;
-const TYPES = ['backend', 'frontend', 'data', 'infra', 'docs', 'test', 'chore', 'qa'] as const;
+export const TASK_TYPES = ['backend', 'frontend', 'data', 'infra', 'docs', 'test', 'chore', 'qa'] as const;
 
 export type TaskStatus = (typeof STATUSES)[number];
-export type TaskType = (typeof TYPES)[number];
+export type TaskType = (typeof TASK_TYPES)[number];
 
 export interface TaskDocument {
   /** Empty where the file has no `# ` heading. */
@@ -46,13 +46,13 @@ export function readTask(text: string, problems: Problems): TaskDocument {
   const choice = <T extends string>(key: string, allowed: readonly T[]): T | undefined =>
     readChoice(frontmatter, key, allowed, problems);
 
-  const type = choice('type', TYPES);
+  const type = choice('type', TASK_TYPES);
   if (frontmatter.fields.type == null) {
     const lacking = frontmatter.present ? 'has no `type`' : 'does not start with frontmatter';
     problems.error(
       1,
       `this Task ${lacking}`,
-      `Between two \`---\` lines at its top, set \`type:\` to one of ${TYPES.join(', ')}.`,
+      `Between two \`---\` lines at its top, set \`type:\` to one of ${TASK_TYPES.join(', ')}.`,
     );
   }
   const status = choice('status', STATUSES) ?? 'pending';

@@ -6,6 +6,15 @@ import { COMPOZY, SPEC_KIT, TASK_MASTER } from './lists.ts';
 const PROJECT = { 'package.json': '{"scripts": {"test": "node --test"}}', 'specs/001-cart/tasks.md': SPEC_KIT };
 
 describe('spec import', () => {
+  it('does not call a document enclosed in a PRD that it has left as it was', async () => {
+    const repo = repository({ '.gitignore': 'notes\n', 'specs/post/_prd.md': '# Mine\n' });
+    repo.write({ 'notes/tasks.md': '- [ ] Weigh parcels\n', 'notes/design.md': 'Scales are metric.\n' });
+    const { stdout, stderr } = await repo.roundfix('spec', 'import', 'notes', '--slug', 'post', '--verify', 'make');
+    expect(stdout).not.toContain('enclosed');
+    expect(stderr).toContain('notes/design.md');
+    expect(repo.read('specs/post/_prd.md')).toBe('# Mine\n');
+  });
+
   it('reports what it joined and left out, and verifies with the repository check', async () => {
     const repo = repository(PROJECT);
     const { code, stdout } = await repo.roundfix('spec', 'import', '001-cart', { cwd: 'specs' });

@@ -25,6 +25,7 @@ test('follows a Spec from its branch, through a squash merge, to nothing left', 
   project.sh(
     'git switch -q main; git merge -q --squash feat/demo; git commit -qm squash; git worktree add -q "../side tree" backup',
   );
+  project.git('config', 'status.showUntrackedFiles', 'no');
   project.commit('a later edit', { 'a.txt': 'changed since\n', '../side tree/unsaved': 'x' });
   expect((await audit(project)).kinds).toEqual(['preserved worktree', 'preserved branch', 'residue branch']);
 

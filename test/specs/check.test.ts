@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { treeSource } from '../../src/documents/file-source.ts';
 import { syntaxError } from '../../src/gate/runnable.ts';
+import { findRepository } from '../../src/git/repository.ts';
 import { flawsOf } from '../../src/workflows/specs/check/command-shapes.ts';
 import { gatedSpec } from '../support/qa-files.ts';
 import { repository } from '../support/scratch.ts';
@@ -97,6 +99,31 @@ test('--run-verification gives each command a verdict, away from the checkout', 
   expect(code).toBe(1);
   expect(stdout.match(/^ {2}a \w+/gm)).toEqual(['  a honest', '  a vacuous', '  a unknown', '  a malformed']);
   expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('a comment in a fence does not swallow the command after it', async () => {
+  const body = '## Verification\n\n```sh\ncd web # the app\ntest -f a.txt\n```\n';
+  const project = repository({ ...specFiles({ a: { verify: [], body } }), 'web/index.js': '' });
+  const { stdout } = await project.roundfix('spec', 'check', 'demo', '--run-verification');
+  expect(stdout.match(/^ {2}a \w+/gm)).toEqual(['  a honest']);
+});
+
+test('a reference index that cannot be read is one finding among the rest', async () => {
+  const project = repository({
+    ...specFiles({ a: { verify: 'if true' } }),
+    'specs/demo/references/_index.md': '---\nnever closed\n',
+  });
+  const { code, stdout } = await project.roundfix('spec', 'check');
+  expect([code, stdout.match(/SC-[A-Z-]+(?=:)/g)?.slice(0, 2)]).toEqual([
+    1,
+    ['SC-DOCUMENT-INVALID', 'SC-VERIFY-MALFORMED'],
+  ]);
+});
+
+test.each(['..', './../x', 'a/../../x'])('%s is outside a commit, and is no error', async (path) => {
+  const project = repository({ 'a/b': '' });
+  const source = treeSource((await findRepository(project.dir, project.env)).objects, 'HEAD');
+  expect([await source.exists(path), await source.read(path), await source.list(path)]).toEqual([false, undefined, []]);
 });
 
 test('a command that is passed without a shell is one that sh parses', async () => {

@@ -89,9 +89,9 @@ export function readOutline(text: string, file: string, { hidingIsFine = false }
   return outline;
 }
 
-/** `text` with an `x` in each of `boxes`. Every other byte stays. */
+/** `text` with an `x` in each of `boxes` that is open. Every other byte stays. */
 export function withTicks(text: string, boxes: readonly Checkbox[]): string {
-  const ticked = new Set(boxes.map(({ index }) => index));
+  const ticked = new Set(boxes.filter((box) => !isTicked(box)).map(({ index }) => index));
   const tick = (line: string): string => line.replace(/\[[^\]]*\]/, '[x]');
   return splitLines(text)
     .map((line, index) => (ticked.has(index) ? tick(line) : line))

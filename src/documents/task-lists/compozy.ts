@@ -6,14 +6,12 @@ import { listOf, parseFrontmatter, setFrontmatter, textOf } from '../frontmatter
 import { splitLines } from '../line-ends.ts';
 import { requireFewTasks } from '../manifest.ts';
 import { type BlockOf, blocksOf, parseMarkdown, plainLabel } from '../markdown.ts';
-import type { TaskType } from '../task.ts';
+import { TASK_TYPES } from '../task.ts';
 import type { ListItem, TaskList } from './task-list.ts';
 import { whyShelved } from './wording.ts';
 
 export const COMPOZY_INDEX = '_tasks.md';
 export const COMPOZY_TASK = /^task_\d+\.md$/i;
-
-const TYPES: readonly TaskType[] = ['backend', 'frontend', 'data', 'infra', 'docs', 'test', 'chore'];
 
 /** Reads a folder of `task_NN.md` files, ordered by the index's graph or table and by their own `dependencies`. */
 export async function readCompozy(source: FileSource, folder: string): Promise<TaskList> {
@@ -80,7 +78,7 @@ function readItem(text: string, path: string): ListItem {
     done: ['completed', 'done', 'finished'].includes(status),
     details: body.trim(),
     needs: needs.filter((need) => /\d/.test(need)),
-    type: TYPES.find((type) => type === textOf(fields.type).toLowerCase()),
+    type: TASK_TYPES.find((type) => type !== 'qa' && type === textOf(fields.type).toLowerCase()),
     skip: whyShelved(status),
   };
 }

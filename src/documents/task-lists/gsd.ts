@@ -106,12 +106,7 @@ function itemsOf(plan: GsdPlan): (Omit<ListItem, 'type' | 'needs'> & { type: str
     type,
     path: plan.path,
     done: marked || plan.hasSummary,
-    details: dedent(
-      body
-        .replace(/<(name|done|acceptance_criteria)>[\s\S]*?<\/\1>/g, '')
-        .split(/\r\n?|\n/)
-        .map((line) => line.trimEnd()),
-    ).trim(),
+    details: dedented(body.replace(/<(name|done|acceptance_criteria)>[\s\S]*?<\/\1>/g, '')),
     surroundings: paragraphs(`Part of: plan ${nameOf(plan)}`, objective),
     criteria: ['acceptance_criteria', 'done'].flatMap((tag) => criteriaIn(tagIn(body, tag))),
     forPerson: type.startsWith('checkpoint'),
@@ -135,8 +130,11 @@ function elementsIn(plan: ListFile): Element[] {
 }
 
 function tagIn(text: string, name: string): string {
-  const inner = new RegExp(`<${name}>([\\s\\S]*?)</${name}>`).exec(text)?.[1] ?? '';
-  return dedent(inner.split(/\r\n?|\n/).map((line) => line.trimEnd())).trim();
+  return dedented(new RegExp(`<${name}>([\\s\\S]*?)</${name}>`).exec(text)?.[1] ?? '');
+}
+
+function dedented(text: string): string {
+  return dedent(text.split(/\r\n?|\n/).map((line) => line.trimEnd())).trim();
 }
 
 function criteriaIn(text: string): string[] {

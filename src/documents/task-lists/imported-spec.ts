@@ -2,7 +2,8 @@ import { oneLine } from '../../system/text.ts';
 import { codeSpan } from '../code-spans.ts';
 import type { ContextEntry } from '../context-section.ts';
 import { renderFrontmatter } from '../frontmatter.ts';
-import { MANIFEST } from '../manifest.ts';
+import { MANIFEST, MANIFEST_SCHEMA } from '../manifest.ts';
+import { PRD } from '../spec-standing.ts';
 import type { TaskType } from '../task.ts';
 import { namedFiles } from './item-line.ts';
 import type { Origin } from './source-ticks.ts';
@@ -70,11 +71,8 @@ export function importedSpec(
   const from = `Imported from a ${list.format} list${path === undefined ? '' : `, ${codeSpan(oneLine(path))}`}.`;
   const nodes = tasks.map(({ id, needs }) => ({ id, file: `${id}.md`, needs }));
   const enclosed = [...enclosures].flatMap(([name, text]) => [`## ${codeSpan(oneLine(name))}`, quoted(text)]);
-  files.set(
-    '_prd.md',
-    markdownFile({ spec: slug, status: 'active' }, [title, from, quoted(list.overview), ...enclosed]),
-  );
-  files.set(MANIFEST, markdownFile({ schema: 'spec-tasks/v1', spec: slug, graph: { nodes } }, [title]));
+  files.set(PRD, markdownFile({ spec: slug, status: 'active' }, [title, from, quoted(list.overview), ...enclosed]));
+  files.set(MANIFEST, markdownFile({ schema: MANIFEST_SCHEMA, spec: slug, graph: { nodes } }, [title]));
   return { tasks, files };
 }
 

@@ -10,8 +10,6 @@ import { isForPerson, meansDone, whyShelved } from './wording.ts';
 /** A heading that names a task, with all that is under it. */
 interface Section extends ItemRef {
   heading: Heading;
-  /** The headings above it, outermost first. */
-  under: Heading[];
   lines: string[];
   steps: Checkbox[];
   /** Its boxes in a summary elsewhere. */
@@ -47,7 +45,7 @@ export function readHeadings(outline: Outline, kinds: readonly RegExp[]): { item
   const leftOut = outline.boxes
     .filter(isStray)
     .map(({ index, text }) => ({ id: `line ${index + 1}`, text, why: 'it is under no task heading' }));
-  const related = new Set(sections.flatMap(({ under, heading }) => [...under, heading]));
+  const related = new Set(sections.flatMap(({ heading }) => [...heading.under, heading]));
   const isStage = ({ text }: Heading): boolean => STAGE_HEADINGS.some((kind) => kind.test(withoutEmphasis(text)));
   const others = outline.headings.filter(
     (heading) =>
@@ -67,12 +65,7 @@ export function tickPlan(text: string, wanted: readonly ItemRef[], file: string)
   requireFewTasks(sections.length, file);
   const open = wanted.flatMap((ref) => findItem(sections, ref) ?? []).filter((section) => !isDone(section));
   const boxes = open.flatMap((section) => [...agentSteps(section), ...section.summaries]);
-  const lines = splitLines(
-    withTicks(
-      text,
-      boxes.filter((box) => !isTicked(box)),
-    ),
-  );
+  const lines = splitLines(withTicks(text, boxes));
   for (const section of open) {
     const { heading, status, summaries } = section;
     const line = lines[heading.index] ?? '';
@@ -117,7 +110,6 @@ function sectionsOf(outline: Outline, kinds: readonly RegExp[]): Section[] {
           withoutEmphasis(title).replace(MARK, '').replaceAll('~~', '').trim() ||
           withoutEmphasis(heading.text).replace(MARK, ''),
         heading,
-        under: heading.under,
         lines: lines.slice(heading.index + (lines[heading.index]?.includes('#') ? 1 : 2), end),
         steps: boxes.filter(({ index }) => index > heading.index && index < end),
         summaries: [],
@@ -175,7 +167,7 @@ function isDone(section: Section): boolean {
 }
 
 function toItem(section: Section, all: readonly Section[]): ListItem {
-  const { id, text, lines, under, mark, status, steps } = section;
+  const { id, text, lines, heading, mark, status, steps } = section;
   const stated = lines
     .flatMap((line) => DEPENDS.exec(line)?.[1] ?? [])
     .filter((note) => /^\W*\d|\b(?:tasks?|US|T)[ -]?\d/i.test(note));
@@ -188,7 +180,7 @@ function toItem(section: Section, all: readonly Section[]): ListItem {
     const [first, last] = [indexOf(from)[0], indexOf(to).at(-1)];
     return first === undefined || last === undefined ? [from] : all.slice(first, last + 1).map((one) => one.id);
   });
-  const parts = under.filter(({ level }) => level > 1).toReversed();
+  const parts = heading.under.filter(({ level }) => level > 1).toReversed();
   const done = isDone(section);
   return {
     id,

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import * as v from 'valibot';
 import { type DecodedText, encodeText } from '../../system/decode-text.ts';
-import { RoundfixError } from '../../system/errors.ts';
 import type { FileSource } from '../file-source.ts';
+import { Problems } from '../problem.ts';
 import { relativePath } from '../relative-path.ts';
 import type { TaskDocument } from '../task.ts';
 import { tickBacklogTask } from './backlog.ts';
@@ -98,20 +98,17 @@ function itemsByFile(origin: Origin, items: readonly ItemRef[]): Map<string, Ite
   return files;
 }
 
-async function readAndTick(
+function readAndTick(
   origin: Origin,
   items: readonly ItemRef[],
   path: string,
   source: FileSource,
   now: Date,
 ): Promise<(DecodedText & { ticked: string }) | undefined> {
-  try {
+  return new Problems(path).attempt(async () => {
     const found = await source.read(path);
     return found && { ...found, ticked: tick(origin, found.text, items, path, now) };
-  } catch (error) {
-    if (error instanceof RoundfixError && error.kind === 'preflight') return undefined;
-    throw error;
-  }
+  });
 }
 
 /** It changes nothing where the items are done already, or are gone. */

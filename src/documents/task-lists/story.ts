@@ -69,10 +69,7 @@ export function tickStory(text: string, file: string): string {
 
 /** Ticks the steps and the criteria, less those for a person. */
 export function tickWork(text: string, outline: Outline): string {
-  return withTicks(
-    text,
-    workBoxes(outline).filter((box) => !isTicked(box)),
-  );
+  return withTicks(text, workBoxes(outline));
 }
 
 /** The criteria of a document, and the rest of its text. */

@@ -4,15 +4,16 @@ import { AUTHORIZATION } from '../../documents/authorization.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import { MANIFEST } from '../../documents/manifest.ts';
 import { readSpec } from '../../documents/spec.ts';
+import { PRD } from '../../documents/spec-standing.ts';
 import { attempt } from '../../engine/attempt.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { releaseWork } from '../../engine/integration.ts';
-import { openProject } from '../../engine/project.ts';
+import type { Project } from '../../engine/project.ts';
 import type { Run, RunInvocation } from '../../engine/run.ts';
 import type { Candidate, Objection, WorkItem } from '../../engine/work-item.ts';
 import { resolveCommit, writeSnapshot } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
-import { editTree, type TreeEntry } from '../../git/trees.ts';
+import { editTree } from '../../git/trees.ts';
 import { uncommittedFiles } from '../../git/uncommitted.ts';
 import { readTextFile } from '../../system/decode-text.ts';
 import { sha256 } from '../../system/digest.ts';
@@ -21,7 +22,7 @@ import { fence } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
 import { checkConsistency } from './check/consistency.ts';
 import { describeFinding, type SpecProblem } from './check/problem.ts';
-import { type Library, openLibrary } from './library.ts';
+import { type Library, openProjectLibrary } from './library.ts';
 import { type NewSpec, newFolder, writeNewFiles } from './scaffold.ts';
 
 export interface DraftRequest {
@@ -37,10 +38,8 @@ const NOT_THE_AGENTS = new Set(['SC-TOOLING-UNDECLARED', 'SC-SPEC-PATH-PINNED'])
 export async function draftSpec(invocation: RunInvocation, request: DraftRequest): Promise<NewSpec> {
   const { slug } = request;
   const idea = readIdea(request, invocation.cwd);
-  const project = await openProject(invocation);
-  const { repository } = project;
-  const library = await openLibrary(invocation);
-  const { config } = library;
+  const library = await openProjectLibrary(invocation);
+  const { repository, stateDir, config } = library;
   const folder = newFolder(library, slug);
   if (folder.startsWith('../')) {
     throw new RoundfixError('preflight', `an agent cannot write to ${folder}, outside the repository`, {
@@ -51,10 +50,11 @@ export async function draftSpec(invocation: RunInvocation, request: DraftRequest
   const base = await startingPoint(repository, folder);
   await new WorkspacePool(repository, config, invocation).preflight(base);
 
+  const project = { repository, stateDir };
   const setup = { project, config, invocation, kind: 'plan', target: `spec:${slug}`, scope: `plan:${slug}` };
   const { files, said } = await conductRun(setup, async (run) => {
     run.landing.startAt(base);
-    const item = draftItem(run, { ...library, repository }, folder, idea);
+    const item = draftItem(run, library, folder, idea);
     const settlement = await attempt(run, item);
     if (settlement.status === 'failed') {
       if (settlement.said) invocation.note(`The planner said:\n${settlement.said.replace(/^/gm, '  > ')}`);
@@ -87,18 +87,13 @@ function readIdea({ prompt, from }: DraftRequest, cwd: string): string {
 async function startingPoint(repository: Repository, folder: string): Promise<string> {
   const { objects } = repository;
   const head = await resolveCommit(objects, 'HEAD');
-  const own: Map<string, TreeEntry | undefined> = await uncommittedFiles(repository, [folder]);
+  const own = await uncommittedFiles(repository, [folder]);
   if (head && own.size === 0) return head;
   const tree = await editTree(objects, head ?? (await objects.write('tree', '')), own);
   return writeSnapshot(objects, tree, head ? [head] : [], 'Before the Spec is drafted');
 }
 
-function draftItem(
-  run: Run,
-  library: Library & { repository: Repository },
-  folder: string,
-  idea: string,
-): WorkItem & { key: string } {
+function draftItem(run: Run, library: Library & Project, folder: string, idea: string): WorkItem & { key: string } {
   const slug = posix.basename(folder);
   const isDraftFile = (path: string): boolean =>
     path.startsWith(`${folder}/`) && !path.startsWith(`${folder}/qa/`) && posix.basename(path) !== AUTHORIZATION;
@@ -110,7 +105,7 @@ function draftItem(
     kind: 'plan',
     role: 'plan',
     category: 'general',
-    files: ['_prd.md', MANIFEST].map((name) => posix.join(folder, name)),
+    files: [PRD, MANIFEST].map((name) => posix.join(folder, name)),
     prompt: () => run.rules.render('plan', { slug, folder, idea: fence(idea) }),
     checks: {},
     policy: { tampering: 'standard', allowNoChange: true },
@@ -122,7 +117,7 @@ function draftItem(
 }
 
 async function objectionToDraft(
-  library: Library & { repository: Repository },
+  library: Library & Project,
   folder: string,
   { tree }: Candidate,
 ): Promise<Objection | undefined> {

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { diskSource } from '../../documents/file-source.ts';
+import { MARKDOWN } from '../../documents/markdown.ts';
 import { located } from '../../documents/problem.ts';
 import { type Board, readBacklog } from '../../documents/task-lists/backlog.ts';
 import { COMPOZY_INDEX, COMPOZY_TASK, readCompozy } from '../../documents/task-lists/compozy.ts';
@@ -31,7 +32,6 @@ export interface ListSource {
 const USUAL_NAMES = ['tasks.md', 'tasks.json', 'prd.json', 'issues.jsonl', 'todo.md', 'plan.md', 'prd.md'];
 const USUAL_PLACES = ['tasks/tasks.json', '.taskmaster/tasks/tasks.json'];
 const SAYS_NOTHING = /^(?:tasks|specs?|docs|implementation|phases|\..*)$/i;
-const MARKDOWN = /\.(?:md|markdown)$/i;
 
 /** Finds the list that `typed` means, detects its format and reads it. */
 export async function readListSource(typed: string, cwd: string, root: string, tag?: string): Promise<ListSource> {

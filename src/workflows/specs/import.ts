@@ -1,13 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
-import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
-import { openShelf } from '../../documents/spec-location.ts';
+import { PRD } from '../../documents/spec-standing.ts';
 import { parseTask } from '../../documents/task.ts';
 import { type ImportedTask, importedSpec } from '../../documents/task-lists/imported-spec.ts';
 import { groupItems } from '../../documents/task-lists/task-graph.ts';
 import type { LeftOut, ListFormat } from '../../documents/task-lists/task-list.ts';
-import { openProject } from '../../engine/project.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
 import { checkSize } from '../../system/decode-text.ts';
@@ -18,6 +16,7 @@ import { someOf } from '../../system/text.ts';
 import { configuredChecks, inferRepositoryCheck, joinChecks } from '../../toolchains/infer-check.ts';
 import { readListContext } from './import-context.ts';
 import { type ListSource, readListSource } from './import-source.ts';
+import { openProjectLibrary } from './library.ts';
 import { vacantFolder } from './vacant-folder.ts';
 
 export interface ImportRequest {
@@ -51,9 +50,7 @@ export interface ImportPlan {
 
 /** Works out the whole Spec, and refuses it now if it cannot be written. It changes nothing. */
 export async function planImport(request: ImportRequest, invocation: Invocation): Promise<ImportPlan> {
-  const { repository } = await openProject(invocation);
-  const config = loadConfig(repository.root, invocation);
-  const shelf = openShelf(repository.root, config.specs.root);
+  const { repository, config, shelf } = await openProjectLibrary(invocation);
   const source = await readSource(request, repository, invocation);
   for (const warning of source.warnings) invocation.note(`warning: ${warning}`);
   const { groups, leftOut } = groupItems(source.list, source.path);
@@ -64,22 +61,20 @@ export async function planImport(request: ImportRequest, invocation: Invocation)
   const verification = await verificationFor(request.verify, config, repository);
   const path = source.inside ? source.path : undefined;
   const context = await readListContext(repository, source);
-  const spec = importedSpec(source.list, groups, {
-    slug,
-    path,
-    verification,
-    ...context,
-  });
+  const spec = importedSpec(source.list, groups, { slug, path, verification, ...context });
   const [first] = spec.files.values();
   checkReadsBack(first ?? '', verification);
 
   const { format } = source.list;
   const report = { slug, folder, format, source: source.path, ticksSource: source.inside, verification };
-  const enclosed = [...context.enclosures.keys()];
-  return {
-    report: { ...report, tasks: spec.tasks, leftOut, enclosed },
-    files: filesToWrite(spec.files, shelf.root, folder),
-  };
+  const files = filesToWrite(spec.files, shelf.root, folder);
+  const hidden = [...context.enclosures.keys()];
+  const prd = posix.join(folder, PRD);
+  const keepsPrd = (readIfExists(resolve(shelf.root, prd)) ?? spec.files.get(PRD)) !== spec.files.get(PRD);
+  if (keepsPrd && hidden.length > 0) {
+    invocation.note(`warning: no agent will see ${someOf(hidden)}, since git does not hold it and ${prd} is kept`);
+  }
+  return { report: { ...report, tasks: spec.tasks, leftOut, enclosed: keepsPrd ? [] : hidden }, files };
 }
 
 /** Until the manifest is written, last, there is no Spec, and the same import can be run again. */
@@ -159,7 +154,7 @@ function filesToWrite(planned: ReadonlyMap<string, string>, root: string, folder
     checkSize(Buffer.byteLength(text), posix.join(folder, name));
     const existing = readIfExists(path);
     if (existing === undefined) files.set(path, text);
-    else if (existing !== text && name !== '_prd.md') {
+    else if (existing !== text && name !== PRD) {
       throw new RoundfixError('preflight', `${posix.join(folder, name)} is in the way`, {
         hint: 'Move it, or choose another name with --slug.',
       });

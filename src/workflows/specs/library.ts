@@ -3,7 +3,7 @@ import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { diskSource, type FileSource } from '../../documents/file-source.ts';
 import { openShelf, type SpecShelf } from '../../documents/spec-location.ts';
-import { findProject } from '../../engine/project.ts';
+import { findProject, openProject, type Project } from '../../engine/project.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
 
@@ -20,7 +20,16 @@ export interface Library {
 
 export async function openLibrary(invocation: Invocation): Promise<Library> {
   const project = await findProject(invocation);
-  const root = project?.repository.root ?? realpathSync(invocation.cwd);
+  return { ...checkoutAt(project?.repository.root ?? realpathSync(invocation.cwd), invocation), ...project };
+}
+
+/** The same, for work that needs a repository. */
+export async function openProjectLibrary(invocation: Invocation): Promise<Library & Project> {
+  const project = await openProject(invocation);
+  return { ...checkoutAt(project.repository.root, invocation), ...project };
+}
+
+function checkoutAt(root: string, invocation: Invocation): Library {
   const config = loadConfig(root, invocation);
-  return { shelf: openShelf(root, config.specs.root), source: diskSource(root), config, ...project };
+  return { shelf: openShelf(root, config.specs.root), source: diskSource(root), config };
 }

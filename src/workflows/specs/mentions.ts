@@ -1,10 +1,8 @@
-import { posix } from 'node:path';
+import { MARKDOWN } from '../../documents/markdown.ts';
 import { Problems } from '../../documents/problem.ts';
 import { filesContaining } from '../../git/listing.ts';
-import { isInside } from '../../system/files.ts';
+import { isAtOrUnder } from '../../system/tree-paths.ts';
 import type { Library } from './library.ts';
-
-export const isMarkdown = (path: string): boolean => /\.(?:md|markdown)$/i.test(path);
 
 /** The files that hold `text`; none outside a repository. */
 export async function filesMentioning(
@@ -16,21 +14,21 @@ export async function filesMentioning(
 }
 
 /** Where code or config names a Spec's folder, and would break when that is archived. `among` narrows the search. */
-export async function findPins(
+export async function placesNaming(
   library: Library,
   folder: string,
   among?: readonly string[],
 ): Promise<{ path: string; line: number }[]> {
   const { specsRoot, archives } = library.shelf;
   const specTrees = [specsRoot === '.' ? folder : specsRoot, ...archives];
-  const pins: { path: string; line: number }[] = [];
+  const places: { path: string; line: number }[] = [];
   for (const path of among ?? (await filesMentioning(library, folder, ':!*.md'))) {
-    if (isMarkdown(path) || specTrees.some((tree) => isInside(posix.join('/', tree), posix.join('/', path)))) continue;
+    if (MARKDOWN.test(path) || specTrees.some((tree) => isAtOrUnder(tree, path))) continue;
     const text = (await new Problems(path).attempt(() => library.source.read(path)))?.text ?? '';
     const line = text.includes(folder) ? text.split('\n').findIndex((written) => names(written, folder)) + 1 : 0;
-    if (line > 0) pins.push({ path, line });
+    if (line > 0) places.push({ path, line });
   }
-  return pins;
+  return places;
 }
 
 /** `specs/login` is not named by `specs/login-v2`, `specs/login.test.js` or `myspecs/login`. */

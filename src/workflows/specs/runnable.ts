@@ -1,4 +1,4 @@
-import { type FileSource, treeSource } from '../../documents/file-source.ts';
+import type { FileSource } from '../../documents/file-source.ts';
 import type { Spec, Task } from '../../documents/spec.ts';
 import { PRD, readStanding, SUPERSESSION } from '../../documents/spec-standing.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -11,7 +11,7 @@ export async function requireRunnable(
   repository: Repository,
   commit: string,
   spec: Spec,
-  source: FileSource = treeSource(repository.objects, commit),
+  source: FileSource,
 ): Promise<void> {
   const { slug, folder } = spec;
   const { status, supersededBy } = await readStanding(source, folder);

@@ -1,7 +1,6 @@
 import { located } from '../../documents/problem.ts';
 import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
 import { findSpec } from '../../documents/spec-location.ts';
-import { readyTasks } from '../../documents/spec-standing.ts';
 import { awaitedItems } from '../../documents/task-lists/source-ticks.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { openLibrary } from './library.ts';
@@ -23,4 +22,10 @@ export async function showSpec(invocation: Invocation, name: string, readyOnly: 
   for (const task of archived ? [] : readyTasks(spec))
     if ((await awaitedItems(task, source)).length === 0) tasks.push(task);
   return { spec, archived, tasks };
+}
+
+/** The unfinished Tasks whose needs are all completed. */
+function readyTasks({ tasks }: Spec): Task[] {
+  const completed = new Set(tasks.filter(({ status }) => status === 'completed').map(({ id }) => id));
+  return tasks.filter(({ id, needs }) => !completed.has(id) && needs.every((need) => completed.has(need)));
 }

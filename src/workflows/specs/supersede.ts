@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
-import { withFields } from '../../documents/frontmatter.ts';
+import { renderFrontmatter } from '../../documents/frontmatter.ts';
 import { findActiveSpec, findSpec, isArchived } from '../../documents/spec-location.ts';
 import { readStanding, SUPERSESSION } from '../../documents/spec-standing.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -43,7 +43,7 @@ export async function supersedeSpec(invocation: Invocation, { spec, by, reason }
       });
     }
     const fields = { superseded_by: by, date: new Date().toISOString().slice(0, 10), reason: reason.trim() };
-    const text = withFields(`---\n---\n\n${fields.reason}\n`, fields, path);
+    const text = `${renderFrontmatter(fields)}\n${fields.reason}\n`;
     removeTornWrites(resolve(shelf.root, path));
     writeAtomic(resolve(shelf.root, path), text);
     return path;

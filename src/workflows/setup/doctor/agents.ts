@@ -16,9 +16,13 @@ export async function checkAgents(request: DoctorRequest, named: string | undefi
   }
   const proofs = await proveAll(selections, { invocation, config, root: project?.repository.root ?? invocation.cwd });
   const used = new Set(proofs.map(({ selection }) => selection.agent));
+  const worst = [...used].flatMap((name) => {
+    const own = proofs.filter(({ selection }) => selection.agent === name);
+    return own.find(({ status }) => status !== 'ok') ?? own.slice(0, 1);
+  });
   const idle = named === undefined ? usable.filter((name) => !used.has(name)) : [];
   return [
-    ...[...used].flatMap((name) => findingFor(name, proofs)),
+    ...worst.map(diagnosisOf),
     ...idle.map((name) => ({
       name,
       ...skipped(`no profile uses this agent; \`roundfix doctor --agent ${name}\` tests it`),
@@ -35,17 +39,9 @@ function selectionsInUse({ config }: DoctorRequest, usable: string[]): Selection
   return [...profiled, ...others.map((agent) => ({ agent }))];
 }
 
-function findingFor(name: string, proofs: Proof[]): Diagnosis[] {
-  const own = proofs.filter(({ selection }) => selection.agent === name);
-  const worst = own.find(({ status }) => status !== 'ok') ?? own[0];
-  if (!worst) return [];
-  const { status, detail, next } = worst;
-  return [
-    {
-      name,
-      ...(status === 'ok' ? ok(detail) : failed(detail, next, status === 'absent' ? installation(name) : undefined)),
-    },
-  ];
+function diagnosisOf({ selection: { agent: name }, status, detail, next }: Proof): Diagnosis {
+  if (status === 'ok') return { name, ...ok(detail) };
+  return { name, ...failed(detail, next, status === 'absent' ? installation(name) : undefined) };
 }
 
 export function installation(agent: string): Mend | undefined {

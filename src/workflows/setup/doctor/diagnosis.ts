@@ -35,6 +35,8 @@ export const failed = (detail: string, next?: string, mend?: Mend): CheckStatus 
   mend,
 });
 
+export const NO_REPOSITORY = skipped('not in a git repository');
+
 /** One check that throws is one failed line, and the others go on. */
 export async function examine(name: string, check: () => CheckStatus | Promise<CheckStatus>): Promise<Diagnosis> {
   try {

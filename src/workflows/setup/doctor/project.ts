@@ -16,9 +16,7 @@ import { requireSandbox } from '../../../workspace/sandbox.ts';
 import { COMMIT_THE_PROJECT } from '../../implement/uncommitted-work.ts';
 import { whyUnstartable } from '../missing-program.ts';
 import { checkSkills as inspectSkills } from '../skills/check.ts';
-import { type CheckStatus, type DoctorRequest, failed, ok, skipped } from './diagnosis.ts';
-
-const NO_REPOSITORY = skipped('not in a git repository');
+import { type CheckStatus, type DoctorRequest, failed, NO_REPOSITORY, ok, skipped } from './diagnosis.ts';
 
 /** The check is run only by `--check`, since it may be slow. */
 export async function checkRepositoryCheck({

@@ -4,11 +4,11 @@ import { resolveCommit } from '../../../git/commits.ts';
 import { secretsAmong } from '../../../system/secrets.ts';
 import { findRepositoryCheck } from '../../../toolchains/infer-check.ts';
 import { WorkspacePool } from '../../../workspace/pool.ts';
-import { type CheckStatus, type DoctorRequest, failed, ok, skipped } from './diagnosis.ts';
+import { type CheckStatus, type DoctorRequest, failed, NO_REPOSITORY, ok } from './diagnosis.ts';
 
 /** Runs the repository check on HEAD in a workspace, as a Run does before it pays an agent. */
 export async function tryRepositoryCheck({ invocation, project, config }: DoctorRequest): Promise<CheckStatus> {
-  if (!project) return skipped('not in a git repository');
+  if (!project) return NO_REPOSITORY;
   const { repository } = project;
   const base = await resolveCommit(repository.objects, 'HEAD');
   const line = base && (await findRepositoryCheck(repository, config, base));

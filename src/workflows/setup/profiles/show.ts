@@ -1,8 +1,7 @@
 import { findProfile, selectAgents, usableAgents } from '../../../agents/profiles.ts';
 import type { Selection } from '../../../agents/session.ts';
+import { choicesOf } from '../../../config/keys.ts';
 import { loadConfig } from '../../../config/load.ts';
-import { configSchema } from '../../../config/schema.ts';
-import { unwrap } from '../../../config/shape.ts';
 import { findProject } from '../../../engine/project.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
@@ -22,7 +21,7 @@ export interface ProvenSelection extends Proof {
   categories: string[];
 }
 
-const CATEGORIES = Object.keys(unwrap(configSchema.entries.profiles).entries ?? {});
+const CATEGORIES = choicesOf('profiles');
 
 export function requireCategory(name: string): string {
   if (CATEGORIES.includes(name)) return name;
@@ -53,11 +52,11 @@ export async function validateProfiles(bench: Bench, only: string | undefined): 
   // With nobody to prove, the refusal is the one that a Run would meet.
   if (profiles.every(({ source }) => source === 'none'))
     selectAgents(bench.config, bench.invocation.env, {}, 'general');
-  const withRungs = profiles.map(({ category, selections, escalate = [] }) => ({
+  const withEscalation = profiles.map(({ category, selections, escalate = [] }) => ({
     category,
     selections: [...selections, ...escalate],
   }));
-  return proveProfiles(withRungs, bench);
+  return proveProfiles(withEscalation, bench);
 }
 
 export async function proveProfiles(

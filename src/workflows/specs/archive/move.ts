@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as v from 'valibot';
+import { MARKDOWN } from '../../../documents/markdown.ts';
 import { sha256 } from '../../../system/digest.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { ifExists, isInside, readIfExists, removeTornWrites, writeAtomic } from '../../../system/files.ts';
@@ -49,8 +50,7 @@ export function resumeMove(root: string, folder: string): Move | undefined {
   const { success, output: move } = v.safeParse(v.pipe(v.string(), v.parseJson(), moveSchema), text);
   if (success && move.to !== folder) return undefined;
   const isOurs = (edited: string): boolean =>
-    /\.(?:md|markdown)$/i.test(edited) &&
-    [root, resolve(root, folder)].some((top) => isInside(top, resolve(root, edited)));
+    MARKDOWN.test(edited) && [root, resolve(root, folder)].some((top) => isInside(top, resolve(root, edited)));
   if (!success || !move.edits.every((edit) => isOurs(edit.path))) {
     throw new RoundfixError('preflight', 'this is not the record of a move', {
       file: path,

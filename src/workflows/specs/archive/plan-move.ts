@@ -1,5 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { posix, relative, resolve } from 'node:path';
+import { MANIFEST } from '../../../documents/manifest.ts';
+import { MARKDOWN } from '../../../documents/markdown.ts';
 import { rewriteLinks } from '../../../documents/markdown-links.ts';
 import { Problems } from '../../../documents/problem.ts';
 import { PRD } from '../../../documents/spec-standing.ts';
@@ -7,7 +9,7 @@ import { encodeText } from '../../../system/decode-text.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { ifExists, isInside } from '../../../system/files.ts';
 import type { Library } from '../library.ts';
-import { filesMentioning, isMarkdown } from '../mentions.ts';
+import { filesMentioning } from '../mentions.ts';
 import { editOf, type Move } from './move.ts';
 
 interface Route {
@@ -69,7 +71,7 @@ async function linkingFiles(library: Library, folder: string): Promise<string[]>
   ];
   const isEvidence = (path: string): boolean => {
     const owner = /^(.*)\/qa\//.exec(path)?.[1];
-    return path.startsWith(`${folder}/qa/`) || (owner !== undefined && existsSync(resolve(root, owner, '_tasks.md')));
+    return path.startsWith(`${folder}/qa/`) || (owner !== undefined && existsSync(resolve(root, owner, MANIFEST)));
   };
-  return files.filter((path) => isMarkdown(path) && !isEvidence(path) && lstatSync(resolve(root, path)).isFile());
+  return files.filter((path) => MARKDOWN.test(path) && !isEvidence(path) && lstatSync(resolve(root, path)).isFile());
 }

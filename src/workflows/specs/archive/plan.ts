@@ -7,7 +7,7 @@ import { RoundfixError } from '../../../system/errors.ts';
 import { someOf } from '../../../system/text.ts';
 import { localDate } from '../../../system/time.ts';
 import type { Library } from '../library.ts';
-import { findPins } from '../mentions.ts';
+import { placesNaming } from '../mentions.ts';
 import { needlessOverride, type QaOverride, requireClosure } from './closure.ts';
 import type { Move } from './move.ts';
 import { planMove } from './plan-move.ts';
@@ -33,9 +33,9 @@ export async function planArchive(
       },
     );
   }
-  const pins = (await findPins(library, folder)).map(({ path, line }) => `${path}:${line}`);
-  if (pins.length > 0) {
-    throw new RoundfixError('preflight', `${folder} is named in ${someOf(pins)}, which archiving would break`, {
+  const places = (await placesNaming(library, folder)).map(({ path, line }) => `${path}:${line}`);
+  if (places.length > 0) {
+    throw new RoundfixError('preflight', `${folder} is named in ${someOf(places)}, which archiving would break`, {
       hint: 'Move what those files need out of the Spec, then try again.',
     });
   }

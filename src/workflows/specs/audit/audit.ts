@@ -3,12 +3,11 @@ import { type FileSource, treeSource } from '../../../documents/file-source.ts';
 import { readSpec } from '../../../documents/spec.ts';
 import { findSpec, type SpecLocation } from '../../../documents/spec-location.ts';
 import { listPins } from '../../../engine/kept-work.ts';
-import { openProject } from '../../../engine/project.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { listRunIds } from '../../../journal/run-folder.ts';
 import { type RunSummary, readRunSummary } from '../../../journal/run-summary.ts';
 import type { Invocation } from '../../../system/invocation.ts';
-import { openLibrary } from '../library.ts';
+import { openProjectLibrary } from '../library.ts';
 import { type Branch, branchesOfSpec, findTrunk, listBranches } from './branches.ts';
 import { classifySurvivors, type Survivor } from './survivors.ts';
 
@@ -31,8 +30,7 @@ type Claims = Set<string>;
 
 /** Reports what a Spec left behind, and what of it never reached the default branch. It removes nothing. */
 export async function auditSpec(invocation: Invocation, name: string): Promise<SpecAudit> {
-  const { repository, stateDir } = await openProject(invocation);
-  const { shelf, source } = await openLibrary(invocation);
+  const { repository, stateDir, shelf, source } = await openProjectLibrary(invocation);
   const location = findSpec(shelf, name, invocation.cwd);
   const { slug } = location;
   const runs = listRunIds(stateDir)
@@ -57,8 +55,8 @@ export async function auditSpec(invocation: Invocation, name: string): Promise<S
   }
 
   const retired = [...delivered].some((claim) => claim.startsWith('the archive')) ? active : undefined;
-  const scene = { repository, invocation, trunk, retired, liveRuns: runs.filter(({ ended }) => !ended) };
-  const survivors = [...(await classifySurvivors(scene, branches)), ...(await keptWork(repository, runs))];
+  const context = { repository, invocation, trunk, retired, liveRuns: runs.filter(({ ended }) => !ended) };
+  const survivors = [...(await classifySurvivors(context, branches)), ...(await keptWork(repository, runs))];
   const undelivered = undeliveredOf(holders, delivered);
   const ok = undelivered.length === 0 && survivors.every(({ kind }) => kind !== 'residue' && kind !== 'pending');
   return { ok, slug, defaultBranch: trunk.name, survivors, undelivered };

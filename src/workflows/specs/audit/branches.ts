@@ -1,5 +1,6 @@
 import { runBranch } from '../../../engine/kept-work.ts';
 import { defaultBranchNames } from '../../../git/branches.ts';
+import { mergeBase } from '../../../git/commits.ts';
 import { git } from '../../../git/git.ts';
 import { mergeOnto } from '../../../git/merge-tree.ts';
 import { listRefs } from '../../../git/refs.ts';
@@ -70,7 +71,7 @@ export async function undeliveredPaths(
   ignored: string | undefined,
 ): Promise<string[]> {
   const { objects } = repository;
-  const { text: base } = await git(repository, ['merge-base', trunk.commit, branch.commit], { expect: [0, 1] });
+  const base = await mergeBase(repository, trunk.commit, [branch.commit]);
   if (base === branch.commit) return [];
   const tree = await treeOf(objects, branch.commit);
   const merged = base ? (await mergeOnto(repository, base, tree, trunk.commit)).tree : tree;

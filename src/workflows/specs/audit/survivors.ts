@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { runBranch } from '../../../engine/kept-work.ts';
-import { type LinkedWorktree, linkedWorktrees } from '../../../git/branches.ts';
+import { currentBranch, type LinkedWorktree, linkedWorktrees } from '../../../git/branches.ts';
 import { git } from '../../../git/git.ts';
 import type { Repository } from '../../../git/repository.ts';
 import { connectGitHub } from '../../../github/connect.ts';
@@ -21,7 +21,7 @@ export interface Survivor {
   reclaim?: string;
 }
 
-export interface Scene {
+interface AuditContext {
   repository: Repository;
   invocation: Invocation;
   trunk: Branch;
@@ -32,19 +32,17 @@ export interface Scene {
 
 type Classification = Pick<Survivor, 'kind' | 'evidence'>;
 
-export async function classifySurvivors(scene: Scene, branches: readonly Branch[]): Promise<Survivor[]> {
-  const { repository, trunk } = scene;
+export async function classifySurvivors(context: AuditContext, branches: readonly Branch[]): Promise<Survivor[]> {
+  const { repository, trunk } = context;
   const worktrees = await linkedWorktrees(repository);
-  const { text: current } = await git(repository, ['-C', repository.mainRoot, 'symbolic-ref', '-q', 'HEAD'], {
-    expect: [0, 1],
-  });
+  const current = await currentBranch({ ...repository, cwd: repository.mainRoot });
   const survivors: Survivor[] = [];
   for (const branch of branches) {
     const worktree = worktrees.find(({ ref }) => ref === branch.ref);
-    const found = await classify(scene, branch, worktree);
+    const found = await classify(context, branch, worktree);
     const removal = worktree && `git worktree remove ${shellQuote(worktree.path)}`;
     // A branch that is checked out cannot be deleted.
-    const leave = removal ?? (branch.ref === current ? `git switch ${shellQuote(trunk.head)}` : undefined);
+    const leave = removal ?? (branch.head === current ? `git switch ${shellQuote(trunk.head)}` : undefined);
     const deletion = branch.remote
       ? `git push ${shellQuote(branch.remote)} --delete ${shellQuote(branch.head)}`
       : `${leave ? `${leave} && ` : ''}git branch -D ${shellQuote(branch.head)}`;
@@ -56,21 +54,25 @@ export async function classifySurvivors(scene: Scene, branches: readonly Branch[
   return survivors;
 }
 
-async function classify(scene: Scene, branch: Branch, worktree: LinkedWorktree | undefined): Promise<Classification> {
-  const { repository, trunk, liveRuns, retired } = scene;
+async function classify(
+  context: AuditContext,
+  branch: Branch,
+  worktree: LinkedWorktree | undefined,
+): Promise<Classification> {
+  const { repository, trunk, liveRuns, retired } = context;
   const live = liveRuns.find(({ id, started }) => branch.head === started.branch || branch.head === runBranch(id));
   if (live) return { kind: 'preserved', evidence: `${live.id} is active on it` };
   const place = worktree && existsSync(worktree.path) ? { ...repository, cwd: worktree.path } : undefined;
-  if (place && (await git(place, ['status', '--porcelain'])).text !== '') {
+  if (place && (await git(place, ['status', '--porcelain', '--untracked-files=normal'])).text !== '') {
     return { kind: 'preserved', evidence: `${place.cwd} has uncommitted changes` };
   }
   const paths = await undeliveredPaths(repository, branch, trunk, retired);
   if (paths.length === 0) return { kind: 'residue', evidence: `all of its content is on ${trunk.name}` };
-  return awaitingMerge(scene, branch, `${trunk.name} lacks its changes to ${someOf(paths, 3)}`);
+  return awaitingMerge(context, branch, `${trunk.name} lacks its changes to ${someOf(paths, 3)}`);
 }
 
 async function awaitingMerge(
-  { repository, invocation }: Scene,
+  { repository, invocation }: AuditContext,
   branch: Branch,
   evidence: string,
 ): Promise<Classification> {
