@@ -204,6 +204,15 @@ describe('the hand-off', () => {
     expect(repo.git('tag')).toBe('');
   });
 
+  it('masks a secret of a copied file, which would keep the entry from landing', async () => {
+    const real = { 'real.sh': '. ./.env; echo "denied for $DB_PASSWORD"; exit 1', '.gitignore': '.env\n' };
+    const script = { ...HONEST, '2.green': 'echo "DEFERRED: there is no database"' };
+    const repo = featureWith({ ...files, ...real }, script, { ...config, worktree: { copy: ['.env'] } });
+    const { code, stdout } = await tdd(repo.write({ '.env': 'DB_PASSWORD=opensesame42\n' }));
+    expect(code, stdout).toBe(0);
+    expect(repo.read('docs/known-issues.md')).toContain('denied for [redacted]');
+  });
+
   it('closes a failure that the fix of another has cured', async () => {
     const repo = featureWith(files, { ...HONEST, '2.green': `${green('queue')}; ${green('mail')}` }, config);
     expect((await tdd(repo)).code).toBe(0);

@@ -13,7 +13,7 @@ import type { WorkItem } from '../../engine/work-item.ts';
 import { readLog } from '../../gate/check-log.ts';
 import type { BaselineResult } from '../../gate/request.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { redactSecrets } from '../../system/secrets.ts';
+import { conceal, redactSecrets } from '../../system/secrets.ts';
 import { fence, oneLine, stripControls } from '../../system/text.ts';
 import { localDate } from '../../system/time.ts';
 import { briefFor, type Round } from './brief.ts';
@@ -66,7 +66,8 @@ export async function checkRealDependencies(job: FeatureJob, command: string): P
       !failures.titles.includes(title),
   );
   const closed = cured.reduce((text, { number }) => withIssueStatus(text, number, 'fixed: it no longer fails'), before);
-  const after = fresh.reduce((text, title) => withKnownIssue(text, title, describe(job, failures)), closed);
+  const details = await describe(job, failures);
+  const after = fresh.reduce((text, title) => withKnownIssue(text, title, details), closed);
   if (after !== before) {
     const message = { subject: `docs: record what fails against real dependencies in ${feature.name}` };
     await commitDocuments(job, 'known-issues', { [KNOWN_ISSUES_FILE]: () => after }, message);
@@ -144,8 +145,9 @@ async function failuresOf({ run }: FeatureJob, tree: string, command: string): P
   const entry = await run.gate.recall(tree, command);
   if (entry?.kind !== 'red')
     return { titles: [], evidence: [], flaky: entry?.kind === 'flaky', isComplete: entry?.kind === 'green' };
+  const secrets = await run.secrets();
   const named = entry.testReport?.loaded
-    ? entry.testReport.names.failed.map((name) => plainWords(oneLine(name, 200)))
+    ? entry.testReport.names.failed.map((name) => plainWords(oneLine(conceal(name, secrets), 200)))
     : [];
   const titles = named.length > 0 ? [...new Set(named)] : [wholeTitle(command)];
   const evidence = [{ command, exitCode: entry.exitCode, log: entry.log }];
@@ -161,9 +163,13 @@ function wholeTitle(command: string): string {
 }
 
 /** The entry is committed, and a check against real services may print their credentials. */
-function describe({ run, feature }: FeatureJob, { evidence }: Failures): string {
+async function describe({ run, feature }: FeatureJob, { evidence }: Failures): Promise<string> {
+  const secrets = await run.secrets();
   const entries = evidence.map(({ command, exitCode, log }) => {
-    const output = redactSecrets(stripControls(readLog(log, 64 * 1024).text), run.setup.invocation.env);
+    const output = redactSecrets(
+      conceal(stripControls(readLog(log, 64 * 1024).text), secrets),
+      run.setup.invocation.env,
+    );
     const end = output
       .trimEnd()
       .split('\n')
