@@ -65,3 +65,10 @@ test.each([
   expect(await project.roundfix(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
   expect(project.exists('.roundfix/runs')).toBe(false);
 });
+
+test('a job follows its branch when that is renamed during the Run', async () => {
+  const project = dailyProject('echo two >> notes.txt; git -C "$SCRATCH/project" branch -m first better');
+  const { stderr } = await project.roundfix('do', 'Add a second note', '--branch', 'first');
+  expect(stderr).toContain('Merge it with `git merge better`');
+  expect(branches(project)).toEqual(['better', 'main']);
+});

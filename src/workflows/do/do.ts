@@ -3,7 +3,7 @@ import { type BranchEnding, type BranchRequest, workOnBranch } from '../../engin
 import type { Spend } from '../../engine/budget.ts';
 import { chooseDestination } from '../../engine/destination.ts';
 import type { RunEnding } from '../../engine/halt.ts';
-import { releaseWork } from '../../engine/integration.ts';
+import { followBranch, releaseWork } from '../../engine/integration.ts';
 import type { RepositoryCheck } from '../../engine/repository-check.ts';
 import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
 import { worktreeOf } from '../../git/branches.ts';
@@ -13,7 +13,13 @@ import { Inbox } from '../../journal/inbox.ts';
 import type { Job } from '../../journal/job-events.ts';
 import { shellQuote } from '../../system/text.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
-import { type ChangeReport, implementRequest, type Loop, reviewUntilApproved } from '../review/fix-loop.ts';
+import {
+  type ChangeReport,
+  implementRequest,
+  type Loop,
+  type LoopProgress,
+  reviewUntilApproved,
+} from '../review/fix-loop.ts';
 import { Panel } from '../review/panel.ts';
 import { chooseReviewers, type Reviewer } from '../review/reviewers.ts';
 import { needsLook, retryCommand } from '../status/item.ts';
@@ -22,11 +28,11 @@ import { type JobPlan, ticketOfJob } from './job.ts';
 import { newestRequest, wholeRequest } from './request.ts';
 
 /** It is filled in as the Run goes, so that one which is cut short still has it. */
-export interface JobReport {
+interface JobReport {
   job: Job;
   /** The requests that this Run worked on: the first, or further changes. */
   changes: ChangeReport[];
-  rounds: Loop['progress']['rounds'];
+  rounds: LoopProgress['rounds'];
   spend?: Spend;
   /** The path of the held patch. */
   patch?: string;
@@ -67,11 +73,13 @@ export async function doJob({ project, config, job }: JobPlan, typed: RunInvocat
   const inbox = new Inbox(project.stateDir, job.id);
   const work = async (run: Run, entered: RepositoryCheck): Promise<RunEnding> => {
     report.spend = run.budget.spend;
-    const ending = await workRequests(run, entered, { report, inbox, reviewers });
+    const ending = await workRequests(run, entered, { report, inbox, reviewers }).finally(() =>
+      followRename(run, report),
+    );
     return { ...ending, next: nextStep(report, ending) };
   };
-  const onClean = async (run: Run): Promise<void> => {
-    if (publish) report.pullRequest = await publish(run);
+  const onClean = async (run: Run, branch: string): Promise<void> => {
+    if (publish) report.pullRequest = await publish(run, branch);
   };
 
   inbox.open();
@@ -92,22 +100,22 @@ async function branchRequest(
   setup: Omit<BranchRequest, 'destination' | 'start'>,
   { base }: Job,
   branch: string,
-  onClean: (run: Run) => Promise<void>,
+  onClean: (run: Run, branch: string) => Promise<void>,
 ): Promise<BranchRequest> {
   const { repository } = setup.project;
   const found = await chooseDestination(repository, setup.config, branch, branch);
   const head = found.isNew ? base : (found.head ?? base);
-  const ref = `refs/heads/${branch}`;
   return {
     ...setup,
     destination: { ...found, head },
     start: { commit: head, uncommitted: [] },
-    async afterMove(run, { outcome }) {
+    async afterMove(run, { outcome, renamedTo: now = branch }) {
+      const ref = `refs/heads/${now}`;
       const isEmpty = run.landing.tip === base && (await resolveCommit(repository.objects, ref)) === base;
-      if (isEmpty && !(await worktreeOf(repository, branch))) await deleteRefs(repository, [ref]);
+      if (isEmpty && !(await worktreeOf(repository, now))) await deleteRefs(repository, [ref]);
       if (outcome !== 'Clean') return;
       await releaseWork(run, run.kept.items);
-      await onClean(run);
+      await onClean(run, now);
     },
   };
 }
@@ -146,6 +154,14 @@ async function workRequests(
   } finally {
     await panel.close();
   }
+}
+
+/** The report's advice, and any later Run of the job, take the branch from the job's record. */
+async function followRename(run: Run, report: JobReport): Promise<void> {
+  const branch = report.job.branch && (await followBranch(run, report.job.branch));
+  if (branch === report.job.branch) return;
+  report.job = { ...report.job, branch };
+  run.record({ type: 'job', job: report.job });
 }
 
 function isAsking({ changes, rounds }: JobReport): boolean {

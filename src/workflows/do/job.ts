@@ -19,7 +19,7 @@ import { readStatus } from '../status/status.ts';
 import { carriedOver } from './carry-over.ts';
 import { type RequestSource, readRequest } from './request.ts';
 
-export type JobOptions = Pick<Job, 'branch' | 'verify' | 'review' | 'pr' | 'allowRed' | 'acceptTestChanges'>;
+type JobOptions = Pick<Job, 'branch' | 'verify' | 'review' | 'pr' | 'allowRed' | 'acceptTestChanges'>;
 
 /** A job, and the checkout and config that it is worked on with. */
 export interface JobPlan extends Pick<RunSetup, 'project' | 'config'> {

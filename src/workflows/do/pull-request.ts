@@ -22,7 +22,7 @@ export async function preparePullRequest(
   repository: Repository,
   job: Job,
   invocation: Invocation,
-): Promise<(run: Run) => Promise<string>> {
+): Promise<(run: Run, branch: string) => Promise<string>> {
   const { signal, note } = invocation;
   const { api, remote } = await connectGitHub(repository, invocation);
   const pushedFrom = remote && job.from && (await remoteTip(repository, { remote, branch: job.from }, signal));
@@ -36,8 +36,7 @@ export async function preparePullRequest(
   if (known && !(await isAncestor(repository, job.base, known)))
     note(`The job starts from commits that ${remote}/${base} lacks, so the pull request will hold those too.`);
 
-  return async (run) => {
-    const { branch = '' } = run.setup;
+  return async (run, branch) => {
     const commit = run.landing.tip;
     const push = await pushFastForward(repository, { remote, branch, commit, signal });
     if (push.kind !== 'pushed') {
