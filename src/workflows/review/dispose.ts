@@ -9,7 +9,7 @@ import { oneLine, someOf } from '../../system/text.ts';
 import { findingLine } from './findings.ts';
 import { type Disposition, ReviewStore } from './store.ts';
 
-export interface DisposeRequest {
+interface DisposeRequest {
   id: string;
   dismiss: boolean;
   evidence?: string;

@@ -1,4 +1,4 @@
-import { issueFileName, readDecision } from '../../documents/review-issue.ts';
+import { issueFileName, type ReviewIssue, readDecision } from '../../documents/review-issue.ts';
 import { saveDecision } from '../../documents/round.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Candidate, WorkItem } from '../../engine/work-item.ts';
@@ -10,8 +10,6 @@ import { findingLine } from './findings.ts';
 import type { Reviewed } from './panel.ts';
 import { purposeOf } from './prompts.ts';
 import { ROUND_TRAILER, type Subject } from './subject.ts';
-
-/** The round whose findings a commit fixes. It is how a rerun knows where the loop had got to. */
 
 export interface FixRules {
   checks: Checks;
@@ -37,7 +35,7 @@ export function fixItem(run: Run, subject: Subject, round: number, reviewed: Rev
     prompt: async () =>
       run.rules.render('review-fix', {
         purpose: await purposeOf(run, subject),
-        checks: listed(rules),
+        checks: listChecks(rules),
         findings: fence(findings),
         files: files.map((file) => `- \`${file}\``).join('\n'),
       }),
@@ -66,11 +64,11 @@ export function recordFix(reviewed: Reviewed, { proposal, changes }: Candidate):
   }
 }
 
-function openIssues({ report, stored }: Reviewed): Reviewed['stored']['round']['issues'] {
+function openIssues({ report, stored }: Reviewed): ReviewIssue[] {
   return stored.round.issues.filter(({ number }) => report.findings[number - 1]?.open);
 }
 
-export function listed({ checks }: FixRules): string {
+export function listChecks({ checks }: FixRules): string {
   const commands = [...(checks.others ?? []).flatMap((check) => check.commands), checks.repository ?? []].flat();
   return fence([...new Set(commands)].join('\n') || '# this repository has no check', 'sh');
 }

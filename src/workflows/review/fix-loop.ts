@@ -79,11 +79,10 @@ export async function reviewUntilApproved(loop: Loop): Promise<RunEnding> {
     const again = fixedRound + 1 >= limit && report.reused && progress.rounds.length === 0;
     const entry: LoopProgress['rounds'][number] = { round: again ? 1 : fixedRound + 1, review: report };
     progress.rounds.push(entry);
-    if (report.outcome !== 'findings') return endingOfReview(report);
-    if (entry.round >= limit) {
-      const { reason, next } = endingOfReview(report);
-      return { outcome: 'MaxRoundsReached', reason: `${reason} after ${entry.round} round(s)`, next };
-    }
+    const ending = endingOfReview(report);
+    if (report.outcome !== 'findings') return ending;
+    if (entry.round >= limit)
+      return { ...ending, outcome: 'MaxRoundsReached', reason: `${ending.reason} after ${entry.round} round(s)` };
 
     const item = fixItem(run, subject, entry.round, reviewed, rules());
     const settlement = await attempt(run, item);
@@ -96,15 +95,8 @@ export async function reviewUntilApproved(loop: Loop): Promise<RunEnding> {
 function changeReport({ id, key = id }: WorkItem, settlement: Settlement): ChangeReport {
   const { status, said, contest } = settlement;
   if (status === 'completed') {
-    return {
-      key,
-      status,
-      label: settlement.verdict.label,
-      why: settlement.verdict.why,
-      commit: settlement.commit,
-      said,
-      contest,
-    };
+    const { label, why } = settlement.verdict;
+    return { key, status, label, why, commit: settlement.commit, said, contest };
   }
   const { reason, why, evidence } = settlement.objection;
   return { key, status, reason, why, keptAt: settlement.keptAt, log: evidence?.[0]?.log, said, contest };

@@ -56,7 +56,7 @@ export async function fixUntilApproved(setting: ReviewSetting, request: FixReque
   const [baseTree, tree] = await Promise.all([change.base, head].map((id) => treeOf(repository.objects, id)));
   if (request.request === undefined && baseTree === tree) throw nothingToReview(change);
 
-  const panel = chooseReviewers(config, invocation, request.reviewers);
+  const reviewers = chooseReviewers(config, invocation, request.reviewers);
   selectAgents(config, invocation.env, invocation.choice ?? {}, 'review');
   const { allowRed, acceptTestChanges } = request;
   const command = await findRepositoryCheck(repository, config, head);
@@ -74,7 +74,7 @@ export async function fixUntilApproved(setting: ReviewSetting, request: FixReque
   const progress: LoopProgress & { branch: string } = { rounds: [], branch };
   return workOnBranch(branchRequest, progress, async (run, check) => {
     const rules: Loop['rules'] = () => ({ checks: { ...check.checks, others: request.checks }, acceptTestChanges });
-    const loop: Loop = { run, panel: new Panel(run, panel), change, rules, progress };
+    const loop: Loop = { run, panel: new Panel(run, reviewers), change, rules, progress };
     try {
       const failure = asked && (await implementRequest(loop, asked));
       await check.adoptIfNew();

@@ -4,9 +4,9 @@ import { issueFileName } from '../../documents/review-issue.ts';
 import { findingLine, type MergedFinding } from './findings.ts';
 import { type Disposition, type Opinion, RECORD_FILE, type StoredReview } from './store.ts';
 
-export type ReviewOutcome = 'reviewed' | 'findings' | 'findings-dismissed' | 'blocked' | 'omitted';
+type ReviewOutcome = 'reviewed' | 'findings' | 'findings-dismissed' | 'blocked' | 'omitted';
 
-export interface ReportedFinding extends MergedFinding {
+interface ReportedFinding extends MergedFinding {
   /** The path of its Review Issue. */
   issue: string;
   /** It stands in the way of approval: no mere note, and not dismissed. */

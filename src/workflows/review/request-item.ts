@@ -7,7 +7,7 @@ import type { CommitMessage, WorkItem } from '../../engine/work-item.ts';
 import type { Job } from '../../journal/job-events.ts';
 import { sha256 } from '../../system/digest.ts';
 import { fence, stripControls } from '../../system/text.ts';
-import { type FixRules, listed } from './fix-item.ts';
+import { type FixRules, listChecks } from './fix-item.ts';
 
 /** It is how a rerun knows that the branch already holds a request. */
 export const REQUEST_TRAILER = 'Roundfix-Request';
@@ -59,7 +59,7 @@ export function requestItem(run: Run, request: Request, rules: FixRules): WorkIt
         ? run.rules.render('issue-request', { reference: issue.reference, text: fence(text, 'markdown') })
         : fence(text);
       const earlier = after && run.rules.render('follow-up', { earlier: fence(after.requests.join('\n\nThen: ')) });
-      const brief = run.rules.render('cycle-implement', { request: asked, checks: listed(rules) });
+      const brief = run.rules.render('cycle-implement', { request: asked, checks: listChecks(rules) });
       return [brief, earlier ?? [], recallWords(run.rules, after?.said)].flat().join('\n\n');
     },
     checks,

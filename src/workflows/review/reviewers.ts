@@ -4,7 +4,7 @@ import type { RunInvocation } from '../../engine/run.ts';
 import { sha256 } from '../../system/digest.ts';
 import { RoundfixError } from '../../system/errors.ts';
 
-export type Focus = 'quality' | 'bugs' | 'independent';
+type Focus = 'quality' | 'bugs' | 'independent';
 
 export interface Reviewer {
   name: string;

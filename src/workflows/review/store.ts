@@ -103,7 +103,6 @@ export class ReviewStore {
 }
 
 function parsed<Schema extends v.GenericSchema>(schema: Schema, text: string): v.InferOutput<Schema>[] {
-  const json = v.safeParse(v.pipe(v.string(), v.parseJson()), text);
-  const result = v.safeParse(schema, json.output);
+  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), text);
   return result.success ? [result.output] : [];
 }

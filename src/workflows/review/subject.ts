@@ -4,7 +4,7 @@ import type { Repository } from '../../git/repository.ts';
 import { checkoutTree } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 
-/** Marks the commit that fixes one round's findings. */
+/** The round whose findings a commit fixes. It is how a rerun knows where the loop had got to. */
 export const ROUND_TRAILER = 'Roundfix-Review-Round';
 
 /** A change to review: from the commit `base` to `tree`. */

@@ -11,7 +11,7 @@ import type { FeatureJob } from './feature.ts';
 import { RoundStopped, required } from './stop.ts';
 
 /** Rewrites a document's text, which is empty where it does not exist yet. */
-export type DocumentEdits = Record<string, (text: string) => string>;
+type DocumentEdits = Record<string, (text: string) => string>;
 
 const ROUND_TRAILER = 'Roundfix-Round';
 const FORMAT_THEM = "Set verification.format to the project's formatter, and run the same command again.";

@@ -51,8 +51,7 @@ export async function openFeature(
   const planPath = posix.join(posix.dirname(docPath), `${name}.plan.md`);
   const withEdits = async (treeish: string, paths: string[]): Promise<string> =>
     paths.length > 0 ? editTree(objects, treeish, await uncommittedFiles(repository, paths)) : treeish;
-  const documents = [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE];
-  const tree = await withEdits(head ?? (await objects.write('tree', '')), documents);
+  const tree = await withEdits(head ?? (await objects.write('tree', '')), documentsOf({ docPath, planPath }));
 
   const read = async (path: string): Promise<string | undefined> => {
     const [committed, onDisk] = await Promise.all([treeSource(objects, tree).read(path), diskSource(root).read(path)]);
@@ -79,8 +78,8 @@ export async function openFeature(
 }
 
 /** The files that only Roundfix and people write. A builder's edits to them never land. */
-export function isDocument({ docPath, planPath }: Feature, path: string): boolean {
-  return [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE].includes(path);
+export function documentsOf({ docPath, planPath }: Pick<Feature, 'docPath' | 'planPath'>): string[] {
+  return [docPath, planPath, STATE_FILE, KNOWN_ISSUES_FILE];
 }
 
 function locate(root: string, typed: string, cwd: string): string {

@@ -26,7 +26,7 @@ interface Breach {
   paths: string[];
 }
 
-type Rules = (changed: TurnChanges) => Promise<Breach[]>;
+type TurnRules = (changed: TurnChanges) => Promise<Breach[]>;
 
 /** What a red turn may have to change for its tests to run, though it is no test. */
 function isManifest(path: string): boolean {
@@ -49,7 +49,7 @@ export async function changesBetween({ run, check }: FeatureJob, from: string, t
 }
 
 /** A red turn adds tests, wherever tests live. It writes no code, and takes nothing from the tests before it. */
-export function redRules(round: PlannedRound): Rules {
+export function redRules(round: PlannedRound): TurnRules {
   return async ({ changes, judging, hasSource, toTestsOnly }) => {
     const tests = judging.filter((edit) => !isHarness(edit.kind) || onlyGrew(edit)).map(({ path }) => path);
     const manifests = pathsOf(changes).filter(
@@ -77,7 +77,7 @@ export function redRules(round: PlannedRound): Rules {
 }
 
 /** Every later turn leaves all tests as they are, and keeps to the round's files. `frozen` are the red turn's. */
-export function codeRules(round: PlannedRound, frozen: readonly string[] = []): Rules {
+export function codeRules(round: PlannedRound, frozen: readonly string[] = []): TurnRules {
   return async ({ changes, judging }) => {
     // The gate judges edits to the check's own scripts and config.
     const altered = judging.filter(
@@ -95,7 +95,7 @@ export function codeRules(round: PlannedRound, frozen: readonly string[] = []): 
  * `item`, held to `rules`. Files that broke one are put back for the next turn: frozen tests are not committed yet,
  * so the builder could not restore them itself.
  */
-export function underRules(job: FeatureJob, rules: Rules, item: WorkItem): WorkItem {
+export function underRules(job: FeatureJob, rules: TurnRules, item: WorkItem): WorkItem {
   const { run } = job;
   // The builder answers for its own edits, and not for what a commit hook made of them.
   const examine = async (proposal: Proposal, onto: string): Promise<{ changes: Change[]; broken: Breach[] }> => {

@@ -10,7 +10,7 @@ import { sliceRound } from './slices.ts';
 import { type Completed, required } from './stop.ts';
 import { coverageIn, greenItem, redItem, simplifyItem, takeTurn } from './turns.ts';
 
-export interface RoundCommit {
+interface RoundCommit {
   commit: string;
   /** The criteria that it delivers, `simplify`, or a known issue. */
   about: string;

@@ -10,7 +10,7 @@ import type { Completed } from './stop.ts';
 import { roundCommit, turnItem } from './turns.ts';
 
 /** A commit of a round, and the criteria that it delivers. */
-export interface Slice {
+interface Slice {
   criteria: Criterion[];
   landed: Completed;
 }

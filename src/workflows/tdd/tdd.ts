@@ -11,7 +11,7 @@ import { featureName, openFeature } from './feature.ts';
 import { RoundStopped } from './stop.ts';
 import { type FeatureProgress, workFeature } from './work-feature.ts';
 
-export interface TddRequest {
+interface TddRequest {
   doc: string;
   planOnly: boolean;
   /** Sets aside the kept work of the unfinished round. */

@@ -8,7 +8,7 @@ import { writeAtomic } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
 import { briefFor, quotedList, type Round } from './brief.ts';
 import { type Coverage, coverageOf, objectionToGaps, objectionToPassing } from './coverage.ts';
-import { type FeatureJob, isDocument } from './feature.ts';
+import { documentsOf, type FeatureJob } from './feature.ts';
 import { changesBetween, codeRules, redRules, underRules } from './round-rules.ts';
 
 type Turn = 'red' | 'green' | 'simplify';
@@ -107,6 +107,6 @@ export function turnItem(job: FeatureJob, round: Round, turn: Turn, identity: un
     prompt: () => briefFor(job, round, turn),
     checks: { repository: job.check },
     policy: { tampering: 'standard' },
-    frozen: ({ path }) => isDocument(job.feature, path),
+    frozen: ({ path }) => documentsOf(job.feature).includes(path),
   };
 }

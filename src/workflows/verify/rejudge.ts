@@ -10,7 +10,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import { configAt, rulesAt } from './rules.ts';
 
 /** A committed change to put through the gate. */
-export interface Change {
+export interface CommittedChange {
   base: string;
   tip: string;
   title: string;
@@ -27,11 +27,11 @@ export interface Change {
 export async function rejudge(
   project: Project,
   target: string,
-  changes: readonly Change[],
+  changes: readonly CommittedChange[],
   invocation: RunInvocation,
   local: Config = loadConfig(project.repository.root, invocation),
 ): Promise<Map<string, Verdict>> {
-  const groups = new Map<string, { config: Config; members: Change[] }>();
+  const groups = new Map<string, { config: Config; members: CommittedChange[] }>();
   for (const change of changes) {
     const config = await configAt(project.repository, change.base, local, invocation);
     const key = JSON.stringify(config);
@@ -52,7 +52,7 @@ export async function rejudge(
   return verdicts;
 }
 
-async function judgeChange(run: Run, change: Change): Promise<Verdict> {
+async function judgeChange(run: Run, change: CommittedChange): Promise<Verdict> {
   const { repository } = run.project;
   const { base, tip, title, message, acceptTestChanges } = change;
   run.checkpoint();
@@ -77,7 +77,12 @@ async function judgeChange(run: Run, change: Change): Promise<Verdict> {
 }
 
 /** A check that this machine cannot run says nothing against a commit, so that is an error and no verdict. */
-async function usableChecks(run: Run, subject: ItemRef, { base, allowRed }: Change, checks: Checks): Promise<Checks> {
+async function usableChecks(
+  run: Run,
+  subject: ItemRef,
+  { base, allowRed }: CommittedChange,
+  checks: Checks,
+): Promise<Checks> {
   if (checks.repository === undefined) return checks;
   const entry = await run.gate.enter({ subject, base, check: { commands: [checks.repository] }, confirm: 'red' });
   if (entry.kind !== 'unrunnable') return { ...checks, allowRed: allowRed && entry.kind === 'red' };

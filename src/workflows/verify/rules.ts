@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { loadConfigText, PROJECT_CONFIG } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { committedConfig, treeSource } from '../../documents/file-source.ts';
+import { MANIFEST } from '../../documents/manifest.ts';
 import { loadSpec, type Task } from '../../documents/spec.ts';
 import { listsToTick } from '../../documents/task-lists/source-ticks.ts';
 import type { JudgeRequest } from '../../gate/request.ts';
@@ -10,8 +11,6 @@ import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { findRepositoryCheck } from '../../toolchains/infer-check.ts';
 import { policyOf, verificationOf } from '../specs/task-rules.ts';
-
-export type Rules = Pick<JudgeRequest, 'checks' | 'policy' | 'bookkeeping'>;
 
 /** The settings that judge, as `commit` has them. How this machine runs things, such as its sandbox, stays `local`. */
 export async function configAt(
@@ -46,7 +45,7 @@ export async function rulesAt(
   base: string,
   message: string,
   acceptTestChanges: boolean,
-): Promise<Rules> {
+): Promise<Pick<JudgeRequest, 'checks' | 'policy' | 'bookkeeping'>> {
   const task = await findTask(repository, config, base, message);
   const repositoryCheck = await findRepositoryCheck(repository, config, base);
   if (!task) {
@@ -74,7 +73,7 @@ async function findTask(
   const source = treeSource(objects, commit);
   for (const root of config.specs.root ? [config.specs.root] : ['docs/specs', 'specs']) {
     const folder = posix.join(root, slug);
-    if (/^(\/|\.\.)/.test(folder) || !(await source.read(`${folder}/_tasks.md`))) continue;
+    if (/^(\/|\.\.)/.test(folder) || !(await source.read(`${folder}/${MANIFEST}`))) continue;
     return (await loadSpec(source, folder)).tasks.find((task) => task.id === id && task.type !== 'qa');
   }
   return undefined;

@@ -16,7 +16,7 @@ import { fence, oneLine } from '../../system/text.ts';
 import { commitWorkingTree } from './uncommitted.ts';
 
 /** `sendBack` makes the agent go on; `notice` is for the person. */
-export interface StopAnswer {
+interface StopAnswer {
   sendBack?: string;
   notice: string;
 }

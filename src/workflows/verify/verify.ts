@@ -5,7 +5,7 @@ import { type Commit, resolveCommit, trailerOf } from '../../git/commits.ts';
 import { uncommittedPaths } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { readFork, readRange } from './range.ts';
-import type { Change } from './rejudge.ts';
+import type { CommittedChange } from './rejudge.ts';
 import { checkedWith, checkTrailers, type TrailerState } from './trailers.ts';
 import { commitWorkingTree } from './uncommitted.ts';
 
@@ -39,7 +39,7 @@ export interface DiffReport {
   leftOut: string[];
 }
 
-export interface VerifyRequest {
+interface VerifyRequest {
   range?: string;
   rerun?: boolean;
   uncommitted?: boolean;
@@ -103,7 +103,7 @@ function standingOf({ status, label = '', checkedWith, rerun }: CheckedCommit): 
   return (STRENGTH[rerun.label] ?? 0) < (STRENGTH[label] ?? 0) ? 'needs-person' : 'verified';
 }
 
-function changeOf(commit: Commit, commits: readonly Commit[], request: VerifyRequest): Change | undefined {
+function changeOf(commit: Commit, commits: readonly Commit[], request: VerifyRequest): CommittedChange | undefined {
   const [base, label] = [commit.parents[0], labelOf(commit)];
   if (base === undefined || label === undefined) return undefined;
   // Git does not record who allowed a change to tests, and UNVERIFIED already asks a person to look.
