@@ -8,7 +8,7 @@ import { processFor, type Setting } from './setting.ts';
 import { lastLines, STDERR_LIMIT, Tail } from './tail.ts';
 import type { TurnClock } from './turn-clock.ts';
 
-export interface Shot {
+export interface RunOptions {
   args?: readonly string[];
   env: Environment;
   input: string;
@@ -16,24 +16,24 @@ export interface Shot {
 }
 
 /** Runs an agent that lives for one turn, and says how it ended, going by its exit code and last words alone. */
-export async function runOnce(setting: Setting, clock: TurnClock, shot: Shot): Promise<TurnEnding> {
+export async function runOnce(setting: Setting, clock: TurnClock, options: RunOptions): Promise<TurnEnding> {
   const { agent } = setting.selection;
   const tails = { stdout: new Tail(STDERR_LIMIT), stderr: new Tail(STDERR_LIMIT) };
   try {
-    const child = startProcess({ ...processFor(setting, shot.env, shot.args), signal: clock.signal });
+    const child = startProcess({ ...processFor(setting, options.env, options.args), signal: clock.signal });
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (text: string) => {
         try {
           clock.heard();
           setting.onPayload(stream, text);
           tails[stream].add(text);
-          if (stream === 'stdout') shot.onStdout(text);
+          if (stream === 'stdout') options.onStdout(text);
         } catch (error) {
           clock.fail(error);
         }
       });
     }
-    child.stdin.end(shot.input);
+    child.stdin.end(options.input);
     const { code } = await child.exited;
     if (clock.ending) return clock.ending;
     if (code === 0) return { kind: 'finished' };

@@ -27,6 +27,11 @@ export interface Profile extends Staffing {
   category: string;
 }
 
+/** Whether any agent flag was given. */
+export function hasAgentFlags(choice: AgentChoice = {}): boolean {
+  return Object.values(choice).some((flag) => flag !== undefined);
+}
+
 /** The built-in agents that are on this machine, in the order in which one is picked. */
 export function installedAgents(env: Environment): string[] {
   return [...BUILT_IN_AGENTS].flatMap(([name, agent]) => {

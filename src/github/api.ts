@@ -90,6 +90,12 @@ export class GitHubApi {
     return this.persist(send);
   }
 
+  /** A query whose `$owner` and `$repo` are this repository. */
+  query<T>(purpose: Purpose, document: string, variables: object = {}): Promise<T> {
+    const { owner, repo } = this.location;
+    return this.graphql(purpose, document, { owner, repo, ...variables });
+  }
+
   /** A `catch` handler for a read that the work can do without. If the server does not offer it, that is said once. */
   doWithout<T>(fallback: T, consequence: string): (error: unknown) => T {
     return onFault(({ message }) => {

@@ -120,9 +120,8 @@ function checksOfClassic(branch: RestBranch | undefined): RequiredCheck[] {
 /** REST shows these to admins only. */
 async function readClassicRule(api: GitHubApi, purpose: Purpose, branch: string): Promise<ClassicRule | undefined> {
   type Answer = { repository: { ref?: { refUpdateRule: ClassicRule | null } | null } | null };
-  const { owner, repo } = api.location;
   const answer = await api
-    .graphql<Answer>(purpose, CLASSIC, { owner, repo, ref: `refs/heads/${branch}` })
+    .query<Answer>(purpose, CLASSIC, { ref: `refs/heads/${branch}` })
     .catch(onFault(() => undefined, 'not-found', 'forbidden', 'refused'));
   return answer?.repository?.ref?.refUpdateRule ?? undefined;
 }

@@ -76,6 +76,11 @@ const LISTS = {
   comments: { name: 'Conversation', fields: `${POST} createdAt` },
 };
 
+/** Empty for a draft review. */
+export function timeOf(post: Review | Comment): string {
+  return 'submittedAt' in post ? (post.submittedAt ?? '') : post.createdAt;
+}
+
 export async function readDiscussion(api: GitHubApi, pr: number): Promise<Discussion> {
   // Reviews come first, so that the threads of any review that we see are seen too.
   const [reviews, comments] = await Promise.all([readList<Review>(api, pr, 'reviews'), readConversation(api, pr)]);
@@ -107,14 +112,13 @@ export function readThreadComments(
 
 function readList<T>(api: GitHubApi, pr: number, list: keyof typeof LISTS): Promise<T[]> {
   const { name, fields } = LISTS[list];
-  const { owner, repo } = api.location;
   const purpose = { to: `read the ${name.toLowerCase()} of pull request #${pr}`, needs: READ_PULLS };
   const query = `query ${name}($owner: String!, $repo: String!, $pr: Int!, $after: String) {
     repository(owner: $owner, name: $repo) { pullRequest(number: $pr) { ${list}(first: 100, after: $after) ${page(fields)} } }
   }`;
   type Answer = { repository: { pullRequest: Record<string, Page<T>> | null } | null };
   return allPages(purpose, async (after) => {
-    const { repository } = await api.graphql<Answer>(purpose, query, { owner, repo, pr, after });
+    const { repository } = await api.query<Answer>(purpose, query, { pr, after });
     return repository?.pullRequest?.[list];
   });
 }

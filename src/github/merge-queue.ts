@@ -28,8 +28,7 @@ export function enqueue(api: GitHubApi, { id, number }: PullRequest, sha: string
 
 export async function whyDequeued(api: GitHubApi, pr: number): Promise<string | undefined> {
   type Answer = { repository: { pullRequest: { timelineItems?: { nodes: { reason?: string | null }[] } } } };
-  const { owner, repo } = api.location;
   const purpose = { to: `read why pull request #${pr} left the merge queue`, needs: READ_PULLS };
-  const answer = await api.graphql<Answer>(purpose, REMOVAL, { owner, repo, pr }).catch(onFault(() => undefined));
+  const answer = await api.query<Answer>(purpose, REMOVAL, { pr }).catch(onFault(() => undefined));
   return answer?.repository.pullRequest.timelineItems?.nodes[0]?.reason ?? undefined;
 }

@@ -40,8 +40,7 @@ async function readMergeSettings(api: GitHubApi): Promise<Record<MergeMethod, bo
   const rest = await api.get<Rest>(purpose, '');
   if (typeof rest.allow_squash_merge === 'boolean')
     return { squash: rest.allow_squash_merge, merge: rest.allow_merge_commit, rebase: rest.allow_rebase_merge };
-  const { owner, repo } = api.location;
-  const { repository } = await api.graphql<Answer>(purpose, METHODS, { owner, repo });
+  const { repository } = await api.query<Answer>(purpose, METHODS);
   const { squashMergeAllowed: squash, mergeCommitAllowed: merge, rebaseMergeAllowed: rebase } = repository;
   return { squash, merge, rebase };
 }

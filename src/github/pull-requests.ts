@@ -5,7 +5,6 @@ export interface PullRequest {
   id: string;
   number: number;
   state: 'OPEN' | 'CLOSED' | 'MERGED';
-  isDraft: boolean;
   isCrossRepository: boolean;
   /** The author of a fork lets the base repository's members push to its branch. */
   maintainerCanModify: boolean;
@@ -42,7 +41,7 @@ interface HeadAnswer {
     viewerPermission: string | null;
     defaultBranchRef: { name: string } | null;
     pullRequest:
-      | (Pick<PullRequest, 'id' | 'state' | 'isDraft' | 'isCrossRepository' | 'maintainerCanModify' | 'mergeable'> & {
+      | (Pick<PullRequest, 'id' | 'state' | 'isCrossRepository' | 'maintainerCanModify' | 'mergeable'> & {
           headRefName: string;
           headRefOid: string;
           baseRefName: string;
@@ -70,7 +69,7 @@ const HEAD = `query Head($owner: String!, $repo: String!, $pr: Int!) {
   repository(owner: $owner, name: $repo) {
     viewerPermission defaultBranchRef { name }
     pullRequest(number: $pr) {
-      id state isDraft isCrossRepository maintainerCanModify headRefName headRefOid baseRefName
+      id state isCrossRepository maintainerCanModify headRefName headRefOid baseRefName
       headRepository { nameWithOwner defaultBranchRef { name } } mergeable mergeStateStatus
       isMergeQueueEnabled isInMergeQueue
     }
@@ -78,9 +77,8 @@ const HEAD = `query Head($owner: String!, $repo: String!, $pr: Int!) {
 }`;
 
 export async function readPullRequest(api: GitHubApi, number: number): Promise<PullRequest> {
-  const { owner, repo } = api.location;
   const purpose = { to: `read pull request #${number} of ${api.repository}`, needs: READ_PULLS };
-  const { repository } = await api.graphql<HeadAnswer>(purpose, HEAD, { owner, repo, pr: number });
+  const { repository } = await api.query<HeadAnswer>(purpose, HEAD, { pr: number });
   if (!repository?.pullRequest) throw new GitHubError(purpose, { status: 404, message: 'it was not found' });
   const { headRefName, headRefOid, baseRefName, headRepository, mergeStateStatus, ...same } = repository.pullRequest;
   return {

@@ -46,11 +46,8 @@ export async function readEvidence(source: Source, request: EvidenceRequest): Pr
   if (bots.includes('codex')) all.push(await codexReaction(request), ...codexSummary(request));
   for (const review of source === 'humans' || source === 'all' ? reviews : []) {
     const { author } = review;
-    if (source === 'all' && botOf(author) === 'other' && isSubstantial(review, request.discussion))
-      all.push(
-        refuses(review.body) ? PENDING : { state: 'reviewed', kind: 'review', why: `${author?.login} reviewed` },
-      );
-    if (await request.members.has(author))
+    const isOtherBot = source === 'all' && botOf(author) === 'other' && isSubstantial(review, request.discussion);
+    if (isOtherBot ? !refuses(review.body) : await request.members.has(author))
       all.push({ state: 'reviewed', kind: 'review', why: `${author?.login} reviewed` });
   }
   const found = PRECEDENCE.map((state) => all.find((evidence) => evidence.state === state)).find(Boolean);

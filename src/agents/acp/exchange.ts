@@ -8,7 +8,7 @@ import type { TurnEnding } from '../session.ts';
 import type { Setting } from '../setting.ts';
 import type { TurnClock } from '../turn-clock.ts';
 import { ToolCalls } from './tool-calls.ts';
-import { addRequest, type Told } from './usage.ts';
+import { addRequest, type Spending } from './usage.ts';
 
 export const CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 
@@ -17,7 +17,7 @@ const QUIET_RETRIES = 4;
 /** One prompt, and all that the agent sends until it answers. Updates at any other time are replays or noise. */
 export class Exchange {
   readonly answer = new AnswerText();
-  readonly told: Told = {};
+  readonly spending: Spending = {};
   readonly denied: string[] = [];
   hasUsedTools = false;
   private readonly tools: ToolCalls;
@@ -39,7 +39,8 @@ export class Exchange {
     const kind = update.sessionUpdate;
     const request = at(update, '_meta', 'usage');
     if (/_chunk$|^tool_call/.test(String(kind))) [this.retries, this.lastError] = [0, undefined];
-    if (request && kind === 'agent_message_chunk') this.told.requests = addRequest(this.told.requests ?? {}, request);
+    if (request && kind === 'agent_message_chunk')
+      this.spending.requests = addRequest(this.spending.requests ?? {}, request);
     if (kind === 'agent_message_chunk') {
       this.readText(update);
     } else if (kind === 'tool_call' || kind === 'tool_call_update') {
@@ -48,7 +49,7 @@ export class Exchange {
       if (kind === 'tool_call') this.answer.endMessage();
       this.clock.tool(id, this.tools.update(id, update));
     } else if (kind === 'usage_update' && textAt(update, 'cost', 'currency') === 'USD') {
-      this.told.totalCost = numberAt(update, 'cost', 'amount') || this.told.totalCost;
+      this.spending.totalCost = numberAt(update, 'cost', 'amount') || this.spending.totalCost;
     } else if (textAt(update, '_meta', 'codex', 'threadStatus', 'type') === 'systemError') {
       this.hasSystemError = true;
       this.answer.endMessage();

@@ -97,7 +97,7 @@ export class AcpSession extends TimedSession {
     // A prompt that met a fault at once may never have entered the conversation.
     if (ending.kind !== 'fault' || exchange.hasUsedTools) this.memory.id = sessionId;
     const answer = exchange.answer.text;
-    const usage = usageOfTurn(agent, reply, exchange.told, this.memory);
+    const usage = usageOfTurn(agent, reply, exchange.spending, this.memory);
     return withEstimate({ ending, answer, usage, denied: exchange.denied }, text);
   }
 

@@ -1,4 +1,5 @@
 import { version } from '../../../package.json';
+import { toRoundfixError } from '../../system/errors.ts';
 import { type Environment, startProcess } from '../../system/process.ts';
 import { faultEnding } from '../faults.ts';
 import { at, type Fields, listAt, parseFields, textAt } from '../fields.ts';
@@ -17,14 +18,14 @@ interface Advertised {
 }
 
 /** The opening of the protocol that a client's own SDK speaks, which tells its models and login with no prompt. */
-interface Interview {
+interface Handshake {
   args: string[];
   questions: object[];
   /** Undefined until every answer is in. */
   read(answers: Fields[], env: Environment): Advertised | undefined;
 }
 
-const claude: Interview = {
+const claude: Handshake = {
   args: ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
   questions: [{ type: 'control_request', request_id: 'probe', request: { subtype: 'initialize' } }],
   read(answers) {
@@ -48,7 +49,7 @@ const claude: Interview = {
   },
 };
 
-const codex: Interview = {
+const codex: Handshake = {
   args: ['app-server'],
   questions: [
     { id: 0, method: 'initialize', params: { clientInfo: { name: 'roundfix', version } } },
@@ -75,24 +76,20 @@ const codex: Interview = {
 
 export async function probe(setting: Setting, signal: AbortSignal): Promise<Probe> {
   const { agent, model, effort } = setting.selection;
+  const handshake = setting.launch.protocol === 'claude' ? claude : codex;
   try {
-    const { version, login, models } = await hold(
-      setting.launch.protocol === 'claude' ? claude : codex,
-      setting,
-      signal,
-    );
+    const { version, login, models } = await ask(handshake, setting, signal);
     if (login === null) return faultEnding(agent, 'login', 'it has no credentials');
     if (model) requireOffered('model', model, [...new Set(models.flatMap(({ names }) => names))]);
     const chosen = models.find(({ names }) => !model || names.includes(model));
     if (effort) requireOffered('reasoning effort', effort, chosen?.efforts ?? []);
     return { kind: 'ready', version, login };
   } catch (error) {
-    const said = error instanceof Error ? error.message : String(error);
-    return faultEnding(agent, error instanceof NotOffered ? 'selection' : 'spawn', said);
+    return faultEnding(agent, error instanceof NotOffered ? 'selection' : 'spawn', toRoundfixError(error).message);
   }
 }
 
-async function hold({ args, questions, read }: Interview, setting: Setting, signal: AbortSignal): Promise<Advertised> {
+async function ask({ args, questions, read }: Handshake, setting: Setting, signal: AbortSignal): Promise<Advertised> {
   const child = startProcess({ ...processFor(setting, {}, args), signal, timeoutMs: setting.idleTimeoutMs });
   const answers: Fields[] = [];
   const stderr = new Tail(STDERR_LIMIT);

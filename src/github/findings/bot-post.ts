@@ -1,5 +1,5 @@
 import { sha256 } from '../../system/digest.ts';
-import type { Comment, Discussion, Review } from '../discussion.ts';
+import { type Comment, type Discussion, type Review, timeOf } from '../discussion.ts';
 import type { Bot } from '../review-bots.ts';
 import { type BodyItem, bodyItem } from './body-item.ts';
 import { readRemark } from './comment.ts';
@@ -75,8 +75,4 @@ function isSameReviewer(one: BotPost, other: BotPost): boolean {
   const opening = (post: BotPost): string | undefined =>
     'state' in post && post.state !== 'COMMENTED' ? undefined : post.body.trimStart().split('\n', 1)[0];
   return isSameBot(one, other) && (one.author?.login !== 'github-actions' || opening(one) === opening(other));
-}
-
-function timeOf(post: BotPost): string {
-  return ('submittedAt' in post ? post.submittedAt : post.createdAt) ?? '';
 }

@@ -1,6 +1,6 @@
 import type { Members } from '../access.ts';
 import type { Comment, Discussion, Post, Review, Thread, ThreadComment } from '../discussion.ts';
-import { GitHubError } from '../failure.ts';
+import { hasFault } from '../failure.ts';
 import { withoutFixCommand } from '../fix-command.ts';
 import { type Bot, type BotName, botOf } from '../review-bots.ts';
 import { readBotPost } from './bot-post.ts';
@@ -154,7 +154,7 @@ class Collector {
     try {
       return await this.admits(reply);
     } catch (error) {
-      if (!(error instanceof GitHubError) || error.fault !== 'forbidden' || this.wants('humans')) throw error;
+      if (!hasFault(error, 'forbidden') || this.wants('humans')) throw error;
       this.collected.unknown.add(error.message);
       return false;
     }

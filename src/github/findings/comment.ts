@@ -30,7 +30,7 @@ export function readRemark(body: string, bot?: Bot): Remark {
   const shown = visibleText(source);
   if (!bot) return { title: titleOf(withoutDetails(shown), bot), severity: 'review', text: tidy(shown) };
 
-  const text = withoutFurniture(shown);
+  const text = withoutBoilerplate(shown);
   const outside = withoutDetails(text).trim();
   const hidden = hiddenComments(source);
   const [firstLine = ''] = outside.split('\n', 1);
@@ -52,7 +52,7 @@ export function isBotAnswer(body: string): boolean {
 }
 
 /** A bot's comment without its working notes, buttons, icons and footers. */
-function withoutFurniture(shown: string): string {
+function withoutBoilerplate(shown: string): string {
   const findingOnly = withoutDetails(shown, (summary) => WORKING_NOTES.test(summary));
   const bare = editProse(findingOnly, (prose) =>
     [BUTTON, FOOTER, ICON, EMPTY_ELEMENT].reduce((rest, pattern) => rest.replace(pattern, ''), prose),

@@ -8,7 +8,7 @@ export interface Section {
   content: string;
 }
 
-export interface Heading {
+interface Heading {
   title: string;
   /** 1 to 6, or 7 for a line in bold or one that introduces a list. */
   level: number;

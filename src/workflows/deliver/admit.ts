@@ -1,16 +1,12 @@
-import { operationRefusal, readAuthorization } from '../../documents/authorization.ts';
 import { treeSource } from '../../documents/file-source.ts';
-import { MANIFEST } from '../../documents/manifest.ts';
 import { readSpec } from '../../documents/spec.ts';
 import { openShelf } from '../../documents/spec-location.ts';
-import { fetchBranch } from '../../git/fetch.ts';
-import { editTree, MODE } from '../../git/trees.ts';
-import type { Park, QueueItem, QueueStarted } from '../../journal/delivery.ts';
-import { RoundfixError } from '../../system/errors.ts';
+import type { Park, QueueItem } from '../../journal/delivery.ts';
 import { shellQuote } from '../../system/text.ts';
 import { branchWithWork, headOf, openItemBranch } from './item-branch.ts';
-import { operationsFor, specErrors } from './plan.ts';
-import { type Delivery, park, type RunSetting, type Step } from './step.ts';
+import { specErrors } from './plan.ts';
+import { type Delivery, park, type Step } from './step.ts';
+import { checkAuthority, fetchTarget, isArchivedAt, treeWithSpec } from './target-branch.ts';
 
 /** The `queued` stage: an item begins from the target branch as it is now, with all that was merged before it. */
 export async function admit(delivery: Delivery, item: QueueItem): Promise<Step> {
@@ -27,26 +23,6 @@ export async function admit(delivery: Delivery, item: QueueItem): Promise<Step> 
   return { stage: 'running', branch, base, head: await headOf(delivery.project.repository, branch) };
 }
 
-export async function fetchTarget({
-  project,
-  queue,
-  invocation,
-}: RunSetting & { queue: Pick<QueueStarted, 'remote' | 'into'> }): Promise<string> {
-  const tip = await fetchBranch(project.repository, { remote: queue.remote, branch: queue.into }, invocation.signal);
-  if (tip) return tip;
-  throw new RoundfixError('failed', `${queue.remote} no longer has the branch ${queue.into}`, { hint: 'Restore it' });
-}
-
-/** The record is read from the target branch, so no work on an item's branch can widen it. */
-export async function checkAuthority(delivery: Delivery, item: QueueItem, target: string): Promise<Park | undefined> {
-  const { project, queue } = delivery;
-  const { objects } = project.repository;
-  const isPublished = await objects.find(`${target}:${item.folder}/${MANIFEST}`);
-  const authorization = await readAuthorization(treeSource(objects, isPublished ? target : queue.source), item.folder);
-  const refusal = operationRefusal(authorization, operationsFor(queue.merge));
-  return refusal ? park(item, 'unauthorized', refusal, `push an approved record to ${queue.into}`) : undefined;
-}
-
 /** `spec check`, on the files that the item would begin from. Work that is under way has passed it before. */
 async function revalidate(delivery: Delivery, item: QueueItem, base: string): Promise<Park | undefined> {
   const { project, config, queue } = delivery;
@@ -58,23 +34,6 @@ async function revalidate(delivery: Delivery, item: QueueItem, base: string): Pr
   const [error] = await specErrors(library, item.folder);
   const remedy = `mend what \`roundfix spec check ${shellQuote(item.slug)}\` finds and push that to ${queue.into}`;
   return error && park(item, 'revalidation-failed', `${error.code}: ${error.summary}`, remedy);
-}
-
-/** The tree of `commit` with the Spec added, where it was committed here but never pushed. */
-export async function treeWithSpec(delivery: Delivery, item: QueueItem, commit: string): Promise<string | undefined> {
-  const { objects } = delivery.project.repository;
-  if (await objects.find(`${commit}:${item.folder}`)) return undefined;
-  const { id } = await objects.get(`${delivery.queue.source}:${item.folder}`);
-  return editTree(objects, commit, new Map([[item.folder, { mode: MODE.tree, id }]]));
-}
-
-export async function isArchivedAt({ project, config }: Delivery, commit: string, slug: string): Promise<boolean> {
-  const { root, objects } = project.repository;
-  const places = openShelf(root, config.specs.root).archives.flatMap((archive) => [
-    `${archive}/${slug}`,
-    `${archive}/${slug}.md`,
-  ]);
-  return (await Promise.all(places.map((place) => objects.find(`${commit}:${place}`)))).some(Boolean);
 }
 
 /** A Spec that was merged by hand may never have been archived. */

@@ -5,11 +5,11 @@ import { mergeBase } from '../../git/commits.ts';
 import { mergeOnto } from '../../git/merge-tree.ts';
 import type { BranchRules } from '../../github/branch-rules.ts';
 import type { PullRequest } from '../../github/pull-requests.ts';
-import { fetchTarget } from './admit.ts';
 import { advanceItemBranch, headOf } from './item-branch.ts';
 import { awaitPerson, conflict } from './obstacle.ts';
 import { commitsOf } from './pull-request-text.ts';
 import type { BranchedItem, Delivery, Step } from './step.ts';
+import { fetchTarget } from './target-branch.ts';
 
 const MOST_MERGES = 5;
 

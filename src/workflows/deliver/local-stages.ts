@@ -12,9 +12,9 @@ import { planOnCommit } from '../implement/plan.ts';
 import { reviewCommits } from '../review/review.ts';
 import { applyMove } from '../specs/archive/move.ts';
 import { planArchive } from '../specs/archive/plan.ts';
-import { fetchTarget, isArchivedAt, treeWithSpec } from './admit.ts';
 import { advanceItemBranch, headOf } from './item-branch.ts';
 import { type BranchedItem, type Delivery, park, type Step } from './step.ts';
+import { fetchTarget, isArchivedAt, treeWithSpec } from './target-branch.ts';
 
 // The stages that need no GitHub. Each is a Run of its own, on the item's branch, and none touches the checkout.
 

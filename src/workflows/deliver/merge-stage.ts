@@ -6,12 +6,12 @@ import { chooseMergeMethod, mergePullRequest } from '../../github/merge.ts';
 import { enqueue, whyDequeued } from '../../github/merge-queue.ts';
 import type { PullRequest } from '../../github/pull-requests.ts';
 import { someOf } from '../../system/text.ts';
-import { checkAuthority, fetchTarget } from './admit.ts';
 import { catchUp, usesMergeQueue } from './catch-up.ts';
 import { removeItemBranch } from './item-branch.ts';
 import { awaitPerson, obstacleTo, pullRequestOf, staleReview } from './obstacle.ts';
 import { commitsOf, describePullRequest } from './pull-request-text.ts';
 import { type BranchedItem, type Delivery, park, type Step } from './step.ts';
+import { checkAuthority, fetchTarget } from './target-branch.ts';
 
 export async function merge(delivery: Delivery, item: BranchedItem): Promise<Step> {
   const { project, config, api, queue } = delivery;

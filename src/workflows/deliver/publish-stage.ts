@@ -1,9 +1,9 @@
 import { pushFastForward } from '../../git/push.ts';
 import { openPullRequest } from '../../github/pull-requests.ts';
-import { checkAuthority, fetchTarget } from './admit.ts';
 import { awaitPerson, mergedAlready } from './obstacle.ts';
 import { describePullRequest } from './pull-request-text.ts';
 import { type BranchedItem, type Delivery, park, type Step } from './step.ts';
+import { checkAuthority, fetchTarget } from './target-branch.ts';
 
 /** Like each stage that acts on GitHub, it asks first what is already there, so a crash never makes a second of anything. */
 export async function publish(delivery: Delivery, item: BranchedItem): Promise<Step> {

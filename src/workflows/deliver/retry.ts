@@ -33,7 +33,7 @@ export async function retryItem(invocation: Invocation, slug: string): Promise<R
   const { blocker } = requireRetriable(loadConfig(repository.root, invocation), stateDir, state, item);
   await connectGitHub(repository, invocation);
 
-  const head = await catchUp(project, state, item, invocation.signal);
+  const head = await pullItemBranch(project, state, item, invocation.signal);
   const hasMoved = head !== item.head;
   // A person may have merged the target branch in, and what came with it is not this item's to review.
   const base = hasMoved ? await fetchBranch(repository, { remote, branch: into }, invocation.signal) : undefined;
@@ -57,7 +57,7 @@ function requireRetriable(config: Config, stateDir: string, state: QueueState, i
 }
 
 /** The item branch's head, with whatever was pushed to its pull request. */
-async function catchUp(
+async function pullItemBranch(
   { repository }: Project,
   { started }: QueueState,
   item: QueueItem,

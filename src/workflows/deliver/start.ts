@@ -10,10 +10,10 @@ import { findPullRequest } from '../../github/pull-requests.ts';
 import { newRunId } from '../../journal/run-folder.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { chooseReviewers, isReviewOmitted } from '../review/reviewers.ts';
-import { fetchTarget } from './admit.ts';
 import { branchWithWork } from './item-branch.ts';
 import { type DeliveryPlan, planDelivery } from './plan.ts';
 import { withQueue } from './queue.ts';
+import { fetchTarget } from './target-branch.ts';
 
 export interface StartRequest {
   names: readonly string[];

@@ -1,3 +1,4 @@
+import { hasAgentFlags } from '../../agents/profiles.ts';
 import { loadConfig } from '../../config/load.ts';
 import { endingOf, type RunEnding } from '../../engine/halt.ts';
 import { notify } from '../../engine/notify.ts';
@@ -53,8 +54,8 @@ export async function workQueue(typed: RunInvocation): Promise<QueueStatus> {
 
 /** An owner that is given no agent flags goes on with those that the queue began with. */
 function withAgentsOf({ choice, fullAccess }: QueueStarted, invocation: RunInvocation): RunInvocation {
-  const hasOwn = Object.values(invocation.choice ?? {}).some(Boolean);
-  return hasOwn ? invocation : { ...invocation, choice, fullAccess: invocation.fullAccess || fullAccess };
+  if (hasAgentFlags(invocation.choice)) return invocation;
+  return { ...invocation, choice, fullAccess: invocation.fullAccess || fullAccess };
 }
 
 function announceEnd({ project, config, invocation }: RunSetting, state: QueueState): Promise<void> {

@@ -8,18 +8,18 @@ import { requestReview } from './review-request.ts';
 import { type Survey, survey } from './survey.ts';
 
 /** How the pull request stood when the waiting ended. `open` leaves out what this Run has already failed at. */
-export interface Sighting extends Survey {
+export interface Poll extends Survey {
   evidence: ReviewEvidence;
   head: string;
 }
 
 /** Polls until there is something to do for the current head, or nothing more to wait for. */
-export async function awaitReview(job: Job, plan: ResolvePlan): Promise<Sighting> {
+export async function awaitReview(job: Job, plan: ResolvePlan): Promise<Poll> {
   const { watch } = plan.config;
   let wait = { head: job.head, since: Date.now(), asked: false };
   let quiet = { activity: '', since: 0 };
   for (;;) {
-    const seen = await look(job, plan).catch((error: unknown) => outlast(job, error, Date.now() - wait.since));
+    const seen = await poll(job, plan).catch((error: unknown) => tolerateOutage(job, error, Date.now() - wait.since));
     if (!seen) {
       await job.run.pause(watch.poll_interval);
       continue;
@@ -35,8 +35,8 @@ export async function awaitReview(job: Job, plan: ResolvePlan): Promise<Sighting
     const [now, activity] = [Date.now(), activityOf(seen)];
     if (activity !== quiet.activity) quiet = { activity, since: now };
     const timeoutIn = wait.since + watch.review_timeout - now;
-    const isRipe = isReviewed || (open.length > 0 && evidence.state !== 'reviewing');
-    const left = isRipe
+    const isReady = isReviewed || (open.length > 0 && evidence.state !== 'reviewing');
+    const left = isReady
       ? Math.min(quiet.since + watch.quiet_period - now, timeoutIn + watch.quiet_period)
       : Math.min(wait.since + patienceFor(evidence, job, wait.asked) - now, timeoutIn);
     if (left <= 0) return seen;
@@ -44,7 +44,7 @@ export async function awaitReview(job: Job, plan: ResolvePlan): Promise<Sighting
   }
 }
 
-async function look(job: Job, { branch, source, config }: ResolvePlan): Promise<Sighting> {
+async function poll(job: Job, { branch, source, config }: ResolvePlan): Promise<Poll> {
   const { api, pull, members } = job.target;
   const { state } = await readPullRequest(api, pull.number);
   if (state !== 'OPEN') {
@@ -70,12 +70,12 @@ function patienceFor({ state, kind }: ReviewEvidence, { run, pushed, head }: Job
 }
 
 /** Changes whenever a reviewer adds something, which starts the quiet period again. */
-function activityOf({ head, evidence, findings }: Sighting): string {
+function activityOf({ head, evidence, findings }: Poll): string {
   return JSON.stringify([head, evidence.state, findings.map(({ sourceRef, revision }) => [sourceRef, revision])]);
 }
 
 /** One bad poll does not end a watch; only an outage as long as the review timeout does. */
-function outlast(job: Job, error: unknown, waited: number): undefined {
+function tolerateOutage(job: Job, error: unknown, waited: number): undefined {
   const isOutage = error instanceof RoundfixError && error.kind === 'infrastructure';
   const willLast = hasFault(error, 'bad-token', 'forbidden', 'not-found', 'refused');
   if (!isOutage || willLast || waited >= job.run.config.watch.review_timeout) throw error;

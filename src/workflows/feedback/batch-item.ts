@@ -7,7 +7,7 @@ import type { Batch, BatchRules } from './batches.ts';
 import type { Job } from './job.ts';
 
 /** Who fixes a Run's Review Issues, what they are told, and what judges them. Fixed before the first turn. */
-export interface Fixer extends Pick<BatchRules, 'rides'> {
+export interface Fixer extends Pick<BatchRules, 'joinsFirst'> {
   category: string;
   agent?: string;
   checks: Checks;

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
+import type { Progress } from '../../journal/ledger.ts';
 import { sha256 } from '../../system/digest.ts';
 import type { Assigned } from './job.ts';
-import type { Progress } from './ledger.ts';
 
 export interface Batch {
   /** The same in every Run that takes up this work. */
@@ -18,11 +18,11 @@ export interface BatchRules {
   /** The keys of the Batches whose work an earlier Run kept. */
   kept: ReadonlySet<string>;
   /** Picks findings that join the first new Batch, whatever its size. */
-  rides?(one: Assigned): boolean;
+  joinsFirst?(one: Assigned): boolean;
 }
 
 /** Issues that have kept work stay together under its key, so that it is not bought twice. The rest are cut to size. */
-export function planBatches(assigned: readonly Assigned[], { size, progress, kept, rides }: BatchRules): Batch[] {
+export function planBatches(assigned: readonly Assigned[], { size, progress, kept, joinsFirst }: BatchRules): Batch[] {
   const continued = new Map<string, Batch['issues']>();
   const fresh: Assigned[] = [];
   for (const one of assigned) {
@@ -31,16 +31,19 @@ export function planBatches(assigned: readonly Assigned[], { size, progress, kep
       continued.set(batch, (continued.get(batch) ?? new Map()).set(handout, one));
     else fresh.push(one);
   }
-  return [...[...continued].map(([key, issues]) => ({ key, issues })), ...cut(fresh, { size, rides })];
+  return [...[...continued].map(([key, issues]) => ({ key, issues })), ...cut(fresh, { size, joinsFirst })];
 }
 
-export function cut(assigned: readonly Assigned[], { size, rides }: Pick<BatchRules, 'size' | 'rides'>): Batch[] {
-  const riders = assigned.filter((one) => rides?.(one));
-  const others = assigned.filter((one) => !rides?.(one));
+export function cut(
+  assigned: readonly Assigned[],
+  { size, joinsFirst }: Pick<BatchRules, 'size' | 'joinsFirst'>,
+): Batch[] {
+  const joining = assigned.filter((one) => joinsFirst?.(one));
+  const others = assigned.filter((one) => !joinsFirst?.(one));
   const groups = Array.from({ length: Math.ceil(others.length / size) }, (_, n) =>
     others.slice(n * size, (n + 1) * size),
   );
-  if (riders.length > 0) groups[0] = [...(groups[0] ?? []), ...riders];
+  if (joining.length > 0) groups[0] = [...(groups[0] ?? []), ...joining];
   return groups.map(newBatch);
 }
 

@@ -2,9 +2,10 @@ import { loadConfig } from '../../config/load.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { Job, type LeftOut } from './job.ts';
+import { recordRound } from './record-round.ts';
 import { type IssueReport, issueReport } from './report.ts';
 import { reviewRoots } from './round-store.ts';
-import { recordRound, survey } from './survey.ts';
+import { survey } from './survey.ts';
 import { openTarget, parseSource, runSetupFor, type TargetRequest } from './target.ts';
 
 export interface FetchRequest extends TargetRequest {

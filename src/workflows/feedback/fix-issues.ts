@@ -19,7 +19,7 @@ export async function fixIssues(job: Job, fixer: Fixer, assigned: readonly Assig
   const { run, ledger } = job;
   for (const one of assigned) job.handle(one);
   const open = assigned.filter(({ issue }) => !isTerminal(issue));
-  const rules = { size: run.config.resolve.batch_size, kept: new Set(run.kept.items), rides: fixer.rides };
+  const rules = { size: run.config.resolve.batch_size, kept: new Set(run.kept.items), joinsFirst: fixer.joinsFirst };
   const batches = planBatches(await resumeFixes(job, open), { ...rules, progress: (key) => ledger.get(key) });
   try {
     if (batches.length > 0) await assertChecksRun(job, fixer);
@@ -63,7 +63,7 @@ async function workOn(job: Job, fixer: Fixer, batch: Batch): Promise<void> {
 async function splitRejected(job: Job, fixer: Fixer, batch: Batch, settlement: Settlement): Promise<Batch[]> {
   if (settlement.status !== 'failed') return [];
   const { objection, proposal } = settlement;
-  const rules = { size: 1, rides: fixer.rides };
+  const rules = { size: 1, joinsFirst: fixer.joinsFirst };
   const suspects = [...batch.issues.values()].filter(({ issue }) => issue.status === 'failed');
   if (!proposal || !objection.feedback || objection.reason === 'no-change' || cut(suspects, rules).length < 2)
     return [];

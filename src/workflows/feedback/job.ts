@@ -70,7 +70,7 @@ export class Job {
   }
 
   /** A `catch` handler for a write to GitHub: its failure is a problem, and ends nothing. */
-  readonly goOn = onFault(({ message, hint }) => this.problem(message, hint));
+  readonly noteFailedWrite = onFault(({ message, hint }) => this.problem(message, hint));
 
   /** A watch meets the same thing at every poll. */
   noteOnce(text: string): void {

@@ -2,8 +2,6 @@ import { ledgerFile, type Progress } from '../../journal/ledger.ts';
 import { readJournal } from '../../journal/reader.ts';
 import { JournalWriter } from '../../journal/writer.ts';
 
-export type { Progress };
-
 /**
  * How far each finding of a pull request has come, from Run to Run. It is kept apart from the Review Issue files,
  * which people edit and commit: nothing in those can make Roundfix push a commit or call something fixed.

@@ -7,7 +7,7 @@ import { holds } from './kept-fixes.ts';
 import { leftOpenMarker, OutcomeMarkers, outcomeMarker, type ThreadOutcome } from './outcome-markers.ts';
 import { outcomeItem, outcomeText } from './outcome-text.ts';
 
-type News = Assigned & { outcome: ThreadOutcome };
+type Untold = Assigned & { outcome: ThreadOutcome };
 type Step = 'reply' | 'resolve' | 'comment';
 
 const FINDINGS_PER_COMMENT = 40;
@@ -21,15 +21,15 @@ const MARKERS_PER_COMMENT = 1000;
 export async function publish(job: Job, tracked: readonly Tracked[]): Promise<void> {
   if (tracked.length === 0) return;
   const publisher = new Publisher(job, await readDiscussion(job.target.api, job.target.pull.number));
-  const threadless: News[] = [];
+  const threadless: Untold[] = [];
   for (const one of tracked) {
-    const news = await publisher.newsOf(one);
-    if (news) job.handle(news);
-    if (one.finding.thread) await publisher.tellThread(one.key, one.finding.thread, news);
-    else if (news) threadless.push(news);
+    const untold = await publisher.untoldOutcome(one);
+    if (untold) job.handle(untold);
+    if (one.finding.thread) await publisher.tellThread(one.key, one.finding.thread, untold);
+    else if (untold) threadless.push(untold);
   }
   while (threadless.length > 0) await publisher.comment(threadless.splice(0, FINDINGS_PER_COMMENT));
-  await publisher.ownUpToOpenThreads();
+  await publisher.markLeftOpen();
 }
 
 class Publisher {
@@ -52,33 +52,33 @@ class Publisher {
   }
 
   /** The finding's outcome, if that is still to be told. A fix counts only while its commit is on the branch. */
-  async newsOf({ key, finding, issue }: Tracked): Promise<News | undefined> {
+  async untoldOutcome({ key, finding, issue }: Tracked): Promise<Untold | undefined> {
     const { job, markers } = this;
     const action = issue?.status;
     if (!issue || (action !== 'resolved' && action !== 'invalid' && action !== 'failed')) return undefined;
     const commit = action === 'resolved' ? job.ledger.get(key).fix?.commit : undefined;
-    const news = { key, finding, issue, outcome: { key, action, commit } };
-    if (markers.has(news.outcome) || markers.closes(key) || (action === 'resolved' && !commit)) return undefined;
-    if (!commit || (await this.isOnBranch(commit))) return news;
-    job.decide(news, { status: 'pending' });
+    const untold = { key, finding, issue, outcome: { key, action, commit } };
+    if (markers.has(untold.outcome) || markers.closes(key) || (action === 'resolved' && !commit)) return undefined;
+    if (!commit || (await this.isOnBranch(commit))) return untold;
+    job.decide(untold, { status: 'pending' });
     job.problem(`the fix ${commit.slice(0, 12)} is no longer on the branch`, 'Run the same command again.');
     return undefined;
   }
 
   /** `seen` is the thread as it was before the work. */
-  async tellThread(key: string, seen: Thread, news: News | undefined): Promise<void> {
+  async tellThread(key: string, seen: Thread, untold: Untold | undefined): Promise<void> {
     const { job } = this;
     const thread = this.threads.get(seen.id);
-    if (!thread || (news && !(await this.reply(thread, news)))) return;
-    const isDone = news ? news.outcome.action !== 'failed' : this.markers.closes(key);
-    if (!isDone || wasSpokenIn(seen, thread)) return;
+    if (!thread || (untold && !(await this.reply(thread, untold)))) return;
+    const isDone = untold ? untold.outcome.action !== 'failed' : this.markers.closes(key);
+    if (!isDone || hasNewReply(seen, thread)) return;
     const closed = thread.isResolved || (await this.take('resolve', () => resolveThread(job.target.api, thread)));
     if (closed) job.ledger.update(key, { closed });
     else if (!this.markers.leftOpen(key)) this.leftOpen.push(key);
   }
 
   /** Without this, a Run on another machine would take them for threads that a person reopened. */
-  async ownUpToOpenThreads(): Promise<void> {
+  async markLeftOpen(): Promise<void> {
     const { api, pull } = this.job.target;
     const [first, ...more] = this.leftOpen.slice(0, MARKERS_PER_COMMENT).map(leftOpenMarker);
     if (first === undefined) return;
@@ -86,23 +86,23 @@ class Publisher {
     await this.take('comment', () => postComment(api, pull.number, { text, markers: [first, ...more] }));
   }
 
-  async comment(some: readonly News[]): Promise<void> {
+  async comment(some: readonly Untold[]): Promise<void> {
     const { job } = this;
     const [first = '', ...more] = some.map(({ outcome }) => outcomeMarker(job.run.id, outcome));
-    const text = `On the findings that have no thread:\n\n${some.map((news) => outcomeItem(job, news)).join('\n')}`;
+    const text = `On the findings that have no thread:\n\n${some.map((untold) => outcomeItem(job, untold)).join('\n')}`;
     const { api, pull } = job.target;
     await this.take('comment', () => postComment(api, pull.number, { text, markers: [first, ...more] }));
   }
 
-  private async reply(thread: Thread, news: News): Promise<boolean> {
+  private async reply(thread: Thread, untold: Untold): Promise<boolean> {
     const { job } = this;
     if (this.hasDraft) {
       const why = 'you have a draft review on this pull request, and a reply would be hidden in it';
       job.problem(why, 'Submit or discard that review, then run the same command again.');
       return false;
     }
-    const reply = { text: outcomeText(job, news), markers: [outcomeMarker(job.run.id, news.outcome)] } as const;
-    if (news.outcome.action !== 'failed') job.ledger.update(news.key, { replied: true });
+    const reply = { text: outcomeText(job, untold), markers: [outcomeMarker(job.run.id, untold.outcome)] } as const;
+    if (untold.outcome.action !== 'failed') job.ledger.update(untold.key, { replied: true });
     return this.take('reply', () => replyInThread(job.target.api, job.target.pull.number, thread, reply));
   }
 
@@ -127,7 +127,7 @@ class Publisher {
 }
 
 /** Resolving a thread would bury what a person wrote in it while the agent worked. */
-function wasSpokenIn(seen: Thread, now: Thread): boolean {
+function hasNewReply(seen: Thread, now: Thread): boolean {
   const known = new Set(seen.comments.map(({ id }) => id));
   return now.comments.some((post) => !known.has(post.id) && post.author?.__typename === 'User' && isLive(post));
 }

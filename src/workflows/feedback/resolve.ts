@@ -7,11 +7,12 @@ import { fixIssues } from './fix-issues.ts';
 import { holdFixes, pushFixes } from './hand-over.ts';
 import type { Assigned, Job, Tracked } from './job.ts';
 import { publish } from './publish.ts';
+import { assign } from './record-round.ts';
 import type { Ending } from './report.ts';
 import { planResolve, type ResolvePlan, type ResolveRequest } from './resolve-plan.ts';
 import { requestReview } from './review-request.ts';
 import { RoundStore, sourcesOf } from './round-store.ts';
-import { recordRound, survey } from './survey.ts';
+import { survey } from './survey.ts';
 import { findSource } from './target.ts';
 
 /** One Round: fetches what is open, has it fixed or answered, pushes, and tells each thread. */
@@ -33,7 +34,7 @@ export async function resolveFeedback(
     });
     const assigned = round === undefined ? assign(job, sources.join(','), open) : ofRound(job, round, open);
     const pushed = await workRound(job, plan, assigned, answered);
-    if (pushed) await requestReview(job, plan.source, discussion.comments).catch(job.goOn);
+    if (pushed) await requestReview(job, plan.source, discussion.comments).catch(job.noteFailedWrite);
     return endingOfRound(job);
   });
 }
@@ -60,11 +61,6 @@ export function endingOfRound(job: Job): Ending {
     unfinished(job) ??
     (job.held ? { outcome: 'Held', reason: `the fixes are in ${job.held}`, next } : { outcome: 'Clean' })
   );
-}
-
-/** With nothing open, no Round is written. */
-export function assign(job: Job, source: string, open: readonly Tracked[]): Assigned[] {
-  return open.length === 0 ? [] : recordRound(job, source, open).assigned;
 }
 
 /** The configured source, and those of what was fetched: the newest Round, and any that is still open. */

@@ -11,7 +11,7 @@ export async function settleBatch(job: Job, fixer: Fixer, batch: Batch, settleme
   const proposal = settlement.status === 'completed' ? settlement.candidate.proposal : settlement.proposal;
   const decisions = decisionsOf(fixer, batch, proposal);
   for (const [name, one] of batch.issues) {
-    const decision = weigh(decisions.get(name) ?? { status: 'pending' }, settlement);
+    const decision = finalDecision(decisions.get(name) ?? { status: 'pending' }, settlement);
     if (decision.status === 'valid' && settlement.status === 'completed' && settlement.commit) {
       const { label, why } = settlement.verdict;
       job.ledger.update(one.key, { fix: { commit: settlement.commit, label, why } });
@@ -25,7 +25,7 @@ export async function settleBatch(job: Job, fixer: Fixer, batch: Batch, settleme
 }
 
 /** The agent's word stands where it claims no change. A claim of a fix stands only with a commit. */
-function weigh(decision: Decision, settlement: Settlement): Decision {
+function finalDecision(decision: Decision, settlement: Settlement): Decision {
   const { status, terminalReason, triage } = decision;
   const objection = settlement.status === 'failed' ? settlement.objection : undefined;
   const notes = triage?.replace(/^[\s\S]*?Notes:/, '').trim() || undefined;

@@ -1,11 +1,8 @@
-import { join } from 'node:path';
-import { issueFileName } from '../../documents/review-issue.ts';
-import type { Round } from '../../documents/round.ts';
 import { type Discussion, readDiscussion } from '../../github/discussion.ts';
 import { type Collected, collectFindings, type Selection } from '../../github/findings/collect.ts';
 import type { PullRequestFinding } from '../../github/findings/finding.ts';
 import { sha256 } from '../../system/digest.ts';
-import type { Assigned, Job, Tracked } from './job.ts';
+import type { Job, Tracked } from './job.ts';
 import { OutcomeMarkers } from './outcome-markers.ts';
 
 const REOPENED = 'Roundfix answered and resolved this thread before, and a person reopened it.';
@@ -58,34 +55,6 @@ function track(job: Job, markers: OutcomeMarkers, finding: PullRequestFinding): 
 function wasResolved({ ledger }: Job, markers: OutcomeMarkers, key: string): boolean {
   const { closed, replied } = ledger.get(key);
   return closed === true || (!replied && markers.closes(key) && !markers.leftOpen(key));
-}
-
-/** Writes the open findings as a Round, unless the newest Round holds just those. */
-export function recordRound(
-  job: Job,
-  source: string,
-  open: readonly Tracked[],
-  number?: number,
-): { round: Round; reused: boolean; assigned: Assigned[] } {
-  const { store, head } = job;
-  const findings = open.map(({ finding }) => finding);
-  const matching = number === undefined ? store.matching(source, head, findings) : undefined;
-  const next = number ?? store.nextNumber;
-  const numbers = new Map(findings.map(({ sourceRef }, index) => [sourceRef, index + 1]));
-  const drafts = findings.map((finding) => {
-    const earlier = numbers.get(finding.repeats?.sourceRef ?? '');
-    if (earlier) return { ...finding, duplicateOf: store.shown(join(store.folderOf(next), issueFileName(earlier))) };
-    return finding.repeats
-      ? { ...finding, comment: `${finding.comment}\n\nRaised before: <${finding.repeats.url}>` }
-      : finding;
-  });
-  const round = matching ?? store.write(source, head, drafts, next);
-  const issues = new Map(round.issues.map((issue) => [issue.sourceRef, issue]));
-  const assigned = open.flatMap((tracked) => {
-    const issue = issues.get(tracked.finding.sourceRef);
-    return issue ? { ...tracked, issue } : [];
-  });
-  return { round, reused: matching !== undefined, assigned };
 }
 
 /** A thread is never told of a fix for which there is no commit, so a bare `resolved` does not settle one. */

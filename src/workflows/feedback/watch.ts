@@ -1,10 +1,11 @@
 import type { RunInvocation } from '../../engine/run.ts';
-import { awaitReview, type Sighting } from './await-review.ts';
+import { awaitReview, type Poll } from './await-review.ts';
 import { conductJob, type FeedbackResult, unfinished } from './conduct.ts';
 import type { Job } from './job.ts';
 import { publish } from './publish.ts';
+import { assign } from './record-round.ts';
 import type { Ending } from './report.ts';
-import { assign, endingOfRound, workRound } from './resolve.ts';
+import { endingOfRound, workRound } from './resolve.ts';
 import { planResolve, type ResolveRequest } from './resolve-plan.ts';
 
 export interface WatchRequest extends ResolveRequest {
@@ -36,7 +37,7 @@ export async function watchFeedback(invocation: RunInvocation, request: WatchReq
   });
 }
 
-function endingOfWatch(job: Job, { open, evidence, doubts, head }: Sighting): Ending {
+function endingOfWatch(job: Job, { open, evidence, doubts, head }: Poll): Ending {
   const next = `Run \`roundfix watch --pr ${job.target.pull.number}\` again`;
   if (open.length > 0) {
     return {
@@ -61,7 +62,7 @@ function endingOfWatch(job: Job, { open, evidence, doubts, head }: Sighting): En
     : { outcome: 'Clean' };
 }
 
-function detailsOf({ evidence: { state, kind }, head }: Sighting): Ending['details'] {
+function detailsOf({ evidence: { state, kind }, head }: Poll): Ending['details'] {
   return {
     evidence_state: state,
     ...(kind && { evidence_kind: kind, evidence_head_sha: head }),

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { usableAgents } from '../../../agents/profiles.ts';
+import { hasAgentFlags, usableAgents } from '../../../agents/profiles.ts';
 import type { Config } from '../../../config/schema.ts';
 import { openShelf } from '../../../documents/spec-location.ts';
 import type { RunInvocation } from '../../../engine/run.ts';
@@ -24,7 +24,7 @@ export async function authorOf(
     commonest(await trailerValues(repository, `${range.base}..${range.head}`, key));
 
   const wrote = await commonTrailer('Roundfix-Agent');
-  const isChosen = Object.values(invocation.choice ?? {}).some((flag) => flag !== undefined);
+  const isChosen = hasAgentFlags(invocation.choice);
   const agent = isChosen ? undefined : usableAgents(config, invocation.env).find((name) => name === wrote);
   if (wrote && !agent && !isChosen)
     invocation.note(`${wrote} wrote this branch but is not here, so the review profile is used.`);

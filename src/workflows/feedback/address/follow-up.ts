@@ -9,7 +9,8 @@ import { fixIssues } from '../fix-issues.ts';
 import { PushFailure, pushFixes } from '../hand-over.ts';
 import type { HeadBranch } from '../head-branch.ts';
 import type { Assigned, Job } from '../job.ts';
-import { keyOf, recordRound } from '../survey.ts';
+import { recordRound } from '../record-round.ts';
+import { keyOf } from '../survey.ts';
 import { readsAsInjection } from './screen.ts';
 
 const QUOTED_IN_PROMPT = 1500;

@@ -12,8 +12,8 @@ import type { HeadBranch } from '../head-branch.ts';
 import type { Assigned, Job, Tracked } from '../job.ts';
 import { outcomeItem, publicText } from '../outcome-text.ts';
 import { publish } from '../publish.ts';
+import { assign } from '../record-round.ts';
 import type { Ending } from '../report.ts';
-import { assign } from '../resolve.ts';
 import { survey } from '../survey.ts';
 import { followUp } from './follow-up.ts';
 import { readsAsInjection } from './screen.ts';
@@ -73,7 +73,7 @@ export class AddressRound {
     this.ignored = left.outsiders + left.rejected;
     if (assigned.length > 0) job.rounds++;
     // The trigger's own words mostly speak of the threads, so they go to the agent together.
-    const halt = await fixIssues(job, { ...fixer, rides: (one) => !inThread(one) }, assigned);
+    const halt = await fixIssues(job, { ...fixer, joinsFirst: (one) => !inThread(one) }, assigned);
     const pushed = await pushFixes(job, branch, assigned);
     if (pushed) summary.rounds++;
     this.assigned = assigned;
@@ -137,6 +137,6 @@ export class AddressRound {
         : '';
     const problems = [...job.problems.keys()].slice(0, 3).map((why) => `Not done: ${publicText(job, why)}`);
     const details = [items, left, ...problems].filter(Boolean);
-    await this.plan.summary.write(headline, details, this.told).catch(job.goOn);
+    await this.plan.summary.write(headline, details, this.told).catch(job.noteFailedWrite);
   }
 }

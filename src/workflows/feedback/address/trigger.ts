@@ -1,5 +1,5 @@
 import type { Members } from '../../../github/access.ts';
-import type { Comment, Discussion, Review } from '../../../github/discussion.ts';
+import { type Comment, type Discussion, type Review, timeOf } from '../../../github/discussion.ts';
 import { isLive } from '../../../github/findings/finding.ts';
 import { hasFixCommand } from '../../../github/fix-command.ts';
 import type { TriggerEvent } from './event.ts';
@@ -36,8 +36,4 @@ function requestsChanges(post: Trigger, { reviews }: Discussion): boolean {
   if (!('state' in post) || post.state !== 'CHANGES_REQUESTED') return false;
   const later = reviews.slice(reviews.indexOf(post) + 1);
   return !later.some(({ state, author }) => state === 'APPROVED' && author?.login === post.author?.login);
-}
-
-function timeOf(post: Trigger): string {
-  return 'submittedAt' in post ? (post.submittedAt ?? '') : post.createdAt;
 }
