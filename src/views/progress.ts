@@ -1,5 +1,4 @@
 import type { Writable } from 'node:stream';
-import { itemNamer } from '../journal/item-names.ts';
 import type { Environment } from '../system/process.ts';
 import { stripControls } from '../system/text.ts';
 import { inertInCi } from './ci-commands.ts';
@@ -14,10 +13,9 @@ export async function showProgress(stream: Writable, env: Environment): Promise<
 }
 
 export function plainProgress(write: (text: string) => void): Progress {
-  const named = itemNamer();
   return {
     observe(record) {
-      const line = progressLine(named(record));
+      const line = progressLine(record);
       if (line !== undefined) write(inertInCi(stamped(record.time, line)));
     },
     note: (text) => write(inertInCi(`${stripControls(text)}\n`)),

@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import type { JournalRecord } from '../journal/events.ts';
+import { itemNamer } from '../journal/item-names.ts';
 import type { Progress } from './live-view.ts';
 import { plainProgress } from './progress.ts';
 
@@ -7,6 +8,7 @@ import { plainProgress } from './progress.ts';
 export class RunConsole {
   private logFile: string | undefined;
   private readonly lines = plainProgress((text) => this.log(text));
+  private readonly named = itemNamer();
 
   constructor(
     private readonly progress: Progress,
@@ -19,8 +21,9 @@ export class RunConsole {
 
   observe(record: JournalRecord): void {
     if (record.type === 'activity' && !this.activity) return;
-    this.progress.observe(record);
-    this.lines.observe(record);
+    const shown = this.named(record);
+    this.progress.observe(shown);
+    this.lines.observe(shown);
   }
 
   note(text: string): void {

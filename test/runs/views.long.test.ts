@@ -28,6 +28,17 @@ test.skipIf(!hasProgram('tmux'))(
   },
 );
 
+test.skipIf(!hasProgram('tmux'))('the live view calls an item by its name, as the plain lines do', async () => {
+  const project = withRoundfixOnPath(repository());
+  storeRun(project, 0, [
+    { type: 'item-started', item: '0f3a9c', name: 'round-1-fix', title: 'Fix it', batch: 1, kind: 'batch' },
+    { type: 'item-settled', item: '0f3a9c', status: 'completed' },
+  ]);
+  const terminal = openTerminal(project, 'roundfix attach last');
+  await terminal.shows('Run reached Clean');
+  expect(terminal.screen()).toContain('✓ round-1-fix  Fix it');
+});
+
 test("an agent's reads and edits are one line each, unless --no-agent-console", async () => {
   const tool = { type: 'tool_use', id: 't', name: 'Read', input: { file_path: 'notes\u001b[2J.md' } };
   const events = [
