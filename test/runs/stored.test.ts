@@ -42,6 +42,22 @@ test('runs list opens only the newest Runs, and those that may be live', async (
   });
 });
 
+test('a cost that was reported is shown, though its tokens were only estimated', async () => {
+  const project = repository();
+  const turn = { item: 'a', attempt: 1, agent: 'mine' };
+  const usage = { basis: 'unreported', tokens: 900, estimated: true, costUsd: 0.25 };
+  const events = [
+    { type: 'item-started', item: 'a', title: 'Build a', batch: 1, kind: 'task' },
+    { type: 'turn-started', ...turn, purpose: 'work' },
+    { type: 'turn-ended', ...turn, ending: 'finished', answer: '', usage },
+    { type: 'item-settled', item: 'a', status: 'failed' },
+  ];
+  storeRun(project, 0, events, { outcome: 'Unresolved' });
+  const cost = { tokens: null, costUsd: 0.25 };
+  expect((await json(project, 'runs', 'show', 'last')).total).toMatchObject(cost);
+  expect((await json(project, 'status')).items).toMatchObject([{ cost }]);
+});
+
 test('a bad id, filter or selector is exit 2', async () => {
   const project = repository();
   const id = storeRun(project, 0);
@@ -50,6 +66,8 @@ test('a bad id, filter or selector is exit 2', async () => {
     [['events', id, '--filter', 'outcome,nope'], /unknown filter "nope"/],
     [['attach', '../../etc'], /unknown Run/],
     [['runs'], /only be picked on a terminal/],
+    [['runs', 'lst'], /unknown command "runs lst"/],
+    [['runs', '--run', 'k3x9ab'], /unknown Run/],
     [['stop', id], /already reached Clean/],
     [['stop', '--spec', 'demo'], /no Active Run on spec:demo/],
   ];

@@ -12,8 +12,8 @@ export class RunsCommand extends AttachCommand {
   });
 
   protected override perform(invocation: Invocation): Promise<number> {
-    if (this.runId === undefined || /^(run_|last$)/.test(this.runId)) return super.perform(invocation);
-    throw new RoundfixError('usage', `unknown command "runs ${this.runId}"`, {
+    if (this.operand === undefined || /^(run_|last$|[a-z\d]{6}$)/.test(this.operand)) return super.perform(invocation);
+    throw new RoundfixError('usage', `unknown command "runs ${this.operand}"`, {
       hint: 'roundfix runs [list|show|diff|causes]',
     });
   }

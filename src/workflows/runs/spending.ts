@@ -16,18 +16,20 @@ export interface Spending {
 type Figure = Exclude<keyof TurnEnded['usage'], 'basis' | 'estimated'>;
 
 export function spendingOf(turns: readonly TurnState[]): Spending {
-  const usages = turns.flatMap(({ ended }) => (ended && !ended.usage.estimated ? ended.usage : []));
-  const sum = (figure: Figure): number | null => {
-    const figures = usages.flatMap((usage) => usage[figure] ?? []);
+  const usages = turns.flatMap(({ ended }) => ended?.usage ?? []);
+  // Only tokens are ever estimated: a cost is always the agent's own figure.
+  const counted = usages.filter(({ estimated }) => !estimated);
+  const sum = (figure: Figure, among = counted): number | null => {
+    const figures = among.flatMap((usage) => usage[figure] ?? []);
     return figures.length === 0 ? null : figures.reduce((total, next) => total + next);
   };
   const cached = sum('cachedReadTokens');
   const input = (cached ?? 0) + (sum('inputTokens') ?? 0) + (sum('cachedWriteTokens') ?? 0);
   return {
     turns: turns.length,
-    unreported: turns.length - usages.filter(({ tokens }) => tokens !== undefined).length,
+    unreported: turns.length - counted.filter(({ tokens }) => tokens !== undefined).length,
     tokens: sum('tokens'),
-    costUsd: sum('costUsd'),
+    costUsd: sum('costUsd', usages),
     cachedReadTokens: cached,
     cacheHitRate: cached === null || input === 0 ? null : cached / input,
   };

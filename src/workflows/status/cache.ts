@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { version } from '../../../package.json';
 import { readIfExists, writeAtomic } from '../../system/files.ts';
 
-/** Raise the number when a Digest changes its shape. */
-const FORMAT = `${version}/3`;
+/** Raise the number when a journal would be digested differently. */
+const FORMAT = `${version}/4`;
 
 /** Answers that cannot change, each under a key that names all that it depends on. It can be deleted at any time. */
 export class StatusCache {
