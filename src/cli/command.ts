@@ -38,8 +38,18 @@ export abstract class RoundfixCommand extends Command<CliContext> {
     return EXIT_CODES[error.kind];
   }
 
+  /** A report may hold anyone's words, so it loses its control codes here. */
   protected print(text: string): void {
+    this.printAsIs(stripControls(text));
+  }
+
+  /** For text in colour, whose view has stripped what came from outside. */
+  protected printAsIs(text: string): void {
     if (text !== '') this.context.stdout.write(inertInCi(text.endsWith('\n') ? text : `${text}\n`));
+  }
+
+  protected printJson(document: object): void {
+    this.printAsIs(inertJson(JSON.stringify(document)));
   }
 
   /** For output of any size: waits until the reader has taken it. False once the reader has gone. */
@@ -91,7 +101,13 @@ export abstract class ReportingCommand extends RoundfixCommand {
 
   /** `document` names its own schema. */
   protected report(document: object, text: () => string): void {
-    this.print(this.wantsJson ? inertJson(JSON.stringify(document)) : text());
+    this.reportAsIs(document, () => stripControls(text()));
+  }
+
+  /** The same, for text that `printAsIs` may take. */
+  protected reportAsIs(document: object, text: () => string): void {
+    if (this.wantsJson) this.printJson(document);
+    else this.printAsIs(text());
   }
 
   override async execute(): Promise<number> {

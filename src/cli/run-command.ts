@@ -16,7 +16,7 @@ const ENTRY_GRACE_MS = 5000;
 export abstract class RunCommand extends ReportingCommand {
   detach = Option.Boolean('--detach', false, { description: 'Leave the Run going in the background' });
   agentConsole = Option.Boolean('--agent-console', true, { description: 'Show what agents read, edit and run' });
-  // These commands never ask a question, so scripts that pass either flag get what they mean.
+  // Scripts pass these. The one question that `--no-input` keeps from being asked is which Spec to implement.
   interactive = Option.Boolean('--interactive', false, { hidden: true });
   input = Option.Boolean('--input', true, { hidden: true });
 
@@ -65,15 +65,15 @@ export abstract class RunCommand extends ReportingCommand {
     if (record.type === 'note' && record.notice) this.notices.add(record.text);
   }
 
-  protected override report(document: object, text: () => string): void {
+  protected override reportAsIs(document: object, text: () => string): void {
     const notices = [...this.notices];
     const lines = notices.map((notice) => `note: ${oneLine(notice, 4000)}`);
-    super.report(notices.length > 0 ? { ...document, notices } : document, () => [text(), ...lines].join('\n'));
+    super.reportAsIs(notices.length > 0 ? { ...document, notices } : document, () => [text(), ...lines].join('\n'));
   }
 
-  protected override print(text: string): void {
+  protected override printAsIs(text: string): void {
     this.console?.makeWayFor(text);
-    super.print(text);
+    super.printAsIs(text);
   }
 
   protected override note(text: string): void {

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { interrupted } from '../system/errors.ts';
+import { stripControls } from '../system/text.ts';
 import { isTerminal } from './color.ts';
 
 interface Streams {
@@ -19,8 +20,9 @@ export function canAsk({ stdin, stderr }: Streams): boolean {
   return isTerminal(stdin) && isTerminal(stderr);
 }
 
-export async function askYesOrNo({ stdin, stderr }: Streams, message: string): Promise<boolean> {
+export async function askYesOrNo({ stdin, stderr }: Streams, question: string): Promise<boolean> {
   const { confirm } = await import('@clack/prompts');
+  const message = stripControls(question);
   return answered<boolean>(await confirm({ message, initialValue: false, input: stdin, output: stderr }));
 }
 

@@ -1,5 +1,4 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { stripControls } from '../system/text.ts';
 import type { BaselineResult } from '../workflows/setup/baseline/apply.ts';
 import type { BaselinePlan, FileChange } from '../workflows/setup/baseline/plan.ts';
 import type { BaselineProfile } from '../workflows/setup/baseline/profile.ts';
@@ -8,7 +7,7 @@ const CURRENT = 'Baseline is current; nothing to change.';
 
 export function baselinePlanView({ profile, changes, planDigest }: BaselinePlan): string {
   const body = changes.length === 0 ? `${CURRENT}\n` : changes.map(patchOf).join('\n');
-  return stripControls(`${body}\nProfile: ${profile}\nPlan digest: ${planDigest}`);
+  return `${body}\nProfile: ${profile}\nPlan digest: ${planDigest}`;
 }
 
 export function baselineResultView({ state, files }: BaselineResult): string {

@@ -1,4 +1,4 @@
-import { oneLine, stripControls } from '../system/text.ts';
+import { oneLine } from '../system/text.ts';
 import type { Treatment } from '../workflows/setup/doctor/mend.ts';
 
 export function statusLine(name: string, status: string, detail: string, next?: string): string {
@@ -10,7 +10,7 @@ export function findingsView(findings: readonly Treatment[]): string {
   return findings
     .flatMap(({ name, status, detail, next, lines = [] }) => [
       statusLine(name, status, detail, next),
-      ...lines.map((line) => `  ${stripControls(line)}`),
+      ...lines.map((line) => `  ${line}`),
     ])
     .join('\n');
 }

@@ -1,4 +1,3 @@
-import { stripControls } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 import type { GcPlan, Removal } from '../workflows/runs/storage/gc-plan.ts';
 
@@ -25,11 +24,11 @@ export function gcView(plan: GcPlan, applied: boolean): string {
     ...spared.map(({ path, why }) => `keep ${path}: ${why}`),
   ];
   const headline = !cutoff && removals.length === 0 ? 'GC skipped' : applied ? 'GC complete' : 'GC dry-run';
-  return stripControls([headline, ...lines.map((line) => `  ${line}`)].join('\n'));
+  return [headline, ...lines.map((line) => `  ${line}`)].join('\n');
 }
 
 export function gcViewByRepository(plans: readonly GcPlan[], applied: boolean): string {
-  const views = plans.map((plan) => `Repository: ${stripControls(plan.repository)}\n${gcView(plan, applied)}`);
+  const views = plans.map((plan) => `Repository: ${plan.repository}\n${gcView(plan, applied)}`);
   return views.join('\n\n') || 'No repository has Runs.';
 }
 

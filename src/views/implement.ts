@@ -1,5 +1,5 @@
 import type { Spend } from '../engine/budget.ts';
-import { oneLine, someOf, stripControls } from '../system/text.ts';
+import { oneLine, someOf } from '../system/text.ts';
 import type { ExportResult } from '../workflows/implement/export-task.ts';
 import type { ImplementResult } from '../workflows/implement/implement.ts';
 import type { Preview } from '../workflows/implement/preview.ts';
@@ -49,7 +49,7 @@ export function previewView(preview: Preview): string {
     ...steps,
     'Dry run: nothing was changed.',
   ];
-  return stripControls(lines.join('\n'));
+  return lines.join('\n');
 }
 
 /** Each figure says how many of the prompts it covers, so that a partial sum never reads as the whole. */

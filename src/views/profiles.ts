@@ -1,5 +1,5 @@
 import type { Selection } from '../agents/session.ts';
-import { oneLine, stripControls } from '../system/text.ts';
+import { oneLine } from '../system/text.ts';
 import type { ProfilePlan } from '../workflows/setup/profiles/configure.ts';
 import type { EffectiveProfile, ProvenSelection } from '../workflows/setup/profiles/show.ts';
 import { statusLine } from './doctor.ts';
@@ -73,7 +73,7 @@ export function proofRecords(proofs: readonly ProvenSelection[]): object[] {
 }
 
 export function planView({ proofs, diff }: ProfilePlan): string {
-  return [proofsView(proofs), stripControls(diff).trimEnd()].filter(Boolean).join('\n');
+  return [proofsView(proofs), diff.trimEnd()].filter(Boolean).join('\n');
 }
 
 export function outcomeView(outcome: ConfigureOutcome, { path }: ProfilePlan): string {

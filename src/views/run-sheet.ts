@@ -1,5 +1,5 @@
 import { Chalk, type ChalkInstance } from 'chalk';
-import { oneLine } from '../system/text.ts';
+import { oneLine, stripControls } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 import type { ItemReport, RunReport } from '../workflows/runs/run-report.ts';
 import { diffstatText } from './finish-line.ts';
@@ -28,7 +28,7 @@ export function runSheet({ run, items, total, consoleLog }: RunReport, color: bo
       tokensLine(total),
       ...(ended?.reason ? [`Reason: ${oneLine(ended.reason, 1000)}`] : []),
       ...(ended?.next ? [`Next action: ${oneLine(ended.next, 1000)}`] : []),
-      paint.dim(`Console Log: ${pathFrom(cwd, consoleLog)}`),
+      paint.dim(`Console Log: ${stripControls(pathFrom(cwd, consoleLog))}`),
     ],
   ];
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
@@ -55,7 +55,7 @@ function table(items: readonly ItemReport[], paint: ChalkInstance): string[] {
 function notesOn({ id, label, why, said, evidence }: ItemReport, paint: ChalkInstance, cwd: string): string[] {
   const lines = [
     ...(why && label !== 'VERIFIED' ? [`  ${label ?? 'reason'}: ${oneLine(why, 2000)}`] : []),
-    ...evidence.map((log) => `  log: ${pathFrom(cwd, log)}`),
+    ...evidence.map((log) => `  log: ${stripControls(pathFrom(cwd, log))}`),
     ...saidLines(said),
   ];
   return lines.length > 0 ? [paint.bold(oneLine(id)), ...lines] : [];

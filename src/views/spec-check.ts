@@ -1,4 +1,4 @@
-import { oneLine, stripControls } from '../system/text.ts';
+import { oneLine } from '../system/text.ts';
 import type { SpecCheck } from '../workflows/specs/check/check.ts';
 import type { Probe } from '../workflows/specs/check/probe.ts';
 import type { SpecProblem } from '../workflows/specs/check/problem.ts';
@@ -14,7 +14,7 @@ export function specCheckView({ slug, findings, skipped, verification }: SpecChe
     ...skipped.map(({ code, missing }) => `Skipped: ${code} (missing ${missing})`),
     ...probeLines(verification),
   ];
-  return stripControls(lines.join('\n'));
+  return lines.join('\n');
 }
 
 export function findingLines({ severity, code, summary, where, fix }: SpecProblem): string[] {

@@ -1,4 +1,4 @@
-import { shellQuote, stripControls } from '../system/text.ts';
+import { shellQuote } from '../system/text.ts';
 import type { ArchiveRequest } from '../workflows/specs/archive/archive.ts';
 import type { Move } from '../workflows/specs/archive/move.ts';
 import type { SpecAudit } from '../workflows/specs/audit/audit.ts';
@@ -15,7 +15,7 @@ export function newSpecView({ slug, files, drafted, said, findings }: NewSpec): 
     ...(said ? ['The planner said:', ...saidLines(said)] : []),
     `Next: ${first}, then \`roundfix implement --spec ${name}\`.`,
   ];
-  return stripControls(lines.join('\n'));
+  return lines.join('\n');
 }
 
 export function archiveDocument({ slug, from, to, links, edits }: Move, { undo, dryRun }: ArchiveRequest): object {
@@ -26,7 +26,7 @@ export function archiveDocument({ slug, from, to, links, edits }: Move, { undo, 
 export function archiveView({ slug, to, links }: Move, { undo, dryRun }: ArchiveRequest): string {
   const verb = undo ? 'restore' : 'archive';
   const rewrote = links > 0 ? `; ${dryRun ? 'would rewrite' : 'rewrote'} ${links} relative link(s)` : '';
-  return stripControls(`${dryRun ? `would ${verb}` : `${verb}d`} ${slug} -> ${to}${rewrote}`);
+  return `${dryRun ? `would ${verb}` : `${verb}d`} ${slug} -> ${to}${rewrote}`;
 }
 
 export function auditView({ slug, defaultBranch, survivors, undelivered, ok }: SpecAudit): string {
@@ -43,5 +43,5 @@ export function auditView({ slug, defaultBranch, survivors, undelivered, ok }: S
     ]),
     ...(ok ? ['No residue or undelivered work.'] : []),
   ];
-  return stripControls(lines.join('\n'));
+  return lines.join('\n');
 }

@@ -1,4 +1,3 @@
-import { stripControls } from '../system/text.ts';
 import type { StopResult } from '../workflows/runs/stop.ts';
 import { stateOf } from './run-list.ts';
 
@@ -18,5 +17,5 @@ export function stopView({ action, run }: StopResult): string {
       ? `The work in hand settles first. \`roundfix stop ${run.id} --force\` ends it now.`
       : 'Its work is kept. The command that started it continues it.';
   const facts = [`ID: ${run.id}`, `State: ${stateOf(run)}`, `Kind: ${kind}`, subject];
-  return stripControls([HEADLINES[action], '', 'Run:', ...facts.map((fact) => `  ${fact}`), '', next].join('\n'));
+  return [HEADLINES[action], '', 'Run:', ...facts.map((fact) => `  ${fact}`), '', next].join('\n');
 }

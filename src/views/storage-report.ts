@@ -1,4 +1,3 @@
-import { stripControls } from '../system/text.ts';
 import type { RepositoryStorage } from '../workflows/runs/storage/report.ts';
 
 type Row = (string | number)[];
@@ -24,15 +23,13 @@ export function storageReportView(reports: readonly RepositoryStorage[]): string
     bytes.workspaces,
   ]);
   const reclaimable = sum(reports.map(({ bytes }) => bytes.reclaimable));
-  return stripControls(
-    [
-      'Storage report',
-      section('Repositories', ['repository', 'runs', 'bytes', 'reclaimable'], repositories),
-      section('States', ['state', 'runs'], [...states].sort()),
-      section('Artifact Roots', ['root', 'journals', 'payloads', 'logs', 'other', 'workspaces'], roots),
-      `Reclaimable: ${(reclaimable / 2 ** 20).toFixed(1)} MiB. \`roundfix gc sanitize\` lists it, and with --apply removes it.`,
-    ].join('\n\n'),
-  );
+  return [
+    'Storage report',
+    section('Repositories', ['repository', 'runs', 'bytes', 'reclaimable'], repositories),
+    section('States', ['state', 'runs'], [...states].sort()),
+    section('Artifact Roots', ['root', 'journals', 'payloads', 'logs', 'other', 'workspaces'], roots),
+    `Reclaimable: ${(reclaimable / 2 ** 20).toFixed(1)} MiB. \`roundfix gc sanitize\` lists it, and with --apply removes it.`,
+  ].join('\n\n');
 }
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);

@@ -49,6 +49,14 @@ test('a question is shown whole, and goes back to its agent beside the answer', 
   expect(project.git('diff', '--name-only', 'main', done.branch)).toBe('draft.txt\nstore.txt');
 });
 
+test("`status --json` hides a CI runner's commands, and still parses to the agent's very words", async () => {
+  const project = dailyProject(`echo 'BLOCKED: keep the ##[error] lines?'`);
+  await project.roundfix('do', 'Tidy the log');
+  const { stdout } = await project.roundfix('status', '--json');
+  expect(stdout).not.toContain('##[');
+  expect(JSON.parse(stdout).items[0].summary).toBe('BLOCKED: keep the ##[error] lines?');
+});
+
 test.each([
   [['do'], 'no request was given'],
   [['do', ' '], 'the request is empty'],

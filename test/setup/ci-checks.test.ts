@@ -66,3 +66,9 @@ it("writes each package's check, and offers what the project's CI checks besides
     ...offered.map((run) => ({ run })),
   ]);
 });
+
+it("prints no control code that a workflow's command holds", async () => {
+  const workflow = 'on: push\njobs: { a: { steps: [{ run: "npx eslint \'\\e[8msrc\'" }] } }';
+  const { stdout } = await repository({ '.github/workflows/ci.yml': workflow }).roundfix('init');
+  expect(stdout).toContain("CI also runs: npx eslint 'src'");
+});

@@ -34,10 +34,8 @@ export class StatusCommand extends ReportingCommand {
     }
     const items = await readStatus(project, invocation);
     const chalk = wantsColor(invocation.env, this.context.stdout) && new (await import('chalk')).Chalk({ level: 1 });
-    this.print(
-      this.wantsJson
-        ? JSON.stringify(statusDocument(items))
-        : statusView(items, (style, text) => (chalk ? chalk[style](text) : text)),
+    this.reportAsIs(statusDocument(items), () =>
+      statusView(items, (style, text) => (chalk ? chalk[style](text) : text)),
     );
     return 0;
   }

@@ -71,7 +71,8 @@ export class RepairCommand extends AgentCommand {
         : action === 'show'
           ? view.patchReport(shelf.show(this.wantsJson), this.context)
           : view.patchActionReport(action, await shelf[action](), this.context.cwd);
-    this.report(document, () => text);
+    if (action === 'show') this.reportAsIs(document, () => text);
+    else this.report(document, () => text);
     return 0;
   }
 
@@ -80,7 +81,7 @@ export class RepairCommand extends AgentCommand {
     const { repair } = await import('../../workflows/repair/repair.ts');
     const { repairDocument, repairView } = await import('../../views/repair.ts');
     const result = await repair(invocation, request);
-    this.report(repairDocument(result), () => repairView(result, this.context, this.dir));
+    this.reportAsIs(repairDocument(result), () => repairView(result, this.context, this.dir));
     return EXIT_CODES[result.outcome];
   }
 

@@ -31,7 +31,7 @@ export class ReviewDisposeCommand extends ReportingCommand {
     const { disposeFinding } = await import('../../workflows/review/dispose.ts');
     const { id, dismiss, evidence, fixedBy } = this;
     const disposition = await disposeFinding({ id, dismiss, evidence, fixedBy }, invocation);
-    this.print(JSON.stringify({ schema: 'roundfix/review-disposition/v1', ...disposition }));
+    this.printJson({ schema: 'roundfix/review-disposition/v1', ...disposition });
     return 0;
   }
 }

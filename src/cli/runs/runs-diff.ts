@@ -35,7 +35,9 @@ export class RunsDiffCommand extends ReportingCommand {
     });
     const items = [...diffs].map(([item, patch]) => ({ item, patch: patch.toString() }));
     if (forPeople)
-      this.report({ schema: 'roundfix/runs-diff/v1', items }, () => patchesOnScreen(diffs, wantsColor(env, stdout)));
+      this.reportAsIs({ schema: 'roundfix/runs-diff/v1', items }, () =>
+        patchesOnScreen(diffs, wantsColor(env, stdout)),
+      );
     else await this.printPatiently(rawPatches(diffs));
     if (diffs.size === 0) this.note('No kept work.');
     return 0;

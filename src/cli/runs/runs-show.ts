@@ -34,7 +34,7 @@ export class RunsShowCommand extends ReportingCommand {
     const report = readRunReport(await findRun(invocation, runId), invocation.env);
     if (this.html) await this.writePage(report, file, invocation);
     else if (this.wantsJson || !isTerminal(stdout)) this.report(runShowDocument(report), () => runShowView(report));
-    else this.print((await import('../../views/run-sheet.ts')).runSheet(report, wantsColor(env, stdout), cwd));
+    else this.printAsIs((await import('../../views/run-sheet.ts')).runSheet(report, wantsColor(env, stdout), cwd));
     return 0;
   }
 

@@ -24,7 +24,7 @@ export class HelpCommand extends RoundfixCommand {
       const { refuseUnknown } = await import('../bad-command-line.ts');
       return refuseUnknown(this.words, this.context);
     }
-    this.print(text);
+    this.printAsIs(text);
     return 0;
   }
 
