@@ -4,6 +4,7 @@ import { oneLine } from '../system/text.ts';
 import { type CommandInfo, commandsUnder, familyHelp, operandsOf, synopsis } from '../views/help.ts';
 import { describeCommand, describeCommands } from './catalog.ts';
 import type { CliContext, Commands } from './command.ts';
+import { beforeDashes } from './command-line.ts';
 
 const USAGE_EXIT = 2;
 /** Operands that are prose. */
@@ -57,7 +58,7 @@ function likelyMeant(family: string[], typed: string, all: CommandInfo[]): strin
 
 /** Flags are looked at directly, since clipanion's own reason is vague once it has tried several readings. */
 function explain(error: unknown, info: CommandInfo, args: string[]): string {
-  const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const options = beforeDashes(args);
   const misuse = options.map((arg, index) => misuseOf(arg, options[index + 1], info)).find(Boolean);
   if (misuse) return misuse;
   const given = options.map((arg) => arg.split('=')[0]);

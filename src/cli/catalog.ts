@@ -13,7 +13,6 @@ interface Declarations {
   }): void;
   addPositional(operand: { name: string; required?: boolean }): void;
   addRest(operand: { name: string; required?: number }): void;
-  addProxy(operand: { name: string; required?: number }): void;
 }
 
 interface DeclaredOption {
@@ -69,9 +68,6 @@ export function describeCommand(command: Commands[number]): CommandInfo {
 
 function recordInto({ flags, operands }: CommandInfo): Declarations {
   const dashed = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-  const addRest: Declarations['addRest'] = ({ name, required }) => {
-    operands.push({ name: dashed(name), required: Boolean(required), many: true });
-  };
   return {
     addOption({ names, arity, description = '', hidden = false, required = false }) {
       flags.push({ names, value: arity ? valueName(names) : undefined, description, hidden, required });
@@ -79,8 +75,9 @@ function recordInto({ flags, operands }: CommandInfo): Declarations {
     addPositional({ name, required = true }) {
       operands.push({ name: dashed(name), required, many: false });
     },
-    addRest,
-    addProxy: addRest,
+    addRest({ name, required }) {
+      operands.push({ name: dashed(name), required: Boolean(required), many: true });
+    },
   };
 }
 

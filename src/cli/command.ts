@@ -53,7 +53,7 @@ export abstract class RoundfixCommand extends Command<CliContext> {
   }
 
   /** For output of any size: waits until the reader has taken it. False once the reader has gone. */
-  protected printPatiently(output: string | Uint8Array): Promise<boolean> {
+  protected printAndWait(output: string | Uint8Array): Promise<boolean> {
     return new Promise((resolve) => this.context.stdout.write(output, (error) => resolve(!error)));
   }
 

@@ -1,6 +1,7 @@
 import { Cli } from 'clipanion';
 import { describeCommand } from './catalog.ts';
 import type { CliContext, Commands } from './command.ts';
+import { beforeDashes } from './command-line.ts';
 
 /** Runs the command line in `context.args`, and returns its exit code. */
 export async function dispatch(context: CliContext): Promise<number> {
@@ -23,7 +24,7 @@ export async function dispatch(context: CliContext): Promise<number> {
 }
 
 function asksForHelp(args: string[]): boolean {
-  const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const flags = beforeDashes(args);
   return args.length === 0 || flags.includes('--help') || flags.includes('-h');
 }
 

@@ -8,6 +8,7 @@ import type { DetachedRun } from '../views/detached.ts';
 import { errorView } from '../views/error.ts';
 import type { RunConsole } from '../views/run-console.ts';
 import { ReportingCommand } from './command.ts';
+import { withFlags } from './command-line.ts';
 
 /** A Run's first checks may still refuse it. The parent of a detached one waits this long for them, at most. */
 const ENTRY_GRACE_MS = 5000;
@@ -92,10 +93,8 @@ export abstract class RunCommand extends ReportingCommand {
     }
     const { handOver } = await import('../system/detach.ts');
     const { detachedView } = await import('../views/detached.ts');
-    // The last word on a switch wins, and what follows `--` is not ours.
-    const { args } = this.context;
-    const line = args.toSpliced(args.includes('--') ? args.indexOf('--') : args.length, 0, '--no-detach');
-    const handover = await handOver<DetachedRun>({ args: line, cwd, env }, this.context, signal);
+    const args = withFlags(this.context.args, '--no-detach');
+    const handover = await handOver<DetachedRun>({ args, cwd, env }, this.context, signal);
     if (handover.kind === 'exited') return handover.code;
     this.report({ schema: 'roundfix/detached/v1', ...handover.greeting }, () => detachedView(handover.greeting));
     this.note('next: `roundfix status` shows how it is going, and how it has ended.');

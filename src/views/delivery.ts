@@ -4,9 +4,10 @@ import type { QueueOwner } from '../workflows/deliver/owner.ts';
 import type { DeliveryPlan, PlannedSpec } from '../workflows/deliver/plan.ts';
 import type { Retried } from '../workflows/deliver/retry.ts';
 import type { QueueStatus } from '../workflows/deliver/status.ts';
-import { tokensLine } from './implement.ts';
+import { spendLine } from './figures.ts';
+import { tabbed } from './table.ts';
 
-const row = (...cells: string[]): string => cells.map((cell) => oneLine(cell, 2000) || '-').join('\t');
+const row = (...cells: string[]): string => tabbed(cells, 2000);
 
 interface PlanRow extends Pick<PlannedSpec, 'sharedPremises'> {
   slug: string;
@@ -16,7 +17,7 @@ interface PlanRow extends Pick<PlannedSpec, 'sharedPremises'> {
   reasons: string[];
 }
 
-export interface PlanDocument {
+interface PlanDocument {
   schema: string;
   specs: PlanRow[];
   /** The Go Roundfix lists its own backlog here. */
@@ -56,7 +57,7 @@ export function statusView({ items, limits, usage, ownerPid }: QueueStatus): str
     ...parked.map((item) => `Park: ${item.slug} ${item.class}: ${item.why}; next: ${item.next}`),
     ...items.flatMap(({ slug, url }) => (url ? `Pull Request: ${slug} ${url}` : [])),
     limitsLine(limits),
-    tokensLine(usage).replace('Tokens:', 'Usage: tokens'),
+    spendLine(usage).replace('Tokens:', 'Usage: tokens'),
     ...(first ? [`Pending question: ${first.slug} parked ${first.blocker}`, `Answer: ${first.next}`] : []),
     ...(parked.length > 1 ? [`Waiting behind it: ${parked.length - 1} parked item(s)`] : []),
     ...(isStalled ? ['Owner: not running; continue with `roundfix deliver resume`'] : []),

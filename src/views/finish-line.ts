@@ -1,12 +1,7 @@
-import type { Diffstat } from '../git/diffstat.ts';
 import type { JournalRecord, RunEnded, RunStarted } from '../journal/events.ts';
 import { workId } from '../journal/work-id.ts';
 import { oneLine, shellQuote } from '../system/text.ts';
-
-export function diffstatText({ files, insertions, deletions }: Diffstat): string {
-  if (files === 0) return 'no changes';
-  return `${files} file${files === 1 ? '' : 's'} changed, +${insertions} -${deletions}`;
-}
+import { diffstatText } from './figures.ts';
 
 /** Follows the Runs of one command, to say at its end what they changed and what to do next. */
 export class FinishLine {

@@ -1,6 +1,6 @@
 import { Chalk, type ChalkInstance } from 'chalk';
 
-export interface FlagInfo {
+interface FlagInfo {
   names: string[];
   /** What its value is called; a switch has none. */
   value: string | undefined;

@@ -1,10 +1,10 @@
-import type { Spend } from '../engine/budget.ts';
 import { oneLine, someOf } from '../system/text.ts';
 import type { ExportResult } from '../workflows/implement/export-task.ts';
 import type { ImplementResult } from '../workflows/implement/implement.ts';
 import type { Preview } from '../workflows/implement/preview.ts';
 import type { TaskReport } from '../workflows/implement/task-report.ts';
 import { contestLines } from './contest.ts';
+import { spendLine } from './figures.ts';
 import { saidLines } from './own-words.ts';
 
 export function implementView(result: ImplementResult): string {
@@ -15,7 +15,7 @@ export function implementView(result: ImplementResult): string {
     ...(qa ? [oneLine(`qa ${qa.verdict} — ${qa.report ?? 'no QA Report found'}`)] : []),
     ...(result.refused ?? []).map(({ file, why }) => oneLine(`refused ${file} — ${why}`, 1000)),
     outcomeLine(result),
-    ...(spend ? [tokensLine(spend)] : []),
+    ...(spend ? [spendLine(spend)] : []),
     ...(pushed ? [`pushed ${pushed}`] : []),
   ].join('\n');
 }
@@ -30,7 +30,7 @@ export function exportView({ task, bundle, spend }: ExportResult): string {
     oneLine(`${task.id} ${task.status === 'completed' ? 'exported' : task.status} — ${task.title}`, 1000),
     ...details,
     bundle ? `Bundle: ${bundle}` : 'No bundle was written.',
-    ...(spend ? [tokensLine(spend)] : []),
+    ...(spend ? [spendLine(spend)] : []),
   ].join('\n');
 }
 
@@ -50,16 +50,6 @@ export function previewView(preview: Preview): string {
     'Dry run: nothing was changed.',
   ];
   return lines.join('\n');
-}
-
-/** Each figure says how many of the prompts it covers, so that a partial sum never reads as the whole. */
-export function tokensLine({ turns, unreported, tokens, costUsd, priced = turns }: Spend): string {
-  if (turns === 0) return 'Tokens: no prompts recorded';
-  const from = (counted: number): string => `from ${counted} of ${turns} prompt(s)`;
-  const used = unreported === turns ? `none reported by ${turns} prompt(s)` : `${tokens} ${from(turns - unreported)}`;
-  const cost =
-    costUsd === undefined ? 'not reported' : `${costUsd.toFixed(costUsd < 0.01 ? 4 : 2)} USD ${from(priced)}`;
-  return `Tokens: ${used}; cost ${cost}`;
 }
 
 function taskLines(task: TaskReport): string[] {

@@ -1,6 +1,6 @@
 import { oneLine } from '../system/text.ts';
 import type { JobResult } from '../workflows/do/do.ts';
-import { tokensLine } from './implement.ts';
+import { spendLine } from './figures.ts';
 import { saidLines } from './own-words.ts';
 import { pathFrom } from './patch.ts';
 import { changeLines, roundDocuments, roundLines } from './review.ts';
@@ -21,7 +21,7 @@ export function jobView(result: JobResult, cwd: string): string {
     ...outcomeLines(result),
     ...(patch ? [`Held patch: ${pathFrom(cwd, patch)}`] : []),
     ...(pullRequest ? [`Pull request: ${oneLine(pullRequest)}`] : []),
-    ...(spend?.turns ? [tokensLine(spend)] : []),
+    ...(spend?.turns ? [spendLine(spend)] : []),
   ].join('\n');
 }
 

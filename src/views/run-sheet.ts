@@ -2,11 +2,12 @@ import { Chalk, type ChalkInstance } from 'chalk';
 import { oneLine, stripControls } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 import type { ItemReport, RunReport } from '../workflows/runs/run-report.ts';
-import { diffstatText } from './finish-line.ts';
+import { diffstatText } from './figures.ts';
 import { saidLines } from './own-words.ts';
 import { pathFrom } from './patch.ts';
 import { elapsedMs, stateOf } from './run-list.ts';
-import { costOf, tokensLine, tokensOf } from './run-show.ts';
+import { costOf, endingLines, timeOf, tokensLine, tokensOf } from './run-show.ts';
+import { aligned } from './table.ts';
 
 const HEADINGS = ['ITEM', 'STATUS', 'LABEL', 'ATTEMPTS', 'TIME', 'TOKENS', 'COST', 'TITLE'];
 
@@ -24,32 +25,18 @@ export function runSheet({ run, items, total, consoleLog }: RunReport, color: bo
     ],
     items.length > 0 ? table(items, paint) : [],
     ...items.map((item) => notesOn(item, paint, cwd)),
-    [
-      tokensLine(total),
-      ...(ended?.reason ? [`Reason: ${oneLine(ended.reason, 1000)}`] : []),
-      ...(ended?.next ? [`Next action: ${oneLine(ended.next, 1000)}`] : []),
-      paint.dim(`Console Log: ${stripControls(pathFrom(cwd, consoleLog))}`),
-    ],
+    [tokensLine(total), ...endingLines(run), paint.dim(`Console Log: ${stripControls(pathFrom(cwd, consoleLog))}`)],
   ];
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
 }
 
 function table(items: readonly ItemReport[], paint: ChalkInstance): string[] {
   const rows = items.map((item) => {
-    const { id, status, label = '-', attempts, durationMs, title } = item;
-    const time = durationMs === undefined ? '-' : formatDuration(durationMs);
+    const { id, status, label = '-', attempts, title } = item;
     const tokens = tokensOf(item).replace(' tokens', '');
-    return [id, status, label, String(attempts), time, tokens, costOf(item), title].map((cell) => oneLine(cell, 60));
+    return [id, status, label, String(attempts), timeOf(item), tokens, costOf(item), title];
   });
-  const widths = HEADINGS.map((name, at) =>
-    rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), name.length),
-  );
-  const line = (cells: string[]): string =>
-    cells
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join('  ')
-      .trimEnd();
-  return [paint.bold(line(HEADINGS)), ...rows.map(line)];
+  return aligned([HEADINGS, ...rows], 60).map((line, at) => (at === 0 ? paint.bold(line) : line));
 }
 
 function notesOn({ id, label, why, said, evidence }: ItemReport, paint: ChalkInstance, cwd: string): string[] {

@@ -2,14 +2,18 @@ import { oneLine } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 import type { ItemReport, RunReport } from '../workflows/runs/run-report.ts';
 import type { Spending } from '../workflows/runs/spending.ts';
-import { diffstatText } from './finish-line.ts';
+import { amountText, diffstatText } from './figures.ts';
 import { saidLines } from './own-words.ts';
 import { runDocument, stateOf } from './run-list.ts';
+import { tabbed } from './table.ts';
 
 export const tokensOf = ({ tokens }: Spending): string => (tokens === null ? '-' : `${tokens} tokens`);
 
+export const timeOf = ({ durationMs }: ItemReport): string =>
+  durationMs === undefined ? '-' : formatDuration(durationMs);
+
 export function costOf({ costUsd }: Spending): string {
-  return costUsd === null ? '-' : `$${costUsd.toFixed(costUsd < 0.01 ? 4 : 2)}`;
+  return costUsd === null ? '-' : `$${amountText(costUsd)}`;
 }
 
 export function cacheHitsOf({ cacheHitRate }: Spending): string {
@@ -22,23 +26,32 @@ export function runShowView({ run, items, agents, total, consoleLog }: RunReport
     oneLine(`Run ${run.id}: ${kind} ${target.replace(/^spec:/, '')} ${stateOf(run)}`),
     ...items.flatMap(itemLines),
     ...agents.map((use) =>
-      row(`agent ${use.agent}`, `${use.turns} turn(s)`, tokensOf(use), costOf(use), `cache hits ${cacheHitsOf(use)}`),
+      tabbed([
+        `agent ${use.agent}`,
+        `${use.turns} turn(s)`,
+        tokensOf(use),
+        costOf(use),
+        `cache hits ${cacheHitsOf(use)}`,
+      ]),
     ),
     tokensLine(total),
     ...(run.ended?.changes ? [`Diffstat: ${diffstatText(run.ended.changes)}`] : []),
-    ...(run.ended?.reason ? [`Reason: ${oneLine(run.ended.reason, 1000)}`] : []),
-    ...(run.ended?.next ? [`Next action: ${oneLine(run.ended.next, 1000)}`] : []),
+    ...endingLines(run),
     `Console Log: ${consoleLog}`,
   ].join('\n');
 }
 
-const row = (...cells: string[]): string => cells.map((cell) => oneLine(cell) || '-').join('\t');
+export function endingLines({ ended }: RunReport['run']): string[] {
+  return [
+    ...(ended?.reason ? [`Reason: ${oneLine(ended.reason, 1000)}`] : []),
+    ...(ended?.next ? [`Next action: ${oneLine(ended.next, 1000)}`] : []),
+  ];
+}
 
 function itemLines(item: ItemReport): string[] {
-  const { id, status, label = '', attempts, durationMs, why, title } = item;
-  const time = durationMs === undefined ? '' : formatDuration(durationMs);
+  const { id, status, label = '', attempts, why, title } = item;
   return [
-    row(id, status, label, `${attempts} attempt(s)`, time, tokensOf(item), costOf(item), title),
+    tabbed([id, status, label, `${attempts} attempt(s)`, timeOf(item), tokensOf(item), costOf(item), title]),
     ...(why && label !== 'VERIFIED' ? [`  ${label ? `note: ${label}` : 'reason'}: ${oneLine(why)}`] : []),
     ...saidLines(item.said),
     ...item.logs.map((log) => `  log: ${log}`),

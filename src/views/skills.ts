@@ -1,5 +1,6 @@
 import { shellQuote } from '../system/text.ts';
 import type { SkillState, SkillsFolder } from '../workflows/setup/skills/check.ts';
+import { aligned } from './table.ts';
 
 const DONE: Record<SkillState, string> = {
   current: 'unchanged',
@@ -9,8 +10,7 @@ const DONE: Record<SkillState, string> = {
 };
 
 export function skillListView(skills: { name: string; description: string }[]): string {
-  const width = Math.max(...skills.map(({ name }) => name.length));
-  return skills.map(({ name, description }) => `${name.padEnd(width)}  ${description.split('. ')[0]}`).join('\n');
+  return aligned(skills.map(({ name, description }) => [name, description.split('. ')[0] ?? ''])).join('\n');
 }
 
 export function skillStatesView(folders: SkillsFolder[]): string {

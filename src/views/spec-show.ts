@@ -2,6 +2,7 @@ import type { Task } from '../documents/spec.ts';
 import { oneLine } from '../system/text.ts';
 import type { ListedSpec } from '../workflows/specs/list.ts';
 import type { ShownSpec } from '../workflows/specs/show.ts';
+import { aligned } from './table.ts';
 
 const STATUS_STYLES = {
   completed: 'fill:#d3f2d9,stroke:#2a7d3b,color:#000',
@@ -69,18 +70,4 @@ export function specListView(specs: readonly ListedSpec[]): string {
     return [slug, state, `${completed}/${tasks}`, remarks.filter(Boolean).join(', ')];
   });
   return aligned(rows).join('\n');
-}
-
-function aligned(rows: readonly string[][]): string[] {
-  const cells = rows.map((row) => row.map((cell) => oneLine(cell)));
-  const widths = cells.reduce<number[]>(
-    (most, row) => row.map(({ length }, at) => Math.max(most[at] ?? 0, length)),
-    [],
-  );
-  return cells.map((row) =>
-    row
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join('  ')
-      .trimEnd(),
-  );
 }

@@ -2,11 +2,11 @@ import { shorten } from '../agents/shorten.ts';
 import { oneLine, stripControls } from '../system/text.ts';
 import { formatDuration } from '../system/time.ts';
 import type { State, StatusItem } from '../workflows/status/item.ts';
-import { diffstatText } from './finish-line.ts';
+import { amountText, diffstatText } from './figures.ts';
 import { saidLines } from './own-words.ts';
 import { progressLine } from './progress-lines.ts';
 
-export type Paint = (style: 'bold' | 'dim' | (typeof COLORS)[State], text: string) => string;
+type Paint = (style: 'bold' | 'dim' | (typeof COLORS)[State], text: string) => string;
 
 const COLORS = {
   question: 'magenta',
@@ -82,7 +82,7 @@ function reasonOf({ why, latest, state }: StatusItem): string | undefined {
 }
 
 function costText({ cost: { tokens, costUsd }, state }: StatusItem): string | undefined {
-  if (costUsd !== null) return `$${costUsd.toFixed(costUsd < 0.01 ? 4 : 2)}`;
+  if (costUsd !== null) return `$${amountText(costUsd)}`;
   if (tokens !== null) return `${tokens} tokens`;
   return state === 'running' ? undefined : 'cost not reported';
 }

@@ -57,6 +57,15 @@ test("`status --json` hides a CI runner's commands, and still parses to the agen
   expect(JSON.parse(stdout).items[0].summary).toBe('BLOCKED: keep the ##[error] lines?');
 });
 
+test('a report that is painted keeps its colour', async () => {
+  const project = dailyProject('echo two >> notes.txt');
+  await project.roundfix('do', 'Add a note', '--hold');
+  for (const line of ['status', 'repair --show', 'status --json', 'help']) {
+    const { stdout } = await project.roundfix(...line.split(' '), { env: { ROUNDFIX_COLOR: 'always' } });
+    expect(stdout.includes('\x1b['), line).toBe(!line.endsWith('--json'));
+  }
+});
+
 test.each([
   [['do'], 'no request was given'],
   [['do', ' '], 'the request is empty'],

@@ -5,6 +5,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { DetachedRun } from '../../views/detached.ts';
 import type { Rerun } from '../../workflows/status/rerun.ts';
 import { describeCommand } from '../catalog.ts';
+import { withFlags } from '../command-line.ts';
 import { commandsNamedBy, dispatch } from '../dispatch.ts';
 import { JobCommand } from './job-command.ts';
 
@@ -44,23 +45,23 @@ export class AnswerCommand extends JobCommand {
       this.note(`${runId} is still at work, and cannot take this yet. Waiting for it.`);
       greetParent({ runId, consoleLog: runFiles(project.stateDir, runId).console } satisfies DetachedRun);
     };
-    const sequel = await answer(project, { name: this.id, text, onWait }, invocation);
-    if (sequel.kind === 'delivered') {
-      const { id } = sequel.item;
+    const step = await answer(project, { name: this.id, text, onWait }, invocation);
+    if (step.kind === 'delivered') {
+      const { id } = step.item;
       const said = `${id} is running. Its agent gets your message in its next turn, before anything lands.`;
       this.report({ schema: 'roundfix/answer/v1', id, outcome: 'delivered' }, () => said);
       return 0;
     }
     const named = Object.entries(invocation.choice ?? {}).filter(([, value]) => value !== undefined);
     // Another agent does not take this one's model.
-    const choice: AgentChoice = { ...(this.agent === undefined && sequel.agent), ...Object.fromEntries(named) };
-    if (sequel.kind === 'rerun') return this.rerun(sequel.rerun, choice);
+    const choice: AgentChoice = { ...(this.agent === undefined && step.agent), ...Object.fromEntries(named) };
+    if (step.kind === 'rerun') return this.rerun(step.rerun, choice);
 
     const { resumeJob } = await import('../../workflows/do/job.ts');
     const { doJob } = await import('../../workflows/do/do.ts');
     const { allowRed, acceptTestChanges, reviewerNames: reviewers } = this;
     const options = { allowRed, acceptTestChanges, review: reviewers && { reviewers } };
-    return this.reportJob(await doJob(await resumeJob(sequel, options, { ...invocation, choice }), invocation));
+    return this.reportJob(await doJob(await resumeJob(step, options, { ...invocation, choice }), invocation));
   }
 
   /** Types the first command again, with those of our flags that it has too. */
@@ -84,7 +85,7 @@ export class AnswerCommand extends JobCommand {
     }).flatMap(([flag, value]) => (!value || !known.includes(flag) ? [] : value === true ? flag : `${flag}=${value}`));
     const others = this.agent === undefined ? [] : ['--agent-command'];
     const first = withoutFlags(command.args, agent ? ['--best-of', '--model', '--reasoning-effort', ...others] : []);
-    const args = first.toSpliced(first.includes('--') ? first.indexOf('--') : first.length, 0, ...flags, ...ours);
+    const args = withFlags(first, ...flags, ...ours);
     return dispatch({ ...this.context, args, cwd: command.cwd, resumes: command });
   }
 }

@@ -4,6 +4,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import type { RepairRequest } from '../../workflows/repair/repair.ts';
 import { AgentCommand, bestOfOption } from '../agent-command.ts';
+import { wholeNumber } from '../flag-values.ts';
 
 const EXIT_CODES = { held: 0, green: 0, failed: 2, flaky: 4 };
 const COULD_NOT_START = 3;
@@ -89,14 +90,14 @@ export class RepairCommand extends AgentCommand {
     const { dir, cmd, turns, checkTimeout, approve, acceptTestChanges } = this;
     if (cmd?.trim() === '') throw usageError('--cmd needs a command');
     if (turns !== '1' && turns !== '2') throw usageError(`--turns must be 1 or 2, not "${turns}"`);
-    if (!/^[1-9]\d*$/.test(this.maxChecks)) throw usageError(`--max-checks must be 1 or more, not "${this.maxChecks}"`);
+    const maxChecks = wholeNumber('--max-checks', this.maxChecks);
     return {
       dir,
       command: cmd,
       turns: turns === '2' ? 2 : 1,
       timeoutMs: milliseconds('--timeout', this.timeout),
       checkTimeoutMs: checkTimeout === undefined ? undefined : milliseconds('--check-timeout', checkTimeout),
-      bisect: this.bisect ? { maxChecks: Number(this.maxChecks) } : undefined,
+      bisect: this.bisect ? { maxChecks } : undefined,
       approve,
       acceptTestChanges,
     };

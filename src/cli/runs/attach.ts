@@ -31,7 +31,7 @@ export class AttachCommand extends RoundfixCommand {
     try {
       for await (const page of pages) {
         for (const record of page) progress.observe(record);
-        if (!(await this.printPatiently(''))) break;
+        if (!(await this.printAndWait(''))) break;
       }
       return 0;
     } catch (error) {

@@ -33,7 +33,7 @@ export class EventsCommand extends ReportingCommand {
     const { id, files, pages } = await replay(invocation, this.runId, this.follow);
     const stream = new EventStream(id, files, wanted);
     for await (const page of pages) {
-      if (!(await this.printPatiently(page.map((record) => inertJson(stream.line(record))).join('')))) break;
+      if (!(await this.printAndWait(page.map((record) => inertJson(stream.line(record))).join('')))) break;
     }
     return 0;
   }

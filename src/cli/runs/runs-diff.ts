@@ -1,6 +1,6 @@
 import { Option } from 'clipanion';
 import type { Invocation } from '../../system/invocation.ts';
-import { isTerminal, wantsColor } from '../../views/color.ts';
+import { isTerminal } from '../../views/color.ts';
 import { ReportingCommand } from '../command.ts';
 
 export class RunsDiffCommand extends ReportingCommand {
@@ -23,9 +23,8 @@ export class RunsDiffCommand extends ReportingCommand {
 
   protected async perform(invocation: Invocation): Promise<number> {
     const { findDiffs } = await import('../../workflows/runs/diff.ts');
-    const { patchesOnScreen, rawPatches } = await import('../../views/patches.ts');
-    const { stdout, env } = this.context;
-    const forPeople = this.wantsJson || isTerminal(stdout);
+    const { joinPatches, patchView } = await import('../../views/patch.ts');
+    const forPeople = this.wantsJson || isTerminal(this.context.stdout);
     const form = this.stat ? 'stat' : forPeople ? 'text' : 'binary';
     const diffs = await findDiffs(invocation, {
       runId: this.runId,
@@ -33,12 +32,11 @@ export class RunsDiffCommand extends ReportingCommand {
       task: this.task ?? this.item,
       form,
     });
-    const items = [...diffs].map(([item, patch]) => ({ item, patch: patch.toString() }));
-    if (forPeople)
-      this.reportAsIs({ schema: 'roundfix/runs-diff/v1', items }, () =>
-        patchesOnScreen(diffs, wantsColor(env, stdout)),
-      );
-    else await this.printPatiently(rawPatches(diffs));
+    if (forPeople) {
+      const items = [...diffs].map(([item, patch]) => ({ item, patch: patch.toString() }));
+      const text = (): string => patchView(joinPatches(diffs).toString(), this.context);
+      this.reportAsIs({ schema: 'roundfix/runs-diff/v1', items }, text);
+    } else await this.printAndWait(joinPatches(diffs));
     if (diffs.size === 0) this.note('No kept work.');
     return 0;
   }

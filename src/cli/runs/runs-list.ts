@@ -25,13 +25,11 @@ export class RunsListCommand extends ReportingCommand {
     const list = await listRuns(invocation, { state: this.state, limit: this.limit, all: this.all });
     const latest = this.wantsJson ? undefined : latestRunsNote(list, this.all);
     // A script reads stdout for the active Runs, and must find there what it always has.
-    if (latest && isTerminal(this.context.stdout)) {
-      this.print(latest);
-      return list.complete ? 0 : 1;
+    if (latest && isTerminal(this.context.stdout)) this.print(latest);
+    else {
+      this.report(runListDocument(list), () => runListView(list, this.all));
+      for (const text of [hiddenRunsNote(list), latest]) if (text) this.note(text);
     }
-    this.report(runListDocument(list), () => runListView(list, this.all));
-    const hidden = hiddenRunsNote(list);
-    for (const text of [hidden, latest]) if (text) this.note(text);
     return list.complete ? 0 : 1;
   }
 }

@@ -41,28 +41,20 @@ export class InitCommand extends ReportingCommand {
     const { init } = await import('../../workflows/setup/init.ts');
     const { initView } = await import('../../views/init.ts');
     const { askToChoose, askYesOrNo, canAsk } = await import('../../views/ask.ts');
-    const askRepairMode = async (suggested: string): Promise<string> =>
-      this.yes || !canAsk(context) ? suggested : askToChoose(context, REPAIR_QUESTION, REPAIR_MODES, suggested);
-    const askJudgeOnStop = async (): Promise<boolean | undefined> =>
-      this.yes || !canAsk(context) ? undefined : askYesOrNo(context, STOP_QUESTION);
-    const askAutofix = async (formatter: string): Promise<boolean> =>
-      !this.yes &&
-      canAsk(context) &&
-      askYesOrNo(context, `Run \`${formatter}\` on each proposal before it is judged (verification.autofix)?`);
-    const askCiCheck = async (command: string): Promise<boolean> =>
-      !this.yes &&
-      canAsk(context) &&
-      askYesOrNo(context, `Your CI runs \`${command}\`. Judge each change with it too?`);
+    const mayAsk = !this.yes && canAsk(context);
+    const agrees = async (question: string): Promise<boolean> => mayAsk && askYesOrNo(context, question);
     const report = await init(invocation, {
       scope,
       force,
       ci,
       hooks,
       schema,
-      askRepairMode,
-      askAutofix,
-      askCiCheck,
-      askJudgeOnStop,
+      askRepairMode: async (suggested) =>
+        mayAsk ? askToChoose(context, REPAIR_QUESTION, REPAIR_MODES, suggested) : suggested,
+      askAutofix: (formatter) =>
+        agrees(`Run \`${formatter}\` on each proposal before it is judged (verification.autofix)?`),
+      askCiCheck: (command) => agrees(`Your CI runs \`${command}\`. Judge each change with it too?`),
+      askJudgeOnStop: async () => (mayAsk ? agrees(STOP_QUESTION) : undefined),
     });
     this.report(report, () => initView(report));
     return 0;

@@ -1,9 +1,9 @@
 import { readTemplate } from '../../system/templates.ts';
 import { formatDuration } from '../../system/time.ts';
 import type { ItemReport, RunReport } from '../../workflows/runs/run-report.ts';
-import { diffstatText } from '../finish-line.ts';
+import { diffstatText } from '../figures.ts';
 import { elapsedMs, stateOf } from '../run-list.ts';
-import { cacheHitsOf, costOf, tokensOf } from '../run-show.ts';
+import { cacheHitsOf, costOf, timeOf, tokensOf } from '../run-show.ts';
 import { graph } from './graph.ts';
 import { html, Markup } from './markup.ts';
 import { timeline } from './timeline.ts';
@@ -48,9 +48,8 @@ ${rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</t
 }
 
 function section(item: ItemReport, index: number, diff: string | undefined): Markup {
-  const { id, title, status, label, why, said, commit, attempts, durationMs } = item;
-  const time = durationMs === undefined ? '-' : formatDuration(durationMs);
-  const facts = [commit?.slice(0, 7) ?? '-', `${attempts} attempt(s)`, time, tokensOf(item), costOf(item)];
+  const { id, title, status, label, why, said, commit, attempts } = item;
+  const facts = [commit?.slice(0, 7) ?? '-', `${attempts} attempt(s)`, timeOf(item), tokensOf(item), costOf(item)];
   return html`<section id="item-${index}"><h3>${id} — ${title} <span class="badge ${status}">${label ?? status}</span></h3>
 <p class="quiet">${facts.filter((fact) => fact !== '-').join(' · ')}</p>${why && html`<p>${why}</p>`}
 ${said && html`<blockquote aria-label="What the agent said">${said}</blockquote>`}
