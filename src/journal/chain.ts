@@ -8,7 +8,7 @@ export interface ChainCheck {
   records: number;
   /** The first that is not. */
   broken?: { line: number; why: string };
-  /** It ends in part of a line, as a crash or a writer in mid-stroke leaves it. That is no damage. */
+  /** It ends in part of a line, as a crash or a write in progress leaves it. That is no damage. */
   torn: boolean;
 }
 

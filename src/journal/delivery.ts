@@ -53,12 +53,12 @@ export interface Park {
   next: string;
 }
 
-export interface ItemParked extends Park, ItemFacts {
+interface ItemParked extends Park, ItemFacts {
   type: 'delivery-parked';
   slug: string;
 }
 
-export interface RunBegun {
+interface RunBegun {
   type: 'delivery-run';
   slug: string;
   run: string;

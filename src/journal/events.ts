@@ -55,7 +55,7 @@ export interface RunEnded {
 }
 
 /** A command that failed. `log` is absolute here, and relative to the Run's folder on disk. */
-export interface LoggedFailure {
+interface LoggedFailure {
   command: string;
   exitCode: number;
   log: string;
@@ -220,20 +220,20 @@ export interface Integrated {
   commit: string;
 }
 
-export interface StatusWritten {
+interface StatusWritten {
   type: 'status-written';
   path: string;
   status: string;
 }
 
-export interface Pushed {
+interface Pushed {
   type: 'pushed';
   remote: string;
   branch: string;
   commit: string;
 }
 
-export interface Noted {
+interface Noted {
   type: 'note';
   item?: string;
   text: string;

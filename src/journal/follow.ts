@@ -1,4 +1,4 @@
-import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Invocation } from '../system/invocation.ts';
 import type { JournalRecord } from './events.ts';
 import { decodeLine } from './line.ts';
@@ -35,7 +35,7 @@ export async function* replayRun(
       if (page.push(record) < PAGE) continue;
       yield page;
       page = [];
-      await breathe(undefined, { signal });
+      await setImmediate(undefined, { signal });
     }
     if (!ended && !live) page.push({ ...OWNER_DIED, time, seq: seq + 1 });
     if (page.length > 0) yield page;

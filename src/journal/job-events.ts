@@ -27,25 +27,25 @@ export interface Job {
   choice?: { agent?: string; model?: string; effort?: string; command?: string; bestOf?: readonly string[] };
 }
 
-export interface JobRecorded {
+interface JobRecorded {
   type: 'job';
   job: Job;
 }
 
 /** The Run waits for room under `runs.max_active`. */
-export interface Queued {
+interface Queued {
   type: 'queued';
   limit: number;
 }
 
 /** A person's message goes to the item's agent, in the turn that follows. */
-export interface Answered {
+interface Answered {
   type: 'answered';
   item: string;
   text: string;
 }
 
-export interface PullRequestOpened {
+interface PullRequestOpened {
   type: 'pull-request';
   number: number;
   url: string;

@@ -15,7 +15,7 @@ export interface Progress {
 }
 
 /** Replaces all that was recorded of the finding before. */
-export interface FindingProgress {
+interface FindingProgress {
   type: 'finding-progress';
   finding: string;
   progress: Progress;

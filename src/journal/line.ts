@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../system/digest.ts';
 import { RoundfixError } from '../system/errors.ts';
 import type { JournalRecord } from './events.ts';
 import { withResolvedLogs } from './log-paths.ts';
-import { isRecord } from './shapes.ts';
+import { isJournalRecord } from './shapes.ts';
 
 export const JOURNAL_VERSION = 1;
 
@@ -37,9 +37,9 @@ export function decodeLine(line: string, file: string): JournalRecord | undefine
     const message = `this journal has format version ${parsed.v}, which is newer than the ${JOURNAL_VERSION} that this Roundfix reads`;
     throw new RoundfixError('preflight', message, { file, hint: 'Run `roundfix upgrade`.' });
   }
-  return parsed?.v === JOURNAL_VERSION && isRecord(parsed) ? withResolvedLogs(parsed, file) : undefined;
+  return parsed?.v === JOURNAL_VERSION && isJournalRecord(parsed) ? withResolvedLogs(parsed, file) : undefined;
 }
 
 function seal(open: string, previousHash: string): string {
-  return `${open},"hash":"${createHash('sha256').update(previousHash).update(open).digest('hex')}"}`;
+  return `${open},"hash":"${sha256(previousHash + open)}"}`;
 }

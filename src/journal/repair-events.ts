@@ -12,7 +12,7 @@ export interface RepairEnded {
 }
 
 /** What the proposer cost. Where it reports no tokens, they are estimated from the characters in and out. */
-export interface RepairCost {
+interface RepairCost {
   type: 'cost';
   charsIn: number;
   charsOut: number;

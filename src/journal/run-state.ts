@@ -1,5 +1,4 @@
 import type {
-  Integrated,
   ItemSettled,
   ItemStarted,
   JournalRecord,
@@ -38,7 +37,6 @@ export interface RunState {
   items: Map<string, ItemState>;
   /** Items that were settled without being started, such as those that a failure blocked. */
   skipped: Map<string, Timed<ItemSettled>>;
-  integrated?: Timed<Integrated>;
   /** When the last record was written. */
   updated?: string;
 }
@@ -48,7 +46,7 @@ export function emptyRunState(): RunState {
 }
 
 /** One step of the fold, in place. A record of a type that it does not know changes nothing but the time. */
-export function applyRecord(state: RunState, record: JournalRecord): RunState {
+export function applyRecord(state: RunState, record: JournalRecord): void {
   state.updated = record.time;
   const item = 'item' in record && typeof record.item === 'string' ? state.items.get(record.item) : undefined;
   const turn = item?.turns.at(-1);
@@ -84,11 +82,7 @@ export function applyRecord(state: RunState, record: JournalRecord): RunState {
       if (item) item.settled = record;
       else state.skipped.set(record.item, record);
       break;
-    case 'integrated':
-      state.integrated = record;
-      break;
   }
-  return state;
 }
 
 /** The state of a Run whose journal is missing or empty has no `started`. */

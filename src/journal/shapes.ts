@@ -33,6 +33,6 @@ const SHAPES = new Map<unknown, v.GenericSchema>(
 );
 
 /** A record of a type that this version does not know needs only its envelope. */
-export function isRecord(parsed: { type?: unknown }): parsed is JournalRecord {
+export function isJournalRecord(parsed: { type?: unknown }): parsed is JournalRecord {
   return v.is(SHAPES.get(parsed.type) ?? ENVELOPE, parsed);
 }

@@ -30,7 +30,7 @@ export interface CauseGroup {
   causes: Cause[];
 }
 
-export interface DateWindow {
+interface DateWindow {
   since?: string;
   until?: string;
 }

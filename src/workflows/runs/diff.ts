@@ -10,7 +10,7 @@ import { findRun } from './find-runs.ts';
 import { diffsOf, diffsOfRun } from './item-diffs.ts';
 import { readRunReport } from './run-report.ts';
 
-export interface DiffRequest {
+interface DiffRequest {
   runId?: string;
   spec?: string;
   task?: string;

@@ -40,7 +40,7 @@ export async function everyStateDir(invocation: Invocation): Promise<string[]> {
   return [...new Set([...(own ? [own] : []), ...knownStateDirs(invocation.env)])];
 }
 
-/** A Run by its id, in whichever repository it ran. `last` is the newest of this repository, and an id from `status` the newest of that work. */
+/** A Run by its id, in whichever repository it ran. `last` is the newest of this repository, and a job's id the newest of that job. */
 export async function findRun(invocation: Invocation, name: string): Promise<RunSummary> {
   const stateDirs = name === 'last' ? [await thisStateDir(invocation)] : await everyStateDir(invocation);
   for (const stateDir of stateDirs) {

@@ -3,7 +3,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { findRuns } from './find-runs.ts';
 
-export interface ListRequest {
+interface ListRequest {
   state: string;
   limit: string;
   /** Every repository, not only this one. */

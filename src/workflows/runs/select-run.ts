@@ -4,7 +4,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { findRun, findRuns } from './find-runs.ts';
 
-export interface RunSelector {
+interface RunSelector {
   /** The operand, and `--run-id`. */
   ids: (string | undefined)[];
   spec?: string;

@@ -13,7 +13,7 @@ import { readOwner } from '../../system/lock.ts';
 import { poolFolders } from '../../workspace/location.ts';
 import { recover } from './recover.ts';
 
-export interface StopRequest {
+interface StopRequest {
   force: boolean;
   /** The user's word that an owner on another host, which we cannot see, is gone. */
   ownerIsGone: boolean;

@@ -7,15 +7,15 @@ import { isSpecScope, workId } from '../../journal/work-id.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { hasFinished, type StatusItem } from './item.ts';
-import { ONLY_REPORT } from './items.ts';
 import { type Rerun, rerunOf } from './rerun.ts';
+import { ONLY_REPORT } from './run-items.ts';
 import { pickItem, readStatus } from './status.ts';
 
 /**
  * What is left to do once a person's words are safe. `agent` is the one that they reply to, and `redo` the last Run of
  * a job whose work must be carried over to a branch that has moved.
  */
-export type Sequel =
+type NextStep =
   | { kind: 'delivered'; item: StatusItem }
   | { kind: 'job'; job: Job; checkout: string; agent?: AgentChoice; redo?: string }
   | { kind: 'rerun'; rerun: Rerun; agent?: AgentChoice };
@@ -33,7 +33,7 @@ export async function answer(
   project: Project,
   { name, text, onWait }: { name: string; text?: string; onWait(runId: string): void },
   invocation: Invocation,
-): Promise<Sequel> {
+): Promise<NextStep> {
   let item = pickItem(await readStatus(project, invocation), name);
   refuseWithoutText(item, text);
   for (let polls = 0; ; polls++) {
@@ -60,7 +60,7 @@ function refuseWithoutText(item: StatusItem, text: string | undefined): void {
   throw new RoundfixError('usage', `${missing} is missing`, { hint: `roundfix answer ${id} "<${missing}>"` });
 }
 
-async function takeUp(project: Project, item: StatusItem, text: string | undefined): Promise<Sequel> {
+async function takeUp(project: Project, item: StatusItem, text: string | undefined): Promise<NextStep> {
   const agent = text === undefined ? undefined : item.work.at(-1)?.agent;
   const { job, checkout = '' } = item.runs.findLast((run) => run.job) ?? {};
   const isFinished = hasFinished(item);
@@ -78,16 +78,16 @@ async function takeUp(project: Project, item: StatusItem, text: string | undefin
       hint: `Take it in with \`${item.next}\`, then ask with \`roundfix do "<the change>"\`.`,
     });
   }
-  const sequel: Sequel = job
+  const step: NextStep = job
     ? { kind: 'job', job, checkout, agent }
     : { kind: 'rerun', rerun: await rerunOf(project, item), agent };
-  if (text === undefined) return sequel;
+  if (text === undefined) return step;
   if (!job && item.work.length === 0) throw hasNoAgent(item);
   inboxesOf(project, item).forEach((inbox, index) => {
     // The same answer is typed again after a Run that was refused.
     if (!inbox.unread().some((message) => message.text === text)) inbox.leave({ text, asked: item.work[index]?.said });
   });
-  return sequel;
+  return step;
 }
 
 function inboxesOf({ stateDir }: Project, { runs, work }: StatusItem): Inbox[] {

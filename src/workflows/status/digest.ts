@@ -42,7 +42,7 @@ export interface Digest
 
 /** A reviewer's turn and one of several rival proposals are steps of other work. */
 const STEPS = ['review', 'proposal'];
-const TELLING = ['queued', 'item-started', 'turn-started', 'activity', 'check'];
+const SHOWS_PROGRESS = ['queued', 'item-started', 'turn-started', 'activity', 'check'];
 
 /** Undefined where the journal has not begun. `isFinal` says that it holds the Run's ending. */
 export function digestRun(stateDir: string, id: string, env: Environment): (Digest & { isFinal: boolean }) | undefined {
@@ -56,7 +56,8 @@ export function digestRun(stateDir: string, id: string, env: Environment): (Dige
     applyRecord(state, record);
     if (record.type === 'job') extras.job = record.job;
     if (record.type === 'pull-request') extras.pullRequest = record.url;
-    if (live && TELLING.includes(record.type)) latest[''] = latest[('item' in record && record.item) || ''] = record;
+    if (live && SHOWS_PROGRESS.includes(record.type))
+      latest[''] = latest[('item' in record && record.item) || ''] = record;
   }
   if (!state.started) return undefined;
   const { kind, target, scope, checkout, command } = state.started;

@@ -56,6 +56,8 @@ export function totalCost(parts: readonly Cost[]): Cost {
   return { tokens: sum('tokens'), costUsd: sum('costUsd') };
 }
 
+export const jobOf = (runs: readonly Digest[]): Digest['job'] => runs.findLast(({ job }) => job)?.job;
+
 /** What all items take from their Runs, of which `run` is the last. */
 export function fromRuns(
   runs: readonly Digest[],

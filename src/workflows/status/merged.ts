@@ -3,7 +3,7 @@ import { git } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { shellQuote, someOf } from '../../system/text.ts';
 import type { StatusCache } from './cache.ts';
-import { hasFinished, type StatusItem } from './item.ts';
+import { hasFinished, jobOf, type StatusItem } from './item.ts';
 
 interface Branches {
   /** By full ref. */
@@ -93,12 +93,10 @@ async function readBranches(repository: Repository): Promise<Branches> {
   return branches;
 }
 
-const originOf = ({ runs }: StatusItem): string | undefined => runs.findLast(({ job }) => job)?.job?.from;
-
 /** Where work counts as merged: the default branch and, for a job, the branch that it began from or the user is on. */
 function targetsOf(item: StatusItem, { tips, trunks, current }: Branches): string[] {
-  const isJob = item.runs.some(({ job }) => job);
-  const names = [...trunks, ...(isJob ? [originOf(item), current].filter((name) => name !== item.branch) : [])];
+  const job = jobOf(item.runs);
+  const names = [...trunks, ...(job ? [job.from, current].filter((name) => name !== item.branch) : [])];
   const refs = names.flatMap((name) => [...(name === item.branch ? [] : [`refs/heads/${name}`]), REMOTE + name]);
   return [...new Set(refs.flatMap((ref) => tips.get(ref) ?? []))];
 }
@@ -133,7 +131,7 @@ async function conflictOf(
   { tips }: Branches,
   cache: StatusCache,
 ): Promise<Partial<StatusItem> | undefined> {
-  const { job } = item.runs.findLast((run) => run.job) ?? {};
+  const job = jobOf(item.runs);
   const [tip, target] = [item.branch, job?.from].map((name) => name && tips.get(`refs/heads/${name}`));
   if (!job || job.pr || !tip || !target || target === job.base || !hasFinished(item)) return undefined;
   const key = `conflicts ${target} ${tip}`;
@@ -156,6 +154,6 @@ function nextFor(item: StatusItem, { tips, trunks, current }: Branches): string 
   if (item.state !== 'ready' || !item.next.startsWith('git merge')) return item.next;
   if (item.pullRequest) return `gh pr merge ${shellQuote(item.pullRequest)}`;
   if (item.branch !== current) return item.next;
-  const into = [originOf(item), ...trunks].find((name) => name !== current && tips.has(`refs/heads/${name}`));
+  const into = [jobOf(item.runs)?.from, ...trunks].find((name) => name !== current && tips.has(`refs/heads/${name}`));
   return into ? `git switch ${shellQuote(into)} && ${item.next}` : `git push -u origin ${shellQuote(current ?? '')}`;
 }

@@ -3,12 +3,13 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { oneLine, someOf } from '../../system/text.ts';
 import { StatusCache } from './cache.ts';
+import { withDeliveries } from './delivery-items.ts';
 import { recordDismissal, withoutDismissed } from './dismissed.ts';
 import { closeOldRuns, readDigests } from './history.ts';
 import { STATES, type StatusItem } from './item.ts';
-import { itemsOf } from './items.ts';
 import { stillWaiting } from './merged.ts';
-import { patchItems, withDeliveries } from './shelf-items.ts';
+import { patchItems } from './patch-items.ts';
+import { itemsOf } from './run-items.ts';
 
 /** All that waits for a person in this repository: most urgent first, and among equals the newest. */
 export async function readStatus(project: Project, invocation: Invocation): Promise<StatusItem[]> {

@@ -22,7 +22,7 @@ export interface Target {
   head: string;
 }
 
-export interface ClassifyRequest {
+interface ClassifyRequest {
   repository: Repository;
   shelf: SpecShelf;
   state: RunState;

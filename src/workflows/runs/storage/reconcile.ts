@@ -47,9 +47,7 @@ export async function reconcile(
 /** With the Run's subject locked, it looks again: a later Run may have begun to build on what was left. */
 async function applyStep(invocation: Invocation, { project, mode }: ReconcilePlan, planned: Step): Promise<Reconciled> {
   const { runId, run, residue } = planned;
-  const scopes = [run?.started.scope, ...(residue?.pins ?? []).map(({ scope }) => scope)].flatMap(
-    (scope) => scope ?? [],
-  );
+  const scopes = [run?.started, ...(residue?.pins ?? [])].flatMap((work) => work?.scope ?? []);
   let unlock: (() => void) | undefined;
   try {
     unlock = lockSubjects(project.stateDir, scopes, 'reconcile');

@@ -1,7 +1,7 @@
 import { isSpecScope, workId } from '../../journal/work-id.ts';
 import { shellQuote } from '../../system/text.ts';
 import type { Digest, ItemDigest } from './digest.ts';
-import { fromFailure, fromRuns, needsLook, type StatusItem, wasInterrupted, weakest } from './item.ts';
+import { fromFailure, fromRuns, jobOf, needsLook, type StatusItem, wasInterrupted, weakest } from './item.ts';
 import { taskItems } from './spec-items.ts';
 
 type Standing = Partial<StatusItem> & Pick<StatusItem, 'state' | 'next'>;
@@ -31,8 +31,7 @@ export function itemsOf(digests: readonly Digest[]): StatusItem[] {
 
 function titleOf(runs: readonly Digest[]): string {
   const { kind, target, scope } = runs.at(-1) as Digest;
-  const job = runs.findLast((run) => run.job)?.job;
-  return job?.title ?? `${isSpecScope(scope) ? 'Spec' : kind} ${target.replace(/^(spec|branch|check):/, '')}`;
+  return jobOf(runs)?.title ?? `${isSpecScope(scope) ? 'Spec' : kind} ${target.replace(/^(spec|branch|check):/, '')}`;
 }
 
 function landedBy(runs: readonly Digest[], branch: string | undefined): ItemDigest[] {
