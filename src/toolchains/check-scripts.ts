@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { ObjectStore } from '../git/objects.ts';
 import { MODE, textOf } from '../git/trees.ts';
+import { isCode } from './file-kinds.ts';
 import { expandRecipe, MAKEFILE_NAMES, parseMakefile } from './makefile.ts';
 import { isStub, parseManifest, scriptsOf } from './manifest.ts';
 import { programOf, runsTests, type SimpleCommand, simpleCommands, unwrap } from './shell.ts';
@@ -35,6 +36,8 @@ export interface Step {
   followed: boolean;
   /** The manifest whose script it is part of. */
   manifest?: string;
+  /** The text of the file that it runs, where the project has that. */
+  source?: string;
 }
 
 type ReadText = (path: string) => Promise<string | undefined>;
@@ -88,7 +91,7 @@ export class Walk implements CheckScripts {
       const folder =
         [undefined, ...command.subshells].flatMap((each) => folders.get(each) ?? []).at(-1) ?? caller.folder;
       const here = { ...caller, folder };
-      const step = { command, folder, followed: true, manifest: caller.manifest };
+      const step: Step = { command, folder, followed: true, manifest: caller.manifest };
       this.steps.push(step);
       if (program === 'cd') folders.set(command.subshells.at(-1), posix.join(folder, args[0] ?? '.'));
       else if (program === 'make') await this.make(args, here);
@@ -97,7 +100,7 @@ export class Walk implements CheckScripts {
         if (!caller.isFile) this.commands.push(command);
         const operands = matchProgram('interpreters', program) ? executedBy(args) : first.includes('/') ? [first] : [];
         step.followed = false;
-        for (const operand of operands) step.followed = await this.file(posix.join(folder, operand), here);
+        for (const operand of operands) Object.assign(step, await this.file(posix.join(folder, operand), here));
       }
     }
   }
@@ -144,11 +147,10 @@ export class Walk implements CheckScripts {
     for (const goal of goals.length > 0 ? goals : byDefault.slice(0, 1)) await visit(goal, { ...caller, folder });
   }
 
-  /** Whether it is a shell script. */
-  private async file(path: string, caller: Caller): Promise<boolean> {
+  private async file(path: string, caller: Caller): Promise<Pick<Step, 'followed' | 'source'>> {
     const body = await this.read(path);
     await this.follow({ type: 'file', path, name: posix.basename(path), body, direct: !caller.isFile }, caller);
-    return body !== undefined && isShellScript(path, body);
+    return { followed: body !== undefined && isShellScript(path, body), source: body };
   }
 
   private async follow(called: Omit<Callee, 'judges'>, caller: Caller): Promise<Callee | undefined> {
@@ -176,13 +178,18 @@ function startsRunner({ type, path, body = '' }: Omit<Callee, 'judges'>): boolea
   return (type !== 'file' || isShellScript(path, body)) && simpleCommands(body).some(runsTests);
 }
 
-/** The file that an interpreter runs, and those that it preloads. */
+/** The file that an interpreter runs, and those that it preloads. The flags after that file are its own. */
 function executedBy(args: readonly string[]): string[] {
-  if (args.some((word) => /^(-e|-c|-p|-n|--eval|--check)$/.test(word)) && args[0] !== '-e') return [];
-  const files = args
-    .map((word) => word.replace(/^--(require|import)=/, ''))
-    .filter((word) => /^[\w./][\w./-]*$/.test(word));
-  return args.some((word) => /^(-r|--require|--import)\b/.test(word)) ? files : files.slice(0, 1);
+  const words = args.map((word) => word.replace(/^--(require|import)=/, ''));
+  const isFile = (word: string): boolean => /^[\w./][\w./-]*$/.test(word);
+  // As in `bash -o pipefail` and `ruby -I lib`.
+  const isValue = (word: string, at: number): boolean => /^-([WXI]|[a-z]*o)$/.test(args[at - 1] ?? '') && !isCode(word);
+  const named = words.findIndex((word, at) => isFile(word) && !isValue(word, at));
+  const script = named < 0 ? words.findIndex(isFile) : named;
+  const flags = args.slice(0, script + 1);
+  if (flags.some((word) => /^(-e|-c|-p|-n|--eval|--check)$/.test(word)) && args[0] !== '-e') return [];
+  const preloads = flags.some((word) => /^(-r|--require|--import)\b/.test(word));
+  return words.slice(script, preloads ? undefined : script + 1).filter(isFile);
 }
 
 function splitArguments(

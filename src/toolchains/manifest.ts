@@ -21,3 +21,30 @@ export function scriptsOf(manifest: Manifest | undefined): Map<string, string> {
 export function isStub(script: string): boolean {
   return /no test specified/i.test(script);
 }
+
+/** A manifest as text, indented as `sample` is. */
+export function spellManifest(manifest: Manifest, sample: string): string {
+  return `${JSON.stringify(manifest, null, /^[ \t]+/m.exec(sample)?.[0] ?? 2)}\n`;
+}
+
+/** A TOML document; undefined where it has a mistake. */
+export async function parseToml(text: string): Promise<Record<string, unknown> | undefined> {
+  if (text === '') return {};
+  const { parse } = await import('smol-toml');
+  try {
+    return parse(text.replace(/^\uFEFF/, ''));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The value at a dotted key, such as `tool.poetry`. */
+export function valueAt(document: unknown, key: string): unknown {
+  return key.split('.').reduce((table, name) => (isRecord(table) ? table[name] : undefined), document);
+}
+
+/** The strings of a list; none where the value is no list. */
+export function stringsAt(document: unknown, key: string): string[] {
+  const value = valueAt(document, key);
+  return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+}

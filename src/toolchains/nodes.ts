@@ -48,6 +48,15 @@ export function annotationsOf(declaration: Node): string[] {
   return lists.flatMap((list) => list.descendantsOfType(ANNOTATIONS).map(({ text }) => text));
 }
 
+/** Those that are written above it as its siblings, as Rust's are. Comments may stand among them. */
+export function attributesAbove(item: Node): Node[] {
+  const attributes: Node[] = [];
+  for (let at = item.previousNamedSibling; at?.type === 'attribute_item' || at?.isExtra; at = at.previousNamedSibling) {
+    if (!at.isExtra) attributes.unshift(at);
+  }
+  return attributes;
+}
+
 /** A string as written, less its quotes; any other node as it is. */
 export function unquoted({ text }: Node): string {
   return /^[a-zA-Z@$]{0,2}("""|'''|["'`])([\s\S]*)\1$/.exec(text)?.[2] ?? text;

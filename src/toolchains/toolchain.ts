@@ -2,6 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import type { BuildTool } from './builds/build-tool.ts';
 import type { Folder } from './folder.ts';
 import type { Importer } from './imports/importer.ts';
+import type { KeyedSpan, Kind, Mixture } from './judging-parts.ts';
 import type { Runner } from './runners/test-report.ts';
 
 /** All that Roundfix knows of one language and its tools. */
@@ -35,6 +36,10 @@ export interface Toolchain {
   testFiles?: RegExp;
   /** What shows that a source file has tests in it too. */
   inlineTests?: RegExp;
+  /** For a file of this name that judges in part. `called` are the package scripts and make targets that judge. */
+  mixture?(name: string, called: ReadonlySet<string>): Mixture | undefined;
+  /** The names of the files that list its source, and also choose what is tested. */
+  buildFiles?: RegExp;
   /** The names of the files that set its runners up. */
   runnerConfig?: RegExp;
   /** The paths of files that can replace a runner, or change how it starts. */
@@ -104,6 +109,8 @@ export interface Programs {
   scripts?: { runners: RegExp; manifest: string };
   /** Linters, formatters and type checkers, which run none of the project's code. */
   analysers?: RegExp;
+  /** Those that make a program, and run none. */
+  compilers?: RegExp;
   /** Those that build or check and do nothing else, so that they are safe to run again. Runners need not be listed. */
   checks?: RegExp;
   /** Those that change what is installed. */
@@ -148,6 +155,15 @@ export interface Syntax {
   mutation: Mutation;
   imports: readonly string[];
   tests: TestSyntax;
+  inline?: InlineTests;
+}
+
+/** Tests that stand in a source file, beside its code. */
+export interface InlineTests {
+  /** What a file must spell to have any. */
+  sign: RegExp;
+  kind: Kind;
+  find(root: Node): KeyedSpan[];
 }
 
 /** How code is broken on purpose so that it still builds. In each template, `@` stands for the code that is replaced. */

@@ -70,6 +70,9 @@ describe('judging files', () => {
     ['Makefile', 'RUN = OLD\ndocs:\n\told\ntest:\n\t$(RUN) OLD\n'],
     ['pyproject.toml', '[project]\nname = "old"\n[tool.pytest.ini_options]\naddopts = "OLD"\n[tool.ruff]\nx = "old"\n'],
     ['lib.rs', 'fn old() {\n}\n#[cfg(test)]\nmod tests {\n    fn OLD() {\n    }\n}\nfn also_old() {}\n'],
+    ['lib.rs', 'fn old() {}\n#[test]\n// Why.\nfn OLD() {}\n'],
+    ['composer.json', '{"scripts":{"post-install-cmd":["A::old","@php old"],"test":["@lint","OLD"]}}'],
+    ['Makefile', 'test:\n\tOLD\n\nifdef A\n\tOLD\nendif\nB = old\nifdef A\n\tC = old\nendif\n'],
     ['a.py', 'def f():\n    """\n    >>> f()\n    OLD\n    """\n    return old\n'],
   ])('crosses the halves of %s', async (path, before) => {
     const after = before.replaceAll('old', 'new').replaceAll('OLD', 'NEW');

@@ -1,7 +1,7 @@
 // The two kinds of edit that a syntax tree can prove harmless. For any other, the old tests are run.
 import type { Node } from 'web-tree-sitter';
 import type { ParsedTest } from '../../toolchains/declared-tests.ts';
-import { calleeOf, nameOf } from '../../toolchains/nodes.ts';
+import { attributesAbove, calleeOf, nameOf } from '../../toolchains/nodes.ts';
 import { commentsIn } from '../../toolchains/syntax.ts';
 import { namesBoundBy, wordsIn } from './imports.ts';
 import { fullNameOf, type TestFile } from './test-file.ts';
@@ -57,7 +57,7 @@ function additionsIn(file: TestFile, parent: Node, fresh: readonly ParsedTest[],
     // A class of a name that the file had would replace that one, or reopen it.
     const reopens = /class/.test(node.type) && context.used.has(nameOf(node)?.text ?? '');
     if (inside.every((test) => fresh.includes(test)) && !reopens) {
-      return [node, ...attributesOf(node), ...inside.map(({ nodes }) => spanOf(nodes))];
+      return [node, ...attributesAbove(node), ...inside.map(({ nodes }) => spanOf(nodes))];
     }
     return additionsIn(file, node, fresh, context);
   });
@@ -83,12 +83,6 @@ function isInert(file: TestFile, node: Node, { used, isNewFile }: Context): bool
 function declaredName({ tokens }: TestFile, definition: Node): string | undefined {
   const named = nameOf(definition.childForFieldName('definition') ?? definition);
   return named?.text ?? textsOf(tokensWithin(tokens, definition), 'name')[0];
-}
-
-/** Rust's attributes are an item's siblings. */
-function attributesOf(item: Node): Node[] {
-  const above = item.previousNamedSibling;
-  return above?.type === 'attribute_item' ? [above, ...attributesOf(above)] : [];
 }
 
 /** Whether code assigns to a part of something that it imports, which the tests of other files may import too. */

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import type { Callee } from '../../toolchains/check-scripts.ts';
 import { testsInFile } from '../../toolchains/declared-tests.ts';
-import { isCode, type Kind, kindOf } from '../../toolchains/file-kinds.ts';
+import { isCode, kindOf } from '../../toolchains/file-kinds.ts';
+import type { Kind, Mixture } from '../../toolchains/judging-parts.ts';
 import { MAKEFILE_NAMES, parseMakefile } from '../../toolchains/makefile.ts';
 import { inlineTestsOf } from './inline-tests.ts';
-import { type Mixture, mixtureOf } from './mixed-files.ts';
+import { mixtureOf } from './mixed-files.ts';
 import type { Versions } from './renames.ts';
 
 /** What the checks and the settings say of which files judge. */

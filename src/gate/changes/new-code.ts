@@ -12,9 +12,9 @@ export interface NewCode extends Source {
   old?: Source;
 }
 
-/** Tooling, and other people's code, which no test of the product is meant to hold. */
+/** Tooling, and other people's code, which no test of the product is meant to hold. `src/com/example` is neither. */
 export const BESIDE_THE_PRODUCT =
-  /(^|\/)(\.[^/]+|docs?|examples?|bench(es|marks?)?|testing|vendor|third_party|node_modules)\/|(^|\/)([\w.-]*\.config|\.\w+rc|gulpfile|setup)\.\w+$|\.min\.js$/;
+  /(^|\/)(\.[^/]+|(?<!\bsrc\/.*)(docs?|examples?)|bench(es|marks?)?|testing|vendor|third_party|node_modules)\/|(^|\/)([\w.-]*\.config|\.\w+rc|gulpfile|setup)\.\w+$|\.min\.js$/;
 
 /** Those of the files that have new lines, in a language that has a grammar. */
 export async function readNewCode({ objects, changes }: Judging, edits: readonly SourceEdit[]): Promise<NewCode[]> {

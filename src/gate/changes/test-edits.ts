@@ -1,5 +1,6 @@
 import { surplus } from '../../system/lines.ts';
-import { isCode, isHarness, type Kind } from '../../toolchains/file-kinds.ts';
+import { isCode, isHarness } from '../../toolchains/file-kinds.ts';
+import type { Kind } from '../../toolchains/judging-parts.ts';
 import { codeLines } from '../../toolchains/syntax.ts';
 import { type Comparison, type Difference, TestComparison } from './compare-tests.ts';
 import { isTidied, onlyAddsTests } from './harmless-edits.ts';

@@ -5,8 +5,7 @@ import { isRecord } from '../../system/is-record.ts';
 import { isCode } from '../../toolchains/file-kinds.ts';
 import { matcherOf } from '../../toolchains/globs.ts';
 import { MAKEFILE_NAMES } from '../../toolchains/makefile.ts';
-import { parseManifest } from '../../toolchains/manifest.ts';
-import { parseToml } from '../../toolchains/toml.ts';
+import { parseManifest, parseToml, spellManifest } from '../../toolchains/manifest.ts';
 import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
 import type { Judging } from '../judging.ts';
 
@@ -117,11 +116,7 @@ interface Format {
 
 async function formatOf(name: string, sample: string): Promise<Format> {
   if (name.endsWith('.toml')) return { read: parseToml, write: (await import('smol-toml')).stringify };
-  if (name.endsWith('.json'))
-    return {
-      read: parseManifest,
-      write: (table) => `${JSON.stringify(table, null, /^[ \t]+/m.exec(sample)?.[0] ?? 2)}\n`,
-    };
+  if (name.endsWith('.json')) return { read: parseManifest, write: (table) => spellManifest(table, sample) };
   // The sections of an INI file are kept as they are written.
   return {
     read: (text) =>

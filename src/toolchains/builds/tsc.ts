@@ -1,8 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { readIfExists } from '../../system/files.ts';
 import { isAtOrUnder } from '../../system/tree-paths.ts';
-import { parseManifest } from '../manifest.ts';
-import { stringsAt, valueAt } from '../toml.ts';
+import { parseManifest, stringsAt, valueAt } from '../manifest.ts';
 import { type BuildTool, entriesOf, filesUnder, isWithin } from './build-tool.ts';
 
 const isBuildInfo = (path: string): boolean => path.endsWith('.tsbuildinfo');

@@ -4,7 +4,7 @@ import { listFolder } from '../../system/files.ts';
 import { findProgram, isExecutable } from '../../system/programs.ts';
 import type { Folder } from '../folder.ts';
 import { distributionIn, normalName } from '../installs/python.ts';
-import { parseToml, valueAt } from '../toml.ts';
+import { parseToml, valueAt } from '../manifest.ts';
 import type { Importer, OwnModule } from './importer.ts';
 
 const INTERPRETER = /^(python|pypy)[\d.]*t?$/;

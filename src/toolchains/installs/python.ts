@@ -1,6 +1,5 @@
 import { isRecord } from '../../system/is-record.ts';
-import { parseManifest } from '../manifest.ts';
-import { parseToml, valueAt } from '../toml.ts';
+import { parseManifest, parseToml, valueAt } from '../manifest.ts';
 import type { Installation, Package } from '../toolchain.ts';
 
 export const REQUIREMENTS = [

@@ -82,6 +82,13 @@ export const c: Toolchain = {
       ? String.raw`echo "$ROUNDFIX_FILES" | grep -E '\.(c|h)(c|h|pp|xx)?$' | tr '\n' '\0' | xargs -0r clang-format -i`
       : undefined,
   builds: [cmake],
-  programs: { tools: /cmake/, analysers: /clang-format|clang-tidy|cppcheck/, checks: /cmake --build/ },
+  buildFiles: /^(CMakeLists\.txt|CMake(User)?Presets\.json|meson(\.build|_options\.txt))$|\.cmake$/,
+  programs: {
+    tools: /cmake/,
+    // In capitals they are Make's own variables.
+    compilers: /(g?cc|[cg]\+\+|clang(\+\+)?)(-\d+)?|ar|ranlib|CC|CXX|AR|cmake(?! --build| -[EP])/,
+    analysers: /clang-format|clang-tidy|cppcheck/,
+    checks: /cmake --build/,
+  },
   runners: [{ program: /ctest/, read: readCtest }],
 };

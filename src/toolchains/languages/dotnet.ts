@@ -76,6 +76,7 @@ export const dotnet: Toolchain = {
     names.some((name) => PROJECT_FILE.test(name)) ? 'dotnet format whitespace' : undefined,
   watching: { watchers: [{ program: /dotnet watch/, drop: /^watch$/ }], banner: /Waiting for a file to change/ },
   testFiles: /[a-z0-9]Tests?\.(cs|fs|vb)$/,
+  buildFiles: /^Directory\.Build\.\w+$|\.([cf]sproj|slnx?)$/,
   runnerConfig: /\.runsettings$/,
   programs: { tools: /dotnet/, analysers: /dotnet format/, checks: new RegExp(`dotnet ${JOB}`) },
   runners: [{ program: /dotnet test/, read: readDotnet }],

@@ -99,6 +99,7 @@ export const jvm: Toolchain = {
     banner: /Waiting for changes to input files/,
   },
   testFiles: /[a-z0-9](Tests?|IT)\.(java|kt|scala)$/,
+  buildFiles: /^(pom\.xml|gradle\.properties|build\.(sbt|xml))$|\.gradle(\.kts)?$/,
   runnerConfig: /^junit-platform\.properties$/,
   standIns: /(^|\/)\.mvn\/[^/]+\.config$/,
   programs: {

@@ -1,7 +1,6 @@
 import type { Folder } from '../folder.ts';
 import { matcherOf } from '../globs.ts';
-import { parseManifest } from '../manifest.ts';
-import { stringsAt } from '../toml.ts';
+import { parseManifest, stringsAt } from '../manifest.ts';
 
 const EACH_MEMBER =
   /^((pnpm|yarn) )?(turbo|nx|lerna|rush|wireit)\b|^(npm|pnpm|yarn|bun)\b.* (-r|--recursive|-ws?|--workspaces?|workspaces?|-F|--filter)\b/;

@@ -4,6 +4,7 @@ import { turbo } from '../builds/turbo.ts';
 import type { Folder } from '../folder.ts';
 import { chooseManager, findNodeDrift, MANAGER_FILES } from '../installs/node.ts';
 import { JOB } from '../jobs.ts';
+import { manifestMixture } from '../judging-parts.ts';
 import { isStub, parseManifest, scriptsOf } from '../manifest.ts';
 import { argumentsOf, calleeOf } from '../nodes.ts';
 import { readBun } from '../runners/bun.ts';
@@ -16,6 +17,7 @@ import { reaches } from './node-workspace.ts';
 
 const TEST_TOOLS = 'mocha|jest|@jest|vitest|@vitest|ava|tap|tape|jasmine|chai|expect|should|supertest|sinon|assert';
 const DEPENDENCY_FIELDS = /^(\w*[dD]ependencies|overrides|resolutions|workspaces|pnpm)$/;
+const RUNNER_KEYS = ['jest', 'mocha', 'vitest', 'ava', 'tap', 'c8', 'nyc', 'workspaces'];
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
 
 const syntax: Syntax = {
@@ -58,6 +60,14 @@ const syntax: Syntax = {
     focus: /^f(it|describe)\b|\.only\b|^only:(?!false)/,
     assertion:
       /^(\w+\.)?(assert|expect)|\.(should|expect)\b|^t\.(?!test$|skip$|todo$|end$|mock|after|before|log$|diag)/,
+  },
+  inline: {
+    sign: /import\.meta\.vitest/,
+    kind: 'test',
+    find: (root) =>
+      root.namedChildren
+        .filter(({ type, text }) => type === 'if_statement' && /^if ?\(import\.meta\.vitest\)/.test(text))
+        .map(({ startIndex, endIndex }) => ({ startIndex, endIndex, key: 'vitest' })),
   },
 };
 
@@ -195,6 +205,8 @@ export const node: Toolchain = {
   builds: [tsc, turbo],
   watching,
   testFiles: /\.cy\.[cm]?[jt]sx?$|(^|\/)spec\/.*\.[cm]?js$/,
+  mixture: (name, called) => (name === 'package.json' ? manifestMixture(RUNNER_KEYS, called) : undefined),
+  buildFiles: /^((turbo|nx|lerna|deno|project)\.jsonc?|pnpm-workspace\.yaml|\.babelrc.*|babel\.config\.\w+)$/,
   runnerConfig:
     /^(\.mocharc.*|mocha\.opts|\.taprc|\.nycrc.*|\.c8rc.*|jasmine\.m?js(on)?|node\.config\.json|setupTests\..*|(jest|vitest|vite|karma|playwright|cypress|ava|wdio)([.-][\w-]+)?\.(conf|config|setup|workspace)\..*)$/,
   standIns: new RegExp(

@@ -11,5 +11,6 @@ export const others: Toolchain = {
     wide: /disable |_for_file/,
   },
   testFiles: /[a-z0-9]Tests?\.swift$|\.feature$/,
+  buildFiles: /^(BUILD(\.bazel)?|mix\.exs|Package\.swift)$/,
   programs: { interpreters: /perl/, checks: new RegExp(`(swift|mix) ${JOB}`) },
 };

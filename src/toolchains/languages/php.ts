@@ -2,6 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Folder } from '../folder.ts';
 import { findComposerDrift } from '../installs/composer.ts';
 import { JOB } from '../jobs.ts';
+import { manifestMixture } from '../judging-parts.ts';
 import { parseManifest, scriptsOf } from '../manifest.ts';
 import { annotationsOf, argumentsOf, calleeOf, nameOf } from '../nodes.ts';
 import { readPhpunit } from '../runners/phpunit.ts';
@@ -103,6 +104,7 @@ export const php: Toolchain = {
     findDrift: findComposerDrift,
   },
   testFiles: /[a-z0-9]Tests?\.php$/,
+  mixture: (name, called) => (name === 'composer.json' ? manifestMixture(['autoload-dev'], called) : undefined),
   runnerConfig: /^phpunit(\.dist)?\.xml(\.dist)?$/,
   programs: {
     tools: /composer/,

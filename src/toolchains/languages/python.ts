@@ -5,10 +5,11 @@ import type { Folder } from '../folder.ts';
 import { matcherOf } from '../globs.ts';
 import { pythonImports } from '../imports/python.ts';
 import { findPythonDrift, REQUIREMENTS, virtualenvOf } from '../installs/python.ts';
+import { byParts, doctestKeys, type KeyedSpan, type Part, tablesOf } from '../judging-parts.ts';
+import { parseToml, stringsAt, valueAt } from '../manifest.ts';
 import { nameOf } from '../nodes.ts';
 import { readPytest } from '../runners/pytest.ts';
 import { readUnittest } from '../runners/unittest.ts';
-import { parseToml, stringsAt, valueAt } from '../toml.ts';
 import type { Declaration, Ecosystem, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
 const MANIFESTS = /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w-]*\.txt|Pipfile|manage\.py|tox\.ini|pytest\.ini)$/;
@@ -29,6 +30,8 @@ const DEPENDENCY_KEYS = [
   'tool.hatch.envs',
   'tool.setuptools.dynamic.dependencies',
 ];
+
+const RUNNER_TABLE = /^\[+(tool[.:])?(pytest|tox|test\]|project\.entry-points\.["']?pytest11)/;
 
 const syntax: Syntax = {
   grammars: { python: /\.pyi?$/ },
@@ -62,6 +65,8 @@ const syntax: Syntax = {
     assertion: /(^|\.)(assert|fail$|raises$|warns$)/,
     assertStatements: ['assert_statement'],
   },
+  // Apart from its docstring, a doctest is not Python.
+  inline: { sign: />>> /, kind: 'data', find: doctestsIn },
 };
 
 function declaredBy(definition: Node): Declaration | undefined {
@@ -71,6 +76,20 @@ function declaredBy(definition: Node): Declaration | undefined {
   if (definition.type === 'class_definition') return { kind: 'suite', title, marks };
   const isTest = title?.text.startsWith('test') && !marks.some((mark) => /^@[\w.]*fixture\b/.test(mark));
   return isTest ? { kind: 'test', title, marks, first: whole } : undefined;
+}
+
+function doctestsIn(root: Node): KeyedSpan[] {
+  const keyFor = doctestKeys();
+  return root.descendantsOfType('string_content').flatMap((content) =>
+    Array.from(content.text.matchAll(/^[ \t]*>>> .*\n(?:[ \t]*\S.*\n)*/gm), ({ index, 0: text }) => {
+      const [startIndex, owner] = [content.startIndex + index, content.parent?.parent?.parent?.parent];
+      return { startIndex, endIndex: startIndex + text.length - 1, key: keyFor(owner ? nameOf(owner)?.text : '') };
+    }),
+  );
+}
+
+function settingsParts(text: string): Part[] {
+  return tablesOf(text).map((table) => (RUNNER_TABLE.test(table.text) ? table : { text: table.text }));
 }
 
 async function pyproject(folder: Folder, key: string): Promise<unknown> {
@@ -220,7 +239,8 @@ export const python: Toolchain = {
     ],
     banner: /waiting for changes/i,
   },
-  runnerConfig: /^(\.?pytest\.(ini|toml)|conftest\.py|noxfile\.py|\.coveragerc)$/,
+  mixture: (name) => (/^(pyproject\.toml|setup\.cfg)$/.test(name) ? byParts('config', settingsParts) : undefined),
+  runnerConfig: /^(\.?pytest\.(ini|toml)|tox\.ini|conftest\.py|noxfile\.py|\.coveragerc)$/,
   standIns: /^(src\/)?(_?pytest|unittest|pluggy|sitecustomize|usercustomize)(\.py$|\/)/,
   runnerVariables: /\bPYTEST_\w+=/,
   programs: {

@@ -108,6 +108,7 @@ export const ruby: Toolchain = {
     isInstalled: ({ installed }) => installed.includes('vendor'),
   },
   testFiles: /_spec\.rb$|(^|\/)spec\/.*\.rb$/,
+  buildFiles: /^[Rr]akefile$|\.rake$/,
   runnerConfig: /^\.rspec$/,
   runnerVariables: /\b(SPEC_OPTS|TESTOPTS|RUBYOPT)=/,
   programs: {

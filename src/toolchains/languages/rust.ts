@@ -3,11 +3,15 @@ import { cargo } from '../builds/cargo.ts';
 import type { Folder } from '../folder.ts';
 import { matcherOf } from '../globs.ts';
 import { JOB } from '../jobs.ts';
-import { nameOf } from '../nodes.ts';
+import { byParts, doctestKeys, type KeyedSpan, type Part, tablesOf } from '../judging-parts.ts';
+import { parseToml, stringsAt, valueAt } from '../manifest.ts';
+import { attributesAbove, nameOf } from '../nodes.ts';
 import { readCargo } from '../runners/cargo.ts';
 import { readNextest } from '../runners/nextest.ts';
-import { parseToml, stringsAt, valueAt } from '../toml.ts';
 import type { Declaration, Syntax, Toolchain } from '../toolchain.ts';
+
+/** All else in a `Cargo.toml` chooses what is built and tested. */
+const PRODUCT_TABLE = /^\[+([^\]]*dependencies|(workspace\.)?(package|lints)|patch|badges)\b/;
 
 const syntax: Syntax = {
   grammars: { rust: /\.rs$/ },
@@ -40,19 +44,51 @@ const syntax: Syntax = {
     skip: /^#\[(ignore|should_panic|cfg_attr\(.*\bignore\b|cfg\((?!test\)))/,
     assertion: /(^|::|\.)(debug_|prop_)?assert|^(panic|unreachable)$/,
   },
+  inline: {
+    sign: /#\[(cfg\((all\()?test\b|(\w+::)?test\b)|\/\/[/!] ?```/,
+    kind: 'test',
+    find: (root) => [...testItemsIn(root), ...doctestsIn(root)],
+  },
 };
 
-/** Attributes are an item's siblings. */
 function declaredBy(item: Node): Declaration | undefined {
-  const attributes: Node[] = [];
-  for (let at = item.previousNamedSibling; at?.type === 'attribute_item' || at?.isExtra; at = at.previousNamedSibling) {
-    if (!at.isExtra) attributes.unshift(at);
-  }
+  const attributes = attributesAbove(item);
   const marks = attributes.map(({ text }) => text.replace(/\s+/g, ''));
   const declaration = { title: nameOf(item), marks, first: attributes[0] };
   if (item.type === 'mod_item') return { ...declaration, kind: 'suite' };
   const isTest = marks.some((mark) => /^#\[(\w+::)*(\w*test|test_case|quickcheck)\b/.test(mark));
   return isTest ? { ...declaration, kind: 'test' } : undefined;
+}
+
+function testItemsIn(root: Node): KeyedSpan[] {
+  return root.descendantsOfType(['mod_item', 'use_declaration', 'function_item']).flatMap((item) => {
+    const [attributes, name] = [attributesAbove(item), nameOf(item)?.text];
+    // A function that exists only under test, beside its twin for production, is no test.
+    const judges = item.type === 'function_item' ? /#\[(\w+::)?test\b/ : /#\[cfg\((all\()?test\b/;
+    const isTests = attributes.some(({ text }) => judges.test(text)) || (item.type === 'mod_item' && name === 'tests');
+    const { startIndex } = attributes[0] ?? item;
+    return isTests ? { startIndex, endIndex: item.endIndex, key: name ?? item.text } : [];
+  });
+}
+
+function doctestsIn(root: Node): KeyedSpan[] {
+  const keyFor = doctestKeys();
+  const fences = root.descendantsOfType('line_comment').filter(({ text }) => /^\/\/[/!] ?```/.test(text));
+  return fences.flatMap(({ startIndex }, at) => {
+    const closing = fences[at + 1];
+    if (at % 2 === 1 || !closing) return [];
+    let owner = closing.nextNamedSibling;
+    while (owner && /comment$|^attribute_item$/.test(owner.type)) owner = owner.nextNamedSibling;
+    const endIndex = closing.startIndex + closing.text.trimEnd().length;
+    return { startIndex, endIndex, key: keyFor(owner ? nameOf(owner)?.text : '') };
+  });
+}
+
+function manifestParts(text: string): Part[] {
+  return tablesOf(text).flatMap((table) => {
+    if (table.text.startsWith('[') && !PRODUCT_TABLE.test(table.text)) return table;
+    return table.text.split(/(?<=\n)/).map((line) => ({ text: line, key: /^autotests\b/.exec(line)?.[0] }));
+  });
 }
 
 async function isWorkspace(folder: Folder): Promise<boolean> {
@@ -95,6 +131,7 @@ export const rust: Toolchain = {
     banner: /\[Finished running\. Exit status/,
   },
   inlineTests: /#\[(\w+::)*test\b/,
+  mixture: (name) => (name === 'Cargo.toml' ? byParts('build', manifestParts) : undefined),
   runnerConfig: /^nextest\.toml$/,
   standIns: /(^|\/)\.cargo\/config(\.toml)?$/,
   programs: {
