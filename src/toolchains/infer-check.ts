@@ -6,7 +6,7 @@ import { isAtOrUnder } from '../system/tree-paths.ts';
 import type { Step } from './check-scripts.ts';
 import { type Folder, folderInTree, folderOnDisk } from './folder.ts';
 import { type CodePackage, findPackageFolders, isPackage, testFilesOf } from './packages.ts';
-import { reachOf, stepsOf } from './reach.ts';
+import { mayStartSuite, reachOf, stepsOf } from './reach.ts';
 import { inFolder } from './shell-words.ts';
 import type { Toolchain } from './toolchain.ts';
 import { TOOLCHAINS } from './toolchains.ts';
@@ -95,7 +95,7 @@ export async function inferChecks(top: Folder): Promise<PackageCheck[]> {
       if (optional && !(await Promise.all(tested.map(lacksCheck))).includes(true)) continue;
       const run = inFolder(folder.path, command);
       found.push({ folder, toolchain, run, optional });
-      steps.push(...(await stepsOf(top, run)));
+      steps.push(...(await stepsOf(top, run)).filter(mayStartSuite));
     }
   }
   return found.map(({ run, optional, ...own }) => {

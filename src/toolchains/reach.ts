@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { isInside } from '../system/files.ts';
 import { checkScriptsIn, type Step } from './check-scripts.ts';
+import { isCode } from './file-kinds.ts';
 import type { Folder } from './folder.ts';
 import { shell } from './languages/shell.ts';
 import { type CodePackage, standsApart } from './packages.ts';
-import { doesNothing, onlyInspects, programOf, spell, toolchainRunBy, unwrap } from './shell.ts';
+import { doesNothing, onlyInspects, programOf, runsTests, spell, toolchainRunBy, unwrap } from './shell.ts';
 import type { Toolchain } from './toolchain.ts';
 import { leadingWords, matchProgram, TOOLCHAINS } from './toolchains.ts';
 
@@ -13,6 +14,8 @@ export type Reach = 'runs' | 'unclear' | 'misses';
 
 const HANDLES_FILES = /^(mkdir|rm|cp|mv|ln|touch|chmod|diff|cmp|sort|uniq|tr|cut|tee|pwd|dirname|mktemp|false|which)$/;
 const SOUNDS_LIKE_TESTS = /(^|[^a-z])(run)?(tests?|specs?|check|verify|ci)([^a-z]|$)|\$/i;
+const SPEAKS_OF_TESTS = /(^|[^a-z])(unit|py|doc|mini|c|r)?(tests?|specs?)([^a-z]|$)/i;
+const INSTALLED_PROGRAM = /^[^/]*$|^\/|\$|(^|\/)(\.?v?env|node_modules|vendor)\//;
 
 export async function stepsOf(top: Folder, line: string): Promise<Step[]> {
   return (await checkScriptsIn(line, async (path) => (await top.read(path)) || undefined)).steps;
@@ -30,6 +33,17 @@ export async function reachOf(
 ): Promise<Reach> {
   const reaches = await Promise.all(steps.map((step) => reachOfStep(top, step, target, meantToTest)));
   return (['runs', 'unclear'] as const).find((reach) => reaches.includes(reach)) ?? 'misses';
+}
+
+/**
+ * Whether a step may start a package's whole suite. A compiler does not, nor a program that the check has built, nor
+ * a script that says nothing of tests: a `test` target may well run only a demo.
+ */
+export function mayStartSuite({ command, followed, manifest, source }: Step): boolean {
+  if (followed || manifest !== undefined || runsTests(command)) return true;
+  const [program = '', ...args] = unwrap(command.words);
+  if (source !== undefined) return SPEAKS_OF_TESTS.test([source, ...args.filter((word) => !isCode(word))].join(' '));
+  return INSTALLED_PROGRAM.test(program) && !matchProgram('compilers', spell([program, ...args]));
 }
 
 async function reachOfStep(top: Folder, step: Step, target: CodePackage, meantToTest: boolean): Promise<Reach> {

@@ -81,6 +81,22 @@ describe('a repository of several packages', () => {
     expect(labelsOf(project)).toEqual(['VERIFIED', 'UNVERIFIED']);
   });
 
+  it.each([
+    ['a program that it builds', 'cp /bin/true demo_test && ./demo_test && rm demo_test', 2],
+    ['a demo', 'python3 demo.py', 2],
+    ['a script that starts the tests', 'python3 all.py', 0],
+  ])('runs a suite beside `make test` only if that may miss it: %s', async (_, recipe, expected) => {
+    const files = {
+      ...Object.fromEntries(Object.entries(PYTHON).map(([path, text]) => [path.replace('api/', ''), text])),
+      'stock.py': 'COUNT = 0\n',
+      'demo.py': 'import stock\n',
+      'all.py': 'import test_stock\n',
+      Makefile: `test:\n\t${recipe}\n`,
+    };
+    const { code, stderr } = await implement(projectWith({ page: {} }, { files }));
+    expect([code, stderr.includes('`python3 -m unittest` exited 1')]).toEqual([expected, expected === 2]);
+  });
+
   it('is refused where the tests of one package fail', async () => {
     const files = { ...PYTHON, ...nodePackage('web'), 'api/stock.py': 'COUNT = 0\n' };
     const { code, stderr } = await implement(projectWith({ page: {} }, { files }));
