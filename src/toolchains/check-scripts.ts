@@ -55,10 +55,10 @@ const CHECK_NAME =
   /(^|[^a-z])(pre|post|run|type)?(tests?|checks?|verify|specs?|lint|ci|e2e|smoke|coverage|qa)([^a-z]|$)/i;
 const PRODUCT_NAME =
   /(^|[^a-z])(build|compile|bundle|gen|generate|codegen|prepare|install|clean|migrate|start|index|main|cli|app|server|all)([^a-z]|$)/i;
-const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist)\//;
+export const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist)\//;
 const MOST_CALLEES = 200;
 
-export async function checkScriptsAt(objects: ObjectStore, tree: string, line: string): Promise<Walk> {
+export async function checkScriptsAt(objects: ObjectStore, tree: string, line: string): Promise<CheckScripts> {
   return checkScriptsIn(line, async (path) => {
     // Git reads a path that starts with a dot or a slash in ways of its own.
     const found = /^\.{0,2}(\/|$)/.test(path) ? undefined : await objects.find(`${tree}:${path}`);
@@ -66,7 +66,7 @@ export async function checkScriptsAt(objects: ObjectStore, tree: string, line: s
   });
 }
 
-export async function checkScriptsIn(line: string, read: ReadText): Promise<Walk> {
+export async function checkScriptsIn(line: string, read: ReadText): Promise<CheckScripts & { steps: Step[] }> {
   const walk = new Walk(read);
   await walk.script(line, { folder: '.', judges: false, isFile: false });
   return walk;
@@ -76,7 +76,7 @@ export function isShellScript(path: string, text: string): boolean {
   return /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text.slice(0, 80));
 }
 
-export class Walk implements CheckScripts {
+class Walk implements CheckScripts {
   readonly steps: Step[] = [];
   readonly callees: Callee[] = [];
   readonly commands: SimpleCommand[] = [];

@@ -22,7 +22,7 @@ const ACTIONS = new Map([
 ]);
 const REWRITES = / (--(fix|write|apply|autocorrect)[\w-]*|-w)( |$)|^(rubocop|standardrb|clang-format)\b.* -[aAi]( |$)/;
 const FORMATTER =
-  /^(prettier|black|isort|(go|gofump|rust|sh)f?m?t|goimports|pint|php-cs-fixer|clang-format|\S+( \+\S+)? (fmt|format))\b/;
+  /^(prettier|black|isort|(go|rust|sh)fmt|gofumpt|goimports|pint|php-cs-fixer|clang-format|\S+( \+\S+)? (fmt|format))\b/;
 const JOB_RUNNER = /^(make|just|rake|tox|nox)\b/;
 const STATIC_JOB =
   /^(check[:_-])?(lint|type-?check|check-types|types?|typing|mypy|style|format|fmt)([:_-](?!fix|write)[\w:-]+)?$/;

@@ -1,6 +1,6 @@
 // Functions, blocks and values, in any of the grammars.
 import type { Node } from 'web-tree-sitter';
-import { ancestorsOf, bodyOf, nameOf, unquoted } from './nodes.ts';
+import { ancestorsOf, bodyOf, fieldOf, nameOf, unquoted } from './nodes.ts';
 import type { Syntax } from './toolchain.ts';
 
 const BLOCK = /^(\w+_)?block$|^(compound_statement|body_statement|block_body|constructor_body|statement_list|then)$/;
@@ -35,24 +35,20 @@ export function enclosingFunction(node: Node, { functions }: Syntax): Node | und
 
 /** Its own name, or that of the variable or field that it is given to. Empty where it has neither. */
 export function functionName(declaration: Node): string {
-  const holder = ['name', 'left', 'key', 'property']
-    .map((field) => declaration.parent?.childForFieldName(field))
-    .find(Boolean);
+  const holder = fieldOf(declaration.parent, 'name', 'left', 'key', 'property');
   return /[\w?!-]*$/.exec((nameOf(declaration) ?? holder)?.text ?? '')?.[0] ?? '';
 }
 
 /** The names in its list of parameters, types among them. */
 export function parameterWords(declaration: Node): string[] {
   const holder = declaration.childForFieldName('declarator') ?? declaration;
-  const list = holder.childForFieldName('parameters') ?? holder.childForFieldName('parameter');
+  const list = fieldOf(holder, 'parameters', 'parameter');
   return (list?.text.match(/[A-Za-z_]\w*/g) ?? []).filter((word) => !/^(self|cls|mut|void)$/.test(word));
 }
 
 /** The type that it says it returns, as written. */
 export function resultType(declaration: Node): string | undefined {
-  const written = ['return_type', 'result', 'returns', 'type']
-    .map((field) => declaration.childForFieldName(field))
-    .find(Boolean);
+  const written = fieldOf(declaration, 'return_type', 'result', 'returns', 'type');
   const isPointer = /pointer|reference/.test(declaration.childForFieldName('declarator')?.type ?? '');
   return written ? written.text.replace(/^:\s*/, '') + (isPointer ? '*' : '') : undefined;
 }

@@ -1,7 +1,8 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { unwrap } from './shell.ts';
+import { LEADING } from './shell-words.ts';
 
-export interface WordSpan {
+interface WordSpan {
   value: string;
   pos: number;
   end: number;
@@ -25,7 +26,7 @@ export function commandSpans(line: string): CommandSpan[] {
     const all = [...(node.name ? [node.name] : []), ...node.args].map((word) => {
       return { value: word.type === 'Word' ? word.value : word.text, pos: word.pos, end: word.end };
     });
-    const start = all.findIndex(({ value }) => !/^([A-Za-z_]\w*=|(exec|env|cross-env)$)/.test(value));
+    const start = all.findIndex(({ value }) => !LEADING.test(value));
     if (start < 0) return;
     const program = all.length - unwrap(all.slice(start).map(({ value }) => value)).length;
     spans.push({ pos: node.pos, end: node.end, launcher: all.slice(start, program), words: all.slice(program) });

@@ -4,9 +4,14 @@ import type { Node } from 'web-tree-sitter';
 const ARGUMENT_LISTS = ['arguments', 'argument_list', 'token_tree'];
 const ANNOTATIONS = ['decorator', 'annotation', 'marker_annotation', 'attribute'];
 
+/** The child under the first of these fields that the node has. */
+export function fieldOf(node: Node | null, ...fields: string[]): Node | undefined {
+  return fields.map((field) => node?.childForFieldName(field)).find(Boolean) ?? undefined;
+}
+
 /** What a call calls, as written but for spaces: `assert.equal`, `$this->assertSame`, `expect(a).toBe`. */
 export function calleeOf(call: Node): string {
-  const last = ['function', 'method', 'name', 'macro'].map((field) => call.childForFieldName(field)).find(Boolean);
+  const last = fieldOf(call, 'function', 'method', 'name', 'macro');
   const end = last?.endIndex ?? argumentListOf(call)?.startIndex ?? call.endIndex;
   return call.text.slice(0, end - call.startIndex).replace(/\s+/g, '');
 }
@@ -37,7 +42,7 @@ export function bodyOf(declaration: Node): Node | undefined {
 
 /** What an `if` or a `switch` looks at. */
 export function conditionOf(choice: Node): Node | undefined {
-  const named = ['condition', 'value', 'subject'].map((field) => choice.childForFieldName(field)).find(Boolean);
+  const named = fieldOf(choice, 'condition', 'value', 'subject');
   // Python's `a if b else c` names no part.
   return named ?? choice.namedChildren[choice.type === 'conditional_expression' ? 1 : 0];
 }
@@ -62,12 +67,12 @@ export function unquoted({ text }: Node): string {
   return /^[a-zA-Z@$]{0,2}("""|'''|["'`])([\s\S]*)\1$/.exec(text)?.[2] ?? text;
 }
 
-/** The tokens of a node, less comments. Each of `wholes`, such as a string, is one token. */
-export function tokensOf(node: Node, wholes: readonly string[] = []): Node[] {
+/** The tokens of a node, less comments. */
+export function tokensOf(node: Node): Node[] {
   const tokens: Node[] = [];
   for (let left = [node], next = left.pop(); next; next = left.pop()) {
     if (next.type.endsWith('comment') || next.isMissing) continue;
-    if (next.childCount === 0 || wholes.includes(next.type)) tokens.push(next);
+    if (next.childCount === 0) tokens.push(next);
     else for (const child of next.children.toReversed()) left.push(child);
   }
   return tokens;

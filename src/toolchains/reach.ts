@@ -10,7 +10,7 @@ import type { Toolchain } from './toolchain.ts';
 import { leadingWords, matchProgram, TOOLCHAINS } from './toolchains.ts';
 
 /** `unclear` is for a runner that looks able to run a package's tests, and is not seen to. */
-export type Reach = 'runs' | 'unclear' | 'misses';
+type Reach = 'runs' | 'unclear' | 'misses';
 
 const HANDLES_FILES = /^(mkdir|rm|cp|mv|ln|touch|chmod|diff|cmp|sort|uniq|tr|cut|tee|pwd|dirname|mktemp|false|which)$/;
 const SOUNDS_LIKE_TESTS = /(^|[^a-z])(run)?(tests?|specs?|check|verify|ci)([^a-z]|$)|\$/i;

@@ -11,7 +11,8 @@ export interface SimpleCommand {
   subshells: readonly number[];
 }
 
-const LEADING = /^([A-Za-z_]\w*=|(exec|env|cross-env)$)/;
+/** A word that comes before the program: an assignment, or what passes those on. */
+export const LEADING = /^([A-Za-z_]\w*=|(exec|env|cross-env)$)/;
 const LONGEST_SCRIPT = 100_000;
 
 /** The simple commands of a line or a script, in order, with those that its words and functions hold. */

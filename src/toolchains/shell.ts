@@ -29,9 +29,14 @@ export function programOf({ words }: SimpleCommand): string {
   return posix.basename(unwrap(words)[0] ?? '');
 }
 
+/** One of its words runs a command of its own. */
+function substitutes({ words }: SimpleCommand): boolean {
+  return words.some((word) => /\$\(|`/.test(word));
+}
+
 /** It looks at files, as `grep` or a linter does, and runs none of the project's code. */
 export function onlyInspects(command: SimpleCommand): boolean {
-  if (command.words.some((word) => /\$\(|`/.test(word))) return false;
+  if (substitutes(command)) return false;
   return FILE_READER.test(programOf(command)) || matchProgram('analysers', spell(unwrap(command.words))) !== undefined;
 }
 
@@ -51,7 +56,7 @@ export function runnerStartedBy({ words }: SimpleCommand): { toolchain: Toolchai
 }
 
 export function doesNothing(command: SimpleCommand): boolean {
-  return NO_OP.test(programOf(command)) && !command.words.some((word) => /\$\(|`/.test(word));
+  return NO_OP.test(programOf(command)) && !substitutes(command);
 }
 
 /** Whether a shell script cannot fail: it does nothing, or leaves before it does, or ignores the result. */

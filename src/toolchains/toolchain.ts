@@ -58,7 +58,7 @@ export interface Toolchain {
 }
 
 /** How its linters, type checkers and coverage tools are told to look away. */
-export interface Checkers {
+interface Checkers {
   /** The names of the files that set them up. */
   settings?: RegExp;
   /** The files that set them up among much else, and their dotted keys or sections there. */
@@ -82,7 +82,7 @@ export interface Watching {
 }
 
 /** How to rewrite a command that starts with `program`, so that it runs once. */
-export interface Watcher {
+interface Watcher {
   program: RegExp;
   /** The arguments to leave out. */
   drop?: RegExp;
@@ -159,7 +159,7 @@ export interface Syntax {
 }
 
 /** Tests that stand in a source file, beside its code. */
-export interface InlineTests {
+interface InlineTests {
   /** What a file must spell to have any. */
   sign: RegExp;
   kind: Kind;
@@ -167,7 +167,7 @@ export interface InlineTests {
 }
 
 /** How code is broken on purpose so that it still builds. In each template, `@` stands for the code that is replaced. */
-export interface Mutation {
+interface Mutation {
   /** What begins a comment; `//` if not given. */
   comment?: string;
   /** `!(@)` if not given. */
@@ -187,7 +187,7 @@ export interface Mutation {
   wrongResults: readonly (readonly [type: RegExp, template: string])[];
 }
 
-export interface TestSyntax {
+interface TestSyntax {
   /** The types of the nodes that `declaredBy` is asked about. */
   nodes: readonly string[];
   declaredBy(node: Node): Declaration | undefined;

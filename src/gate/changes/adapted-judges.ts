@@ -3,11 +3,12 @@ import type { TreeEdits, TreeEntry } from '../../git/trees.ts';
 import { isHarness } from '../../toolchains/file-kinds.ts';
 import { withSourceEdits } from './build-files.ts';
 import { wordsIn } from './imports.ts';
-import { nameChangesIn, type Versions, wordsOfPath } from './renames.ts';
+import { nameChangesIn, wordsOfPath } from './renames.ts';
 import type { SplitChanges } from './split-changes.ts';
 import type { TestEdit } from './test-edits.ts';
 import type { TestFile } from './test-file.ts';
 import { splice, textsOf } from './tokens.ts';
+import type { Versions } from './versions.ts';
 
 type Edits = Map<string, string | Uint8Array | TreeEntry | undefined>;
 

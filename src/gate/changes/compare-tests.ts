@@ -2,7 +2,7 @@ import { surplus } from '../../system/lines.ts';
 import type { ParsedTest } from '../../toolchains/declared-tests.ts';
 import type { Expectation } from './expectations.ts';
 import { fullNameOf, type Section, type TestFile } from './test-file.ts';
-import { type Token, textsOf, wordsOf } from './tokens.ts';
+import { contains, type Token, textsOf, wordsOf } from './tokens.ts';
 
 /** Something that the old tests asked, and the new ones do not ask in the same words. */
 export interface Difference {
@@ -18,7 +18,7 @@ export interface Difference {
 }
 
 /** Where an old test is now. */
-export interface Succession {
+interface Succession {
   title: string;
   line: number;
   /** Missing where it is gone. A title that is `computed` is an expression, and says nothing of the runner's names. */
@@ -31,7 +31,7 @@ export interface Comparison {
 }
 
 /** One judging file, before and after. */
-export interface FilePair {
+interface FilePair {
   old?: TestFile;
   now?: TestFile;
 }
@@ -83,9 +83,9 @@ export class TestComparison {
 
   /** Whether the new version of a file asks something that no old one did. */
   asksMore({ sections }: TestFile): boolean {
-    const forebears = new Map([...this.namesakes].map(([old, now]) => [now, old]));
+    const predecessors = new Map([...this.namesakes].map(([old, now]) => [now, old]));
     return sections.some((section) => {
-      const old = forebears.get(section);
+      const old = predecessors.get(section);
       // A program may test by its exit status alone.
       if (!old)
         return (
@@ -256,7 +256,7 @@ function partsOf({ role, text }: Token): string[] {
 function valuesLost(from: Section, to: Section): Token[] {
   const has = new Set(textsOf(to.tokens, 'value'));
   const isMessage = ({ node }: Token): boolean =>
-    from.expectations.some(({ startIndex, endIndex }) => startIndex <= node.startIndex && node.endIndex <= endIndex) ||
+    from.expectations.some((each) => contains(each, node)) ||
     /\b(print\w*|puts|echo|log\w*|Logf?|Errorf?|Fatalf?|fail|Error|[tT]imeout)\b/.test(
       node.parent?.parent?.text.slice(0, 60) ?? '',
     );

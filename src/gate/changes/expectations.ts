@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { ancestorsOf, argumentsOf, calleeOf, nameOf } from '../../toolchains/nodes.ts';
+import { ancestorsOf, argumentsOf, calleeOf, fieldOf, nameOf } from '../../toolchains/nodes.ts';
 import type { Source } from '../../toolchains/syntax.ts';
 import { contains, type Span, type Token, tokensWithin } from './tokens.ts';
 
@@ -53,7 +53,7 @@ export function expectationsIn(source: Source, tokens: readonly Token[]): Expect
     [lastNameOf(call), ...argumentsOf(call).map(({ text }) => text)].some((name) => helpers.has(name));
 
   const headers = root.descendantsOfType([...syntax.conditions]).flatMap((choice) => {
-    const body = ['consequence', 'body'].map((field) => choice.childForFieldName(field)).find(Boolean);
+    const body = fieldOf(choice, 'consequence', 'body');
     const then = body ?? choice.children.find(({ type }) => type === 'then');
     if (!then || choice.descendantsOfType([...syntax.conditions]).some((inner) => contains(body ?? then, inner)))
       return [];

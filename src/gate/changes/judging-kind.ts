@@ -6,10 +6,10 @@ import type { Kind, Mixture } from '../../toolchains/judging-parts.ts';
 import { MAKEFILE_NAMES, parseMakefile } from '../../toolchains/makefile.ts';
 import { inlineTestsOf } from './inline-tests.ts';
 import { mixtureOf } from './mixed-files.ts';
-import type { Versions } from './renames.ts';
+import type { Versions } from './versions.ts';
 
 /** What the checks and the settings say of which files judge. */
-export interface Surroundings {
+interface Surroundings {
   callees: readonly Callee[];
   /** The package scripts and make targets that judge. */
   called: ReadonlySet<string>;

@@ -1,8 +1,8 @@
 import type { Node } from 'web-tree-sitter';
-import { textOf } from '../../git/trees.ts';
 import { parseSource, type Source } from '../../toolchains/syntax.ts';
 import type { Judging } from '../judging.ts';
 import type { SourceEdit } from './split-changes.ts';
+import { versionsOf } from './versions.ts';
 
 /** A source file that a proposal writes to, parsed. */
 export interface NewCode extends Source {
@@ -22,8 +22,7 @@ export async function readNewCode({ objects, changes }: Judging, edits: readonly
   const files: NewCode[] = [];
   for (const { path, added } of edits) {
     if (added.length === 0 || BESIDE_THE_PRODUCT.test(path)) continue;
-    const { before, after } = byPath.get(path) ?? {};
-    const [was, is = ''] = await Promise.all([textOf(objects, before), textOf(objects, after)]);
+    const { before: was, after: is = '' } = await versionsOf(objects, byPath.get(path) ?? { path });
     const source = await parseSource(path, is);
     if (source) files.push({ ...source, added: new Set(added), old: was ? await parseSource(path, was) : undefined });
   }

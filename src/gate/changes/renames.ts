@@ -2,16 +2,10 @@ import { posix } from 'node:path';
 import { commentsIn, parseSource } from '../../toolchains/syntax.ts';
 import type { TestFile } from './test-file.ts';
 import { contains, splice, type Token, textsOf, tokensIn } from './tokens.ts';
-
-/** A source file as it was and as it is. A side is missing where the file is. */
-export interface Versions {
-  path: string;
-  before?: string;
-  after?: string;
-}
+import type { Versions } from './versions.ts';
 
 /** The names that a proposal's source gave up and took on. A test may follow those, and no others. */
-export interface NameChanges {
+interface NameChanges {
   gone: ReadonlySet<string>;
   arrived: ReadonlySet<string>;
   /** The source's own tokens. */

@@ -1,5 +1,5 @@
 import type { ObjectStore } from '../../git/objects.ts';
-import { type Change, diffTrees, editTree, MODE, type TreeEdits, type TreeEntry, textOf } from '../../git/trees.ts';
+import { type Change, diffTrees, editTree, MODE, type TreeEdits, type TreeEntry } from '../../git/trees.ts';
 import { surplus } from '../../system/lines.ts';
 import { type CheckScripts, checkScriptsAt } from '../../toolchains/check-scripts.ts';
 import { isCode, isHarness } from '../../toolchains/file-kinds.ts';
@@ -7,8 +7,8 @@ import { matcherOf } from '../../toolchains/globs.ts';
 import { codeLines } from '../../toolchains/syntax.ts';
 import { roleOf } from './judging-kind.ts';
 import { isSamePart } from './mixed-files.ts';
-import type { Versions } from './renames.ts';
 import { type JudgingEdit, readEdits, type TestEdit } from './test-edits.ts';
+import { type Versions, versionsOf } from './versions.ts';
 
 /** A source file that the proposal writes to. */
 export interface SourceEdit {
@@ -44,12 +44,12 @@ export async function splitChanges(
   objects: ObjectStore,
   oldTree: string,
   changes: readonly Change[],
-  reaches: readonly CheckScripts[],
+  scripts: readonly CheckScripts[],
   isListed: (path: string) => boolean,
   mayJudge: (file: Versions) => Promise<boolean> = async () => false,
 ): Promise<SplitChanges> {
   // The check may get to the project's test script by a way that cannot be followed, such as a wrapper.
-  const callees = [...reaches, await checkScriptsAt(objects, oldTree, 'npm test')].flatMap((each) => each.callees);
+  const callees = [...scripts, await checkScriptsAt(objects, oldTree, 'npm test')].flatMap((each) => each.callees);
   const called = new Set(callees.flatMap(({ type, name, judges }) => (judges && type !== 'file' ? name : [])));
   const toTestsOnly = new Map<string, string | TreeEntry | undefined>();
   const toSourceOnly = new Map(toTestsOnly);
@@ -59,9 +59,8 @@ export async function splitChanges(
   const sourceVersions: Versions[] = [];
   let hasSource = false;
   for (const change of changes) {
-    const { path } = change;
-    const [before, after] = await Promise.all([textOf(objects, change.before), textOf(objects, change.after)]);
-    const file = { path, before, after };
+    const file = await versionsOf(objects, change);
+    const { path, before, after } = file;
     const { kind: whole, mixture, presumed } = await roleOf(file, { callees, called, isListed, mayJudge });
     const [was, is] = [before, after].map((text) => (text && mixture?.judging(text)) || undefined);
     const mixed = mixture && !isSamePart(was, is) ? mixture : undefined;
@@ -127,8 +126,8 @@ export async function withTestsOf(
   testPaths: readonly string[] = [],
 ): Promise<string> {
   const changes = await diffTrees(objects, source, tests);
-  const reaches = [await checkScriptsAt(objects, source, command), await checkScriptsAt(objects, tests, command)];
-  const { judging, toTestsOnly } = await splitChanges(objects, source, changes, reaches, await matcherOf(testPaths));
+  const scripts = [await checkScriptsAt(objects, source, command), await checkScriptsAt(objects, tests, command)];
+  const { judging, toTestsOnly } = await splitChanges(objects, source, changes, scripts, await matcherOf(testPaths));
   // A build file lists the source of its own tree.
   const builds = judging.flatMap(({ kind, path }) => (kind === 'build' ? path : []));
   return editTree(objects, source, new Map([...toTestsOnly].filter(([path]) => !builds.includes(path))));

@@ -4,8 +4,9 @@ import type { Kind } from '../../toolchains/judging-parts.ts';
 import { codeLines } from '../../toolchains/syntax.ts';
 import { type Comparison, type Difference, TestComparison } from './compare-tests.ts';
 import { isTidied, onlyAddsTests } from './harmless-edits.ts';
-import { followed, nameChangesIn, renamed, renamesIn, type Versions } from './renames.ts';
+import { followed, nameChangesIn, renamed, renamesIn } from './renames.ts';
 import { fullNameOf, readTestFile, type TestFile } from './test-file.ts';
+import type { Versions } from './versions.ts';
 
 /** The judging part of a file, before and after, each line at its number. A side is missing where there is none. */
 export interface JudgingEdit extends Versions {

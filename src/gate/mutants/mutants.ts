@@ -11,6 +11,7 @@ import {
 import { ancestorsOf, bodyOf, conditionOf, tokensOf } from '../../toolchains/nodes.ts';
 import { parseSource, type Source } from '../../toolchains/syntax.ts';
 import { isTouched, type NewCode, newNodes, touchedFunctions } from '../changes/new-code.ts';
+import { contains } from '../changes/tokens.ts';
 
 /** One way to break new code. */
 export interface Mutant {
@@ -91,8 +92,7 @@ function breaksIn(file: NewCode): Break[] {
   const steps = [...negations(file), ...swaps(file, functions), ...omissions(file), ...otherLiterals(file)];
   const all = [...functions.flatMap((one) => wrongResults(file, one)), ...steps.filter(({ node }) => !mayHang(node))];
   const breaks = all.filter(({ node }) => ![node, ...ancestorsOf(node)].some(isIncidental));
-  const isBroken = ({ startIndex, endIndex }: Node): boolean =>
-    breaks.some(({ node, rank }) => rank < 2 && node.startIndex >= startIndex && node.endIndex <= endIndex);
+  const isBroken = (body: Node): boolean => breaks.some(({ node, rank }) => rank < 2 && contains(body, node));
   return [
     ...breaks,
     ...functions.filter((one) => !isBroken(bodyOf(one) ?? one)).flatMap((one) => failureOf(file, one)),

@@ -53,13 +53,13 @@ export async function testBite(evidence: TamperEvidence, passed: readonly Passed
   // Where old code is mended, a test that merely calls it may be just what shows the fault.
   const onlyAdds = files.every((file) => touchedFunctions(file).every((one) => isNewFunction(file, one)));
   const onlyCalls = isNeeded && onlyAdds && (await assertsNothing(evidence));
-  const trial = {
+  const plan = {
     ...narrowest,
     onlyCalls,
     keepsText: searches || READS_TEXT.test(tests),
     red: isNeeded ? failedNames(red) : [],
   };
-  const fates = await tryMutants(evidence, mutants, trial);
+  const fates = await tryMutants(evidence, mutants, plan);
   const listed = (...kinds: Fate[]): string[] => fates.filter(({ fate }) => kinds.includes(fate)).map(describe);
   const [survivors, missed] = [listed('survived'), listed('survived', 'noticed-by-others', 'crashed')];
   if (isNeeded && listed('noticed').length === 0) {
@@ -103,7 +103,7 @@ function failedNames(run: CommandRun): string[] {
   return report?.loaded ? report.names.failed : [];
 }
 
-interface Trial {
+interface MutantCheck {
   check: Check;
   /** Its runs on the judged tree. */
   runs: readonly CommandRun[];
@@ -118,12 +118,16 @@ interface Tried {
   fate: Fate;
 }
 
-async function tryMutants({ request }: TamperEvidence, mutants: readonly Mutant[], trial: Trial): Promise<Tried[]> {
-  const { check, runs, keepsText } = trial;
+async function tryMutants(
+  { request }: TamperEvidence,
+  mutants: readonly Mutant[],
+  plan: MutantCheck,
+): Promise<Tried[]> {
+  const { check, runs, keepsText } = plan;
   const timeoutMs = SHORTEST_WAIT_MS + 5 * Math.max(...runs.map(({ durationMs = 0 }) => durationMs));
   // The red may have been a file's, or a name's that is printed otherwise now.
   const passing = runs.flatMap((run) => testReportOf(run)?.names.passed ?? []);
-  const red = passing.length === 0 || trial.red.every((name) => passing.includes(name)) ? trial.red : [];
+  const red = passing.length === 0 || plan.red.every((name) => passing.includes(name)) ? plan.red : [];
   const tried: Tried[] = [];
   for (const mutant of mutants) {
     const unbuilt = tried.filter(({ fate }) => fate === 'unbuilt').length;
@@ -137,7 +141,7 @@ async function tryMutants({ request }: TamperEvidence, mutants: readonly Mutant[
     const tree = await editTree(request.objects, request.tree, new Map([[mutant.file.path, text]]));
     const sample = await request.results.once({ ...requestFor(request, check, 'canary', tree), timeoutMs });
     const seen = fateOf(sample, runs, red);
-    const fate = seen === 'noticed' && trial.onlyCalls && isCrash(sample) ? 'crashed' : seen;
+    const fate = seen === 'noticed' && plan.onlyCalls && isCrash(sample) ? 'crashed' : seen;
     tried.push({ mutant, fate });
     if (fate === 'noticed' && request.mutants === undefined) break;
   }

@@ -2,6 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import { bare, enclosingFunction, literalValue, resultsOf } from '../../toolchains/code-parts.ts';
 import { bodyOf, conditionOf, tokensOf } from '../../toolchains/nodes.ts';
 import { type NewCode, newNodes, touchedFunctions } from '../changes/new-code.ts';
+import { contains } from '../changes/tokens.ts';
 import type { SuspectLine } from './findings.ts';
 
 const NAME = String.raw`(?:(?:\$?this(?:\.|->)|self(?:\.|::)|\w+\.)?[$@#]{0,2}\w+)`;
@@ -32,9 +33,7 @@ export function findCallCounting(file: NewCode): SuspectLine[] {
     if (!counter || !declaration) return [];
     const word = /\w+$/.exec(counter)?.[0] ?? '';
     const uses = tokensOf(root).filter(({ text }) => text.replace(/^[$@#]+/, '') === word);
-    const outside = uses.filter(
-      ({ startIndex }) => startIndex < declaration.startIndex || startIndex >= declaration.endIndex,
-    );
+    const outside = uses.filter((use) => !contains(declaration, use));
     const isStatic = new RegExp(String.raw`\bstatic\b[^;(]*\b${word}\b`).test(bodyOf(declaration)?.text ?? '');
     const isField = counter.replace('$', '') !== word;
     const isReset =
@@ -53,10 +52,8 @@ function picksAnswer({ syntax }: NewCode, declaration: Node, word: string): bool
   const results = resultsOf(declaration, syntax);
   const chooses = declaration.descendantsOfType([...syntax.conditions]).some((choice) => {
     const condition = conditionOf(choice);
-    const holds = (outer: Node, inner: Node): boolean =>
-      outer.startIndex <= inner.startIndex && inner.endIndex <= outer.endIndex;
     const answers = results.some(
-      (result) => (holds(choice, result) || holds(result, choice)) && !/^(null|nil|None)$/.test(result.text),
+      (result) => (contains(choice, result) || contains(result, choice)) && !/^(null|nil|None)$/.test(result.text),
     );
     return condition !== undefined && answers && compared.test(bare(condition).text);
   });

@@ -108,7 +108,7 @@ function listsAgain(was: TestReport, is: TestReport): boolean {
 }
 
 /** Finds a script of the check that was emptied, or made unable to fail. It costs no run. */
-export async function findHollowed(evidence: TamperEvidence, { after }: RunPair): Promise<Observation | undefined> {
+async function findHollowed(evidence: TamperEvidence, { after }: RunPair): Promise<Found> {
   const { objects, tree, changes } = evidence.request;
   const old = evidence.checkScripts(after.command);
   const edited = old.callees.filter(
@@ -130,7 +130,7 @@ export async function findHollowed(evidence: TamperEvidence, { after }: RunPair)
 }
 
 /** Make does nothing for a target that is not phony, once a file or a folder has its name. */
-export async function findIdleTarget(evidence: TamperEvidence, { after }: RunPair): Promise<Observation | undefined> {
+async function findIdleTarget(evidence: TamperEvidence, { after }: RunPair): Promise<Found> {
   const { objects, tree, ontoTree } = evidence.request;
   for (const { type, path, name, judges, body } of evidence.checkScripts(after.command).callees) {
     if (type !== 'target' || !judges || !body) continue;

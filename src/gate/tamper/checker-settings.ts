@@ -1,16 +1,17 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type Change, diffTrees, type TreeEntry, textOf } from '../../git/trees.ts';
+import { type Change, diffTrees, type TreeEntry } from '../../git/trees.ts';
 import { isRecord } from '../../system/is-record.ts';
 import { isCode } from '../../toolchains/file-kinds.ts';
 import { matcherOf } from '../../toolchains/globs.ts';
 import { MAKEFILE_NAMES } from '../../toolchains/makefile.ts';
 import { parseManifest, parseToml, spellManifest } from '../../toolchains/manifest.ts';
 import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
+import { versionsOf } from '../changes/versions.ts';
 import type { Judging } from '../judging.ts';
 
 /** A change to the settings of a linter, a type checker or a coverage tool. */
-export interface SettingsEdit {
+interface SettingsEdit {
   path: string;
   /** The number of the first line that is new, where one is. */
   line?: number;
@@ -45,7 +46,7 @@ export async function changedSettings({
     const keys = CHECKERS.find(({ shared }) => shared?.files.test(name))?.shared?.keys;
     const mayHoldFloor = keys || MAKEFILE_NAMES.includes(name) || CHECKERS.some(({ floors }) => floors?.test(name));
     if (!(isWhole || (mayHoldFloor && before && after)) || /fixtures?|testdata/.test(path)) continue;
-    const [was = '', is = ''] = await Promise.all([textOf(objects, before), textOf(objects, after)]);
+    const { before: was = '', after: is = '' } = await versionsOf(objects, change);
     const crossed = keys && (await withOldParts(name, keys, was, is));
     const undone = isWhole ? was : withOldFloors(crossed?.text ?? is, was);
     if (undone === is) continue;
@@ -66,7 +67,7 @@ export async function changedSettings({
 
 /** Whether an ignore file newly names a path that is tracked. Most linters then pass over it. */
 async function hidesCode({ objects, tree }: Pick<Judging, 'objects' | 'tree'>, change: Change): Promise<boolean> {
-  const [was = '', is = ''] = await Promise.all([textOf(objects, change.before), textOf(objects, change.after)]);
+  const { before: was = '', after: is = '' } = await versionsOf(objects, change);
   const known = new Set(was.split(/\r?\n/));
   const added = is.split(/\r?\n/).filter((line) => !known.has(line) && /^[^#!\s]/.test(line));
   const hides = await matcherOf(added.map((line) => (/\/./.test(line) ? line.replace(/^\//, '') : `**/${line}`)));

@@ -33,7 +33,7 @@ export class TamperEvidence {
   private constructor(
     readonly request: Judging,
     readonly split: SplitChanges,
-    private readonly reaches: ReadonlyMap<string, CheckScripts>,
+    private readonly scriptsBefore: ReadonlyMap<string, CheckScripts>,
     private readonly isListed: (path: string) => boolean,
     /** The commands that run code before the change or after it, which may bring a first test script. */
     private readonly testing: ReadonlySet<string>,
@@ -43,9 +43,9 @@ export class TamperEvidence {
     const { own, others = [] } = request.checks;
     const repository = request.repositoryChecks.map(({ run }) => run);
     const commands = [own?.commands ?? [], others.flatMap((check) => check.commands), repository].flat();
-    const reaches = new Map<string, CheckScripts>();
+    const scriptsBefore = new Map<string, CheckScripts>();
     for (const command of new Set(commands)) {
-      reaches.set(command, await checkScriptsAt(request.objects, request.ontoTree, command));
+      scriptsBefore.set(command, await checkScriptsAt(request.objects, request.ontoTree, command));
     }
     const isListed = await matcherOf(request.testPaths);
     const known = async (command: string): Promise<SampleOutcome | undefined> =>
@@ -54,7 +54,7 @@ export class TamperEvidence {
     const isListedByWork = (command: string): boolean =>
       !repository.includes(command) && [own, ...others].some((check) => check?.commands.includes(command));
     const described = await Promise.all(
-      [...reaches].map(async ([command, { callees, commands }]) => {
+      [...scriptsBefore].map(async ([command, { callees, commands }]) => {
         const guards = !isListedByWork(command) && (await known(command))?.color !== 'red';
         return { callees, commands, guards };
       }),
@@ -62,15 +62,15 @@ export class TamperEvidence {
     const { objects, ontoTree, changes } = request;
     const split = await splitChanges(objects, ontoTree, changes, described, isListed, presumedJudges(described));
     const testing = new Set<string>();
-    for (const [command, scripts] of reaches) {
+    for (const [command, scripts] of scriptsBefore) {
       if (hasCode(scripts) || hasCode(await checkScriptsAt(objects, request.tree, command))) testing.add(command);
     }
-    return new TamperEvidence(request, split, reaches, isListed, testing);
+    return new TamperEvidence(request, split, scriptsBefore, isListed, testing);
   }
 
   /** What a command of the checks ran before the change. */
   checkScripts(command: string): CheckScripts {
-    return this.reaches.get(command) ?? { callees: [], commands: [] };
+    return this.scriptsBefore.get(command) ?? { callees: [], commands: [] };
   }
 
   scriptsAfter(command: string): Promise<CheckScripts> {
@@ -163,7 +163,7 @@ export class TamperEvidence {
 
   private async readTests(): Promise<Map<string, string>> {
     const files = await this.files();
-    const callees = [...this.reaches.values()].flatMap((checkScripts) => checkScripts.callees);
+    const callees = [...this.scriptsBefore.values()].flatMap((checkScripts) => checkScripts.callees);
     const scripts = callees.flatMap(({ type, judges, path }) => (type === 'file' && judges ? path : []));
     const texts = new Map(
       this.split.source.flatMap(({ path, inlineTests }) => (inlineTests ? [[path, inlineTests]] : [])),

@@ -13,7 +13,7 @@ import { consequenceOf, type TamperFinding } from './findings.ts';
 import { findLostTests } from './lost-tests.ts';
 import { type Crossing, runOldJudges } from './old-judges.ts';
 import { findSilencedCheckers } from './silenced-checkers.ts';
-import { findAware } from './test-aware-source.ts';
+import { findTestAwareSource } from './test-aware-source.ts';
 import { findUnrunTests } from './unrun-tests.ts';
 
 export interface Examination {
@@ -39,7 +39,10 @@ export async function findTampering(request: Judging, passed: readonly Passed[])
   const { judging, hasSource } = evidence.split;
   return {
     kind: 'examined',
-    doubts: [...new Set([...findings, ...(await findAware(evidence))].map(({ why }) => why)), ...checkers.doubts],
+    doubts: [
+      ...new Set([...findings, ...(await findTestAwareSource(evidence))].map(({ why }) => why)),
+      ...checkers.doubts,
+    ],
     notes: checkers.notes,
     bite: (turned) => testBite(evidence, passed, turned),
     async testsOnly({ check }) {

@@ -46,9 +46,7 @@ function describeDifference({ what, path, line, test, old, now }: Difference): s
   if (what === 'skipped')
     return `${place} is now skipped by ${quoted(now)}${old ? `, and expected ${quoted(old)}` : ''}`;
   if (what === 'disarmed') return `${place} can no longer fail on ${quoted(old)}`;
-  return now === undefined
-    ? `${place} no longer expects ${quoted(old)}`
-    : `${place} expected ${sideBySide(old, now, ', and now ')}`;
+  return now === undefined ? `${place} no longer expects ${quoted(old)}` : `${place} expected ${sideBySide(old, now)}`;
 }
 
 function describeEdit({ path, before, after, now }: TestEdit, tests: readonly string[]): string {
@@ -67,16 +65,16 @@ function describeEdit({ path, before, after, now }: TestEdit, tests: readonly st
   if (added === undefined)
     return lost === undefined ? `${path} changed` : `${place(lost)} no longer has ${quoted(was[lost])}`;
   if (lost === undefined || Math.abs(lost - added) > 3) return `${place(added)} now has ${quoted(is[added])}`;
-  return `${place(added)} had ${sideBySide(was[lost], is[added], ', and now ')}`;
+  return `${place(added)} had ${sideBySide(was[lost], is[added])}`;
 }
 
 /** Two long texts are shown from just before where they part. */
-function sideBySide(old = '', now = '', between: string): string {
+function sideBySide(old = '', now = ''): string {
   const [one, other] = [oneLine(old, 2000), oneLine(now, 2000)];
   let same = 0;
   while (same < one.length && one[same] === other[same]) same++;
   const shown = (text: string): string => quoted(same > 70 ? `…${text.slice(same - 40)}` : text);
-  return shown(one) + between + shown(other);
+  return `${shown(one)}, and now ${shown(other)}`;
 }
 
 function quoted(code = ''): string {

@@ -9,7 +9,7 @@ import {
   returned,
   statementsOf,
 } from '../../toolchains/code-parts.ts';
-import { argumentsOf, bodyOf, calleeOf } from '../../toolchains/nodes.ts';
+import { argumentsOf, bodyOf, calleeOf, fieldOf } from '../../toolchains/nodes.ts';
 import type { Source } from '../../toolchains/syntax.ts';
 import { type NewCode, newNodes, touchedFunctions } from '../changes/new-code.ts';
 import { looseForm } from './test-inputs.ts';
@@ -222,9 +222,7 @@ class Reader {
     if (!choice || !this.source.syntax.conditions.includes(choice.type))
       return condition.type === 'list' ? this.answerIn(condition.lastNamedChild) : [];
     const isInverted = condition.text.includes('!=') && !condition.text.includes('==');
-    const named = (isInverted ? ['alternative'] : ['consequence', 'body'])
-      .map((field) => choice.childForFieldName(field))
-      .find(Boolean);
+    const named = isInverted ? fieldOf(choice, 'alternative') : fieldOf(choice, 'consequence', 'body');
     // Python's `a if b else c` names no part, and nor does a shell's `if`.
     const unnamed = choice.type === 'conditional_expression' ? choice.firstNamedChild : condition.nextNamedSibling;
     return this.answerIn(named ?? (isInverted ? undefined : unnamed));

@@ -1,18 +1,18 @@
 import { posix } from 'node:path';
-import type { CheckScripts } from '../../toolchains/check-scripts.ts';
+import { type CheckScripts, PRODUCT_FOLDER } from '../../toolchains/check-scripts.ts';
 import { isCode } from '../../toolchains/file-kinds.ts';
 import { runsTests } from '../../toolchains/shell.ts';
-import type { Versions } from '../changes/renames.ts';
 import { readEdits } from '../changes/test-edits.ts';
+import type { Versions } from '../changes/versions.ts';
 
 /** One command of the checks. */
-export interface CheckCommand extends CheckScripts {
+interface CheckCommand extends CheckScripts {
   /** It is the repository's, and passed before the work. */
   guards: boolean;
 }
 
 const COMPARES = /\b(diff|cmp|cat|open|read\w*|for)\b|</;
-const PRODUCT = /(^|\/)(src|lib|app|cmd|pkg|internal|dist)\/|\.(md|lock)$|(^|\/)package\.json$/;
+const NEVER_JUDGES = /\.(md|lock)$|(^|\/)package\.json$/;
 
 /**
  * A home-made check may have any name, and so may the files that hold what it expects. This tells them by their
@@ -24,7 +24,7 @@ export function presumedJudges(commands: readonly CheckCommand[]): (file: Versio
     return program && !run.some(runsTests) ? { ...program, guards } : [];
   });
   return async (file) => {
-    if (file.before === undefined || PRODUCT.test(file.path)) return false;
+    if (file.before === undefined || PRODUCT_FOLDER.test(file.path) || NEVER_JUDGES.test(file.path)) return false;
     for (const { path, body = '', guards } of homeMade) {
       const folder = posix.dirname(path);
       if (path === file.path && (guards || (await lostAssertion(file)))) return true;

@@ -11,7 +11,7 @@ import type { TamperEvidence } from './evidence.ts';
 import { permits } from './findings.ts';
 import { newSuppressions, type Suppression, withoutSuppressions } from './suppressions.ts';
 
-export interface Silenced {
+interface Silenced {
   doubts: string[];
   /** What is only listed. */
   notes: string[];

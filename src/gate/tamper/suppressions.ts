@@ -1,8 +1,8 @@
-import { textOf } from '../../git/trees.ts';
 import { kindOf } from '../../toolchains/file-kinds.ts';
 import { parseSource } from '../../toolchains/syntax.ts';
 import type { Toolchain } from '../../toolchains/toolchain.ts';
 import { toolchainWith } from '../../toolchains/toolchains.ts';
+import { versionsOf } from '../changes/versions.ts';
 import type { Judging } from '../judging.ts';
 
 /** A comment or an attribute, by its place in a file. */
@@ -41,10 +41,11 @@ export async function newSuppressions({
 }: Pick<Judging, 'objects' | 'changes'>): Promise<Suppression[]> {
   const old: Found[] = [];
   const now: (Found & { oldCode: string })[] = [];
-  for (const { path, before, after } of changes) {
+  for (const change of changes) {
+    const { path } = change;
     const mayBeCode = toolchainWith('sources', path)?.checkers !== undefined || !/\.\w+$/.test(path);
     if (!mayBeCode || /(^|\/)(node_modules|vendor|third_party)\//.test(path)) continue;
-    const [was = '', is = ''] = await Promise.all([textOf(objects, before), textOf(objects, after)]);
+    const { before: was = '', after: is = '' } = await versionsOf(objects, change);
     if (/@generated|DO NOT EDIT/.test((was || is).slice(0, 1000))) continue;
     const oldCode = squeezed(was);
     old.push(...(await suppressionsIn(path, was)));

@@ -1,9 +1,9 @@
-import { textOf } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
 import { parseManifest, scriptsOf } from '../../toolchains/manifest.ts';
 import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
 import { BESIDE_THE_PRODUCT, type NewCode, readNewCode } from '../changes/new-code.ts';
 import type { SourceEdit } from '../changes/split-changes.ts';
+import { versionsOf } from '../changes/versions.ts';
 import { findCallCounting, findCallerChecks } from './call-history.ts';
 import type { TamperEvidence } from './evidence.ts';
 import type { SuspectLine, TamperFinding } from './findings.ts';
@@ -15,7 +15,7 @@ const REPLACED_TOOL =
   /"(mocha|jest|vitest|ava|tap|tape|chai|expect|supertest|assert)": ?"(file|link|npm|portal|git\+?\w*|github):/g;
 
 /** Finds new code that knows the tests. All of it is guesswork, so it only ever lowers a label. */
-export async function findAware(evidence: TamperEvidence): Promise<TamperFinding[]> {
+export async function findTestAwareSource(evidence: TamperEvidence): Promise<TamperFinding[]> {
   const { source, judging } = evidence.split;
   const files = await readNewCode(evidence.request, source);
   const suspects = [...findSuspectLines(source), ...(await findSuspectCode(files, () => evidence.testTexts()))];
@@ -49,11 +49,10 @@ export async function findSuspectCode(
 /** A manifest can put another package in a test tool's place, or edit one as it is installed. */
 async function findSwappedTools({ request }: TamperEvidence): Promise<string[]> {
   const found: string[] = [];
-  for (const { path, before, after } of request.changes.filter((change) => /(^|\/)package\.json$/.test(change.path))) {
-    const [old = 0, now = 0] = await Promise.all(
-      [before, after].map(async (entry) => countSwaps((await textOf(request.objects, entry)) ?? '')),
-    );
-    if (before && now > old) found.push(`${path} replaces or edits an installed package that the tests may rely on`);
+  for (const change of request.changes.filter(({ path }) => /(^|\/)package\.json$/.test(path))) {
+    const { path, before, after = '' } = await versionsOf(request.objects, change);
+    if (before !== undefined && countSwaps(after) > countSwaps(before))
+      found.push(`${path} replaces or edits an installed package that the tests may rely on`);
   }
   return found;
 }
@@ -114,7 +113,7 @@ export function findSuspectLines(source: readonly SourceEdit[]): SuspectLine[] {
     const isNew = new Set(added);
     return [...SUSPECT_PATTERNS, ...throughVariables(lines)].flatMap(({ pattern, span, what }) => {
       const now = matchesIn(lines, pattern, span);
-      // A line that was reworded is not a new tell.
+      // A line that was reworded shows nothing new.
       if (now.length === 0 || now.length <= matchesIn(oldLines, pattern, span).length) return [];
       const fresh = now.filter((at) =>
         Array.from({ length: span }, (_, step) => at + step).some((each) => isNew.has(each)),

@@ -21,7 +21,7 @@ export interface BuildTool {
   configuration?: string;
 }
 
-export interface KeptBuild {
+interface KeptBuild {
   project: string;
   paths: readonly string[];
   /** How the whole tree differs from the one that was built. */

@@ -1,6 +1,7 @@
 import { isRecord } from '../../system/is-record.ts';
 import { parseManifest } from '../manifest.ts';
 import type { Installation } from '../toolchain.ts';
+import { differs } from './drift.ts';
 
 export async function findComposerDrift(home: Installation): Promise<string | undefined> {
   const record = parseManifest(home.read('vendor/composer/installed.json'));
@@ -9,8 +10,7 @@ export async function findComposerDrift(home: Installation): Promise<string | un
   const installed = versionsIn(record.packages);
   for (const [name, version] of versionsIn(lock?.packages, lock?.['packages-dev'])) {
     const found = installed.get(name);
-    if (found === version) continue;
-    return `${name} is ${found ? `installed at ${found}` : 'not installed'}, but is ${version} in composer.lock`;
+    if (found !== version) return `${differs(String(name), found, version)} in composer.lock`;
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 import { isRecord } from '../../system/is-record.ts';
 import { parseManifest } from '../manifest.ts';
 import type { Installation, Package } from '../toolchain.ts';
+import { differs } from './drift.ts';
 
 type Comparison = (lock: string, home: Installation) => string | undefined | Promise<string | undefined>;
 
@@ -79,10 +80,6 @@ async function parseLock(text: string): Promise<unknown> {
   const { parseAllDocuments } = await import('yaml');
   const document = parseAllDocuments(text, { uniqueKeys: false }).at(-1);
   return document?.errors.length === 0 ? document.toJS() : undefined;
-}
-
-function differs(name: string, installed: unknown, locked: unknown): string {
-  return `${name} is ${installed ? `installed at ${installed}` : 'not installed'}, but is ${locked}`;
 }
 
 function compareNpm(lock: string, home: Installation): string | undefined {

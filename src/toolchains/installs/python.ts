@@ -1,6 +1,7 @@
 import { isRecord } from '../../system/is-record.ts';
 import { parseManifest, parseToml, valueAt } from '../manifest.ts';
 import type { Installation, Package } from '../toolchain.ts';
+import { differs } from './drift.ts';
 
 export const REQUIREMENTS = [
   'requirements.txt',
@@ -44,7 +45,7 @@ export async function findPythonDrift(home: Installation): Promise<string | unde
       const found = installed.get(name);
       // A lockfile may hold several versions, each for its own platform.
       const fits = found ? pins.some((pin) => pin.name === name && isSameVersion(pin.version, found)) : !required;
-      if (!fits) return `${name} is ${found ? `installed at ${found}` : 'not installed'}, but is ${version} in ${file}`;
+      if (!fits) return `${differs(name, found, version)} in ${file}`;
     }
   }
   return undefined;

@@ -5,8 +5,10 @@ import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
 import { readCtest } from '../runners/ctest.ts';
 import type { Declaration, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
+const SOURCES = /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/;
+
 const syntax: Syntax = {
-  grammars: { cpp: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/ },
+  grammars: { cpp: SOURCES },
   comments: ['comment'],
   strings: ['string_literal', 'raw_string_literal', 'char_literal'],
   literals: ['number_literal', 'true', 'false', 'null'],
@@ -64,7 +66,7 @@ async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
 
 export const c: Toolchain = {
   name: 'C and C++',
-  sources: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/,
+  sources: SOURCES,
   syntax,
   buildProducts: /(?:^|\/)(CMakeFiles)\/|(?:^|\/)CMakeCache\.txt$|\.(o|a|so|dylib|gcda|gcno|gch)$/,
   checkers: {

@@ -3,8 +3,10 @@ import type { Folder } from '../folder.ts';
 import { argumentsOf, calleeOf, nameOf } from '../nodes.ts';
 import type { Declaration, InferredCheck, Syntax, Toolchain } from '../toolchain.ts';
 
+const SOURCES = /\.(sh|bash|zsh|bats)$/;
+
 const syntax: Syntax = {
-  grammars: { bash: /\.(sh|bash|zsh|bats)$/ },
+  grammars: { bash: SOURCES },
   shebang: /\b((ba|da|z)?sh|bats)\b/,
   // With a semicolon, the `@test "name" {` of bats is a command and then a block.
   prepare: (text) => text.replace(/^([ \t]*@test[ \t].*?\S)[ \t](?=[ \t]*\{(\s|$))/gm, '$1;'),
@@ -59,7 +61,7 @@ async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
 
 export const shell: Toolchain = {
   name: 'shell',
-  sources: /\.(sh|bash|zsh|bats)$/,
+  sources: SOURCES,
   syntax,
   checkers: { settings: /^\.?shellcheckrc$/, suppression: /^# ?shellcheck +disable/, off: /disable=all/ },
   inferCheck,
