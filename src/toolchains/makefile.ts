@@ -10,6 +10,8 @@ export interface MakePart {
 
 export const MAKEFILE_NAMES = ['GNUmakefile', 'makefile', 'Makefile'];
 
+const VARIABLE = /\$[({](\w+)[)}]/g;
+const MOST_EXPANSIONS = 1000;
 /** Lines that may stand inside a recipe, without a tab. */
 const INTERRUPTION = /^(#|\s*$| *(ifn?(eq|def)|else|endif)\b)/;
 
@@ -45,14 +47,18 @@ function isInCondition({ text }: MakePart): boolean {
 
 /** The names of the variables that a text uses. */
 export function variablesIn(text: string): string[] {
-  return Array.from(text.matchAll(/\$[({](\w+)[)}]/g), (match) => match[1] ?? '');
+  return Array.from(text.matchAll(VARIABLE), (match) => match[1] ?? '');
 }
 
 /** A recipe as the shell gets it, as far as plain variables go. */
 export function expandRecipe(body: string, parts: readonly MakePart[]): string {
-  const definitionOf = (name: string): string =>
-    parts.findLast((part) => part.variable === name)?.body ?? (name === 'MAKE' ? 'make' : name);
-  return body.replace(/\$[({](\w+)[)}]/g, (_, name: string) => definitionOf(name)).replaceAll('$$', '$');
+  let left = MOST_EXPANSIONS;
+  const expand = (text: string, within: readonly string[]): string =>
+    text.replace(VARIABLE, (_, name: string) => {
+      const value = within.includes(name) || left-- <= 0 ? undefined : parts.findLast((part) => part.variable === name);
+      return value ? expand(value.body, [...within, name]) : name === 'MAKE' ? 'make' : name;
+    });
+  return expand(body, []).replaceAll('$$', '$');
 }
 
 function wordsOf(text: string): string[] {

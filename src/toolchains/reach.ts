@@ -41,6 +41,8 @@ export async function reachOf(
  */
 export function mayStartSuite({ command, followed, manifest, source }: Step): boolean {
   if (followed || manifest !== undefined || runsTests(command)) return true;
+  // Make's own `$(wildcard *.c)` reads as a command too.
+  if (command.substituted) return false;
   const [program = '', ...args] = unwrap(command.words);
   if (source !== undefined) return SPEAKS_OF_TESTS.test([source, ...args.filter((word) => !isCode(word))].join(' '));
   return INSTALLED_PROGRAM.test(program) && !matchProgram('compilers', spell([program, ...args]));

@@ -7,6 +7,8 @@ export interface SimpleCommand {
   words: string[];
   /** It reads another command's output. */
   piped: boolean;
+  /** Its output becomes a word of another command. */
+  substituted?: boolean;
   /** The subshells that it is in, outermost first, each by its place in the script. A `cd` ends with its subshell. */
   subshells: readonly number[];
 }
@@ -18,10 +20,13 @@ const LONGEST_SCRIPT = 100_000;
 /** The simple commands of a line or a script, in order, with those that its words and functions hold. */
 export function simpleCommands(script: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
+  const substitutions = new Set<number>();
   let count = 0;
   function visit(node: SyntaxNode, piped: boolean, outer: readonly number[]): void {
     const subshells = node.type === 'Subshell' || node.type === 'CommandExpansion' ? [...outer, count++] : outer;
-    if (node.type === 'Command') commands.push({ words: wordsOf(node), piped, subshells });
+    if (node.type === 'CommandExpansion') substitutions.add(count - 1);
+    const substituted = subshells.some((each) => substitutions.has(each));
+    if (node.type === 'Command') commands.push({ words: wordsOf(node), piped, substituted, subshells });
     if (node.type === 'TestCommand') commands.push({ words: ['[[', ...operandsOf(node)], piped, subshells });
     const first = node.type === 'Pipeline' ? node.commands[0] : undefined;
     forEachChild(node, (child) =>

@@ -82,7 +82,7 @@ describe('a repository of several packages', () => {
   });
 
   it.each([
-    ['a program that it builds', 'cp /bin/true demo_test && ./demo_test && rm demo_test', 2],
+    ['a program that it builds', 'cp /bin/true $(DEMO) && $(DEMO) $(wildcard *.txt) && rm $(DEMO)', 2],
     ['a demo', 'python3 demo.py', 2],
     ['a script that starts the tests', 'python3 all.py', 0],
   ])('runs a suite beside `make test` only if that may miss it: %s', async (_, recipe, expected) => {
@@ -91,7 +91,7 @@ describe('a repository of several packages', () => {
       'stock.py': 'COUNT = 0\n',
       'demo.py': 'import stock\n',
       'all.py': 'import test_stock\n',
-      Makefile: `test:\n\t${recipe}\n`,
+      Makefile: `NAME = demo\nDEMO = ./$(NAME)_test\ntest:\n\t${recipe}\n`,
     };
     const { code, stderr } = await implement(projectWith({ page: {} }, { files }));
     expect([code, stderr.includes('`python3 -m unittest` exited 1')]).toEqual([expected, expected === 2]);
