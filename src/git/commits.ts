@@ -41,10 +41,16 @@ export function trailerOf(message: string, key: string): string | undefined {
   return line?.slice(key.length + 2).trim();
 }
 
+/** What `git log` prints, whatever the user's config says of signatures, encodings, renames and the first commit. */
+export async function gitLog(place: GitPlace, args: readonly string[]): Promise<string> {
+  const plain = ['--no-show-signature', '--encoding=UTF-8', '--no-follow', '--root'];
+  return (await git(place, ['log', ...plain, ...args], { env: { GIT_LITERAL_PATHSPECS: '1' } })).text;
+}
+
 /** The commits that `git log` selects with these arguments, oldest first. */
 export async function listCommits(place: GitPlace, selection: readonly string[]): Promise<Commit[]> {
-  const args = ['log', '--reverse', '--no-show-signature', '-z', '--format=%H %T %P%n%B', ...selection, '--'];
-  return splitNul((await git(place, args)).text).map((entry) => {
+  const args = ['--reverse', '-z', '--format=%H %T %P%n%B', ...selection, '--'];
+  return splitNul(await gitLog(place, args)).map((entry) => {
     const [header = '', ...message] = entry.split('\n');
     const [id = '', tree = '', ...parents] = header.trim().split(' ');
     return { id, tree, parents, message: message.join('\n') };
@@ -64,14 +70,14 @@ export async function mergeBase(
 export async function filesTouchedBy(place: GitPlace, tip: string, trailer: string, limit: number): Promise<string[]> {
   if (limit === 0) return [];
   const pattern = `^${trailer.replace(/[\\.*[\]^$]/g, '\\$&')}$`;
-  const selection = [`--max-count=${limit}`, '--basic-regexp', `--grep=${pattern}`, '--no-show-signature'];
-  const args = ['log', ...selection, '--format=', '--name-only', '--no-renames', '--diff-filter=d', '-z', tip, '--'];
-  return splitNul((await git(place, args)).text);
+  const selection = [`--max-count=${limit}`, '--basic-regexp', `--grep=${pattern}`];
+  const args = [...selection, '--format=', '--name-only', '--no-renames', '--diff-filter=d', '-z', tip, '--'];
+  return splitNul(await gitLog(place, args));
 }
 
 /** Every value of one trailer among the commits of `range`, newest first. */
 export async function trailerValues(place: GitPlace, range: string, key: string): Promise<string[]> {
-  const args = ['log', '--no-show-signature', '--fixed-strings', `--grep=${key}: `, '--format=%B', range, '--'];
-  const lines = (await git(place, args)).text.split('\n');
+  const args = ['--fixed-strings', `--grep=${key}: `, '--format=%B', range, '--'];
+  const lines = (await gitLog(place, args)).split('\n');
   return lines.flatMap((line) => (line.startsWith(`${key}: `) ? line.slice(key.length + 2).trim() : []));
 }

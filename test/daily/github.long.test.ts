@@ -42,6 +42,14 @@ test('an issue becomes a pull request with the verdict, and a further change kee
   expect(pull.comments.map(({ body }) => body)).toEqual([expect.stringContaining('add a fourth note')]);
 });
 
+test("a pull request reads the same whatever encoding the user's git prints its log in", async () => {
+  const project = dailyProject('echo more >> notes.txt');
+  const github = await startGitHub(project);
+  project.git('config', 'i18n.logOutputEncoding', 'ISO-8859-1');
+  await project.roundfix('do', 'Add a café note', '--pr');
+  expect(github.pulls[0].title).toBe('feat: add a café note');
+});
+
 test('a push that is refused loses nothing, and is tried again with no agent', async () => {
   const project = dailyProject('echo more >> notes.txt');
   const github = await startGitHub(project);

@@ -107,6 +107,8 @@ test('refuses a shallow clone, two spellings of a version, and a dirty tree', as
   project.git('tag', '1.10.0');
   expect(await project.roundfix('release', 'plan')).toEqual(refusal('tagged both'));
   expect(await project.write({ 'a.js': '9' }).roundfix('release', 'plan')).toEqual(refusal('changed: a.js'));
+  project.sh('git checkout -q a.js; git config status.showUntrackedFiles no; touch new.js');
+  expect(await project.roundfix('release', 'plan')).toEqual(refusal('changed: new.js'));
 });
 
 test('--reset-to lists the version tags here and on the remote, and the releases', async () => {

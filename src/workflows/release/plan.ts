@@ -24,7 +24,7 @@ export async function planRelease(invocation: Invocation, request: ReleaseReques
 
 export async function openCleanRepository(invocation: Invocation): Promise<Repository> {
   const { repository } = await openProject(invocation);
-  const { text } = await git(repository, ['status', '--porcelain']);
+  const { text } = await git(repository, ['status', '--porcelain', '--untracked-files=normal']);
   if (text === '') return repository;
   const paths = text.split('\n').map((line) => line.slice(3));
   throw new RoundfixError('preflight', `a release plan needs a clean tree, and these have changed: ${someOf(paths)}`, {

@@ -6,8 +6,7 @@ import { loadConfig } from '../../config/load.ts';
 import { createStateDir, findProject, type Project } from '../../engine/project.ts';
 import type { RunSetup } from '../../engine/run.ts';
 import type { Verdict } from '../../gate/verdict.ts';
-import { resolveCommit } from '../../git/commits.ts';
-import { git } from '../../git/git.ts';
+import { gitLog, resolveCommit } from '../../git/commits.ts';
 import { treeOf } from '../../git/trees.ts';
 import { sha256 } from '../../system/digest.ts';
 import { ifExists, listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
@@ -69,13 +68,7 @@ export async function judgeAtStop(input: Fields, caller: Invocation): Promise<St
 async function startOfWork({ repository }: Project, head: string, { prompt }: Mark): Promise<string> {
   if (!prompt || !(await resolveCommit(repository.objects, prompt.commit))) return head;
   if (prompt.head === head) return prompt.commit;
-  const { text } = await git(repository, [
-    'log',
-    '--no-show-signature',
-    '--left-right',
-    '--format=%m %at',
-    `${prompt.head}...${head}`,
-  ]);
+  const text = await gitLog(repository, ['--left-right', '--format=%m %at', `${prompt.head}...${head}`]);
   const isOwn = (row: string): boolean => row.startsWith('>') && Number(row.slice(2)) >= prompt.time;
   return text.split('\n').every(isOwn) ? prompt.commit : head;
 }

@@ -1,6 +1,6 @@
 import { runBranch } from '../../../engine/kept-work.ts';
 import { defaultBranchNames } from '../../../git/branches.ts';
-import { mergeBase } from '../../../git/commits.ts';
+import { gitLog, mergeBase } from '../../../git/commits.ts';
 import { git } from '../../../git/git.ts';
 import { mergeOnto } from '../../../git/merge-tree.ts';
 import { listRefs } from '../../../git/refs.ts';
@@ -81,8 +81,8 @@ export async function undeliveredPaths(
     const blob = await objects.find(`${tree}:${path}`);
     // Once one file is known to be missing, the rest need not be searched for.
     const search = blob && base && paths.length === 0;
-    const args = ['--literal-pathspecs', 'log', '--format=%H', '--no-patch', `--find-object=${blob?.id}`];
-    if (!search || !(await git(repository, [...args, `${base}..${trunk.commit}`, '--', path])).text) paths.push(path);
+    const args = ['--format=%H', '--no-patch', `--find-object=${blob?.id}`];
+    if (!search || !(await gitLog(repository, [...args, `${base}..${trunk.commit}`, '--', path]))) paths.push(path);
   }
   return paths;
 }
