@@ -36,3 +36,14 @@ test("fixes members' threads, follows up on CI once, and keeps one summary", asy
   });
   expect([project.notes('turns').length, pull.ownComments().length]).toEqual([2, 1]);
 });
+
+test("a base branch's check that holds a byte that is not UTF-8 is refused", async () => {
+  const { project, pull } = await reviewedProject();
+  const latin = Buffer.from(project.read('.roundfixrc.yml').replace('broken', 'café'), 'latin1');
+  project.commit('latin', { '.roundfixrc.yml': latin }).git('push', '-q', 'origin', 'main');
+  pull.review('Fix a.', { author: MAINTAINER, state: 'CHANGES_REQUESTED' });
+  expect(await project.roundfix('address', '--pr', '1')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('holds a byte that is not UTF-8'),
+  });
+});

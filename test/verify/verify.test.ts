@@ -78,6 +78,15 @@ describe('verify', () => {
     expect([code, commits]).toMatchObject([1, [{ status: 'intact', rerun: { reason: 'still-red' } }]]);
   });
 
+  it("refuses to rerun a parent's check that holds a byte that is not UTF-8", async () => {
+    const config = Buffer.from('defaults: {verification: "test ! -e café"}', 'latin1');
+    const scratch = clone().commit('latin', { '.roundfixrc.yml': config }).commit('mended', { '.roundfixrc.yml': '' });
+    expect(await verify(scratch, '--diff', 'HEAD~1')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('holds a byte that is not UTF-8'),
+    });
+  });
+
   it('works in a shallow clone that holds the range, and says what to fetch in one that does not', async () => {
     expect(await verify(clone(origin, '--depth=3'), 'HEAD~2')).toMatchObject({
       code: 0,

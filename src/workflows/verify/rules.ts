@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { loadConfigText, PROJECT_CONFIG } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
-import { committedConfig, treeSource } from '../../documents/file-source.ts';
+import { treeSource } from '../../documents/file-source.ts';
 import { MANIFEST } from '../../documents/manifest.ts';
 import { loadSpec, type Task } from '../../documents/spec.ts';
 import { listsToTick } from '../../documents/task-lists/source-ticks.ts';
+import { loadConfigAt } from '../../engine/committed-config.ts';
 import type { JudgeRequest } from '../../gate/request.ts';
 import { trailerOf } from '../../git/commits.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -19,7 +19,7 @@ export async function configAt(
   local: Config,
   invocation: Invocation,
 ): Promise<Config> {
-  const theirs = loadConfigText(await committedConfig(objects, commit, PROJECT_CONFIG), invocation);
+  const theirs = await loadConfigAt(objects, commit, invocation);
   const { timeout, checks, report, test_paths, repository_at_settlement } = theirs.verification;
   return {
     ...local,

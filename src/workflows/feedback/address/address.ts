@@ -1,6 +1,5 @@
-import { loadConfigText, PROJECT_CONFIG } from '../../../config/load.ts';
 import type { Config } from '../../../config/schema.ts';
-import { committedConfig } from '../../../documents/file-source.ts';
+import { loadConfigAt } from '../../../engine/committed-config.ts';
 import type { RunInvocation } from '../../../engine/run.ts';
 import { fetchBranch } from '../../../git/fetch.ts';
 import type { CiVerdict } from '../../../github/ci.ts';
@@ -97,8 +96,7 @@ async function readBase(
     const hint = 'Run this in a clone of the repository that has the pull request.';
     throw new RoundfixError('preflight', `no remote here has the base branch ${pull.baseBranch}`, { hint });
   }
-  const text = await committedConfig(repository.objects, base, PROJECT_CONFIG);
-  return { base, config: loadConfigText(text, invocation) };
+  return { base, config: await loadConfigAt(repository.objects, base, invocation) };
 }
 
 /** The token of a fork's event may not comment, and that changes nothing about the skip. */
