@@ -12,20 +12,25 @@ const VERBS: Readonly<Record<string, string>> = { feat: 'implement', fix: 'corre
 const KEY = /(?<![A-Za-z\d])[A-Z][A-Z\d]+-\d+(?![A-Za-z\d])/;
 // Neither a date nor the 0001 of a numbered Spec.
 const LEADING_NUMBER = /(?:^|\/)(?:([a-z][a-z\d]+)[-_])?#?(?!20\d\d-[01]\d(?!\d))([1-9]\d*)(?:[-_/]|$)/i;
+// `chore/node-20` names a version, where `ann/shop-12`, `chore/shop-12-tidy` and `chore/issue-12` name a ticket.
+const UPGRADE = /^(?:build|chore|ci|deps|release|renovate)\/([a-z][a-z\d]+)[-_]\d+$/i;
+const NO_PROJECT = /^(?:issues?|gh|bug|fix|feat)$/i;
 
 /**
  * `SHOP-12` of `feat/SHOP-12-vouchers` or `ann/shop-12-vouchers`, and `#12` of `12-vouchers` or `issue-12`.
  * A key in capitals is certain, and wins in whichever of `names` it stands.
  */
 export function ticketIn(...names: (string | undefined)[]): string | undefined {
-  const first = (pattern: RegExp): RegExpExecArray | undefined =>
-    names.map((name = '') => pattern.exec(name)).find(Boolean) ?? undefined;
-  const key = first(KEY)?.[0];
-  const [, project, number] = first(LEADING_NUMBER) ?? [];
+  const key = names.map((name = '') => KEY.exec(name)?.[0]).find(Boolean);
+  const numbered = names.map((name = '') => (isUpgrade(name) ? null : LEADING_NUMBER.exec(name)));
+  const [, project, number] = numbered.find(Boolean) ?? [];
   if (key || !number) return key;
-  return project && !/^(?:issues?|gh|bug|fix|feat)$/i.test(project)
-    ? `${project.toUpperCase()}-${number}`
-    : `#${number}`;
+  return project && !NO_PROJECT.test(project) ? `${project.toUpperCase()}-${number}` : `#${number}`;
+}
+
+function isUpgrade(branch: string): boolean {
+  const [, word] = UPGRADE.exec(branch) ?? [];
+  return word !== undefined && !NO_PROJECT.test(word);
 }
 
 /** A title is prose: `SHOP-12 Add vouchers` starts with a ticket, and `Return 404` or `Read UTF-8` has none. */

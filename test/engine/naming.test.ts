@@ -46,6 +46,19 @@ test('a version, a date, the number of a Spec and a number in a sentence are no 
   expect(subjectFor('feat: [PAY-7] Refund', '{{ticket}}: {{title}}', 'PAY-7')).toBe('PAY-7: Refund');
 });
 
+test('a version that ends the name of an upkeep branch is no ticket', () => {
+  expect(ticketIn('chore/node-20', 'deps/react-19', 'renovate/eslint-9', 'release/sprint-4')).toBeUndefined();
+  const kept = [
+    'ann/shop-12-vouchers',
+    'ann/shop-12',
+    'chore/shop-12-tidy',
+    'chore/SHOP-12',
+    'chore/issue-12',
+    'ci/12',
+  ];
+  expect(kept.map((name) => ticketIn(name))).toEqual(['SHOP-12', 'SHOP-12', 'SHOP-12', 'SHOP-12', '#12', '#12']);
+});
+
 test("any title makes a message that commitlint's conventional rules accept", async () => {
   const words = [
     'Add',
