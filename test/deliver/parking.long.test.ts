@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { deliver, deliverable, implementsAndReviews, readyToDeliver, resume, stagesIn } from '../support/delivering.ts';
+import { FAULTS } from '../support/github/faults.ts';
 import { WRITES_ITS_FILE, waitFor } from '../support/implementing.ts';
 import { isRunning, until } from '../support/scratch.ts';
 
@@ -42,6 +43,15 @@ test('--no-merge stops at the pull request, which a queue on another machine con
   project.git('clone', '-q', '-b', 'main', '../remote.git', '../elsewhere');
   expect(stagesIn((await deliver(project, 'a', { cwd: '../elsewhere' })).stdout)).toEqual(['a merged -']);
   expect([github.pulls.length, project.notes('turns').filter((turn) => turn === 'a 1')]).toEqual([1, ['a 1']]);
+});
+
+test('an outage while a parked item is looked at leaves it parked, and the queue goes on', async () => {
+  const { project, github } = await readyToDeliver(deliverable('a'));
+  await deliver(project, '--no-merge', 'a');
+  github.fail(/^GET \/pulls/, FAULTS.badGateway, { times: 4 });
+  const { code, stdout, stderr } = await resume(project);
+  expect([code, ...stagesIn(stdout)]).toEqual([0, 'a parked merge-withheld']);
+  expect(stderr).toContain('warning: a stays parked: could not look for the pull request');
 });
 
 test('failed checks park it, and retries are counted', async () => {

@@ -88,3 +88,10 @@ test('a token that may reply but not resolve is named, and a rerun resolves with
   expect((await run('resolve')).code).toBe(0);
   expect([pull.ownComments(thread).length, thread.isResolved, project.notes('turns').length]).toEqual([1, true, 1]);
 });
+
+test('a .coderabbit.yaml that cannot be read holds nothing up', async () => {
+  const { pull, run, pushedFiles } = await reviewedProject({ branch: { '.coderabbit.yaml': 'reviews: [' } });
+  pull.thread(finding('Fix a.'));
+  await run('fetch');
+  expect([(await run('resolve')).code, pushedFiles()]).toEqual([0, expect.arrayContaining(['a.txt'])]);
+});

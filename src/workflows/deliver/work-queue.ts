@@ -7,6 +7,7 @@ import { Rules } from '../../engine/rules.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import { connectGitHub } from '../../github/connect.ts';
+import { onFault } from '../../github/failure.ts';
 import { type QueueItem, type QueueStarted, type QueueState, queueFiles } from '../../journal/delivery.ts';
 import { admit } from './admit.ts';
 import { awaitChecks } from './check-stage.ts';
@@ -90,7 +91,10 @@ async function deliver(delivery: Delivery, queue: Queue, slug: string): Promise<
 /** Two things end a park with no retry: a prerequisite being merged, and a person merging the pull request. */
 async function reconsider(delivery: Delivery, item: QueueItem): Promise<Step | undefined> {
   if (item.park?.blocker === 'prerequisite-unmerged') return { stage: 'queued' };
-  return item.park && item.pullRequest && hasBranch(item) ? mergedAlready(delivery, item) : undefined;
+  if (!item.park || !item.pullRequest || !hasBranch(item)) return undefined;
+  return mergedAlready(delivery, item).catch(
+    onFault(({ message }) => void delivery.invocation.note(`warning: ${item.slug} stays parked: ${message}`)),
+  );
 }
 
 async function advance(delivery: Delivery, queue: Queue, item: QueueItem): Promise<Step> {

@@ -37,9 +37,8 @@ export async function requestReview(job: Job, source: Source, comments: readonly
 /** Refuses settings under which CodeRabbit would review each push twice, or never. Only what is written counts. */
 export async function assertOneReviewPerPush(objects: ObjectStore, head: string, config: Config): Promise<void> {
   for (const file of ['.coderabbit.yaml', '.coderabbit.yml']) {
-    const found = await treeSource(objects, head).read(file);
-    const parsed = found && v.safeParse(CodeRabbitConfig, parseYaml(found.text, file).value);
-    if (!parsed?.success) continue;
+    const parsed = v.safeParse(CodeRabbitConfig, await settingsIn(objects, head, file));
+    if (!parsed.success) continue;
     const { enabled, auto_incremental_review: incremental } = parsed.output.reviews.auto_review;
     const automatic = enabled === false || incremental === false ? false : (enabled ?? incremental);
     if (automatic !== config.review_source.request_review) return;
@@ -47,5 +46,16 @@ export async function assertOneReviewPerPush(objects: ObjectStore, head: string,
       ? 'CodeRabbit reviews every push and review_source.request_review asks it to, which makes two reviews'
       : 'CodeRabbit does not review pushes and review_source.request_review is off, so no fix would be reviewed';
     throw new RoundfixError('preflight', message, { file, hint: `Set review_source.request_review to ${!automatic}.` });
+  }
+}
+
+/** The file is CodeRabbit's to complain of, and may be the very thing that a Review Issue asks to mend. */
+async function settingsIn(objects: ObjectStore, head: string, file: string): Promise<unknown> {
+  try {
+    const found = await treeSource(objects, head).read(file);
+    return found && parseYaml(found.text, file).value;
+  } catch (error) {
+    if (error instanceof RoundfixError && error.kind === 'preflight') return undefined;
+    throw error;
   }
 }
