@@ -95,7 +95,7 @@ export async function holdContest<Kind extends Maker>(
       chosen && label
         ? ({ status: 'completed', label } as const)
         : ({ status: 'skipped', reason: 'best-of', why } as const);
-    run.record({ type: 'item-settled', item: entry.key, ...fate });
+    run.record({ type: 'item-settled', item: entry.key, chosen, ...fate });
   }
   run.note(`best of ${entries.length}: ${why}`, key);
   return { best, contest: { why, proposals } };

@@ -13,8 +13,6 @@ export interface BranchEnding extends RunEnding {
   error?: RoundfixError;
   /** The command that puts the landed commits on the branch, where Roundfix could not. */
   integrateWith?: string;
-  /** The branch's new name, where someone renamed it during the Run. */
-  renamedTo?: string;
 }
 
 /** Where a Run's commits go, and what they are judged by. */

@@ -108,9 +108,17 @@ function announce(run: Run, recovered: string[]): void {
   if (!run.setup.withoutAgent) noteLimitsAtStart(run);
 }
 
-async function conclude(run: Run, { outcome, reason, next, details }: RunEnding): Promise<void> {
+async function conclude(run: Run, { outcome, reason, next, details, renamedTo }: RunEnding): Promise<void> {
   const { kind, target, project, config, invocation } = run.setup;
-  const ended = { type: 'run-ended', outcome, reason, next, details, changes: await changesOf(run) } as const;
+  const ended = {
+    type: 'run-ended',
+    outcome,
+    reason,
+    next,
+    details,
+    renamedTo,
+    changes: await changesOf(run),
+  } as const;
   await run.windDown();
   run.record(ended);
   const started = { run: run.id, kind, target, checkout: project.repository.root };

@@ -1,7 +1,7 @@
 import type { Outcome, RunEnded } from '../journal/events.ts';
 import { type ErrorDetails, RoundfixError, toRoundfixError } from '../system/errors.ts';
 
-export type RunEnding = Pick<RunEnded, 'outcome' | 'reason' | 'next' | 'details'>;
+export type RunEnding = Pick<RunEnded, 'outcome' | 'reason' | 'next' | 'details' | 'renamedTo'>;
 
 /** Ends a Run early, through no fault of the work. What was done is kept for the same command to continue. */
 export class Halt extends RoundfixError {

@@ -44,6 +44,8 @@ export interface RunEnded {
   outcome: Outcome;
   reason?: string;
   next?: string;
+  /** The branch's new name, where someone renamed it during the Run. */
+  renamedTo?: string;
   /** Its owner died, and a later command wrote this. */
   abandoned?: boolean;
   /** When the Run ended, where that was before this was written. */
@@ -206,6 +208,8 @@ export interface ItemSettled {
   commit?: string;
   reason?: string;
   why?: string;
+  /** For one of several proposals: whether it is the one that the item goes on from. */
+  chosen?: boolean;
   /** The agent's own summary and caveats, bounded. */
   said?: string;
   /** The size of work that became no commit: it failed, or is held. */

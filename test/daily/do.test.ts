@@ -88,4 +88,14 @@ test('a job follows its branch when that is renamed during the Run', async () =>
   const { stderr } = await project.roundfix('do', 'Add a second note', '--branch', 'first');
   expect(stderr).toContain('Merge it with `git merge better`');
   expect(branches(project)).toEqual(['better', 'main']);
+  expect(await status(project)).toMatchObject([{ state: 'ready', next: 'git merge better' }]);
+});
+
+test("a rename during a further change keeps the doubt about a job's earlier commit", async () => {
+  const flaky = 'test ! -f flake || test -f "$HOME/flaked" || { touch "$HOME/flaked"; false; }';
+  const project = dailyProject('touch flake', { config: { defaults: { verification: flaky } } });
+  const { id } = await json(project, 'do', 'Add a flake', '--branch', 'first');
+  project.agent('rm flake; echo two >> notes.txt; git -C "$SCRATCH/project" branch -m first better');
+  await project.roundfix('answer', id, 'Add a note');
+  expect(await status(project)).toMatchObject([{ state: 'look', label: 'FLAKY', branch: 'better' }]);
 });

@@ -112,3 +112,12 @@ test('in a long history an old job still waits and can be answered, and one that
   expect(await json(project, 'answer', waiting.id, 'Once more')).toMatchObject({ code: 0, branch: waiting.branch });
   expect(await status(project)).toMatchObject([{ id: waiting.id, state: 'ready' }]);
 });
+
+test('a question stays listed, and is answered there, when its branch is renamed and nothing has landed', async () => {
+  const project = projectWith({ a: {} }, { agent: `git -C "$SCRATCH/project" branch -m better; ${ASKS}` });
+  await implement(project);
+  const items = await status(project);
+  expect(items).toMatchObject([{ state: 'question', branch: 'better' }]);
+  expect((await project.roundfix('answer', items[0].id, 'The long way')).code).toBe(0);
+  expect(project.git('show', 'better:a.txt')).toBe('a');
+});

@@ -35,3 +35,14 @@ test('a model goes to the one agent that --best-of names, and is refused where i
   expect(await run('scripted,other')).toMatchObject({ code: 2, stderr: expect.stringContaining('runtimes.') });
   expect([(await run('other,other')).code, project.notes('models')]).toEqual([0, ['big', 'big']]);
 });
+
+test('an answer goes to the agent whose rejected proposal was kept', async () => {
+  const asks = `if grep -q 'The long way' "$PROMPT"; then touch one.txt; else touch draft; echo 'BLOCKED: which way?'; fi`;
+  const project = projectWith({ one: {} }, { agent: 'true' }).agent(asks, 'other');
+  await project.roundfix('do', 'Add one', '--best-of', 'scripted,other');
+  const [{ id }] = JSON.parse((await project.roundfix('status', '--json')).stdout).items;
+  expect([
+    (await project.roundfix('answer', id, 'The long way')).code,
+    project.git('log', '--all', '--format=%h', '--', 'one.txt'),
+  ]).toEqual([0, expect.stringMatching(/\w/)]);
+});

@@ -3,7 +3,7 @@ import { version } from '../../../package.json';
 import { readIfExists, writeAtomic } from '../../system/files.ts';
 
 /** Raise the number when a journal would be digested differently. */
-const FORMAT = `${version}/4`;
+const FORMAT = `${version}/5`;
 
 /** Answers that cannot change, each under a key that names all that it depends on. It can be deleted at any time. */
 export class StatusCache {

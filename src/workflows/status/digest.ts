@@ -31,6 +31,8 @@ export interface Digest
   updated: string;
   /** Only a live Run has none. */
   ended?: Pick<RunEnded, 'outcome' | 'reason' | 'next' | 'abandoned' | 'changes'>;
+  /** What `branch` was called when the Run began, if it has been renamed. */
+  formerBranch?: string;
   job?: Job;
   pullRequest?: string;
   planned: Pick<Planned['items'][number], 'item' | 'done'>[];
@@ -52,22 +54,27 @@ export function digestRun(stateDir: string, id: string, env: Environment): (Dige
   const state = emptyRunState();
   const extras: Pick<Digest, 'job' | 'pullRequest'> = {};
   const latest: Digest['latest'] = {};
+  let newName: string | undefined;
   for (const record of readJournal(files.journal)) {
     applyRecord(state, record);
     if (record.type === 'job') extras.job = record.job;
     if (record.type === 'pull-request') extras.pullRequest = record.url;
+    if (record.type === 'integrated') newName = record.branch;
+    if (record.type === 'run-ended') newName = record.renamedTo ?? newName;
     if (live && SHOWS_PROGRESS.includes(record.type))
       latest[''] = latest[('item' in record && record.item) || ''] = record;
   }
   if (!state.started) return undefined;
   const { kind, target, scope, checkout, command } = state.started;
   // A review lands nothing, but is about a branch all the same.
-  const branch = state.started.branch ?? /^branch:(?!HEAD$)(.*)/.exec(target)?.[1];
+  const named = state.started.branch ?? /^branch:(?!HEAD$)(.*)/.exec(target)?.[1];
+  const branch = named && (newName ?? named);
   const ended = state.ended ?? (live ? undefined : OWNER_DIED);
   const items = [...state.items.values()];
   const { tokens, costUsd } = spendingOf(items.flatMap(({ turns }) => turns));
   return {
     ...{ id, kind, target, scope, branch, checkout, command, tokens, costUsd, ...extras },
+    formerBranch: branch === named ? undefined : named,
     started: state.started.time,
     updated: state.ended?.time ?? state.updated ?? '',
     ended: ended && {
@@ -90,7 +97,8 @@ function digestItem(item: ItemState, all: readonly ItemState[], env: Environment
     (each) => each !== item && each.started.kind === 'proposal' && ownerOf(each.started.item) === item.started.item,
   );
   const { tokens, costUsd } = spendingOf([item, ...rivals].flatMap(({ turns }) => turns));
-  const winner = rivals.find(({ settled }) => settled && !settled.why?.startsWith('not chosen'));
+  // An older journal has no `chosen`, and says so only in words.
+  const winner = rivals.find(({ settled }) => settled && (settled.chosen ?? !settled.why?.startsWith('not chosen')));
   const turn = [...(winner?.turns ?? []), ...item.turns].findLast(
     ({ ended }) => ended && ended.ending !== 'fault',
   )?.ended;

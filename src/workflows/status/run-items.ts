@@ -14,7 +14,14 @@ const FINISHED = ['Clean', 'Held', 'Fetched', 'ReviewSkipped'];
 export function itemsOf(digests: readonly Digest[]): StatusItem[] {
   const scopes = new Map<string, Digest[]>();
   for (const digest of digests) {
-    if (!scopes.get(digest.scope)?.push(digest)) scopes.set(digest.scope, [digest]);
+    const { scope, branch, formerBranch } = digest;
+    const earlier = scopes.get(scope) ?? [];
+    // What earlier Runs did on a branch goes with it to its new name.
+    const runs = formerBranch
+      ? earlier.map((run) => (run.branch === formerBranch ? { ...run, branch } : run))
+      : earlier;
+    runs.push(digest);
+    scopes.set(scope, runs);
   }
   return [...scopes].flatMap(([scope, runs]) => {
     const run = runs.at(-1) as Digest;
