@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { configSchema } from './schema.ts';
 import { type Shape, shapeOfKey, unwrap } from './shape.ts';
 
-export interface KeyInfo {
+interface KeyInfo {
   /** Dotted. `<name>` stands for a name that the user chooses. */
   key: string;
   description: string;

@@ -1,12 +1,12 @@
 // The kinds of value that config keys take. Each message completes the sentence "<key> must be …".
+
 import { isAbsolute } from 'node:path';
 import * as v from 'valibot';
 import { DURATION, parseDuration } from '../system/duration.ts';
+import { LONGEST_TIMER_MS } from '../system/time.ts';
 
 type Value<Input, Output = Input> = v.GenericSchema<Input, Output>;
 
-/** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const A_DURATION = 'a duration such as 30s, 10m or 1h30m';
 
 export const flag = v.boolean('true or false');

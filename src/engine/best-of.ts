@@ -1,5 +1,7 @@
 // Several proposals for one item, made side by side on one commit. The gate judges each, and the best goes on to land.
+
 import { join } from 'node:path';
+import { needsLook } from '../gate/verdict.ts';
 import { savePatch } from '../git/patch.ts';
 import { toRefComponent } from '../git/refs.ts';
 import { treeOf } from '../git/trees.ts';
@@ -18,7 +20,7 @@ export interface Maker {
   close(): Promise<void>;
 }
 
-export interface Rival<Kind extends Maker = Maker> {
+interface Rival<Kind extends Maker = Maker> {
   number: number;
   item: WorkItem & { key: string };
   maker: Kind;
@@ -102,7 +104,7 @@ export async function holdContest<Kind extends Maker>(
 }
 
 function isAboveDoubt({ settlement }: Rival): boolean {
-  return settlement.status === 'completed' && ['VERIFIED', 'GREEN'].includes(settlement.verdict.label);
+  return settlement.status === 'completed' && !needsLook(settlement.verdict.label);
 }
 
 async function accountOf(run: Run, rival: Rival, chosen: boolean): Promise<Contest['proposals'][number]> {

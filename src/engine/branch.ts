@@ -2,8 +2,7 @@ import { type RoundfixError, toRoundfixError } from '../system/errors.ts';
 import { conductRun, preflightLanding } from './conduct-run.ts';
 import { type Destination, enterDestination, type StartingPoint } from './destination.ts';
 import { endingOf, Halt, type RunEnding } from './halt.ts';
-import { followBranch, integrate, releaseWork } from './integration.ts';
-import { listPins } from './kept-work.ts';
+import { followBranch, integrate, releaseAllWork, releaseWork } from './integration.ts';
 import { tryMessageHook } from './message-hook.ts';
 import { type CheckRequest, RepositoryCheck } from './repository-check.ts';
 import type { Run, RunSetup } from './run.ts';
@@ -40,9 +39,8 @@ export async function workOnBranch<Report extends object>(
   const { destination, start } = request;
   await preflightLanding(request, start.commit);
   return conductRun(onBranch(request, destination), async (run) => {
-    const check = new RepositoryCheck(run, request.check);
     await tryMessageHook(run, start.commit);
-    await check.enter(start.commit);
+    const check = await enterAt(run, request.check, start.commit);
     run.landing.startAt(await enterDestination(run, destination, start));
     if (!request.startsAnew) await run.landing.adoptEarlierCommits();
 
@@ -56,6 +54,14 @@ export async function workOnBranch<Report extends object>(
     const failure = await request.afterMove?.(run, ending).catch(cutShort);
     return { ...ending, ...report, ...renamed, ...failure };
   });
+}
+
+/** Runs the check on entry, and has the Run's work start from `commit`. */
+export async function enterAt(run: Run, request: CheckRequest, commit: string): Promise<RepositoryCheck> {
+  const check = new RepositoryCheck(run, request);
+  await check.enter(commit);
+  run.landing.startAt(commit);
+  return check;
 }
 
 /** `setup`, for a Run that has the destination to itself. */
@@ -78,11 +84,7 @@ export async function allOrNothing<T>(run: Run, branch: string, keyPrefix: strin
   if (integration.kind === 'pending') {
     throw new Halt('IntegrationPending', integration.why, { hint: integration.command });
   }
-  const keys = (await listPins(run.project.repository, run.setup.scope)).map(({ item }) => item);
-  await releaseWork(
-    run,
-    keys.filter((key) => key.startsWith(keyPrefix)),
-  );
+  await releaseAllWork(run, keyPrefix);
   landing.startAt(landing.tip);
   return result;
 }

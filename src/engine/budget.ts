@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import type { TurnEnded } from '../journal/events.ts';
+import { LONGEST_TIMER_MS } from '../system/time.ts';
 import { Halt } from './halt.ts';
 
 export interface Spend {
@@ -20,8 +21,6 @@ export function addUsage(spend: Spend, { tokens, costUsd, estimated }: TurnEnded
   spend.costUsd = (spend.costUsd ?? 0) + costUsd;
   spend.priced = (spend.priced ?? 0) + 1;
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A Run's bounds. Time ends it at once; tokens and cost end it before the next turn. */
 export class Budget {

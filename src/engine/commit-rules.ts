@@ -5,7 +5,7 @@ import type { Repository } from '../git/repository.ts';
 import { ticketIn } from './naming.ts';
 import type { Run } from './run.ts';
 
-export interface CommitRules {
+interface CommitRules {
   hooks: string | undefined;
   sign: boolean;
   /** The branch that the checkout was on. */

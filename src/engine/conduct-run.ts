@@ -71,13 +71,13 @@ export async function conductRun<Result extends RunEnding>(
 }
 
 /** For a command that finds its work done, and makes no Run: clears what a crash at the very end left behind. */
-export async function tidyUp(setup: RunSetup, doneKeys: Iterable<string>): Promise<void> {
+export async function tidyUp(setup: RunSetup, doneKeys: readonly string[]): Promise<void> {
   const { project, config, invocation, scope } = setup;
   if (!existsSync(project.stateDir)) return;
   const unlock = lockSubjects(project.stateDir, subjectsOf(setup), 'clean-up');
   try {
     await recoverScope(project, new WorkspacePool(project.repository, config, invocation), scope);
-    await dropPins(project, scope, new Set(doneKeys));
+    await dropPins(project, scope, (key) => doneKeys.includes(key));
   } finally {
     unlock();
   }

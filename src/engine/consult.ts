@@ -6,7 +6,7 @@ import { writeHandouts } from './handouts.ts';
 import type { Run } from './run.ts';
 import type { Assignment } from './work-item.ts';
 
-export interface Question extends Assignment {
+interface Question extends Assignment {
   /** The commit that the workspace is at, and the tree that it holds where that differs. */
   base: string;
   tree?: string;

@@ -5,7 +5,7 @@ import { stripControls } from '../system/text.ts';
 import type { Kept } from './kept-work.ts';
 import type { Objection } from './work-item.ts';
 
-export interface FailureSignature {
+interface FailureSignature {
   /** The same for two failures that differ only in what changes from one run to the next. */
   id: string;
   /** The lines that tell what went wrong, normalised. */

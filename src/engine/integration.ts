@@ -9,7 +9,7 @@ import type { Project } from './project.ts';
 import { ownerOf } from './rival-keys.ts';
 import type { Run } from './run.ts';
 
-export type Integration = { kind: 'done' } | { kind: 'pending'; why: string; command: string };
+type Integration = { kind: 'done' } | { kind: 'pending'; why: string; command: string };
 
 /** What the Run's branch is called now. Someone may have renamed it since the Run began. */
 export async function followBranch({ project: { repository } }: Run, branch: string): Promise<string> {
@@ -54,18 +54,25 @@ function rerunCommand({ setup }: Run): string {
 /** Lets go of the items' kept work, now that it is safe elsewhere: on a branch, pushed, or in a held patch. */
 export async function releaseWork(run: Run, keys: Iterable<string>): Promise<void> {
   const released = new Set(keys);
-  await dropPins(run.project, run.setup.scope, released);
+  await dropPins(run.project, run.setup.scope, (key) => released.has(key));
   for (const key of released) run.kept.ignore(key);
+}
+
+/** The same for all that the scope keeps, from this Run or an earlier one, under keys that start with `prefix`. */
+export async function releaseAllWork(run: Run, prefix = ''): Promise<void> {
+  const isMeant = (key: string): boolean => key.startsWith(prefix);
+  await dropPins(run.project, run.setup.scope, isMeant);
+  for (const key of run.kept.items.filter(isMeant)) run.kept.ignore(key);
 }
 
 /** Removes the items' pins, and each Run Branch that then holds nothing that is still kept. */
 export async function dropPins(
   { repository, stateDir }: Project,
   scope: string,
-  keys: ReadonlySet<string>,
+  isMeant: (key: string) => boolean,
 ): Promise<void> {
   const pins = await listPins(repository, scope);
-  const isReleased = (item: string): boolean => keys.has(item) || keys.has(ownerOf(item));
+  const isReleased = (item: string): boolean => isMeant(item) || isMeant(ownerOf(item));
   const stillKept = new Set(pins.map(({ item }) => item).filter((item) => !isReleased(item)));
   const isSpent = (runId: string): boolean =>
     stillKept.size === 0 ||

@@ -214,5 +214,3 @@ function undoneBookkeeping(
   if (path === undefined) return undefined;
   return { reason: 'hook-refused', why: `a commit hook undid Roundfix's own edit to ${path}`, feedback: false };
 }
-
-export { carryOver } from './candidate.ts';

@@ -1,10 +1,10 @@
 import type { SharedCheck } from '../gate/request.ts';
-import type { Acceptance } from '../gate/verdict.ts';
+import { needsLook } from '../gate/verdict.ts';
 import { commitDraft } from './committer.ts';
 import type { Run } from './run.ts';
 import type { Judged, Place, Waiting } from './waiting.ts';
 
-export interface BatchOutcome {
+interface BatchOutcome {
   landed: Waiting[];
   /** To be judged by themselves next. The rest keep their places in the line. */
   alone: Waiting[];
@@ -37,7 +37,7 @@ export async function landTogether(run: Run, waiting: readonly Waiting[]): Promi
       const landed = seats.slice(0, count).map(({ work }) => work);
       return { landed, alone: [...(culprit ? [culprit.work] : []), ...unfit] };
     }
-    const endsInDoubt = judged.some(({ verdict }) => needsOwnCheck(verdict));
+    const endsInDoubt = judged.some(({ verdict }) => needsLook(verdict.label));
     count = green < count ? green : judged.length;
     culprit = endsInDoubt ? undefined : seats[count];
   }
@@ -70,20 +70,18 @@ async function longestGreen(count: number, isGreen: (count: number) => Promise<b
   return green;
 }
 
-/** Stops before the first that is not accepted, and after the first that is doubted. */
+/**
+ * Stops before the first that is not accepted, and after the first that is doubted: a doubt may come of a later
+ * member's change, so it stands only on the work's own tree.
+ */
 async function judgeInOrder(seats: readonly Seat[], shared: SharedCheck): Promise<Judged[]> {
   const judged: Judged[] = [];
   for (const { place } of seats) {
     const next = await place.judge(shared);
     if (next) judged.push(next);
-    if (!next || needsOwnCheck(next.verdict)) break;
+    if (!next || needsLook(next.verdict.label)) break;
   }
   return judged;
-}
-
-/** A doubt may come of a later member's change, so it stands only on the work's own tree. */
-function needsOwnCheck({ label }: Acceptance): boolean {
-  return label === 'UNVERIFIED' || label === 'FLAKY';
 }
 
 async function commitInOrder({ project, landing }: Run, judged: readonly Judged[]): Promise<void> {

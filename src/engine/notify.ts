@@ -5,7 +5,7 @@ import { type Command, type Environment, runProcess, shell } from '../system/pro
 import { findProgram } from '../system/programs.ts';
 import { oneLine } from '../system/text.ts';
 
-export interface Ending {
+interface Ending {
   started: Pick<RunStarted, 'run' | 'kind' | 'target' | 'checkout'>;
   ended: RunEnded;
   consoleLog: string;

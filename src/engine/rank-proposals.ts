@@ -1,4 +1,4 @@
-import type { Label } from '../gate/verdict.ts';
+import { LABELS, type Label } from '../gate/verdict.ts';
 import { diffstat } from '../git/diffstat.ts';
 import { editTree, treeOf } from '../git/trees.ts';
 import type { Run } from './run.ts';
@@ -18,7 +18,6 @@ interface Halves<Ranked> {
   tests: string;
 }
 
-const LABELS: readonly Label[] = ['VERIFIED', 'GREEN', 'UNVERIFIED', 'FLAKY'];
 /** Of rejected work, an honest try is the best to go on from. These are worse, in this order. */
 const POOR_STARTS: readonly FailureReason[] = ['blocked', 'unsafe-change', 'test-tamper', 'no-change', 'agent-failed'];
 

@@ -22,7 +22,7 @@ export interface Waiting {
 }
 
 /** Work that can share one run of the repository check with its neighbours. */
-export interface BatchMember {
+interface BatchMember {
   /** Puts it on top of `ahead`, and runs all its checks but the repository's. Undefined where it fails them. */
   lineUp(ahead: Forecast): Promise<Place | undefined>;
 }

@@ -1,4 +1,13 @@
-export type Label = 'VERIFIED' | 'GREEN' | 'UNVERIFIED' | 'FLAKY';
+/** Strongest first. */
+export const LABELS = ['VERIFIED', 'GREEN', 'UNVERIFIED', 'FLAKY'] as const;
+export type Label = (typeof LABELS)[number];
+
+export const needsLook = (label: string | null | undefined): boolean => label === 'UNVERIFIED' || label === 'FLAKY';
+
+/** The first of those with the weakest label. */
+export function weakest<T extends { label?: string }>(judged: readonly T[]): T | undefined {
+  return LABELS.flatMap((label) => judged.find((each) => each.label === label) ?? []).at(-1);
+}
 
 export type RejectionReason =
   | 'still-red'

@@ -35,6 +35,10 @@ export function writeSnapshot(objects: ObjectStore, tree: string, parents: strin
   return objects.write('commit', `${header.join('\n')}\n\n${message.trimEnd()}\n`);
 }
 
+export function subjectOf(message: string): string {
+  return message.split('\n', 1)[0] ?? '';
+}
+
 /** The last value of a trailer such as `Roundfix-Task`. */
 export function trailerOf(message: string, key: string): string | undefined {
   const line = message.split('\n').findLast((candidate) => candidate.startsWith(`${key}: `));

@@ -5,7 +5,7 @@ import { GitHubError, type GraphqlError, hasFault, onFault, type Purpose, rateLi
 import type { Location } from './location.ts';
 import { type HttpResponse, type Request, Transport } from './transport.ts';
 
-export interface Write<T> extends Purpose, Pick<Request, 'method' | 'body'> {
+interface Write<T> extends Purpose, Pick<Request, 'method' | 'body'> {
   path: string;
   /** After a lost answer, looks for what the write would have made. Left out only where a repeat is harmless. */
   findResult?(): Promise<T | undefined>;

@@ -2,7 +2,7 @@ import type { GitHubApi } from './api.ts';
 import { type Check, readWorkflowRuns } from './checks.ts';
 import { onFault } from './failure.ts';
 
-export interface CiLog {
+interface CiLog {
   name: string;
   /** The end of the log; or else the check's annotations, or why there is neither. */
   text: string;

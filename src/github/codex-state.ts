@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { hiddenComments } from './findings/markup.ts';
 
 /** One of Codex's reviews, as its summary comment tells. That comment is all that a review without findings leaves. */
-export interface CodexReview {
+interface CodexReview {
   /** Maybe only its first characters. */
   commit: string;
   /** Such as `running`, `completed` or `failed`. */

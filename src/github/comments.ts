@@ -5,7 +5,7 @@ import { hiddenComments } from './findings/markup.ts';
 import { WRITE_PULLS } from './pull-requests.ts';
 
 /** A comment of ours. Its hidden markers are how a later command knows that it was made. */
-export interface MarkedText {
+interface MarkedText {
   text: string;
   /** What goes between `<!-- roundfix:` and `-->`. The first tells this comment from all others. */
   markers: readonly [string, ...string[]];

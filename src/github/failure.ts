@@ -1,7 +1,7 @@
 import { RoundfixError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 
-export type Fault =
+type Fault =
   | 'bad-token'
   | 'forbidden'
   /** There is no such thing, or this server has no such route. */

@@ -2,7 +2,7 @@ import { RoundfixError } from '../system/errors.ts';
 import type { GitHubApi } from './api.ts';
 import { type Issue, READ_ISSUES, type RestIssue, toIssue } from './issues.ts';
 
-export interface ListedIssue extends Issue {
+interface ListedIssue extends Issue {
   /** Why it was closed. */
   reason?: string;
   /** The open issues that block it, as `#7` or `owner/name#7`. */

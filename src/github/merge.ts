@@ -5,7 +5,7 @@ import type { BranchRules, MergeMethod } from './branch-rules.ts';
 import { hasFault } from './failure.ts';
 import { readPullRequestLink } from './pull-requests.ts';
 
-export type MergeResult =
+type MergeResult =
   | { kind: 'merged'; commit: string }
   | { kind: 'head-moved' }
   /** A conflict, a missing approval or a required check, say. */

@@ -28,7 +28,7 @@ export interface PullRequest {
 }
 
 /** A pull request as the REST API names it. */
-export interface PullRequestLink {
+interface PullRequestLink {
   number: number;
   url: string;
   state: PullRequest['state'];

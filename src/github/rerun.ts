@@ -3,7 +3,7 @@ import type { Check } from './checks.ts';
 import { type CiVerdict, type Expectation, type Patience, waitForCi } from './ci.ts';
 import { onFault } from './failure.ts';
 
-export interface SecondVerdict extends CiVerdict {
+interface SecondVerdict extends CiVerdict {
   /** What failed the first time, where that was run again. */
   firstFailure?: string;
   /** Why it could not be. */

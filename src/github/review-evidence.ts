@@ -17,7 +17,7 @@ export interface ReviewEvidence {
   why: string;
 }
 
-export interface EvidenceRequest {
+interface EvidenceRequest {
   api: GitHubApi;
   pr: number;
   head: string;

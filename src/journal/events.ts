@@ -156,7 +156,7 @@ export interface Pinned {
   snapshot: string;
 }
 
-export interface Activity {
+interface Activity {
   type: 'activity';
   item: string;
   summary: string;
@@ -182,7 +182,7 @@ export interface Checked {
 }
 
 /** The last line that a check has printed, now and then while it runs. */
-export interface CheckOutput {
+interface CheckOutput {
   type: 'check-output';
   item: string;
   line: string;
@@ -218,7 +218,7 @@ export interface ItemSettled {
 }
 
 /** The Run's commits are on `branch`. */
-export interface Integrated {
+interface Integrated {
   type: 'integrated';
   branch: string;
   commit: string;

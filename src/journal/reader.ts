@@ -3,7 +3,7 @@ import { ifExists } from '../system/files.ts';
 import type { JournalRecord } from './events.ts';
 import { decodeLine } from './line.ts';
 
-export interface Line {
+interface Line {
   text: string;
   /** The byte offset just past its line end, from which a follower reads on. */
   end: number;

@@ -41,6 +41,10 @@ export class RoundfixError extends Error {
   }
 }
 
+export function refusal(message: string, hint: string): RoundfixError {
+  return new RoundfixError('preflight', message, { hint });
+}
+
 const HANDLES_HINT =
   'Raise the limit with `ulimit -n 4096`, or lower worktree.concurrency, then run the same command again.';
 

@@ -1,3 +1,6 @@
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 const twoDigits = (number: number): string => String(number).padStart(2, '0');
 
 /** A span such as `9s`, `42m` or `1h12m`. */

@@ -1,4 +1,5 @@
 import type { ChalkInstance } from 'chalk';
+import { needsLook } from '../gate/verdict.ts';
 import type { ItemSettled, JournalRecord } from '../journal/events.ts';
 import { oneLine } from '../system/text.ts';
 import { formatStopwatch } from '../system/time.ts';
@@ -103,7 +104,7 @@ export class Board {
     const facts = chalk.dim([commit?.slice(0, 7), took].filter(Boolean).join(' · '));
     if (status === 'skipped') return chalk.dim(`- ${oneLine(`${item} skipped${why ? `: ${why}` : ''}`)}`);
     if (status === 'failed') return `${chalk.red('✗')} ${name}  ${facts}\n  ${chalk.red(oneLine(why ?? 'failed'))}`;
-    const tint = label === 'UNVERIFIED' || label === 'FLAKY' ? chalk.yellow : chalk.green;
+    const tint = needsLook(label) ? chalk.yellow : chalk.green;
     return `${tint('✓')} ${name}  ${label ? `${tint(oneLine(label))} ` : ''}${facts}`;
   }
 

@@ -1,12 +1,12 @@
 import { oneLine } from '../system/text.ts';
-import type { Treatment } from '../workflows/setup/doctor/mend.ts';
+import type { SetupFinding } from '../workflows/setup/doctor/mend.ts';
 
 export function statusLine(name: string, status: string, detail: string, next?: string): string {
   const action = next ? `; next: ${next.replace(/\.$/, '')}` : '';
   return `${oneLine(name)}: ${status} (${oneLine(detail + action, 1200)})`;
 }
 
-export function findingsView(findings: readonly Treatment[]): string {
+export function findingsView(findings: readonly SetupFinding[]): string {
   return findings
     .flatMap(({ name, status, detail, next, lines = [] }) => [
       statusLine(name, status, detail, next),
@@ -17,7 +17,7 @@ export function findingsView(findings: readonly Treatment[]): string {
 
 export function findingsDocument(
   schema: string,
-  findings: readonly Treatment[],
+  findings: readonly SetupFinding[],
 ): { schema: string; ok: boolean; checks: object[] } {
   return {
     schema,

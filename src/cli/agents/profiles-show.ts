@@ -13,9 +13,9 @@ export class ProfilesShowCommand extends ReportingCommand {
   category = Option.String('--category', { description: 'Show only this one: general, a Task type, qa or review' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { effectiveProfiles, openBench } = await import('../../workflows/setup/profiles/show.ts');
+    const { effectiveProfiles, openProofSetting } = await import('../../workflows/setup/profiles/show.ts');
     const { profilesDocument, profilesView } = await import('../../views/profiles.ts');
-    const profiles = effectiveProfiles(await openBench(invocation), this.category);
+    const profiles = effectiveProfiles(await openProofSetting(invocation), this.category);
     this.report(profilesDocument(profiles), () => profilesView(profiles));
     return 0;
   }

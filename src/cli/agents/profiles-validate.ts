@@ -14,9 +14,9 @@ export class ProfilesValidateCommand extends ReportingCommand {
   category = Option.String('--category', { description: 'Prove only this one: general, a Task type, qa or review' });
 
   protected async perform(invocation: Invocation): Promise<number> {
-    const { openBench, validateProfiles } = await import('../../workflows/setup/profiles/show.ts');
+    const { openProofSetting, validateProfiles } = await import('../../workflows/setup/profiles/show.ts');
     const { proofRecords, proofsView } = await import('../../views/profiles.ts');
-    const proofs = await validateProfiles(await openBench(invocation), this.category);
+    const proofs = await validateProfiles(await openProofSetting(invocation), this.category);
     const ok = proofs.every(({ status }) => status === 'ok');
     this.report({ schema: 'roundfix/profiles-validate/v1', ok, proofs: proofRecords(proofs) }, () =>
       proofsView(proofs),

@@ -28,9 +28,9 @@ export class SetupCommand extends ReportingCommand {
     }
     const { setUp } = await import('../../workflows/setup/doctor/mend.ts');
     const { findingsDocument, findingsView } = await import('../../views/doctor.ts');
-    const treatments = await setUp(invocation, this.agent, await this.consent());
-    const document = findingsDocument('roundfix/setup/v1', treatments);
-    this.report(document, () => findingsView(treatments));
+    const results = await setUp(invocation, this.agent, await this.consent());
+    const document = findingsDocument('roundfix/setup/v1', results);
+    this.report(document, () => findingsView(results));
     return document.ok ? 0 : 1;
   }
 

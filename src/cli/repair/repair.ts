@@ -63,15 +63,15 @@ export class RepairCommand extends AgentCommand {
     const rival = another ?? (['bisect', 'approve', 'cmd', 'agent', 'bestOf'] as const).find((name) => this[name]);
     if (rival) throw usageError(`--${action} cannot be combined with --${rival.replace('Of', '-of')}`);
 
-    const { PatchShelf } = await import('../../workflows/repair/manage.ts');
+    const { PatchStore } = await import('../../workflows/repair/manage.ts');
     const view = await import('../../views/held-patches.ts');
-    const shelf = await PatchShelf.open(invocation, this.dir);
+    const patches = await PatchStore.open(invocation, this.dir);
     const { document, text } =
       action === 'list'
-        ? view.patchListReport(shelf.list(), this.context.cwd)
+        ? view.patchListReport(patches.list(), this.context.cwd)
         : action === 'show'
-          ? view.patchReport(shelf.show(this.wantsJson), this.context)
-          : view.patchActionReport(action, await shelf[action](), this.context.cwd);
+          ? view.patchReport(patches.show(this.wantsJson), this.context)
+          : view.patchActionReport(action, await patches[action](), this.context.cwd);
     if (action === 'show') this.reportAsIs(document, () => text);
     else this.report(document, () => text);
     return 0;

@@ -9,7 +9,7 @@ import { verdictOf } from './verdict.ts';
 
 type BotPost = Review | Comment;
 
-export interface PostFindings {
+interface PostFindings {
   findings: PullRequestFinding[];
   doubts: string[];
   /** Stands for what the doubts are about, and holds that text as it was written. */

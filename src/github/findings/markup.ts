@@ -1,6 +1,6 @@
 // Reviewers quote markers and tags in code, so nothing in a comment may be searched without knowing what is code.
 
-export interface Segment {
+interface Segment {
   kind: 'prose' | 'span' | 'fence' | 'hidden';
   text: string;
 }

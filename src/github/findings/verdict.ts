@@ -3,7 +3,7 @@ import type { Comment, Review } from '../discussion.ts';
 import { hiddenComments, mask, maskWithDetails, plainLayout, withoutTags } from './markup.ts';
 
 /** What a bot's post concludes about the pull request as a whole. */
-export interface ReviewVerdict {
+interface ReviewVerdict {
   asksForChanges: boolean;
   /** The words that say so. */
   words: string;

@@ -30,8 +30,8 @@ async function revalidate(delivery: Delivery, item: QueueItem, base: string): Pr
   if (await branchWithWork(repository, item.slug, base)) return undefined;
   const tree = (await treeWithSpec(delivery, item, base)) ?? base;
   const shelf = openShelf(repository.root, config.specs.root);
-  const library = { ...project, config, shelf, source: treeSource(repository.objects, tree), tree };
-  const [error] = await specErrors(library, item.folder);
+  const store = { ...project, config, shelf, source: treeSource(repository.objects, tree), tree };
+  const [error] = await specErrors(store, item.folder);
   const remedy = `mend what \`roundfix spec check ${shellQuote(item.slug)}\` finds and push that to ${queue.into}`;
   return error && park(item, 'revalidation-failed', `${error.code}: ${error.summary}`, remedy);
 }

@@ -5,6 +5,7 @@ import type { Park, QueueItem, QueueState } from '../../journal/delivery.ts';
 import { readJournal } from '../../journal/reader.ts';
 import { runFiles } from '../../journal/run-folder.ts';
 import { shellQuote } from '../../system/text.ts';
+import { LONGEST_TIMER_MS } from '../../system/time.ts';
 import { isReviewOmitted } from '../review/reviewers.ts';
 
 /** What the queue's Runs have used, from their own journals. */
@@ -53,7 +54,7 @@ export async function untilDeadline<T>(
 ): Promise<T> {
   const { deadline } = state.started.limits;
   const left = deadline ? Date.parse(deadline) - Date.now() : Number.POSITIVE_INFINITY;
-  if (left >= 2 ** 31) return work(signal);
+  if (left >= LONGEST_TIMER_MS) return work(signal);
   const expiry = new AbortController();
   const timer = setTimeout(
     () => expiry.abort(new Halt('BudgetExceeded', "the queue's deadline has passed", {})),

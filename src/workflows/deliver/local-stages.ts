@@ -62,14 +62,14 @@ export async function archive(delivery: Delivery, item: BranchedItem): Promise<S
     const workspace = await run.workspaces.lease('agent');
     try {
       await workspace.checkout({ base: head, lenient: true });
-      const library = {
+      const store = {
         shelf: openShelf(workspace.cwd, config.specs.root),
         source: diskSource(workspace.cwd),
         config,
         ...project,
         tree: head,
       };
-      applyMove(workspace.cwd, await planArchive(library, { slug, folder, archived: false }));
+      applyMove(workspace.cwd, await planArchive(store, { slug, folder, archived: false }));
       return await workspace.snapshot();
     } finally {
       workspace.release();

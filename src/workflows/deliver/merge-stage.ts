@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { needsLook } from '../../gate/verdict.ts';
 import { readBranchRules } from '../../github/branch-rules.ts';
 import { patienceOf } from '../../github/ci.ts';
 import { onFault } from '../../github/failure.ts';
@@ -67,7 +68,7 @@ async function staysBlocked(delivery: Delivery, item: BranchedItem, pull: PullRe
 }
 
 async function holdDoubtful(delivery: Delivery, item: BranchedItem): Promise<Step | undefined> {
-  const doubtful = (await commitsOf(delivery, item)).filter(({ label }) => label === 'UNVERIFIED' || label === 'FLAKY');
+  const doubtful = (await commitsOf(delivery, item)).filter(({ label }) => needsLook(label));
   if (doubtful.length === 0 || delivery.config.delivery.merge_unverified) return undefined;
   return awaitPerson(
     item,

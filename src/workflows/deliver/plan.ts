@@ -11,7 +11,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { checkConsistency } from '../specs/check/consistency.ts';
 import type { SpecProblem } from '../specs/check/problem.ts';
-import type { Library } from '../specs/library.ts';
+import type { SpecStore } from '../specs/spec-store.ts';
 
 export interface PlannedSpec {
   spec: Spec;
@@ -54,9 +54,9 @@ export async function planDelivery(
 
   const named =
     names.length > 0 ? names.map((name) => findActiveSpec(shelf, name, invocation.cwd)) : activeSpecs(shelf);
-  const library = { shelf, config, ...project, source: treeSource(repository.objects, source), tree: source };
+  const store = { shelf, config, ...project, source: treeSource(repository.objects, source), tree: source };
   const judged = await Promise.all(
-    [...new Set(named.map(({ folder }) => folder))].map((folder) => judge(library, folder, merge)),
+    [...new Set(named.map(({ folder }) => folder))].map((folder) => judge(store, folder, merge)),
   );
   const specs = inDeliveryOrder(judged).map((planned, index, all) => ({
     ...planned,
@@ -65,12 +65,12 @@ export async function planDelivery(
   return { project, config, source, specs };
 }
 
-export async function specErrors(library: Library, folder: string): Promise<SpecProblem[]> {
-  return (await checkConsistency(library, folder)).findings.filter(({ severity }) => severity === 'error');
+export async function specErrors(store: SpecStore, folder: string): Promise<SpecProblem[]> {
+  return (await checkConsistency(store, folder)).findings.filter(({ severity }) => severity === 'error');
 }
 
-async function judge(library: Library, folder: string, merge: boolean): Promise<Omit<PlannedSpec, 'sharedPremises'>> {
-  const { source, shelf } = library;
+async function judge(store: SpecStore, folder: string, merge: boolean): Promise<Omit<PlannedSpec, 'sharedPremises'>> {
+  const { source, shelf } = store;
   const { spec } = await readSpec(source, folder);
   if (!(await source.exists(`${folder}/${MANIFEST}`)))
     return { spec, refusals: ['no committed Task graph'], errorCodes: [] };
@@ -80,7 +80,7 @@ async function judge(library: Library, folder: string, merge: boolean): Promise<
     ...lackOfAuthority(await readAuthorization(source, folder), operationsFor(merge)),
     ...unknown.map((slug) => `requires "${slug}", which is no known Spec`),
   ];
-  return { spec, refusals, errorCodes: [...new Set((await specErrors(library, folder)).map(({ code }) => code))] };
+  return { spec, refusals, errorCodes: [...new Set((await specErrors(store, folder)).map(({ code }) => code))] };
 }
 
 function lackOfAuthority(authorization: Authorization, needed: readonly Operation[]): string[] {

@@ -1,7 +1,7 @@
 import { treeSource } from '../../documents/file-source.ts';
 import { blocksOf, parseMarkdown } from '../../documents/markdown.ts';
 import { PRD } from '../../documents/spec-standing.ts';
-import { listCommits, trailerOf } from '../../git/commits.ts';
+import { listCommits, subjectOf, trailerOf } from '../../git/commits.ts';
 import { defuse } from '../../github/defuse.ts';
 import { oneLine } from '../../system/text.ts';
 import type { BranchedItem, Delivery } from './step.ts';
@@ -16,7 +16,7 @@ export async function commitsOf(
   const commits = await listCommits(project.repository, [`${base}..${head}`, '--first-parent']);
   return commits.map(({ id, message }) => ({
     id,
-    subject: message.split('\n')[0] ?? '',
+    subject: subjectOf(message),
     label: trailerOf(message, 'Roundfix-Verdict'),
   }));
 }

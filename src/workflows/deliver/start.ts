@@ -15,7 +15,7 @@ import { type DeliveryPlan, planDelivery } from './plan.ts';
 import { withQueue } from './queue.ts';
 import { fetchTarget } from './target-branch.ts';
 
-export interface StartRequest {
+interface StartRequest {
   names: readonly string[];
   merge: boolean;
   foreground: boolean;

@@ -6,7 +6,7 @@ import { spendOf } from './limits.ts';
 import { findQueue, liveOwner } from './queue.ts';
 import { classOf } from './step.ts';
 
-export interface ItemStatus extends Omit<QueueItem, 'stage' | 'park' | 'folder'>, Partial<Park> {
+interface ItemStatus extends Omit<QueueItem, 'stage' | 'park' | 'folder'>, Partial<Park> {
   stage: Stage | 'parked';
   class?: string;
 }

@@ -3,9 +3,10 @@ import { type BranchEnding, type BranchRequest, workOnBranch } from '../../engin
 import type { Spend } from '../../engine/budget.ts';
 import { chooseDestination } from '../../engine/destination.ts';
 import type { RunEnding } from '../../engine/halt.ts';
-import { followBranch, releaseWork } from '../../engine/integration.ts';
+import { followBranch, releaseAllWork } from '../../engine/integration.ts';
 import type { RepositoryCheck } from '../../engine/repository-check.ts';
 import type { Run, RunInvocation, RunSetup } from '../../engine/run.ts';
+import { needsLook } from '../../gate/verdict.ts';
 import { worktreeOf } from '../../git/branches.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { deleteRefs } from '../../git/refs.ts';
@@ -22,7 +23,7 @@ import {
 } from '../review/fix-loop.ts';
 import { Panel } from '../review/panel.ts';
 import { chooseReviewers, type Reviewer } from '../review/reviewers.ts';
-import { needsLook, retryCommand } from '../status/item.ts';
+import { retryCommand } from '../status/item.ts';
 import { workOnPatch } from './hold.ts';
 import { type JobPlan, ticketOfJob } from './job.ts';
 import { newestRequest, wholeRequest } from './request.ts';
@@ -114,7 +115,7 @@ async function branchRequest(
       const isEmpty = run.landing.tip === base && (await resolveCommit(repository.objects, ref)) === base;
       if (isEmpty && !(await worktreeOf(repository, now))) await deleteRefs(repository, [ref]);
       if (outcome !== 'Clean') return;
-      await releaseWork(run, run.kept.items);
+      await releaseAllWork(run);
       await onClean(run, now);
     },
   };

@@ -1,16 +1,15 @@
-import type { BranchEnding, BranchRequest } from '../../engine/branch.ts';
+import { type BranchEnding, type BranchRequest, enterAt } from '../../engine/branch.ts';
 import { conductRun, preflightLanding } from '../../engine/conduct-run.ts';
 import type { RunEnding } from '../../engine/halt.ts';
 import { holdPatch, listPatches, removePatch } from '../../engine/held-patches.ts';
-import { releaseWork } from '../../engine/integration.ts';
-import { listPins } from '../../engine/kept-work.ts';
-import { RepositoryCheck } from '../../engine/repository-check.ts';
+import { releaseAllWork, releaseWork } from '../../engine/integration.ts';
+import type { RepositoryCheck } from '../../engine/repository-check.ts';
 import type { Run } from '../../engine/run.ts';
+import { weakest } from '../../gate/verdict.ts';
 import { listCommits, resolveCommit, trailerOf } from '../../git/commits.ts';
 import type { Job } from '../../journal/job-events.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import type { ChangeReport } from '../review/fix-loop.ts';
-import { weakest } from '../status/item.ts';
 
 interface Holding {
   job: Job;
@@ -36,14 +35,11 @@ export async function workOnPatch(
   }
   await preflightLanding(request, start);
   return conductRun(request, async (run) => {
-    const check = new RepositoryCheck(run, request.check);
-    await check.enter(start);
-    run.landing.startAt(start);
+    const check = await enterAt(run, request.check, start);
     await run.landing.adoptEarlierCommits();
     const ending = await work(run, check);
     await hold(run, report);
-    const keys = (await listPins(run.project.repository, request.scope)).map(({ item }) => item);
-    await releaseWork(run, ending.outcome === 'Clean' ? keys : run.landing.items);
+    await (ending.outcome === 'Clean' ? releaseAllWork(run) : releaseWork(run, run.landing.items));
     // Other patches may be held too, so the advice names this one.
     return { ...ending, next: ending.next?.replace(/--(apply|show)/, `$& ${report.job.held?.patch}`) };
   });

@@ -1,7 +1,7 @@
 import { withoutForgeCommands } from '../../agents/own-words.ts';
 import type { Run } from '../../engine/run.ts';
 import { isAncestor } from '../../git/branches.ts';
-import { listCommits, resolveCommit, trailerOf } from '../../git/commits.ts';
+import { listCommits, resolveCommit, subjectOf, trailerOf } from '../../git/commits.ts';
 import { remoteHead, remoteTip } from '../../git/fetch.ts';
 import { pushFastForward } from '../../git/push.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -66,7 +66,7 @@ async function describe(run: Run, { id, base }: Job): Promise<{ title: string; t
   const runs = (await readStatus(project, setup.invocation)).find((item) => item.id === id)?.runs ?? [];
   const items = runs.flatMap((each) => each.items);
   const inert = (text: string): string => defuse(withoutForgeCommands(text), 2400);
-  const subjects = commits.map(({ message }) => message.split('\n', 1)[0] ?? '');
+  const subjects = commits.map(({ message }) => subjectOf(message));
   const sections = commits.map(({ id: commit, message }, index) => {
     const { why, said = '' } = items.find((item) => item.commit === commit) ?? {};
     const label = trailerOf(message, 'Roundfix-Verdict') ?? 'No verdict';

@@ -8,7 +8,7 @@ import { reviewRoots } from './round-store.ts';
 import { survey } from './survey.ts';
 import { openTarget, parseSource, runSetupFor, type TargetRequest } from './target.ts';
 
-export interface FetchRequest extends TargetRequest {
+interface FetchRequest extends TargetRequest {
   source?: string;
   round?: number;
 }

@@ -1,5 +1,6 @@
 import { holdPatch } from '../../engine/held-patches.ts';
 import { releaseWork } from '../../engine/integration.ts';
+import { weakest } from '../../gate/verdict.ts';
 import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import type { HeadBranch } from './head-branch.ts';
 import type { Assigned, Job } from './job.ts';
@@ -16,8 +17,6 @@ export class PushFailure extends RoundfixError {
     super('failed', `could not push to ${branch}: ${why}`, { hint });
   }
 }
-
-const WEAKEST_FIRST = ['FLAKY', 'UNVERIFIED', 'GREEN', 'VERIFIED'];
 
 /** Pushes what has landed, and only then calls its issues resolved. Returns whether there was anything to push. */
 export async function pushFixes(job: Job, branch: HeadBranch, assigned: readonly Assigned[]): Promise<boolean> {
@@ -46,10 +45,10 @@ export async function pushFixes(job: Job, branch: HeadBranch, assigned: readonly
 export async function holdFixes(job: Job, assigned: readonly Assigned[]): Promise<void> {
   const { run, head, target } = job;
   const fixes = withFixes(job, assigned).flatMap(({ key }) => job.ledger.get(key).fix ?? []);
-  const [weakest] = fixes.sort((a, b) => WEAKEST_FIRST.indexOf(a.label) - WEAKEST_FIRST.indexOf(b.label));
-  if (!weakest || run.landing.tip === head) return;
+  const fix = weakest(fixes);
+  if (!fix || run.landing.tip === head) return;
   const subject = `the Review Issues of pull request #${target.pull.number}`;
-  const holding = { base: head, tree: run.landing.tip, run: run.id, subject, label: weakest.label, why: weakest.why };
+  const holding = { base: head, tree: run.landing.tip, run: run.id, subject, label: fix.label, why: fix.why };
   const said = wordsIn(run).join('\n\n') || undefined;
   job.held = job.store.shown((await holdPatch(target.project, { ...holding, said })).path);
 }

@@ -4,7 +4,7 @@ import { pushFastForward } from '../../git/push.ts';
 import { readBranchRules } from '../../github/branch-rules.ts';
 import { remoteFor, siblingUrl } from '../../github/location.ts';
 import { type PullRequest, readPullRequest } from '../../github/pull-requests.ts';
-import { RoundfixError } from '../../system/errors.ts';
+import { refusal } from '../../system/errors.ts';
 import type { Target } from './target.ts';
 
 /** The branch that a pull request comes from, and the rules for pushing to it. */
@@ -92,8 +92,4 @@ function remoteOfFork({ pull: { headRepository }, remote, remotes }: Target): st
   if (headRepository === undefined) return undefined;
   const base = remotes.find(({ name }) => name === remote);
   return remoteFor(remotes, headRepository)?.name ?? (base && siblingUrl(base, headRepository));
-}
-
-function refusal(message: string, hint: string): RoundfixError {
-  return new RoundfixError('preflight', message, { hint });
 }

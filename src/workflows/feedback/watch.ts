@@ -8,7 +8,7 @@ import type { Ending } from './report.ts';
 import { endingOfRound, workRound } from './resolve.ts';
 import { planResolve, type ResolveRequest } from './resolve-plan.ts';
 
-export interface WatchRequest extends ResolveRequest {
+interface WatchRequest extends ResolveRequest {
   untilClean?: boolean;
   maxRounds?: number;
 }

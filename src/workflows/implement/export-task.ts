@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Task } from '../../documents/spec.ts';
+import { enterAt } from '../../engine/branch.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { releaseWork } from '../../engine/integration.ts';
-import { RepositoryCheck } from '../../engine/repository-check.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import { assertWindowOpen } from '../../engine/run-window.ts';
 import type { Proposal } from '../../engine/work-item.ts';
@@ -55,9 +55,7 @@ export async function exportTask(
 
   const setup = { ...runSetupFor(plan, invocation), scope: `export:${spec.slug}:${task.id}` };
   return conductRun(setup, async (run): Promise<ExportResult> => {
-    const check = new RepositoryCheck(run, checkRequestOf(plan));
-    await check.enter(plan.start.commit);
-    run.landing.startAt(plan.start.commit);
+    const check = await enterAt(run, checkRequestOf(plan), plan.start.commit);
     const job = specJob(run, plan, check);
     await recallChangedFiles(job, spec.tasks.filter((other) => !isUnfinished(other)).length);
     // A QA Report that does not settle the gate fails the Task with no proposal, and must travel all the same.

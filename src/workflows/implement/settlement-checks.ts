@@ -77,11 +77,11 @@ async function newFindings({ run, plan }: SpecJob, task: Task, { onto, tree, cha
   const shelf = openShelf(repository.root, config.specs.root);
 
   async function findingsAt(treeish: string): Promise<SpecProblem[]> {
-    const library = { shelf, config, repository, tree: treeish, source: treeSource(repository.objects, treeish) };
+    const store = { shelf, config, repository, tree: treeish, source: treeSource(repository.objects, treeish) };
     return [
-      ...(deletes || editsSpec ? (await checkDocuments(library, spec.folder, spec.tasks)).findings : []),
-      ...(deletes ? await checkContextPaths(library.source, stillNeeded(run.landing.landed, spec.tasks)) : []),
-      ...(await checkPins(library, spec.folder, paths)),
+      ...(deletes || editsSpec ? (await checkDocuments(store, spec.folder, spec.tasks)).findings : []),
+      ...(deletes ? await checkContextPaths(store.source, stillNeeded(run.landing.landed, spec.tasks)) : []),
+      ...(await checkPins(store, spec.folder, paths)),
     ];
   }
   const after = await findingsAt(tree);

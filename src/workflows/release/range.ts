@@ -5,7 +5,7 @@ import { commitsSince, openHistory } from '../../git/history.ts';
 import type { Ancestry, History } from '../../git/history-reader.ts';
 import type { Repository } from '../../git/repository.ts';
 import { diffTrees } from '../../git/trees.ts';
-import { RoundfixError } from '../../system/errors.ts';
+import { refusal } from '../../system/errors.ts';
 import { type CommitEvidence, classifyCommit } from './classify.ts';
 import type { ReleaseRange } from './decide.ts';
 
@@ -65,8 +65,4 @@ async function classifyCommits(
     if (commit.parents.length < 2 || evidence.automaticImpact !== 'none') changes.push(evidence);
   }
   return changes;
-}
-
-function refusal(message: string, hint: string): RoundfixError {
-  return new RoundfixError('preflight', message, { hint });
 }

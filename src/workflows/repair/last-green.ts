@@ -1,5 +1,5 @@
 import type { Run } from '../../engine/run.ts';
-import { listCommits } from '../../git/commits.ts';
+import { listCommits, subjectOf } from '../../git/commits.ts';
 import { patchBetween } from '../../git/patch.ts';
 import { readJournal } from '../../journal/reader.ts';
 import { fence, oneLine } from '../../system/text.ts';
@@ -18,9 +18,7 @@ export async function tellChanges(run: Run, copy: IsolatedCopy, command: string)
   const { repository, base, head } = copy;
   const history = (await listCommits(repository, ['--first-parent', `--max-count=${FARTHEST + 1}`, base])).reverse();
   const names = history.map(({ id, message }) =>
-    id === base && base !== head
-      ? 'uncommitted edits'
-      : `${id.slice(0, 7)} ${oneLine(message.split('\n')[0] ?? '', 100)}`,
+    id === base && base !== head ? 'uncommitted edits' : `${id.slice(0, 7)} ${oneLine(subjectOf(message), 100)}`,
   );
   const checkMs = [...readJournal(run.files.journal)].findLast((record) => record.type === 'check')?.durationMs ?? 0;
   const runs = Math.min(MOST_RUNS, Math.floor(LONGEST_SEARCH_MS / Math.max(checkMs, 1)));

@@ -10,17 +10,17 @@ import { findPlace, type Place } from './place.ts';
 const PATCH_NAME = /^(?:(?:repair|rejected)-)?(\d{10,})(?:\.patch)?$/;
 
 /** The patches of the project that `operand` names; a patch's name or path stands for that patch. */
-export class PatchShelf {
+export class PatchStore {
   private constructor(
     private readonly invocation: Invocation,
     private readonly place: Place,
     private readonly named: string | undefined,
   ) {}
 
-  static async open(invocation: Invocation, operand = '.'): Promise<PatchShelf> {
+  static async open(invocation: Invocation, operand = '.'): Promise<PatchStore> {
     const named = PATCH_NAME.test(basename(operand)) ? operand : undefined;
     const dir = named === undefined ? operand : dirname(named).replace(/(^|\/)\.roundfix$/, '$1.');
-    return new PatchShelf(invocation, await findPlace(invocation, dir), named);
+    return new PatchStore(invocation, await findPlace(invocation, dir), named);
   }
 
   /** Those that are held, and the rejected proposals. Newest first. */

@@ -2,7 +2,7 @@ import { selectAgents } from '../../agents/profiles.ts';
 import { loadConfig } from '../../config/load.ts';
 import { type BranchEnding, type BranchRequest, workOnBranch } from '../../engine/branch.ts';
 import { chooseDestination } from '../../engine/destination.ts';
-import { releaseWork } from '../../engine/integration.ts';
+import { releaseAllWork } from '../../engine/integration.ts';
 import { openProject } from '../../engine/project.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import type { Check } from '../../gate/request.ts';
@@ -68,7 +68,7 @@ export async function fixUntilApproved(setting: ReviewSetting, request: FixReque
     // A red branch is a thing for reviewers to find and a fix to mend, so only new work is refused on one.
     check: { command, allowRed, onRed: request.request === undefined ? 'proceed' : 'refuse' },
     async afterMove(run, { outcome }) {
-      if (outcome === 'Clean') await releaseWork(run, run.kept.items);
+      if (outcome === 'Clean') await releaseAllWork(run);
     },
   };
   const progress: LoopProgress & { branch: string } = { rounds: [], branch };

@@ -1,7 +1,7 @@
 import { blocks } from '../../documents/review-finding.ts';
 import { openShelf } from '../../documents/spec-location.ts';
 import type { Run } from '../../engine/run.ts';
-import { type Commit, listCommits, trailerOf, trailerValues } from '../../git/commits.ts';
+import { type Commit, listCommits, subjectOf, trailerOf, trailerValues } from '../../git/commits.ts';
 import { patchBetween } from '../../git/patch.ts';
 import { fence, oneLine, stripControls } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
@@ -67,7 +67,7 @@ function messagesOf(commits: readonly Commit[]): string {
       .trim(),
   );
   const text = whole.join('\n\n---\n');
-  const subjects = whole.map((message) => oneLine(message.split('\n')[0] ?? '', 120)).join('\n');
+  const subjects = whole.map((message) => oneLine(subjectOf(message), 120)).join('\n');
   return text.length > MESSAGES_LIMIT ? subjects.slice(0, MESSAGES_LIMIT) : text;
 }
 

@@ -14,7 +14,7 @@ export type FailureClass = (typeof CLASSES)[number];
 /** Failures that a better briefing about the repository would have spared. */
 export const REPOSITORY_KNOWLEDGE: readonly FailureClass[] = CLASSES.slice(0, 3);
 
-export interface Failure {
+interface Failure {
   /** Why the gate or the engine rejected the work. */
   reason: string;
   command: string;

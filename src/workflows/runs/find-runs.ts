@@ -11,7 +11,7 @@ import { RoundfixError, toRoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { oneLine } from '../../system/text.ts';
 
-export interface Survey {
+interface Survey {
   /** Newest first. */
   runs: RunSummary[];
   /** Runs whose journals cannot be read, such as those of a newer Roundfix. */

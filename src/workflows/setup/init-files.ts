@@ -9,7 +9,7 @@ import { withRoundfixHook } from './claude-hooks.ts';
 
 export type FileStatus = 'created' | 'updated' | 'unchanged';
 
-export interface PlannedFile {
+interface PlannedFile {
   path: string;
   content: Buffer;
   status: FileStatus;

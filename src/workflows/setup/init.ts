@@ -24,7 +24,7 @@ import { type FileStatus, planCiFiles, planFile, planHookFile } from './init-fil
 import { withJudgeOnStop } from './judge-on-stop.ts';
 import { starterConfig } from './starter-config.ts';
 
-export interface InitRequest {
+interface InitRequest {
   scope: Scope;
   force: boolean;
   ci: boolean;

@@ -22,7 +22,7 @@ export interface Proof {
   next?: string;
 }
 
-export interface Bench {
+export interface ProofSetting {
   invocation: Invocation;
   config: Config;
   /** The checkout, or the current folder outside one. */
@@ -37,17 +37,20 @@ export function selectionKey({ agent, model, effort }: Selection): string {
 }
 
 /** One proof for each distinct selection. */
-export function proveAll(selections: readonly Selection[], bench: Bench): Promise<Proof[]> {
+export function proveAll(selections: readonly Selection[], setting: ProofSetting): Promise<Proof[]> {
   const distinct = new Map(selections.map((selection) => [selectionKey(selection), selection]));
   const turns = new Semaphore(AT_ONCE);
   return Promise.all(
     [...distinct.values()].map((selection) =>
-      turns.runExclusive(async () => ({ selection, ...(await prove(selection, bench)) })),
+      turns.runExclusive(async () => ({ selection, ...(await prove(selection, setting)) })),
     ),
   );
 }
 
-async function prove(selection: Selection, { invocation, config, root }: Bench): Promise<Omit<Proof, 'selection'>> {
+async function prove(
+  selection: Selection,
+  { invocation, config, root }: ProofSetting,
+): Promise<Omit<Proof, 'selection'>> {
   const { env, signal } = invocation;
   const { agent } = selection;
   try {

@@ -7,7 +7,7 @@ interface FurtherCheck {
   isOn: boolean;
 }
 
-export interface StarterValues {
+interface StarterValues {
   check: string | undefined;
   /** For `verification.checks`. One that is not on is only shown. */
   further: readonly FurtherCheck[];

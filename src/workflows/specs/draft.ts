@@ -22,10 +22,10 @@ import { fence } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
 import { checkConsistency } from './check/consistency.ts';
 import { describeFinding, type SpecProblem } from './check/problem.ts';
-import { type Library, openProjectLibrary } from './library.ts';
 import { type NewSpec, newFolder, writeNewFiles } from './scaffold.ts';
+import { openProjectSpecStore, type SpecStore } from './spec-store.ts';
 
-export interface DraftRequest {
+interface DraftRequest {
   slug: string;
   prompt?: string;
   from?: string;
@@ -38,9 +38,9 @@ const NOT_THE_AGENTS = new Set(['SC-TOOLING-UNDECLARED', 'SC-SPEC-PATH-PINNED'])
 export async function draftSpec(invocation: RunInvocation, request: DraftRequest): Promise<NewSpec> {
   const { slug } = request;
   const idea = readIdea(request, invocation.cwd);
-  const library = await openProjectLibrary(invocation);
-  const { repository, stateDir, config } = library;
-  const folder = newFolder(library, slug);
+  const store = await openProjectSpecStore(invocation);
+  const { repository, stateDir, config } = store;
+  const folder = newFolder(store, slug);
   if (folder.startsWith('../')) {
     throw new RoundfixError('preflight', `an agent cannot write to ${folder}, outside the repository`, {
       hint: 'Set specs.root to a folder of the repository.',
@@ -54,7 +54,7 @@ export async function draftSpec(invocation: RunInvocation, request: DraftRequest
   const setup = { project, config, invocation, kind: 'plan', target: `spec:${slug}`, scope: `plan:${slug}` };
   const { files, said } = await conductRun(setup, async (run) => {
     run.landing.startAt(base);
-    const item = draftItem(run, library, folder, idea);
+    const item = draftItem(run, store, folder, idea);
     const settlement = await attempt(run, item);
     if (settlement.status === 'failed') {
       if (settlement.said) invocation.note(`The planner said:\n${settlement.said.replace(/^/gm, '  > ')}`);
@@ -67,11 +67,11 @@ export async function draftSpec(invocation: RunInvocation, request: DraftRequest
     for (const { path, after } of settlement.candidate.changes) {
       if (after) drafted.set(path, (await repository.objects.get(after.id)).content);
     }
-    writeNewFiles(library, drafted);
+    writeNewFiles(store, drafted);
     await releaseWork(run, [item.key]);
     return { outcome: 'Clean', files: [...drafted.keys()], said: settlement.said };
   });
-  return { slug, folder, files, drafted: true, said, findings: (await checkConsistency(library, folder)).findings };
+  return { slug, folder, files, drafted: true, said, findings: (await checkConsistency(store, folder)).findings };
 }
 
 function readIdea({ prompt, from }: DraftRequest, cwd: string): string {
@@ -93,7 +93,7 @@ async function startingPoint(repository: Repository, folder: string): Promise<st
   return writeSnapshot(objects, tree, head ? [head] : [], 'Before the Spec is drafted');
 }
 
-function draftItem(run: Run, library: Library & Project, folder: string, idea: string): WorkItem & { key: string } {
+function draftItem(run: Run, store: SpecStore & Project, folder: string, idea: string): WorkItem & { key: string } {
   const slug = posix.basename(folder);
   const isDraftFile = (path: string): boolean =>
     path.startsWith(`${folder}/`) && !path.startsWith(`${folder}/qa/`) && posix.basename(path) !== AUTHORIZATION;
@@ -111,23 +111,23 @@ function draftItem(run: Run, library: Library & Project, folder: string, idea: s
     policy: { tampering: 'standard', allowNoChange: true },
     frozen: ({ path, before }) => before !== undefined || !isDraftFile(path),
     bookkeeping: [`${folder}/`],
-    inspect: (candidate) => objectionToDraft(library, folder, candidate),
+    inspect: (candidate) => objectionToDraft(store, folder, candidate),
     rewordFeedback: (prompt) => prompt.replace('mend it in the code', 'mend it in the Spec'),
   };
 }
 
 async function objectionToDraft(
-  library: Library & Project,
+  store: SpecStore & Project,
   folder: string,
   { tree }: Candidate,
 ): Promise<Objection | undefined> {
-  const source = treeSource(library.repository.objects, tree);
+  const source = treeSource(store.repository.objects, tree);
   const objection = (why: string): Objection => ({ reason: 'not-allowed', why, feedback: true });
   if (!(await source.exists(posix.join(folder, MANIFEST)))) {
     return { ...objection(`${folder}/${MANIFEST} was not written`), reason: 'no-change' };
   }
   const isError = ({ severity, code }: SpecProblem): boolean => severity === 'error' && !NOT_THE_AGENTS.has(code);
-  const errors = (await checkConsistency({ ...library, source, tree }, folder)).findings.filter(isError);
+  const errors = (await checkConsistency({ ...store, source, tree }, folder)).findings.filter(isError);
   if (errors.length > 0) return objection(`spec check failed:\n${errors.slice(0, 50).map(describeFinding).join('\n')}`);
   const started = (await readSpec(source, folder)).spec.tasks.find(({ status }) => status !== 'pending');
   return started && objection(`${started.path} must have \`status: pending\`, since no work is done yet`);

@@ -11,7 +11,7 @@ import type { ListSource } from './import-source.ts';
 
 type Entry = Pick<ContextEntry, 'kind' | 'path'>;
 
-export interface ListContext {
+interface ListContext {
   contextOf(items: readonly ListItem[]): Entry[];
   /** Documents beside the list that git does not hold, and so no workspace would. */
   enclosures: Map<string, string>;

@@ -16,10 +16,10 @@ import { someOf } from '../../system/text.ts';
 import { configuredChecks, inferRepositoryCheck, joinChecks } from '../../toolchains/infer-check.ts';
 import { readListContext } from './import-context.ts';
 import { type ListSource, readListSource } from './import-source.ts';
-import { openProjectLibrary } from './library.ts';
+import { openProjectSpecStore } from './spec-store.ts';
 import { vacantFolder } from './vacant-folder.ts';
 
-export interface ImportRequest {
+interface ImportRequest {
   source?: string;
   /** A GitHub label or milestone, in place of `source`. */
   issues?: string;
@@ -42,7 +42,7 @@ export interface ImportReport {
   enclosed: string[];
 }
 
-export interface ImportPlan {
+interface ImportPlan {
   report: ImportReport;
   /** By absolute path, in the order to write them. */
   files: Map<string, string>;
@@ -50,7 +50,7 @@ export interface ImportPlan {
 
 /** Works out the whole Spec, and refuses it now if it cannot be written. It changes nothing. */
 export async function planImport(request: ImportRequest, invocation: Invocation): Promise<ImportPlan> {
-  const { repository, config, shelf } = await openProjectLibrary(invocation);
+  const { repository, config, shelf } = await openProjectSpecStore(invocation);
   const source = await readSource(request, repository, invocation);
   for (const warning of source.warnings) invocation.note(`warning: ${warning}`);
   const { groups, leftOut } = groupItems(source.list, source.path);

@@ -5,7 +5,7 @@ import { qaTaskOf, readSpec } from '../../documents/spec.ts';
 import { activeSpecs, archivedSpecs, type SpecLocation } from '../../documents/spec-location.ts';
 import { readStanding } from '../../documents/spec-standing.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import { openLibrary } from './library.ts';
+import { openSpecStore } from './spec-store.ts';
 
 export interface ListedSpec extends SpecLocation {
   /** `active`, `completed`, `unplanned`, `invalid`, `superseded`, `archived`, or another status that its PRD gives. */
@@ -20,7 +20,7 @@ export interface ListedSpec extends SpecLocation {
 }
 
 export async function listSpecs(invocation: Invocation, withArchived: boolean): Promise<ListedSpec[]> {
-  const { shelf, source } = await openLibrary(invocation);
+  const { shelf, source } = await openSpecStore(invocation);
   const listed: ListedSpec[] = [];
   for (const location of [...activeSpecs(shelf), ...(withArchived ? archivedSpecs(shelf) : [])]) {
     listed.push(await describe(source, location));

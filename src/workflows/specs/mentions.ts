@@ -2,11 +2,11 @@ import { MARKDOWN } from '../../documents/markdown.ts';
 import { Problems } from '../../documents/problem.ts';
 import { filesContaining } from '../../git/listing.ts';
 import { isAtOrUnder } from '../../system/tree-paths.ts';
-import type { Library } from './library.ts';
+import type { SpecStore } from './spec-store.ts';
 
 /** The files that hold `text`; none outside a repository. */
 export async function filesMentioning(
-  { repository, tree }: Library,
+  { repository, tree }: SpecStore,
   text: string,
   pathspec?: string,
 ): Promise<string[]> {
@@ -15,16 +15,16 @@ export async function filesMentioning(
 
 /** Where code or config names a Spec's folder, and would break when that is archived. `among` narrows the search. */
 export async function placesNaming(
-  library: Library,
+  store: SpecStore,
   folder: string,
   among?: readonly string[],
 ): Promise<{ path: string; line: number }[]> {
-  const { specsRoot, archives } = library.shelf;
+  const { specsRoot, archives } = store.shelf;
   const specTrees = [specsRoot === '.' ? folder : specsRoot, ...archives];
   const places: { path: string; line: number }[] = [];
-  for (const path of among ?? (await filesMentioning(library, folder, ':!*.md'))) {
+  for (const path of among ?? (await filesMentioning(store, folder, ':!*.md'))) {
     if (MARKDOWN.test(path) || specTrees.some((tree) => isAtOrUnder(tree, path))) continue;
-    const text = (await new Problems(path).attempt(() => library.source.read(path)))?.text ?? '';
+    const text = (await new Problems(path).attempt(() => store.source.read(path)))?.text ?? '';
     const line = text.includes(folder) ? text.split('\n').findIndex((written) => names(written, folder)) + 1 : 0;
     if (line > 0) places.push({ path, line });
   }

@@ -7,16 +7,16 @@ import { findActiveSpec } from '../../documents/spec-location.ts';
 import { withStatus } from '../../documents/task.ts';
 import { wrapped } from '../../documents/tidy-markdown.ts';
 import { encodeText } from '../../system/decode-text.ts';
-import { RoundfixError } from '../../system/errors.ts';
+import { RoundfixError, refusal } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { shellQuote } from '../../system/text.ts';
 import { localDate } from '../../system/time.ts';
-import { openLibrary } from './library.ts';
 import { whileSpecIsIdle } from './spec-lock.ts';
+import { openSpecStore } from './spec-store.ts';
 import { findStaleGate, isSettled } from './stale-gate.ts';
 
-export interface Reopened {
+interface Reopened {
   spec: string;
   task: string;
   /** Relative to the Spec's folder. */
@@ -26,10 +26,10 @@ export interface Reopened {
 
 /** Returns a stale QA Task to `pending`, and says in its file which report that invalidates. */
 export async function reopenGate(invocation: Invocation, name: string): Promise<Reopened> {
-  const library = await openLibrary(invocation);
-  const { shelf, source, repository } = library;
+  const store = await openSpecStore(invocation);
+  const { shelf, source, repository } = store;
   const { slug, folder } = findActiveSpec(shelf, name, invocation.cwd);
-  return whileSpecIsIdle(library, slug, async () => {
+  return whileSpecIsIdle(store, slug, async () => {
     const spec = await loadSpec(source, folder);
     const stale = await findStaleGate(spec, source, repository);
     if (!stale) throw nothingToReopen(spec);
@@ -54,7 +54,6 @@ export async function reopenGate(invocation: Invocation, name: string): Promise<
 }
 
 function nothingToReopen(spec: Spec): RoundfixError {
-  const refusal = (message: string, hint: string): RoundfixError => new RoundfixError('preflight', message, { hint });
   const gate = qaTaskOf(spec);
   const implement = `\`roundfix implement --spec ${shellQuote(spec.slug)}\``;
   if (!gate) return refusal(`Spec "${spec.slug}" has no QA gate`, `Its Tasks can be run with ${implement}.`);

@@ -8,7 +8,7 @@ import { fillTemplate, readTemplate } from '../../system/templates.ts';
 import { localDate } from '../../system/time.ts';
 import { writeAll } from '../../system/write-all.ts';
 import type { SpecProblem } from './check/problem.ts';
-import { type Library, openLibrary } from './library.ts';
+import { openSpecStore, type SpecStore } from './spec-store.ts';
 import { vacantFolder } from './vacant-folder.ts';
 
 export interface NewSpec {
@@ -25,27 +25,24 @@ export interface NewSpec {
 
 /** Starts a Spec from `templates/spec/`. A PRD that is there already is kept. */
 export async function scaffoldSpec(invocation: Invocation, slug: string): Promise<NewSpec> {
-  const library = await openLibrary(invocation);
-  const folder = newFolder(library, slug);
+  const store = await openSpecStore(invocation);
+  const folder = newFolder(store, slug);
   const words = slug.replace(/^\d+-/, '').replace(/[-_]+/g, ' ');
   const values = { slug, title: words.charAt(0).toUpperCase() + words.slice(1), date: localDate() };
-  const names = [...((await library.source.exists(posix.join(folder, PRD))) ? [] : [PRD]), 'task_01.md', MANIFEST];
+  const names = [...((await store.source.exists(posix.join(folder, PRD))) ? [] : [PRD]), 'task_01.md', MANIFEST];
   const files = new Map(
-    names.map((name) => [
-      posix.join(folder, name),
-      fillTemplate(readTemplate(`spec/${name}`, library.stateDir), values),
-    ]),
+    names.map((name) => [posix.join(folder, name), fillTemplate(readTemplate(`spec/${name}`, store.stateDir), values)]),
   );
-  writeNewFiles(library, files);
+  writeNewFiles(store, files);
   return { slug, folder, files: [...files.keys()], drafted: false, findings: [] };
 }
 
-export function newFolder({ shelf }: Library, slug: string): string {
+export function newFolder({ shelf }: SpecStore, slug: string): string {
   return vacantFolder(shelf, slug, 'Choose another slug; `roundfix spec list --all` shows those in use.');
 }
 
 /** Writes all or none, and never over a file of the user's. The manifest goes last, since it makes the Spec. */
-export function writeNewFiles({ shelf }: Library, files: ReadonlyMap<string, string | Uint8Array>): void {
+export function writeNewFiles({ shelf }: SpecStore, files: ReadonlyMap<string, string | Uint8Array>): void {
   const taken = [...files.keys()].find((path) => existsSync(resolve(shelf.root, path)));
   if (taken) {
     throw new RoundfixError('preflight', `${taken} is in the way`, {

@@ -3,7 +3,7 @@ import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
 import { findSpec } from '../../documents/spec-location.ts';
 import { awaitedItems } from '../../documents/task-lists/source-ticks.ts';
 import type { Invocation } from '../../system/invocation.ts';
-import { openLibrary } from './library.ts';
+import { openSpecStore } from './spec-store.ts';
 
 export interface ShownSpec {
   spec: Spec;
@@ -13,7 +13,7 @@ export interface ShownSpec {
 }
 
 export async function showSpec(invocation: Invocation, name: string, readyOnly: boolean): Promise<ShownSpec> {
-  const { shelf, source } = await openLibrary(invocation);
+  const { shelf, source } = await openSpecStore(invocation);
   const { folder, archived } = findSpec(shelf, name, invocation.cwd);
   const spec = await loadSpec(source, folder);
   for (const warning of spec.warnings) invocation.note(`warning: ${located(warning)}`);

@@ -10,7 +10,7 @@ import { RoundfixError } from '../../system/errors.ts';
 import { shellQuote } from '../../system/text.ts';
 
 /** A settled QA gate whose result no longer speaks for its Spec. */
-export interface StaleGate {
+interface StaleGate {
   gate: Task;
   cause: 'not completed' | 'added after the QA Report';
   dependencies: string[];

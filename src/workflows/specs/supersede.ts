@@ -7,10 +7,10 @@ import { RoundfixError } from '../../system/errors.ts';
 import { removeTornWrites, writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { shellQuote } from '../../system/text.ts';
-import { openLibrary } from './library.ts';
 import { whileSpecIsIdle } from './spec-lock.ts';
+import { openSpecStore } from './spec-store.ts';
 
-export interface Supersession {
+interface Supersession {
   spec: string;
   by: string;
   reason: string;
@@ -25,8 +25,8 @@ export async function supersedeSpec(invocation: Invocation, { spec, by, reason }
   if (spec === by) throw new RoundfixError('usage', `Spec "${spec}" cannot supersede itself`, USAGE);
   if (reason.trim() === '') throw new RoundfixError('usage', '--reason is blank', USAGE);
 
-  const library = await openLibrary(invocation);
-  const { shelf, source } = library;
+  const store = await openSpecStore(invocation);
+  const { shelf, source } = store;
   const { folder } = findActiveSpec(shelf, spec, invocation.cwd);
   const successor = isArchived(shelf, by) ? undefined : findSpec(shelf, by, invocation.cwd);
   if (successor && (await readStanding(source, successor.folder)).supersededBy === spec) {
@@ -35,7 +35,7 @@ export async function supersedeSpec(invocation: Invocation, { spec, by, reason }
     });
   }
   const path = posix.join(folder, SUPERSESSION);
-  return whileSpecIsIdle(library, spec, async () => {
+  return whileSpecIsIdle(store, spec, async () => {
     if (existsSync(resolve(shelf.root, path))) {
       throw new RoundfixError('preflight', `Spec "${spec}" is already superseded`, {
         file: path,

@@ -41,14 +41,6 @@ export interface StatusItem {
   delivery?: string;
 }
 
-const WEAKEST_FIRST = ['FLAKY', 'UNVERIFIED', 'GREEN', 'VERIFIED'];
-
-export function weakest<T extends { label?: string }>(judged: readonly T[]): T | undefined {
-  return WEAKEST_FIRST.flatMap((label) => judged.find((each) => each.label === label) ?? [])[0];
-}
-
-export const needsLook = (label: string | null | undefined): boolean => label === 'UNVERIFIED' || label === 'FLAKY';
-
 /** A figure that none of the parts has stays unknown. */
 export function totalCost(parts: readonly Cost[]): Cost {
   const sum = (figure: keyof Cost): number | null =>

@@ -1,11 +1,12 @@
 import type { Project } from '../../engine/project.ts';
+import { needsLook } from '../../gate/verdict.ts';
 import { patchDiffstat } from '../../git/diffstat.ts';
 import { shortId, workId } from '../../journal/work-id.ts';
 import { listFolder } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { shellQuote } from '../../system/text.ts';
 import type { Digest } from './digest.ts';
-import { fromRuns, needsLook, type StatusItem, totalCost } from './item.ts';
+import { fromRuns, type StatusItem, totalCost } from './item.ts';
 
 /** A held job keeps its own id, and gives way to `others` while it is at work again. */
 export async function patchItems(

@@ -1,7 +1,8 @@
+import { needsLook, weakest } from '../../gate/verdict.ts';
 import { isSpecScope, workId } from '../../journal/work-id.ts';
 import { shellQuote } from '../../system/text.ts';
 import type { Digest, ItemDigest } from './digest.ts';
-import { fromFailure, fromRuns, jobOf, needsLook, type StatusItem, wasInterrupted, weakest } from './item.ts';
+import { fromFailure, fromRuns, jobOf, type StatusItem, wasInterrupted } from './item.ts';
 import { taskItems } from './spec-items.ts';
 
 type Standing = Partial<StatusItem> & Pick<StatusItem, 'state' | 'next'>;

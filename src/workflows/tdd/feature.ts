@@ -16,7 +16,7 @@ import { ifExists, isInside } from '../../system/files.ts';
 import { shellQuote } from '../../system/text.ts';
 
 /** A feature doc and its plan, by their paths from the repository's top. */
-export interface Feature {
+interface Feature {
   name: string;
   docPath: string;
   planPath: string;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { blockingQuestion, readBuilderReport } from '../../documents/tdd/builder-report.ts';
 import type { PlannedRound } from '../../documents/tdd/plan.ts';
-import { carryOver } from '../../engine/judge-and-land.ts';
+import { carryOver } from '../../engine/candidate.ts';
 import type { Objection, Proposal, WorkItem } from '../../engine/work-item.ts';
 import { type SplitChanges, splitChanges } from '../../gate/changes/split-changes.ts';
 import type { TestEdit } from '../../gate/changes/test-edits.ts';

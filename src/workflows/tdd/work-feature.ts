@@ -2,7 +2,7 @@ import { isDeferred } from '../../documents/tdd/known-issues.ts';
 import type { Plan } from '../../documents/tdd/plan.ts';
 import { allOrNothing } from '../../engine/branch.ts';
 import { Halt } from '../../engine/halt.ts';
-import { releaseWork } from '../../engine/integration.ts';
+import { releaseAllWork } from '../../engine/integration.ts';
 import type { Round } from './brief.ts';
 import { closedRounds } from './documents.ts';
 import type { FeatureJob } from './feature.ts';
@@ -39,7 +39,7 @@ export async function workFeature(job: FeatureJob, progress: FeatureProgress, pl
   const command = run.config.tdd.verify_real_deps;
   if (command !== undefined) await handOff(job, command, progress);
   // Work for rounds that have since been replanned is of no use now.
-  await releaseWork(run, run.kept.items);
+  await releaseAllWork(run);
 }
 
 async function roundsOf(job: FeatureJob, plan: Plan | undefined): Promise<{ round: Round; done: boolean }[]> {

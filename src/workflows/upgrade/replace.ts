@@ -8,7 +8,7 @@ import { shellQuote } from '../../system/text.ts';
 import type { Installation } from './installation.ts';
 
 /** A commit of a repository, and a local clone that holds it. */
-export interface Origin {
+interface Origin {
   url: string;
   commit: string;
   clone: string;

@@ -9,7 +9,7 @@ import { type Installation, type Release, thisInstallation } from './installatio
 import { isNewer, newestRelease } from './newest.ts';
 import { replaceInstallation } from './replace.ts';
 
-export interface UpgradeRequest {
+interface UpgradeRequest {
   check: boolean;
   from?: string;
 }

@@ -1,7 +1,7 @@
 import { openProject } from '../../engine/project.ts';
 import type { RunInvocation } from '../../engine/run.ts';
 import type { Verdict } from '../../gate/verdict.ts';
-import { type Commit, resolveCommit, trailerOf } from '../../git/commits.ts';
+import { type Commit, resolveCommit, subjectOf, trailerOf } from '../../git/commits.ts';
 import { uncommittedPaths } from '../../git/uncommitted.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { readFork, readRange } from './range.ts';
@@ -9,7 +9,7 @@ import type { CommittedChange } from './rejudge.ts';
 import { checkedWith, checkTrailers, type TrailerState } from './trailers.ts';
 import { commitWorkingTree } from './uncommitted.ts';
 
-export type Standing = 'verified' | 'needs-person' | 'failed';
+type Standing = 'verified' | 'needs-person' | 'failed';
 
 export interface CheckedCommit {
   commit: string;
@@ -62,7 +62,7 @@ export async function verifyRange(request: VerifyRequest, invocation: RunInvocat
     const rerun = verdicts?.get(commit.id);
     checked.push({
       commit: commit.id,
-      subject: subjectOf(commit),
+      subject: subjectOf(commit.message),
       label,
       status,
       checkedWith: later === null ? null : later?.id,
@@ -111,7 +111,7 @@ function changeOf(commit: Commit, commits: readonly Commit[], request: VerifyReq
   return {
     base,
     tip: commit.id,
-    title: subjectOf(commit),
+    title: subjectOf(commit.message),
     message: commit.message,
     acceptTestChanges,
     allowRed: true,
@@ -121,8 +121,4 @@ function changeOf(commit: Commit, commits: readonly Commit[], request: VerifyReq
 
 function labelOf({ message }: Commit): string | undefined {
   return trailerOf(message, 'Roundfix-Verdict');
-}
-
-function subjectOf({ message }: Commit): string {
-  return message.split('\n', 1)[0] ?? '';
 }

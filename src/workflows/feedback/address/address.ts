@@ -20,7 +20,7 @@ import { AddressRound, type RoundPlan } from './round.ts';
 import { Summary } from './summary.ts';
 import { findTrigger } from './trigger.ts';
 
-export type AddressRequest = ({ pr: number } | { event: string }) & { baseRepo?: string; maxRounds?: number };
+type AddressRequest = ({ pr: number } | { event: string }) & { baseRepo?: string; maxRounds?: number };
 export type AddressResult = { skipped: string } | (FeedbackResult & { ci?: CiVerdict['state'] });
 
 type Asked = Pick<RoundPlan, 'trigger' | 'discussion' | 'summary'>;

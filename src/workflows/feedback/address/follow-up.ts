@@ -16,7 +16,7 @@ import { readsAsInjection } from './screen.ts';
 const QUOTED_IN_PROMPT = 1500;
 
 /** The Review Issue of a follow-up that was pushed, or why there is no fix. */
-export type FollowUp = { pushed: Assigned } | { none: string };
+type FollowUp = { pushed: Assigned } | { none: string };
 
 /** Gives a CI failure to the fixer as one more Review Issue, and pushes the fix. */
 export async function followUp(job: Job, fixer: Fixer, branch: HeadBranch, ci: CiVerdict): Promise<FollowUp> {

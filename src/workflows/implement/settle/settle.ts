@@ -14,7 +14,7 @@ import { tasksLandedSince } from '../work-tasks.ts';
 import { assertSettleable, type FailedTask, isMarkedFailed, refuseOutdated } from './failed-task.ts';
 import { checkoutSurface, keptSurface, type Surface } from './surface.ts';
 
-export interface CheckResult {
+interface CheckResult {
   command: string;
   passed: boolean;
   log?: string;

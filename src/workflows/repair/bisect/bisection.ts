@@ -1,4 +1,4 @@
-import { readCommit } from '../../../git/commits.ts';
+import { readCommit, subjectOf } from '../../../git/commits.ts';
 import { git } from '../../../git/git.ts';
 import type { ObjectStore } from '../../../git/objects.ts';
 import { diffTrees } from '../../../git/trees.ts';
@@ -105,7 +105,7 @@ export class Bisection {
   }
 
   private async subjectOf(commit: string): Promise<string> {
-    return oneLine((await readCommit(this.objects, commit)).message.split('\n')[0] ?? '', 72);
+    return oneLine(subjectOf((await readCommit(this.objects, commit)).message), 72);
   }
 }
 

@@ -8,7 +8,7 @@ import { findHookPlace, realFolder } from './place.ts';
 import { SessionLog } from './session-log.ts';
 import { type Diagnosis, diagnose } from './stuck.ts';
 
-export type HookAnswer =
+type HookAnswer =
   /** For the agent. It counts as given only once `delivered` is called. */
   | { kind: 'hint'; event: string; text: string; delivered(): void }
   /** For the person. */

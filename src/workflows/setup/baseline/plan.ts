@@ -13,7 +13,7 @@ import { DEFAULT_PROFILE, loadProfile } from './profile.ts';
 
 export const PLAN_SCHEMA = 'roundfix/baseline-plan/v1';
 
-export interface BaselineRequest {
+interface BaselineRequest {
   profile?: string;
   /** Each is `name=value`. */
   decisions?: string[];

@@ -8,7 +8,7 @@ import { type CheckStatus, type Diagnosis, type DoctorRequest, examine, ok, skip
 import { checkGit, checkNode, checkStorage } from './machine.ts';
 import { checkGitHub, checkRepositoryCheck, checkSandbox, checkSkills, checkWorkspaces } from './project.ts';
 
-export interface Examination {
+interface Examination {
   findings: Diagnosis[];
   /** Missing where the config could not be read. */
   request: DoctorRequest | undefined;

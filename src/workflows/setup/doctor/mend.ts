@@ -14,7 +14,7 @@ import { type Diagnosis, type DoctorRequest, examine, type Mend } from './diagno
 import { doctor } from './doctor.ts';
 import { checkSkills } from './project.ts';
 
-export interface Treatment extends Omit<Diagnosis, 'status'> {
+export interface SetupFinding extends Omit<Diagnosis, 'status'> {
   status: Diagnosis['status'] | 'installed' | 'offered: declined';
 }
 
@@ -36,16 +36,16 @@ export async function setUp(
   invocation: Invocation,
   agent: string | undefined,
   consent?: Consent,
-): Promise<Treatment[]> {
+): Promise<SetupFinding[]> {
   const { findings, request } = await doctor(invocation, agent);
-  const treatments: Treatment[] = [];
+  const results: SetupFinding[] = [];
   for (const finding of findings) {
-    if (!finding.mend || !request) treatments.push(finding);
+    if (!finding.mend || !request) results.push(finding);
     else if (consent)
-      treatments.push(await treat(finding, await settleOn(finding, finding.mend, consent), request, consent));
-    else treatments.push({ ...finding, next: `\`roundfix setup --yes\` would ${describe(finding.mend, invocation)}.` });
+      results.push(await mendIfAgreed(finding, await settleOn(finding, finding.mend, consent), request, consent));
+    else results.push({ ...finding, next: `\`roundfix setup --yes\` would ${describe(finding.mend, invocation)}.` });
   }
-  return treatments;
+  return results;
 }
 
 async function settleOn({ name }: Diagnosis, mend: Mend, consent: Consent): Promise<Mend> {
@@ -54,7 +54,12 @@ async function settleOn({ name }: Diagnosis, mend: Mend, consent: Consent): Prom
   return installation(await consent.choose(installable, mend.agent)) ?? mend;
 }
 
-async function treat(finding: Diagnosis, mend: Mend, request: DoctorRequest, consent: Consent): Promise<Treatment> {
+async function mendIfAgreed(
+  finding: Diagnosis,
+  mend: Mend,
+  request: DoctorRequest,
+  consent: Consent,
+): Promise<SetupFinding> {
   const { invocation } = request;
   if (!(await consent.agrees(`May Roundfix ${describe(mend, invocation)}?`))) {
     return { ...finding, status: 'offered: declined' };

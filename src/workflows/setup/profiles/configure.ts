@@ -14,7 +14,7 @@ import type { Invocation } from '../../../system/invocation.ts';
 import { whileLocked } from '../../../system/while-locked.ts';
 import { parseYaml } from '../../../system/yaml.ts';
 import { type ProfileEdits, withProfiles } from './edit.ts';
-import { openBench, type ProvenSelection, proveProfiles, requireCategory } from './show.ts';
+import { openProofSetting, type ProvenSelection, proveProfiles, requireCategory } from './show.ts';
 
 export interface ProfileRequest {
   scope: Scope;
@@ -39,8 +39,8 @@ export interface ProfilePlan {
 /** Works out the new config, and proves each selection that is to go into it. Writes nothing. */
 export async function planProfiles(invocation: Invocation, request: ProfileRequest): Promise<ProfilePlan> {
   const { scope, file, typed } = request;
-  const bench = await openBench(invocation);
-  if (scope === 'project' && !bench.inRepository) {
+  const setting = await openProofSetting(invocation);
+  if (scope === 'project' && !setting.inRepository) {
     throw new RoundfixError('preflight', `${invocation.cwd} is not in a git repository`, {
       hint: 'Change to your repository, or use --scope user.',
     });
@@ -53,7 +53,7 @@ export async function planProfiles(invocation: Invocation, request: ProfileReque
   const both = removed.find((category) => category in edits);
   if (both) throw new RoundfixError('usage', `${both} is both set and removed`, { hint: `Drop --remove ${both}.` });
 
-  const path = scope === 'user' ? userConfigPath(invocation.env) : join(bench.root, PROJECT_CONFIG);
+  const path = scope === 'user' ? userConfigPath(invocation.env) : join(setting.root, PROJECT_CONFIG);
   const { text: before = '', encoding } = readTextFile(path) ?? {};
   const after = withProfiles(before, path, {
     ...edits,
@@ -63,7 +63,7 @@ export async function planProfiles(invocation: Invocation, request: ProfileReque
     profile ? [{ category, selections: selectionsOf(profile) }] : [],
   );
   const diff = before === after ? '' : createTwoFilesPatch(path, path, before, after).replace(/^(Index:.*\n)?=+\n/, '');
-  const proofs = await proveProfiles(profiles, bench);
+  const proofs = await proveProfiles(profiles, setting);
   return { path, before, after, encoding, diff, replaced: Object.keys(edits), removed, proofs };
 }
 

@@ -5,7 +5,7 @@ import { loadConfig } from '../../../config/load.ts';
 import { findProject } from '../../../engine/project.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
-import { type Bench, type Proof, proveAll, selectionKey } from '../proof.ts';
+import { type Proof, type ProofSetting, proveAll, selectionKey } from '../proof.ts';
 
 /** Who would do one category of work. */
 export interface EffectiveProfile {
@@ -28,13 +28,13 @@ export function requireCategory(name: string): string {
   throw new RoundfixError('usage', `unknown category "${name}"`, { hint: `Name one of ${CATEGORIES.join(', ')}.` });
 }
 
-export async function openBench(invocation: Invocation): Promise<Bench & { inRepository: boolean }> {
+export async function openProofSetting(invocation: Invocation): Promise<ProofSetting & { inRepository: boolean }> {
   const root = (await findProject(invocation))?.repository.root;
   return { invocation, config: loadConfig(root, invocation), root: root ?? invocation.cwd, inRepository: !!root };
 }
 
 export function effectiveProfiles(
-  { config, invocation: { env } }: Bench,
+  { config, invocation: { env } }: ProofSetting,
   only: string | undefined,
 ): EffectiveProfile[] {
   return (only === undefined ? CATEGORIES : [requireCategory(only)]).map((category) => {
@@ -47,25 +47,25 @@ export function effectiveProfiles(
 }
 
 /** Opens a throwaway session for each distinct selection. */
-export async function validateProfiles(bench: Bench, only: string | undefined): Promise<ProvenSelection[]> {
-  const profiles = effectiveProfiles(bench, only);
+export async function validateProfiles(setting: ProofSetting, only: string | undefined): Promise<ProvenSelection[]> {
+  const profiles = effectiveProfiles(setting, only);
   // With nobody to prove, the refusal is the one that a Run would meet.
   if (profiles.every(({ source }) => source === 'none'))
-    selectAgents(bench.config, bench.invocation.env, {}, 'general');
+    selectAgents(setting.config, setting.invocation.env, {}, 'general');
   const withEscalation = profiles.map(({ category, selections, escalate = [] }) => ({
     category,
     selections: [...selections, ...escalate],
   }));
-  return proveProfiles(withEscalation, bench);
+  return proveProfiles(withEscalation, setting);
 }
 
 export async function proveProfiles(
   profiles: readonly Pick<EffectiveProfile, 'category' | 'selections'>[],
-  bench: Bench,
+  setting: ProofSetting,
 ): Promise<ProvenSelection[]> {
   const proofs = await proveAll(
     profiles.flatMap(({ selections }) => selections),
-    bench,
+    setting,
   );
   return proofs.map((proof) => {
     const users = profiles.filter(({ selections }) =>

@@ -2,8 +2,8 @@ import { findSpec } from '../../../documents/spec-location.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { shellQuote } from '../../../system/text.ts';
-import { openLibrary } from '../library.ts';
 import { whileSpecIsIdle } from '../spec-lock.ts';
+import { openSpecStore } from '../spec-store.ts';
 import type { QaOverride } from './closure.ts';
 import { applyMove, type Move, resumeMove } from './move.ts';
 import { planArchive, planUnarchive } from './plan.ts';
@@ -18,11 +18,11 @@ export interface ArchiveRequest {
 /** Moves a Spec to the archive or back, finishing first any move of it that was cut short. */
 export async function archiveSpec(invocation: Invocation, request: ArchiveRequest): Promise<Move> {
   const { undo, dryRun, override } = request;
-  const library = await openLibrary(invocation);
-  const { shelf } = library;
+  const store = await openSpecStore(invocation);
+  const { shelf } = store;
   const location = findSpec(shelf, request.name, invocation.cwd);
   const { slug, folder, archived } = location;
-  return whileSpecIsIdle(library, slug, async () => {
+  return whileSpecIsIdle(store, slug, async () => {
     const resumed = dryRun ? undefined : resumeMove(shelf.root, folder);
     if (archived !== undo) {
       if (resumed) return resumed;
@@ -31,7 +31,7 @@ export async function archiveSpec(invocation: Invocation, request: ArchiveReques
         hint: `\`roundfix archive ${archived ? '--undo ' : ''}${shellQuote(slug)}\` moves it the other way.`,
       });
     }
-    const move = await (undo ? planUnarchive(library, location) : planArchive(library, location, override));
+    const move = await (undo ? planUnarchive(store, location) : planArchive(store, location, override));
     invocation.signal.throwIfAborted();
     if (!dryRun) applyMove(shelf.root, move);
     return move;

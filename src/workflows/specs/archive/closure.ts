@@ -4,7 +4,7 @@ import { qaTaskOf, type Spec, type Task } from '../../../documents/spec.ts';
 import { resolveCommit } from '../../../git/commits.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { shellQuote } from '../../../system/text.ts';
-import type { Library } from '../library.ts';
+import type { SpecStore } from '../spec-store.ts';
 import { findStaleGate, staleGateRefusal } from '../stale-gate.ts';
 import type { QaStamps } from './stamps.ts';
 
@@ -16,11 +16,11 @@ export interface QaOverride {
 
 /** Refuses a Spec that is not finished. For one that is, says what its PRD should record. */
 export async function requireClosure(
-  library: Library,
+  store: SpecStore,
   spec: Spec,
   override: QaOverride | undefined,
 ): Promise<QaStamps> {
-  const { source, repository } = library;
+  const { source, repository } = store;
   const gate = qaTaskOf(spec);
   const slug = shellQuote(spec.slug);
   const open = spec.tasks.find((task) => task !== gate && task.status !== 'completed');

@@ -8,8 +8,8 @@ import { PRD } from '../../../documents/spec-standing.ts';
 import { encodeText } from '../../../system/decode-text.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { ifExists, isInside } from '../../../system/files.ts';
-import type { Library } from '../library.ts';
 import { filesMentioning } from '../mentions.ts';
+import type { SpecStore } from '../spec-store.ts';
 import { editOf, type Move } from './move.ts';
 
 interface Route {
@@ -22,8 +22,8 @@ interface Route {
 }
 
 /** Plans the rename, the PRD's stamps, and the links out of and into the Spec. QA files keep every byte. */
-export async function planMove(library: Library, route: Route): Promise<Move> {
-  const { root } = library.shelf;
+export async function planMove(store: SpecStore, route: Route): Promise<Move> {
+  const { root } = store.shelf;
   const { from, to } = route;
   if (ifExists(() => lstatSync(resolve(root, to)))) {
     throw new RoundfixError('preflight', `the destination ${to} already exists`, {
@@ -47,9 +47,9 @@ export async function planMove(library: Library, route: Route): Promise<Move> {
   };
 
   const prd = posix.join(from, PRD);
-  for (const file of new Set([prd, ...(await linkingFiles(library, from))])) {
+  for (const file of new Set([prd, ...(await linkingFiles(store, from))])) {
     const edit = async (): Promise<void> => {
-      const found = await library.source.read(file);
+      const found = await store.source.read(file);
       const relinked = found && rewriteLinks(found.text, file, (link) => retarget(file, link));
       const text = file === prd ? route.restamp(relinked, file) : relinked;
       if (text === found?.text) return;
@@ -62,12 +62,12 @@ export async function planMove(library: Library, route: Route): Promise<Move> {
   return move;
 }
 
-async function linkingFiles(library: Library, folder: string): Promise<string[]> {
-  const { root } = library.shelf;
+async function linkingFiles(store: SpecStore, folder: string): Promise<string[]> {
+  const { root } = store.shelf;
   const own = readdirSync(resolve(root, folder), { recursive: true, encoding: 'utf8' }).sort();
   const files = [
     ...own.map((name) => posix.join(folder, name)),
-    ...(await filesMentioning(library, posix.basename(folder))),
+    ...(await filesMentioning(store, posix.basename(folder))),
   ];
   const isEvidence = (path: string): boolean => {
     const owner = /^(.*)\/qa\//.exec(path)?.[1];

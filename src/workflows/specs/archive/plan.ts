@@ -6,8 +6,8 @@ import { readStanding } from '../../../documents/spec-standing.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import { someOf } from '../../../system/text.ts';
 import { localDate } from '../../../system/time.ts';
-import type { Library } from '../library.ts';
 import { placesNaming } from '../mentions.ts';
+import type { SpecStore } from '../spec-store.ts';
 import { needlessOverride, type QaOverride, requireClosure } from './closure.ts';
 import type { Move } from './move.ts';
 import { planMove } from './plan-move.ts';
@@ -15,14 +15,14 @@ import { stamped, unstamped } from './stamps.ts';
 
 /** Plans a Spec's move to the archive, or refuses it. It writes nothing: `applyMove` does that. */
 export async function planArchive(
-  library: Library,
+  store: SpecStore,
   { slug, folder }: SpecLocation,
   override?: QaOverride,
 ): Promise<Move> {
-  const { shelf, source } = library;
+  const { shelf, source } = store;
   const superseded = (await readStanding(source, folder)).supersededBy !== undefined;
   if (superseded && override) throw needlessOverride(slug);
-  const qa = superseded ? {} : await requireClosure(library, await loadSpec(source, folder), override);
+  const qa = superseded ? {} : await requireClosure(store, await loadSpec(source, folder), override);
   const keepsPrd = superseded && !(await source.exists(posix.join(folder, MANIFEST)));
   if (isArchived(shelf, slug)) {
     throw new RoundfixError(
@@ -33,7 +33,7 @@ export async function planArchive(
       },
     );
   }
-  const places = (await placesNaming(library, folder)).map(({ path, line }) => `${path}:${line}`);
+  const places = (await placesNaming(store, folder)).map(({ path, line }) => `${path}:${line}`);
   if (places.length > 0) {
     throw new RoundfixError('preflight', `${folder} is named in ${someOf(places)}, which archiving would break`, {
       hint: 'Move what those files need out of the Spec, then try again.',
@@ -41,7 +41,7 @@ export async function planArchive(
   }
 
   const broken: string[] = [];
-  const move = await planMove(library, {
+  const move = await planMove(store, {
     from: folder,
     to: posix.join(shelf.archives[0], slug),
     restamp: (prd, file) => (keepsPrd ? prd : stamped(prd, file, { slug, date: localDate(), qa })),
@@ -53,6 +53,6 @@ export async function planArchive(
   });
 }
 
-export function planUnarchive(library: Library, { slug, folder }: SpecLocation): Promise<Move> {
-  return planMove(library, { from: folder, to: posix.join(library.shelf.specsRoot, slug), restamp: unstamped });
+export function planUnarchive(store: SpecStore, { slug, folder }: SpecLocation): Promise<Move> {
+  return planMove(store, { from: folder, to: posix.join(store.shelf.specsRoot, slug), restamp: unstamped });
 }

@@ -7,12 +7,12 @@ import type { Repository } from '../../../git/repository.ts';
 import { listRunIds } from '../../../journal/run-folder.ts';
 import { type RunSummary, readRunSummary } from '../../../journal/run-summary.ts';
 import type { Invocation } from '../../../system/invocation.ts';
-import { openProjectLibrary } from '../library.ts';
+import { openProjectSpecStore } from '../spec-store.ts';
 import { type Branch, branchesOfSpec, findTrunk, listBranches } from './branches.ts';
 import { classifySurvivors, type Survivor } from './survivors.ts';
 
 /** Something that the Spec claims is done, and that the default branch lacks. */
-export interface Undelivered {
+interface Undelivered {
   artifact: string;
   heldBy: string[];
 }
@@ -30,7 +30,7 @@ type Claims = Set<string>;
 
 /** Reports what a Spec left behind, and what of it never reached the default branch. It removes nothing. */
 export async function auditSpec(invocation: Invocation, name: string): Promise<SpecAudit> {
-  const { repository, stateDir, shelf, source } = await openProjectLibrary(invocation);
+  const { repository, stateDir, shelf, source } = await openProjectSpecStore(invocation);
   const location = findSpec(shelf, name, invocation.cwd);
   const { slug } = location;
   const runs = listRunIds(stateDir)

@@ -1,10 +1,10 @@
 import { activeSpecs, findSpec } from '../../../documents/spec-location.ts';
 import type { Invocation } from '../../../system/invocation.ts';
-import { openLibrary } from '../library.ts';
+import { openSpecStore } from '../spec-store.ts';
 import { type Consistency, checkConsistency, type Stage } from './consistency.ts';
 import type { Probe } from './probe.ts';
 
-export interface CheckRequest {
+interface CheckRequest {
   /** None means every active Spec. */
   names: readonly string[];
   stage: Stage;
@@ -19,12 +19,12 @@ export interface SpecCheck extends Omit<Consistency, 'runnable'> {
 }
 
 export async function checkSpecs(invocation: Invocation, request: CheckRequest): Promise<SpecCheck[]> {
-  const library = await openLibrary(invocation);
-  const { shelf, config } = library;
+  const store = await openSpecStore(invocation);
+  const { shelf, config } = store;
   const named = request.names.map((name) => findSpec(shelf, name, invocation.cwd));
   const checks: SpecCheck[] = [];
   for (const { slug, folder } of named.length > 0 ? named : activeSpecs(shelf)) {
-    const { findings, skipped, runnable } = await checkConsistency(library, folder, request.stage);
+    const { findings, skipped, runnable } = await checkConsistency(store, folder, request.stage);
     invocation.signal.throwIfAborted();
     const prober = request.runVerification ? await import('./probe.ts') : undefined;
     checks.push({

@@ -3,7 +3,7 @@ import type { WrittenCommand } from '../../../documents/verification-section.ts'
 import { simpleCommands } from '../../../toolchains/shell.ts';
 
 /** Something that a command's text alone shows to be wrong. */
-export interface Flaw {
+interface Flaw {
   code: string;
   /** Reads on from the command itself. */
   says: string;

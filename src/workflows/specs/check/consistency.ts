@@ -7,7 +7,7 @@ import { Problems } from '../../../documents/problem.ts';
 import { readSpec, type Spec, type Task } from '../../../documents/spec.ts';
 import { PRD } from '../../../documents/spec-standing.ts';
 import { readDeclarations } from '../../../documents/unreachable-acceptance.ts';
-import type { Library } from '../library.ts';
+import type { SpecStore } from '../spec-store.ts';
 import { findStaleGate, staleGateRefusal } from '../stale-gate.ts';
 import { checkAuthority } from './authority.ts';
 import { checkCollisions } from './collisions.ts';
@@ -31,16 +31,11 @@ export interface Consistency {
 const TECHSPEC = '_techspec.md';
 
 /** All that can be found in a Spec without running its commands. */
-export async function checkConsistency(library: Library, folder: string, stage: Stage = 'tasks'): Promise<Consistency> {
-  const { source } = library;
+export async function checkConsistency(store: SpecStore, folder: string, stage: Stage = 'tasks'): Promise<Consistency> {
+  const { source } = store;
   const manifest = posix.join(folder, MANIFEST);
   const read = stage === 'tasks' && (await source.exists(manifest)) ? await readSpec(source, folder) : undefined;
-  const documents = await checkDocuments(
-    library,
-    folder,
-    read?.errors.length === 0 ? read.spec.tasks : undefined,
-    stage,
-  );
+  const documents = await checkDocuments(store, folder, read?.errors.length === 0 ? read.spec.tasks : undefined, stage);
   if (!read) {
     if (stage === 'tasks') documents.skipped.push({ code: 'SC-GRAPH-INVALID', missing: manifest });
     return { ...documents, runnable: [] };
@@ -49,11 +44,11 @@ export async function checkConsistency(library: Library, folder: string, stage: 
   const runnable = spec.tasks.filter(({ status, type }) => status !== 'completed' && type !== 'qa');
   const findings = [
     ...errors.map((error) => findingOf('SC-GRAPH-INVALID', 'error', error)),
-    ...(await checkGate(library, spec)),
+    ...(await checkGate(store, spec)),
     ...documents.findings,
     ...(await checkContextPaths(source, spec.tasks)),
-    ...(await checkPins(library, folder)),
-    ...(await checkVerification(runnable, library.config.defaults.verification)),
+    ...(await checkPins(store, folder)),
+    ...(await checkVerification(runnable, store.config.defaults.verification)),
     ...runnable.flatMap(checkRequirements),
     ...checkAuthority(spec, await readAuthorization(source, folder)),
     ...checkCollisions(spec.tasks),
@@ -64,7 +59,7 @@ export async function checkConsistency(library: Library, folder: string, stage: 
 
 /** The PRD, the TechSpec and the reference index, against each other and against `tasks`. */
 export async function checkDocuments(
-  { source }: Library,
+  { source }: SpecStore,
   folder: string,
   tasks: readonly Task[] | undefined,
   stage: Stage = 'tasks',
@@ -91,7 +86,7 @@ export async function checkDocuments(
   return { findings: [...findings, ...mapped, ...tasked, ...(await checkReferenceIndex(source, folder))], skipped };
 }
 
-async function checkGate({ source, repository }: Library, spec: Spec): Promise<SpecProblem[]> {
+async function checkGate({ source, repository }: SpecStore, spec: Spec): Promise<SpecProblem[]> {
   const stale = await findStaleGate(spec, source, repository);
   if (!stale) return [];
   const { message, hint = '' } = staleGateRefusal(spec, stale);

@@ -11,7 +11,7 @@ import type { Invocation } from '../../../system/invocation.ts';
 import { oneLine } from '../../../system/text.ts';
 import { WorkspacePool } from '../../../workspace/pool.ts';
 
-export interface ProbedCommand {
+interface ProbedCommand {
   task: string;
   command: string;
   /** An `honest` command fails before the work, and a `vacuous` one passes already. */

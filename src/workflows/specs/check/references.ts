@@ -4,8 +4,8 @@ import { blocksOf, parseMarkdown, plainLabel } from '../../../documents/markdown
 import { Problems } from '../../../documents/problem.ts';
 import type { Task } from '../../../documents/spec.ts';
 import { ancestorsOf } from '../../../system/tree-paths.ts';
-import type { Library } from '../library.ts';
 import { placesNaming } from '../mentions.ts';
+import type { SpecStore } from '../spec-store.ts';
 import { findingOf, type Place, type SpecProblem } from './problem.ts';
 
 const REFERENCE_INDEX = 'references/_index.md';
@@ -50,8 +50,8 @@ export async function checkReferenceIndex(source: FileSource, folder: string): P
   return findings;
 }
 
-export async function checkPins(library: Library, folder: string, among?: readonly string[]): Promise<SpecProblem[]> {
-  return (await placesNaming(library, folder, among)).map((place) => ({
+export async function checkPins(store: SpecStore, folder: string, among?: readonly string[]): Promise<SpecProblem[]> {
+  return (await placesNaming(store, folder, among)).map((place) => ({
     code: 'SC-SPEC-PATH-PINNED',
     severity: 'error',
     summary: `${place.path} names ${folder}, which moves when the Spec is archived`,

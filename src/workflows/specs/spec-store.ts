@@ -8,7 +8,7 @@ import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
 
 /** The Specs of one checkout, or of one tree. Reading them needs no repository. */
-export interface Library {
+export interface SpecStore {
   shelf: SpecShelf;
   source: FileSource;
   config: Config;
@@ -18,18 +18,18 @@ export interface Library {
   tree?: string;
 }
 
-export async function openLibrary(invocation: Invocation): Promise<Library> {
+export async function openSpecStore(invocation: Invocation): Promise<SpecStore> {
   const project = await findProject(invocation);
   return { ...checkoutAt(project?.repository.root ?? realpathSync(invocation.cwd), invocation), ...project };
 }
 
 /** The same, for work that needs a repository. */
-export async function openProjectLibrary(invocation: Invocation): Promise<Library & Project> {
+export async function openProjectSpecStore(invocation: Invocation): Promise<SpecStore & Project> {
   const project = await openProject(invocation);
   return { ...checkoutAt(project.repository.root, invocation), ...project };
 }
 
-function checkoutAt(root: string, invocation: Invocation): Library {
+function checkoutAt(root: string, invocation: Invocation): SpecStore {
   const config = loadConfig(root, invocation);
   return { shelf: openShelf(root, config.specs.root), source: diskSource(root), config };
 }
