@@ -2,6 +2,7 @@ import { oneLine } from '../system/text.ts';
 import { codeSpans } from './code-spans.ts';
 import type { Block, BlockOf } from './markdown.ts';
 import type { Problems } from './problem.ts';
+import { strictScript } from './verification-script.ts';
 
 export interface WrittenCommand {
   command: string;
@@ -22,7 +23,7 @@ export function readCommands(blocks: readonly Block[], problems: Problems): Writ
     if (block.kind === 'code' && !block.closed) {
       problems.error(block.line, 'this code fence is never closed', 'End it with a line of three backticks.');
     }
-    const commands = commandsOf(block, blocks[index - 1]);
+    const commands = commandsOf(block, blocks[index - 1], problems);
     if (commands.length === 0 && !introducesFence(block, blocks[index + 1])) {
       const shown = block.kind === 'table' ? 'a table' : `"${oneLine(block.text, 60)}"`;
       problems.warn(
@@ -35,8 +36,8 @@ export function readCommands(blocks: readonly Block[], problems: Problems): Writ
   });
 }
 
-function commandsOf(block: Block, previous: Block | undefined): WrittenCommand[] {
-  if (block.kind === 'code') return isScript(block, previous) ? fencedCommands(block) : [];
+function commandsOf(block: Block, previous: Block | undefined, problems: Problems): WrittenCommand[] {
+  if (block.kind === 'code') return isScript(block, previous) ? fencedCommands(block, problems) : [];
   if (block.kind !== 'item') return [];
   const [span] = codeSpans(block.text);
   if (!span?.code) return [];
@@ -54,11 +55,12 @@ function isScript(fence: BlockOf<'code'>, previous: Block | undefined): boolean 
   return !/(?:expect(?:ed|s)?|output|prints)\W{0,3}$/i.test(previous.text);
 }
 
-function fencedCommands(fence: BlockOf<'code'>): WrittenCommand[] {
+function fencedCommands(fence: BlockOf<'code'>, problems: Problems): WrittenCommand[] {
   const lines = logicalLines(fence);
   // A construct that spans lines cannot be run a line at a time.
   if (lines.some(({ command }) => staysOpen(command))) {
-    return [{ command: `set -e\n${fence.text.trim()}`, line: fence.line + 1 }];
+    const line = fence.line + 1 + fence.text.split('\n').findIndex((text) => text.trim() !== '');
+    return [{ command: strictScript(fence.text.trim(), line, problems), line: fence.line + 1 }];
   }
   const preparation: string[] = [];
   return lines.flatMap(({ command, line }, index) => {
