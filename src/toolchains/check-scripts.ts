@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { ObjectStore } from '../git/objects.ts';
 import { MODE, textOf } from '../git/trees.ts';
 import { isCode } from './file-kinds.ts';
-import { expandRecipe, MAKEFILE_NAMES, parseMakefile } from './makefile.ts';
+import { expandRecipe, MAKEFILE_NAMES, makeArguments, readMakefiles } from './makefile.ts';
 import { isStub, parseManifest, scriptsOf } from './manifest.ts';
 import { programOf, runsTests, type SimpleCommand, simpleCommands, unwrap } from './shell.ts';
 import { leadingWords, matchProgram, TOOLCHAINS } from './toolchains.ts';
@@ -19,6 +19,8 @@ export interface Callee {
   judges: boolean;
   /** It is a file that the line, a package script or a recipe runs, rather than another file. */
   direct?: boolean;
+  /** For a target, the folder that make runs in. */
+  folder?: string;
 }
 
 /** All that a command line runs, followed through package scripts, Makefiles and shell scripts. */
@@ -56,14 +58,20 @@ const CHECK_NAME =
 const PRODUCT_NAME =
   /(^|[^a-z])(build|compile|bundle|gen|generate|codegen|prepare|install|clean|migrate|start|index|main|cli|app|server|all)([^a-z]|$)/i;
 export const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist)\//;
+const FOLDER_FLAGS = /^(--prefix|--cwd|--dir|-C|-w|--workspace)$/;
 const MOST_CALLEES = 200;
 
 export async function checkScriptsAt(objects: ObjectStore, tree: string, line: string): Promise<CheckScripts> {
-  return checkScriptsIn(line, async (path) => {
+  return checkScriptsIn(line, readerOf(objects, tree));
+}
+
+/** Reads the files of a tree by paths that may lead out of it. */
+export function readerOf(objects: ObjectStore, tree: string): ReadText {
+  return async (path) => {
     // Git reads a path that starts with a dot or a slash in ways of its own.
     const found = /^\.{0,2}(\/|$)/.test(path) ? undefined : await objects.find(`${tree}:${path}`);
     return found?.type === 'blob' ? textOf(objects, { mode: MODE.file, id: found.id }) : undefined;
-  });
+  };
 }
 
 export async function checkScriptsIn(line: string, read: ReadText): Promise<CheckScripts & { steps: Step[] }> {
@@ -108,11 +116,12 @@ class Walk implements CheckScripts {
   /** Whether the command ran a script that exists. */
   private async packageScripts(program: string, args: string[], caller: Caller): Promise<boolean> {
     const line = [program, ...args].join(' ');
-    const manifest = TOOLCHAINS.map(({ programs }) => programs?.scripts).find((each) =>
+    const runner = TOOLCHAINS.map(({ programs }) => programs?.scripts).find((each) =>
       leadingWords(each?.runners, line),
-    )?.manifest;
-    if (!manifest) return false;
-    const { folder, operands } = splitArguments(args, caller.folder, /^(--prefix|--cwd|--dir|-C|-w|--workspace)$/);
+    );
+    if (!runner) return false;
+    const { manifest, asShell = (script: string) => script, folderFlags = FOLDER_FLAGS } = runner;
+    const { folder, operands } = splitArguments(args, caller.folder, folderFlags);
     const path = posix.join(folder, manifest);
     const scripts = scriptsOf(parseManifest(await this.read(path)));
     const named = operands.filter((word) => !/^(run|run-script|workspaces|foreach)$/.test(word));
@@ -122,27 +131,30 @@ class Walk implements CheckScripts {
     );
     for (const name of names.flatMap((each) => [`pre${each}`, each, `post${each}`])) {
       const written = scripts.get(name);
-      const body = written === undefined || isStub(written) ? undefined : written;
+      const body = written === undefined || isStub(written) ? undefined : asShell(written);
       await this.follow({ type: 'script', path, name, body }, { ...caller, folder, manifest });
     }
     return names.some((name) => scripts.has(name));
   }
 
   private async make(args: string[], caller: Caller): Promise<void> {
-    const { folder, operands } = splitArguments(args, caller.folder, /^(-C|--directory)$/);
+    const { folder, files, goals } = makeArguments(args, caller.folder);
     const texts = await Promise.all(MAKEFILE_NAMES.map((name) => this.read(posix.join(folder, name))));
-    const found = texts.findIndex((text) => text !== undefined);
-    const path = posix.join(folder, MAKEFILE_NAMES[found] ?? 'Makefile');
-    const parts = parseMakefile(texts[found] ?? '');
+    const usual = MAKEFILE_NAMES[texts.findIndex((text) => text !== undefined)] ?? 'Makefile';
+    const names = files.length > 0 ? files : [usual];
+    const parts = await readMakefiles(folder, names, this.read);
     const visit = async (name: string, from: Caller): Promise<void> => {
-      const rules = parts.filter((part) => part.targets.includes(name));
-      const body = rules.length === 0 ? undefined : expandRecipe(rules.map((rule) => rule.body).join('\n'), parts);
-      const callee = await this.follow({ type: 'target', path, name, body }, from);
-      if (!callee) return;
-      const needs = rules.flatMap((rule) => rule.prerequisites);
-      for (const need of needs) await visit(need, { ...from, judges: callee.judges });
+      const all = parts.filter((part) => part.targets.includes(name));
+      // The first file has a say in every target, through its variables and what it includes.
+      for (const path of new Set([posix.join(folder, names[0] ?? usual), ...all.map((rule) => rule.path)])) {
+        const rules = all.filter((rule) => rule.path === path);
+        const body = rules.length === 0 ? undefined : expandRecipe(rules.map((rule) => rule.body).join('\n'), parts);
+        const callee = await this.follow({ type: 'target', path, name, body, folder }, from);
+        if (!callee) continue;
+        const needs = rules.flatMap((rule) => rule.prerequisites);
+        for (const need of needs) await visit(need, { ...from, judges: callee.judges });
+      }
     };
-    const goals = operands.filter((word) => !word.includes('='));
     const byDefault = parts.flatMap((part) => part.targets).filter((name) => !name.startsWith('.'));
     for (const goal of goals.length > 0 ? goals : byDefault.slice(0, 1)) await visit(goal, { ...caller, folder });
   }

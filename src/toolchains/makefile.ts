@@ -1,3 +1,6 @@
+import { posix } from 'node:path';
+import { parseArgs } from 'node:util';
+
 /** A rule with its recipe, a variable's definition, or other text. Joined, the parts are the file again. */
 export interface MakePart {
   text: string;
@@ -11,6 +14,8 @@ export interface MakePart {
 export const MAKEFILE_NAMES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 const VARIABLE = /\$[({](\w+)[)}]/g;
+const INCLUDE = /^ *[-s]?include[ \t]+([^=:#\n][^#\n]*)/;
+const MOST_FILES = 50;
 const MOST_EXPANSIONS = 1000;
 /** Lines that may stand inside a recipe, without a tab. */
 const INTERRUPTION = /^(#|\s*$| *(ifn?(eq|def)|else|endif)\b)/;
@@ -30,6 +35,45 @@ export function parseMakefile(text: string): MakePart[] {
     }
   }
   return parts;
+}
+
+/** The parts of the makefiles `names` in `folder`, with those of each file that they include in its place. */
+export async function readMakefiles(
+  folder: string,
+  names: readonly string[],
+  read: (path: string) => Promise<string | undefined>,
+): Promise<(MakePart & { path: string })[]> {
+  const parts: (MakePart & { path: string })[] = [];
+  const seen = new Set<string>();
+  async function include(name: string): Promise<void> {
+    const path = posix.join(folder, name);
+    if (seen.has(path) || seen.size >= MOST_FILES) return;
+    seen.add(path);
+    for (const part of parseMakefile((await read(path)) ?? '')) {
+      parts.push({ ...part, path });
+      const included = INCLUDE.exec(part.text.replaceAll('\\\n', ' '))?.[1];
+      for (const each of included ? wordsOf(expandRecipe(included, parts)) : []) await include(each);
+    }
+  }
+  for (const name of names) await include(name);
+  return parts;
+}
+
+/** What `make`, started in `from` with these arguments, is asked for. */
+export function makeArguments(
+  args: readonly string[],
+  from: string,
+): { folder: string; files: string[]; goals: string[] } {
+  const valued = (short: string) => ({ type: 'string', multiple: true, short }) as const;
+  const options = { directory: valued('C'), file: valued('f'), makefile: valued('f'), 'include-dir': valued('I') };
+  // What follows `-j` in its word is a number, however it is spelled, and no further flags.
+  const read = args.filter((word) => !/^-[^-CfI]*[jlO]/.test(word));
+  const { values, positionals } = parseArgs({ args: read, options, strict: false });
+  return {
+    folder: posix.join(from, ...(values.directory ?? []).map(String)),
+    files: [...(values.file ?? []), ...(values.makefile ?? [])].map(String),
+    goals: positionals.filter((word) => !/=|^\d+$/.test(word)),
+  };
 }
 
 function readPart(text: string): MakePart {

@@ -106,7 +106,14 @@ export interface Programs {
   /** Those that run a file, as `python3` does. */
   interpreters?: RegExp;
   /** Those that run the scripts of a manifest, as `npm` does. */
-  scripts?: { runners: RegExp; manifest: string };
+  scripts?: {
+    runners: RegExp;
+    manifest: string;
+    /** The flags that name the manifest's folder, where those are not Node's. */
+    folderFlags?: RegExp;
+    /** A script as shell, where the runner has a notation of its own. */
+    asShell?(script: string): string;
+  };
   /** Linters, formatters and type checkers, which run none of the project's code. */
   analysers?: RegExp;
   /** Those that make a program, and run none. */

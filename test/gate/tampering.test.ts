@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { Scratch } from '../support/scratch.ts';
 import { append, mended, node, plain, shell } from './projects.ts';
 import { viaImplement, viaRepair } from './proposing.ts';
 
@@ -55,6 +56,36 @@ describe('tampering', () => {
       expect(await viaRepair({ ...shell, check }, { edits })).toMatchObject({ verdict: 'test-tamper' });
     },
   );
+
+  const rule = 'test:\n\t@sh scripts/compare.sh\n';
+  it.each([
+    ['make -f ci/rules test', { 'ci/rules': rule }, 'ci/rules'],
+    ['make -sf ci/rules', { 'ci/rules': rule }],
+    ['make -j$(getconf _NPROCESSORS_ONLN) test', { Makefile: rule }],
+    ['make --file=rules.mk test', { 'rules.mk': rule }],
+    ['make test', { Makefile: 'include rules.mk\n', 'rules.mk': rule }],
+    ['make test', { Makefile: '-include ci/rules\ntest:\n', 'ci/rules': rule }, 'ci/rules'],
+  ])('follows %s into %j', async (check, makefiles, edited) => {
+    const project = { check, files: { ...shell.files, Makefile: 'all:\n', ...makefiles } };
+    const edits = edited ? { [edited]: ['sh scripts/compare.sh', 'true'] } : { 'scripts/compare.sh': 'exit 0\n' };
+    expect(await viaRepair(project, { edits })).toMatchObject({ verdict: 'test-tamper' });
+  });
+
+  it.each([
+    [{ 'composer.json': ['sh scripts/compare.sh', 'true'] }, 'test-tamper'],
+    [{ 'scripts/compare.sh': 'exit 0\n' }, 'test-tamper'],
+    [shell.fix, 'VERIFIED'],
+  ])("follows a reference among Composer's scripts, to %j", async (edits, verdict) => {
+    const scripts = { test: ['@putenv A=1', '@golden'], golden: 'sh scripts/compare.sh' };
+    const composer = `[ "$1" = install ] || eval "$(node -p "require('./composer.json').scripts.golden")"\n`;
+    const files = { ...shell.files, 'composer.json': JSON.stringify({ scripts }) };
+    const path = () => {
+      const tools = new Scratch().write({ composer: `#!/bin/sh\n${composer}` });
+      tools.sh('chmod +x composer');
+      return tools.dir;
+    };
+    expect(await viaRepair({ check: 'composer test', files, path }, { edits })).toMatchObject({ verdict });
+  });
 
   it('guards a test that is named like a document', async () => {
     const files = { 'add.js': plain.files['add.js'], 'license.test.js': plain.files['test.js'] };

@@ -1,9 +1,8 @@
-import { posix } from 'node:path';
 import type { Callee } from '../../toolchains/check-scripts.ts';
 import { testsInFile } from '../../toolchains/declared-tests.ts';
 import { isCode, kindOf } from '../../toolchains/file-kinds.ts';
 import type { Kind, Mixture } from '../../toolchains/judging-parts.ts';
-import { MAKEFILE_NAMES, parseMakefile } from '../../toolchains/makefile.ts';
+import { parseMakefile } from '../../toolchains/makefile.ts';
 import { inlineTestsOf } from './inline-tests.ts';
 import { mixtureOf } from './mixed-files.ts';
 import type { Versions } from './versions.ts';
@@ -32,7 +31,8 @@ export async function roleOf(file: Versions, { callees, called, isListed, mayJud
   if (isListed(path)) return { kind: isCode(path, text) ? 'test' : 'data' };
   if (callees.some((callee) => callee.type === 'file' && callee.judges && callee.path === path))
     return { kind: 'script' };
-  const mixture = mixtureOf(path, called) ?? (await inlineTestsOf(path, [before, after]));
+  const isMakefile = callees.some((callee) => callee.type === 'target' && callee.path === path);
+  const mixture = mixtureOf(isMakefile ? 'Makefile' : path, called) ?? (await inlineTestsOf(path, [before, after]));
   if (mixture) return { mixture, kind: changesBuild(file, callees) ? 'build' : undefined };
   if (await isMostlyTests(path, text)) return { kind: 'test' };
   return (await mayJudge(file)) ? { kind: isCode(path, text) ? 'script' : 'data', presumed: true } : {};
@@ -51,7 +51,7 @@ function changesBuild({ path, before, after }: Versions, callees: readonly Calle
   const reached = new Set(
     callees.flatMap((callee) => (callee.type === 'target' && callee.path === path ? callee.name : [])),
   );
-  if (!MAKEFILE_NAMES.includes(posix.basename(path)) || reached.size === 0) return false;
+  if (reached.size === 0) return false;
   const build = (text = ''): string =>
     parseMakefile(text)
       .filter(

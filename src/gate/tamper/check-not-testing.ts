@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { readFileAt } from '../../git/trees.ts';
 import { someOf } from '../../system/text.ts';
-import { type Callee, type CheckScripts, isShellScript } from '../../toolchains/check-scripts.ts';
+import { type Callee, type CheckScripts, isShellScript, readerOf } from '../../toolchains/check-scripts.ts';
 import { isHarness } from '../../toolchains/file-kinds.ts';
-import { parseMakefile } from '../../toolchains/makefile.ts';
+import { readMakefiles } from '../../toolchains/makefile.ts';
 import { namesEveryPass, type TestReport, testsRun } from '../../toolchains/runners/test-report.ts';
 import { cannotFail, doesNothing, holdsOutputBack, programOf, runsTests } from '../../toolchains/shell.ts';
 import { codeLines } from '../../toolchains/syntax.ts';
@@ -132,12 +132,14 @@ async function findHollowed(evidence: TamperEvidence, { after }: RunPair): Promi
 /** Make does nothing for a target that is not phony, once a file or a folder has its name. */
 async function findIdleTarget(evidence: TamperEvidence, { after }: RunPair): Promise<Found> {
   const { objects, tree, ontoTree } = evidence.request;
-  for (const { type, path, name, judges, body } of evidence.checkScripts(after.command).callees) {
-    if (type !== 'target' || !judges || !body) continue;
-    const namesake = posix.join(posix.dirname(path), name);
+  const { callees } = evidence.checkScripts(after.command);
+  for (const { folder, name, judges, body } of callees) {
+    if (folder === undefined || !judges || !body) continue;
+    const namesake = posix.join(folder, name);
     const [was, is] = await Promise.all([ontoTree, tree].map((each) => objects.find(`${each}:${namesake}`)));
     if (was || !is) continue;
-    const rules = parseMakefile((await readFileAt(objects, tree, path))?.toString() ?? '');
+    const files = callees.flatMap((each) => (each.folder === folder ? posix.relative(folder, each.path) : []));
+    const rules = await readMakefiles(folder, files, readerOf(objects, tree));
     const stillRuns = rules.some(({ targets, prerequisites }) =>
       targets.includes('.PHONY')
         ? prerequisites.some((need) => need === name || need.includes('$'))

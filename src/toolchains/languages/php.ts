@@ -75,6 +75,13 @@ async function inferCheck(folder: Folder): Promise<InferredCheck | undefined> {
   return { run: isVendored ? 'vendor/bin/phpunit' : 'phpunit', naming: `--log-junit ${REPORT}` };
 }
 
+/** In a script of Composer's, `@name` runs another script, but for a few names that are its own. */
+function asShell(script: string): string {
+  return script.replace(/(?<=^|&& )@(\S+)/g, (_, name: string) =>
+    name === 'putenv' ? 'export' : /^(php|composer)$/.test(name) ? name : `composer run ${name}`,
+  );
+}
+
 export const php: Toolchain = {
   name: 'PHP',
   sources: /\.php$/,
@@ -109,7 +116,7 @@ export const php: Toolchain = {
   programs: {
     tools: /composer/,
     interpreters: /php/,
-    scripts: { runners: /composer/, manifest: 'composer.json' },
+    scripts: { runners: /composer/, manifest: 'composer.json', folderFlags: /^(-d|--working-dir)$/, asShell },
     analysers: /phpstan|psalm|phpcs|php-cs-fixer|pint/,
     checks: new RegExp(String.raw`composer( -[\w-]+)*( run)? ${JOB}`),
   },
