@@ -13,7 +13,7 @@ export async function findUnsafe(
   changes: readonly Change[],
 ): Promise<string | undefined> {
   for (const { path, before, after } of changes) {
-    if (!after || after.id === before?.id) continue;
+    if (!after) continue;
     if (after.mode === MODE.gitlink) {
       if (before?.mode === MODE.gitlink || (await isSubmodule(objects, tree, path))) continue;
       return `${path} is a nested git repository`;

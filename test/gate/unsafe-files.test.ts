@@ -45,6 +45,12 @@ test('a secret is rejected and never shown; a fixture, a build product, a progra
   for (const secret of Object.values(MADE_UP)) expect(written).not.toContain(secret);
 });
 
+test('a file that becomes a link out of the repository is rejected, though its bytes are the same', async () => {
+  const agent = 'touch page.txt; ln -sf ../elsewhere shared';
+  const project = projectWith({ page: {} }, { agent, files: { shared: '../elsewhere' } });
+  expect((await implement(project)).stdout).toContain('shared is a symlink that leads out of the repository');
+});
+
 test.each([
   ['GOOGLE_APPLICATION_CREDENTIALS', '/home/a/key.json', []],
   ['SORT_KEY', 'created_at', []],
