@@ -27,7 +27,7 @@ export class CheckOutput {
   constructor(private readonly listeners: Listeners) {}
 
   take(chunk: Buffer): void {
-    const text = this.tail.slice(-TAIL) + chunk;
+    const text = this.tail + chunk;
     this.saysPortIsTaken ||= PORT_TAKEN.test(text);
     this.tail = text.slice(-TAIL);
     this.printed = Date.now();

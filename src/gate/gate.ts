@@ -2,13 +2,20 @@ import { setMaxListeners } from 'node:events';
 import { diffTrees, treeOf } from '../git/trees.ts';
 import { interrupted, RoundfixError } from '../system/errors.ts';
 import { isAtOrUnder } from '../system/tree-paths.ts';
-import type { PackageCheck } from '../toolchains/infer-check.ts';
 import { sumOf, type TestReport } from '../toolchains/runners/test-report.ts';
 import { EarlierResults } from './earlier-results.ts';
 import { judgeGreen, judgeRed, runAllButRepositoryCheck } from './judge.ts';
 import { type Judging, requestFor, withoutRepositoryCheck } from './judging.ts';
 import { describeRun, enforce, rejection } from './labels.ts';
-import { isExcused, PackageChecks, type PartResult, troubleWith, worstOf } from './package-checks.ts';
+import {
+  isAbsent,
+  isExcused,
+  PackageChecks,
+  type PartResult,
+  partsToRun,
+  troubleWith,
+  worstOf,
+} from './package-checks.ts';
 import type { BaselineRequest, BaselineResult, Check, JudgeRequest } from './request.ts';
 import { whyUnrunnable } from './runnable.ts';
 import { outcomeOf, type SampleOutcome, type SampleRequest, type Target } from './sample.ts';
@@ -25,10 +32,10 @@ export class Gate {
   private readonly closing = new AbortController();
   private readonly background = new Set<Promise<unknown>>();
 
-  constructor(private readonly setting: GateSetting & { root?: string }) {
+  constructor(private readonly setting: GateSetting) {
     const signal = AbortSignal.any([setting.signal, this.closing.signal]);
     setMaxListeners(0, signal);
-    this.packages = new PackageChecks({ root: '.', ...setting });
+    this.packages = new PackageChecks(setting);
     this.earlier = new EarlierResults(setting);
     this.results = new SampleCache(new Sampler({ ...setting, signal }));
   }
@@ -37,17 +44,13 @@ export class Gate {
   async enter(entry: BaselineRequest): Promise<BaselineResult> {
     const rest = withoutRepositoryCheck(entry.check, entry.repository);
     const check = rest.commands.length > 0 ? rest : entry.check;
-    const [line, ...more] = check.commands;
-    if (line === undefined || more.length > 0) return this.enterCheck({ ...entry, check });
     const parts: PartResult[] = [];
-    for (const part of await this.packages.partsOf(line, entry.base)) {
-      const partEntry = { ...entry, check: { commands: [part.run] } };
-      parts.push(await this.enterPart(partEntry, part));
-    }
+    for (const part of await this.packages.split(check, entry.base))
+      parts.push(await this.enterPart({ ...entry, check: part.check }, part.optional));
     return worstOf(parts, entry.strict);
   }
 
-  private async enterPart(entry: BaselineRequest, { optional }: PackageCheck): Promise<PartResult> {
+  private async enterPart(entry: BaselineRequest, optional?: boolean): Promise<PartResult> {
     const result = await this.enterCheck(entry);
     if (!optional || result.kind === 'green' || result.kind === 'flaky') return { result };
     const known = await this.results.known(await treeOf(this.setting.objects, entry.base), entry.check);
@@ -76,17 +79,9 @@ export class Gate {
 
   /** One sample of any tree, for a search. It is no verdict, but `judge` reuses it. */
   async passes(target: Omit<Target, 'corner'>, check: Check): Promise<boolean> {
-    const [line, ...more] = check.commands;
-    const parts = line !== undefined && more.length === 0 ? await this.packages.partsOf(line, target.base) : undefined;
-    for (const part of parts ?? [undefined]) {
-      const sample = {
-        ...target,
-        corner: 'after',
-        check: part ? { commands: [part.run] } : check,
-        committed: true,
-      } as const;
-      const [failure] = (await this.results.once(sample)).failures;
-      if (failure && !(part?.optional && (await troubleWith(failure)) === 'absent')) return false;
+    for (const part of await this.packages.split(check, target.base)) {
+      const { failures } = await this.results.once({ ...target, corner: 'after', check: part.check, committed: true });
+      if (failures.length > 0 && !(await isAbsent(part.optional, failures[0]))) return false;
     }
     return true;
   }
@@ -98,7 +93,7 @@ export class Gate {
     const known: (PartResult & { testReport?: TestReport })[] = [];
     for (const { run, optional } of await this.packages.partsOf(command, treeish)) {
       const outcome = await this.results.known(tree, { commands: [run] });
-      if (!outcome || (optional && outcome.failure && (await troubleWith(outcome.failure)) === 'absent')) continue;
+      if (!outcome || (await isAbsent(optional, outcome.failure))) continue;
       known.push({
         result: entryFrom(outcome),
         testReport: testReportOf(outcome.failure ?? outcome.sample.runs.at(-1)),
@@ -162,7 +157,7 @@ export class Gate {
 
   /** All that judging needs, or the rejection of a change that no check may even be run on. */
   private async open(judged: JudgeRequest): Promise<Judging | Rejection> {
-    const { objects, root = '.', config } = this.setting;
+    const { objects, root, config } = this.setting;
     const { entry, onto, tree, bookkeeping, policy } = judged;
     const [entryTree, ontoTree] = await Promise.all([treeOf(objects, entry), treeOf(objects, onto)]);
     const all = await diffTrees(objects, ontoTree, tree);
@@ -178,8 +173,9 @@ export class Gate {
 
     const { test_paths: testPaths, mutants } = config.verification;
     const { results } = this;
-    const repositoryChecks = await this.packages.touchedBy(judged.checks.repository, entry, changes);
-    return {
+    const line = judged.checks.repository;
+    const repositoryChecks = line === undefined ? [] : await this.packages.partsOf(line, entry);
+    const request = {
       ...judged,
       doubts,
       objects,
@@ -192,6 +188,7 @@ export class Gate {
       testPaths,
       mutants,
     };
+    return { ...request, repositoryChecks: await partsToRun(request) };
   }
 
   /** Ends the samples that nobody waits for any more. Call it before the Run's journal and workspaces close. */

@@ -1,5 +1,5 @@
 import type { PackageCheck } from '../toolchains/infer-check.ts';
-import { isOwn, type Judging, type Passed, requestFor, withoutRepositoryCheck } from './judging.ts';
+import { isOwn, isRedAllowed, type Judging, type Passed, requestFor, withoutRepositoryCheck } from './judging.ts';
 import { describeRun, type Grounds, labelFor, quoteCommand, rejection, rejectRed } from './labels.ts';
 import { isExcused } from './package-checks.ts';
 import type { Check } from './request.ts';
@@ -91,7 +91,7 @@ function groundsFrom({ color, failure }: SampleOutcome, corner: 'before' | 'test
   return color === 'flaky' ? { flaked: failure } : { turned: { run: failure, corner } };
 }
 
-export interface After {
+interface After {
   kind: 'passed';
   passed: Passed[];
   /** What a person should look at, though nothing failed that had to pass. */
@@ -103,7 +103,7 @@ const isProse = (path: string): boolean => /\.(md|markdown|rst|adoc)$/i.test(pat
 const SEARCHES_ITS_CHANGE = /\bgit (diff|status)\b[^;&|]{0,200}\|(?!\|)|! git diff\b/;
 
 /** Runs every check on the judged tree, the work's own first, and stops at one that is red twice. */
-export async function runAfter(request: Judging): Promise<After | Rejection> {
+async function runAfter(request: Judging): Promise<After | Rejection> {
   let after = await runAllButRepositoryCheck(request);
   for (const part of request.repositoryChecks) {
     if (after.kind === 'passed') after = await runRepositoryCheck(request, part, after);
@@ -156,9 +156,8 @@ async function runRepositoryCheck(request: Judging, part: PackageCheck, after: A
   });
   const first = await results.once(sample);
   if (first.failures.length > 0 && (await isExcused(request, part))) return after;
-  const tolerated = checks.allowRed && !checks.own?.commands.some((command) => command === checks.repository);
   let detail = '';
-  if (first.failures.length > 0 && tolerated) {
+  if (first.failures.length > 0 && isRedAllowed(checks)) {
     const { compareReds } = await import('./no-worse.ts');
     const before = await results.once(requestFor(request, check, 'before', request.ontoTree));
     const comparison = compareReds(

@@ -1,7 +1,7 @@
 import type { ObjectStore } from '../git/objects.ts';
 import type { Change } from '../git/trees.ts';
 import type { PackageCheck } from '../toolchains/infer-check.ts';
-import type { Check, JudgeRequest } from './request.ts';
+import type { Check, Checks, JudgeRequest } from './request.ts';
 import type { SampleOutcome, SampleRequest } from './sample.ts';
 import type { SampleCache } from './sample-cache.ts';
 
@@ -11,7 +11,7 @@ export interface Judging extends JudgeRequest {
   /** The user's checkout. */
   root: string;
   results: SampleCache;
-  /** The parts of the repository check that the change may break. */
+  /** The parts of the repository check that the change may break, or has to mend. */
   repositoryChecks: readonly PackageCheck[];
   entryTree: string;
   ontoTree: string;
@@ -33,6 +33,11 @@ export interface Passed {
 /** Whether it speaks for this work: the work's own check, or the repository's where that is part of it or all there is. */
 export function isOwn({ checks: { own, repository } }: Judging, { role }: Passed): boolean {
   return role === 'own' || (role === 'repository' && (!own || own.commands.some((command) => command === repository)));
+}
+
+/** Whether the repository check need only get no worse. It must pass where the work's own check includes it. */
+export function isRedAllowed({ allowRed, own, repository }: Checks): boolean {
+  return allowRed === true && !own?.commands.some((command) => command === repository);
 }
 
 function isRepositoryCheck({ commands }: Check, parts: readonly PackageCheck[]): boolean {

@@ -1,6 +1,5 @@
 import { oneLine } from '../system/text.ts';
-import type { CommandRun } from './sample.ts';
-import { type Sample, TEMPORARY_FAILURE } from './sample.ts';
+import { type CommandRun, type Sample, TEMPORARY_FAILURE } from './sample.ts';
 import type { Acceptance, Evidence, Label, Rejection, RejectionReason, Verdict } from './verdict.ts';
 
 export type Requirement = 'any' | 'green' | 'verified';

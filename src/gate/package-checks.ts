@@ -1,10 +1,9 @@
-import type { Change } from '../git/trees.ts';
 import { folderInTree } from '../toolchains/folder.ts';
 import { matcherOf } from '../toolchains/globs.ts';
-import { findChecks, joinChecks, type PackageCheck } from '../toolchains/infer-check.ts';
+import { type PackageCheck, splitChecks } from '../toolchains/infer-check.ts';
 import { readLog } from './check-log.ts';
-import { type Judging, requestFor } from './judging.ts';
-import type { BaselineResult } from './request.ts';
+import { isRedAllowed, type Judging, requestFor } from './judging.ts';
+import type { BaselineResult, Check } from './request.ts';
 import type { CommandRun } from './sample.ts';
 import type { GateSetting } from './sampler.ts';
 
@@ -13,7 +12,7 @@ export class PackageChecks {
   /** The first answer for a line stands, so that no landing changes what a Run's checks are. */
   private readonly known = new Map<string, Promise<PackageCheck[]>>();
 
-  constructor(private readonly setting: Pick<GateSetting, 'objects' | 'config'> & { root: string }) {}
+  constructor(private readonly setting: Pick<GateSetting, 'objects' | 'root' | 'config'>) {}
 
   partsOf(line: string, treeish: string): Promise<PackageCheck[]> {
     const parts = this.known.get(line) ?? this.find(line, treeish);
@@ -21,22 +20,34 @@ export class PackageChecks {
     return parts;
   }
 
-  /** The parts that `changes` may break. Work that changes nothing is judged by all of them. */
-  async touchedBy(line: string | undefined, treeish: string, changes: readonly Change[]): Promise<PackageCheck[]> {
-    const touched: PackageCheck[] = [];
-    for (const part of line === undefined ? [] : await this.partsOf(line, treeish)) {
-      const matches = part.paths && changes.length > 0 ? await matcherOf(part.paths) : undefined;
-      if (!matches || changes.some(({ path }) => matches(path))) touched.push(part);
-    }
-    return touched;
+  /** The same for a check, which stays whole unless it is one line. */
+  async split(check: Check, treeish: string): Promise<{ check: Check; optional?: boolean }[]> {
+    const [line, ...more] = check.commands;
+    if (line === undefined || more.length > 0) return [{ check }];
+    return (await this.partsOf(line, treeish)).map(({ run, optional }) => ({ check: { commands: [run] }, optional }));
   }
 
   private async find(line: string, treeish: string): Promise<PackageCheck[]> {
     const { objects, root, config } = this.setting;
     if (!line.includes(' && ') && config.verification.checks.length === 0) return [{ run: line }];
-    const parts = await findChecks(await folderInTree(objects, treeish, root), config);
-    return joinChecks(parts) === line ? parts : [{ run: line }];
+    return splitChecks(await folderInTree(objects, treeish, root), config, line);
   }
+}
+
+/** The parts that the work may break, and those that it has to mend. Work that changes nothing is judged by all. */
+export async function partsToRun(request: Judging): Promise<PackageCheck[]> {
+  const { changes, checks, policy, results, entryTree } = request;
+  const needsMending = async (part: PackageCheck): Promise<boolean> =>
+    policy.expect !== 'red' &&
+    !isRedAllowed(checks) &&
+    (await results.known(entryTree, { commands: [part.run] }))?.color === 'red' &&
+    !(await isExcused(request, part));
+  const parts: PackageCheck[] = [];
+  for (const part of request.repositoryChecks) {
+    const matches = part.paths && changes.length > 0 ? await matcherOf(part.paths) : undefined;
+    if (!matches || changes.some(({ path }) => matches(path)) || (await needsMending(part))) parts.push(part);
+  }
+  return parts;
 }
 
 /** `absent`: this machine cannot run it, or it has no tests. `broken`: it fails without a test failing. */
@@ -52,6 +63,11 @@ export async function troubleWith(failure: CommandRun): Promise<Trouble | undefi
   const testReport = (await import('./test-report.ts')).testReportOf(failure);
   if (!testReport?.loaded) return 'broken';
   return testReport.failed > 0 ? undefined : testReport.passed > 0 ? 'broken' : 'absent';
+}
+
+/** Whether a part that nobody asked for failed only because it cannot run here. */
+export async function isAbsent(optional: boolean | undefined, failure: CommandRun | undefined): Promise<boolean> {
+  return optional === true && failure !== undefined && (await troubleWith(failure)) === 'absent';
 }
 
 export interface PartResult {

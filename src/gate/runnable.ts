@@ -26,7 +26,7 @@ export async function whyUnrunnable(
   if (failure?.install) {
     const cause = failure.reset ? 'worktree.reset failed' : 'the dependencies could not be installed';
     const ending = oneLine(readLog(failure.log, 600).text.split('\n').slice(-4).join(' '), 300);
-    return { kind: 'unrunnable', ...pick(failure), why: `${cause} (${ending})` };
+    return { kind: 'unrunnable', command: failure.command, log: failure.log, why: `${cause} (${ending})` };
   }
   for (const command of check.commands) {
     const run = sample.runs.find((candidate) => candidate.command === command);
@@ -40,10 +40,6 @@ export async function whyUnrunnable(
     }
   }
   return undefined;
-}
-
-function pick({ command, log }: CommandRun): { command: string; log: string } {
-  return { command, log };
 }
 
 /** What `sh -n` says against a command line, if anything. */

@@ -21,12 +21,14 @@ import { type CommandRun, type Sample, type SampleRequest, TEMPORARY_FAILURE } f
 
 export interface GateSetting {
   objects: ObjectStore;
+  /** The user's checkout. */
+  root: string;
   workspaces: Workspaces;
   config: Config;
   runFolder: string;
   signal: AbortSignal;
   /** Extra variables for checks. */
-  env: Environment;
+  env?: Environment;
   /** Untracked paths of the checkout that checks get, though nobody named them. */
   extra?: readonly string[];
   /** The values that no proposal may hold. */

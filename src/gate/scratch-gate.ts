@@ -18,22 +18,10 @@ export interface CheckSite extends Pick<GateSetting, 'extra'> {
 
 /** Lends `use` a gate that records nothing, and whose logs last only as long as it does. */
 export async function withScratchGate<T>(site: CheckSite, use: (gate: Gate) => Promise<T>): Promise<T> {
-  const { repository, config, workspaces, invocation, extra } = site;
-  const { objects, root } = repository;
-  const { signal, note } = invocation;
+  const { objects, root } = site.repository;
+  const { signal, note } = site.invocation;
   const runFolder = mkdtempSync(join(tmpdir(), 'roundfix-check-'));
-  const gate = new Gate({
-    objects,
-    root,
-    workspaces,
-    config,
-    runFolder,
-    signal,
-    env: {},
-    extra,
-    note: (text) => note(text),
-    onEvent() {},
-  });
+  const gate = new Gate({ ...site, objects, root, runFolder, signal, note: (text) => note(text), onEvent() {} });
   try {
     return await use(gate);
   } finally {

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import { git, splitNul } from '../git/git.ts';
 import type { ObjectStore } from '../git/objects.ts';
@@ -7,7 +8,7 @@ import type { Step } from './check-scripts.ts';
 import { type Folder, folderInTree, folderOnDisk } from './folder.ts';
 import { type CodePackage, findPackageFolders, isPackage, testFilesOf } from './packages.ts';
 import { mayStartSuite, reachOf, stepsOf } from './reach.ts';
-import { inFolder } from './shell-words.ts';
+import { inFolder, splitFolder } from './shell-words.ts';
 import type { Toolchain } from './toolchain.ts';
 import { TOOLCHAINS } from './toolchains.ts';
 
@@ -65,8 +66,28 @@ export async function inferFolderCheck(
   root: string,
   path: string,
 ): Promise<string | undefined> {
-  const folder = await folderInTree(objects, treeish, root, path);
-  return (await firstAnswer((toolchain) => toolchain.inferCheck?.(folder)))?.run;
+  const top = await folderInTree(objects, treeish, root);
+  const folder = await top.open(path);
+  const isTested = await firstAnswer((toolchain) => toolchain.inferCheck?.(folder));
+  return isTested && joinChecksIn(folder.path, await inferChecks(top, folder));
+}
+
+/** The checks that a line for the top of the project was joined from; without any, the line itself. */
+export async function splitChecks(top: Folder, config: Config, line: string): Promise<PackageCheck[]> {
+  const whole = await findChecks(top, config);
+  if (joinChecks(whole) === line) return whole;
+  const { folder, rest } = splitFolder(line);
+  const mayBeJoined = rest.includes(' && ') && /^(?!\.*(\/|$))/.test(posix.normalize(folder));
+  const parts = mayBeJoined ? await inferChecks(top, await top.open(folder)) : [];
+  return joinChecksIn(folder, parts) === rest ? parts : [{ run: line }];
+}
+
+/** As one line for a shell in the folder `path`. */
+function joinChecksIn(path: string, checks: readonly PackageCheck[]): string | undefined {
+  const split = checks.map(({ run }) => splitFolder(run));
+  return joinChecks(
+    split.map(({ folder, rest }) => ({ run: inFolder(posix.relative(`/${path}`, `/${folder}`), rest) })),
+  );
 }
 
 /** The top of a checkout as it is, committed or not, without the folders that git ignores. */
@@ -76,12 +97,12 @@ export async function openCheckout(repository: Repository): Promise<Folder> {
   return folderOnDisk(repository.root, '', (path) => ignored.has(`${path}/`));
 }
 
-/** A check for each package and language whose tests no check before it runs, going by the project's files. */
-export async function inferChecks(top: Folder): Promise<PackageCheck[]> {
+/** A check for each package and language in `from` whose tests no check before it runs, going by the files. */
+export async function inferChecks(top: Folder, from = top): Promise<PackageCheck[]> {
   const found: (CodePackage & { run: string; optional: boolean })[] = [];
   const steps: Step[] = [];
-  for (const folder of [top, ...(await findPackageFolders(top))]) {
-    const languages = TOOLCHAINS.filter((toolchain) => folder === top || isPackage(folder, toolchain));
+  for (const folder of [from, ...(await findPackageFolders(from))]) {
+    const languages = TOOLCHAINS.filter((toolchain) => folder === from || isPackage(folder, toolchain));
     const lacksCheck = async (toolchain: Toolchain): Promise<boolean> =>
       (await reachOf(top, steps, { folder, toolchain }, true)) !== 'runs' &&
       !(await testFilesOf({ folder, toolchain }).next()).done;
@@ -89,7 +110,7 @@ export async function inferChecks(top: Folder): Promise<PackageCheck[]> {
       const command = (await toolchain.inferCheck?.(folder))?.run;
       if (command === undefined) continue;
       const isFirst = found.at(-1)?.folder !== folder;
-      const optional = !isFirst || folder !== top;
+      const optional = !isFirst || folder !== from;
       // Make has no language of its own: it stands for those of its folder.
       const tested = toolchain.sources ? languages.filter((each) => each === toolchain) : isFirst ? languages : [];
       if (optional && !(await Promise.all(tested.map(lacksCheck))).includes(true)) continue;

@@ -14,7 +14,7 @@ const PROJECTS = [
   [{ Makefile: 'test := 1\nall:\n' }, undefined],
   [{ Makefile: 'test: all\n', 'go.mod': '' }, 'make test'],
   [{ 'Cargo.toml': '[workspace]\n' }, 'cargo test --workspace'],
-  [{ 'go.mod': '', 'test_stray.py': '' }, 'go test ./...'],
+  [{ 'go.mod': '', 'test_stray.py': '' }, 'go test ./... && python3 -m pytest'],
   [{ 'tests/test_a.py': '' }, 'python3 -m pytest'],
   [{ 'pytest.ini': '', 'uv.lock': '' }, 'uv run pytest'],
   [{ 'pyproject.toml': '[tool.poetry]\n', 'tests/unit/test_a.py': '' }, 'poetry run pytest'],

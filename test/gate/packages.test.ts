@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { byItem, implement, projectWith } from '../support/implementing.ts';
+import { repair } from '../support/repairing.ts';
+import { repository } from '../support/scratch.ts';
 
 const suite = (title, expression) =>
   `require('node:test')('${title}', () => require('node:assert').ok(${expression}));\n`;
@@ -95,6 +97,42 @@ describe('a repository of several packages', () => {
     };
     const { code, stderr } = await implement(projectWith({ page: {} }, { files }));
     expect([code, stderr.includes('`python3 -m unittest` exited 1')]).toEqual([expected, expected === 2]);
+  });
+
+  it('does not take a demo for the suite whose runner is missing', async () => {
+    const files = {
+      Makefile: 'test:\n\tcp /bin/true demo_test && ./demo_test && rm demo_test\n',
+      'CMakeLists.txt': 'project(a)\nenable_testing()\n',
+      'sum.c': 'int sum;\n',
+      'tests/sum_test.c': 'void test_sum(void) { assert(sum == 0); }\n',
+    };
+    const project = projectWith({ page: {} }, { files, agent: 'touch page.txt; echo "int sum = 1;" > sum.c' });
+    project.write({ '../bin/cmake': 'exit 127\n' }).sh('chmod +x ../bin/cmake');
+    expect((await implement(project)).stdout).toContain('no check ran the tests beside sum.c');
+    expect(labelsOf(project)).toEqual(['UNVERIFIED']);
+  });
+
+  it.each([
+    ['runs each language there', 'true', 'COUNT = 0\n'],
+    ['leaves out a further check that cannot run', 'grep -q 3 stock.py', 'COUNT = 0\n', 'not-installed'],
+  ])('from a subfolder, repair %s', async (_, recipe, stock, script = 'node --test') => {
+    const files = { ...PYTHON, ...nodePackage('api/web', script), 'api/stock.py': stock };
+    const project = repository({ ...files, 'api/Makefile': `test:\n\t${recipe}\n` });
+    project.agent('echo "COUNT = 3" > "$(git rev-parse --show-toplevel)/api/stock.py"');
+    expect(await repair(project, 'api', '--agent', 'scripted')).toMatchObject({ code: 0, outcome: 'held' });
+  });
+
+  it('does not call a red package repaired by a change to another', async () => {
+    const project = repository({ ...PYTHON, ...nodePackage('web'), 'api/stock.py': 'COUNT = 0\n' });
+    project.agent('echo "exports.more = 1;" >> web/price.js');
+    expect(await repair(project, '--agent', 'scripted')).toMatchObject({ code: 2, reason: 'still-red' });
+  });
+
+  it('does not complete a Task that is to make every package green by a change to another', async () => {
+    const verify = '(cd api && python3 -m unittest) && (cd web && npm test)';
+    const files = { ...PYTHON, ...nodePackage('web'), 'api/stock.py': 'COUNT = 0\n' };
+    const project = projectWith({ page: { verify } }, { files, agent: 'touch web/page.txt' });
+    expect((await implement(project, '--allow-red')).code).toBe(1);
   });
 
   it('is refused where the tests of one package fail', async () => {
