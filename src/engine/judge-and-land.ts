@@ -35,7 +35,7 @@ export class Lander {
         check: item.checks.own,
         landAlone: () => this.judgeAndLand(proposal, subject).then(resolve, reject),
         checkAhead: item.commit && ((ahead) => this.checkAhead(proposal, subject, ahead)),
-        member: mayShareCheck(item) ? { lineUp: (ahead) => this.lineUp(proposal, subject, ahead, resolve) } : undefined,
+        lineUp: mayShareCheck(item) ? (ahead) => this.lineUp(proposal, subject, ahead, resolve) : undefined,
       }),
     );
   }

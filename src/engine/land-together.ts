@@ -50,8 +50,8 @@ async function lineUp(run: Run, waiting: readonly Waiting[]): Promise<{ seats: S
   const seats: Seat[] = [];
   const unfit: Waiting[] = [];
   for (const work of waiting) {
-    if (!work.member || seats.length === run.config.verification.batch) break;
-    const place = await work.member.lineUp(seats.at(-1)?.place ?? { commit: run.landing.tip, checks: [] });
+    if (!work.lineUp || seats.length === run.config.verification.batch) break;
+    const place = await work.lineUp(seats.at(-1)?.place ?? { commit: run.landing.tip, checks: [] });
     if (place) seats.push({ work, place });
     else unfit.push(work);
   }

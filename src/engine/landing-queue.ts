@@ -2,8 +2,7 @@ import type { Check } from '../gate/request.ts';
 import { isAncestor } from '../git/branches.ts';
 import { listCommits, resolveCommit } from '../git/commits.ts';
 import { updateRefs } from '../git/refs.ts';
-import type { KeptWork } from './kept-work.ts';
-import { runBranch } from './kept-work.ts';
+import { type KeptWork, runBranch } from './kept-work.ts';
 import type { Project } from './project.ts';
 
 export interface Landed {

@@ -29,7 +29,7 @@ export class WaitingLine {
   private async serve(): Promise<void> {
     this.isServing = true;
     for (let [first] = this.waiting; first; [first] = this.waiting) {
-      const isBatched = this.run.config.verification.batch > 1 && first.member;
+      const isBatched = this.run.config.verification.batch > 1 && first.lineUp;
       // Whatever went wrong with a batch is met again, and reported, by the work that it belongs to.
       const batch = isBatched ? await landTogether(this.run, this.waiting).catch(() => undefined) : undefined;
       for (const work of batch?.landed ?? []) this.leave(work);
@@ -78,7 +78,7 @@ export class WaitingLine {
 
   private adviseBatches(): void {
     const { verification, worktree } = this.run.config;
-    const count = this.waiting.filter(({ member }) => member).length;
+    const count = this.waiting.filter(({ lineUp }) => lineUp).length;
     if (this.hasAdvised || verification.batch > 1 || count < 2) return;
     this.hasAdvised = true;
     const setting = `verification.batch: ${worktree.concurrency}`;

@@ -17,14 +17,11 @@ export interface Waiting {
   landAlone(): Promise<void>;
   /** Starts its checks early, and says what it would make of `ahead`. */
   checkAhead?(ahead: Forecast): Promise<Forecast>;
-  /** Where it may share the repository check with others. */
-  member?: BatchMember;
-}
-
-/** Work that can share one run of the repository check with its neighbours. */
-interface BatchMember {
-  /** Puts it on top of `ahead`, and runs all its checks but the repository's. Undefined where it fails them. */
-  lineUp(ahead: Forecast): Promise<Place | undefined>;
+  /**
+   * Only for work that may share one run of the repository check with its neighbours: puts it on top of `ahead`, and
+   * runs its other checks. Undefined where it fails them.
+   */
+  lineUp?(ahead: Forecast): Promise<Place | undefined>;
 }
 
 /** One member's place in a batch. */
