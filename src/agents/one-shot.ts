@@ -20,7 +20,8 @@ export async function runOnce(setting: Setting, clock: TurnClock, options: RunOp
   const { agent } = setting.selection;
   const tails = { stdout: new Tail(STDERR_LIMIT), stderr: new Tail(STDERR_LIMIT) };
   try {
-    const child = startProcess({ ...processFor(setting, options.env, options.args), signal: clock.signal });
+    const { env, args, input } = options;
+    const child = startProcess({ ...processFor(setting, env, args), input, signal: clock.signal });
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (text: string) => {
         try {
@@ -33,7 +34,6 @@ export async function runOnce(setting: Setting, clock: TurnClock, options: RunOp
         }
       });
     }
-    child.stdin.end(options.input);
     const { code } = await child.exited;
     if (clock.ending) return clock.ending;
     if (code === 0) return { kind: 'finished' };

@@ -35,7 +35,7 @@ export class GitBatch {
     const { child } = this;
     return new Promise((resolve, reject) => {
       if (this.requests.push({ bodyLength, resolve, reject }) === 1) child.keepAlive(true);
-      child.stdin.write(request);
+      child.write(request);
     });
   }
 

@@ -11,18 +11,23 @@ export interface ProcessEntry {
 
 const hasProcfs = existsSync('/proc/self/stat');
 
-/** A process as it was just after its start. */
-export interface Birth {
+/** A point in the life of the machine, after which processes may have started. */
+export interface Moment {
+  /** The last one that had been given out. */
   pid: number;
   /** As `performance.now()` tells it. */
   time: number;
+}
+
+export function thisMoment(): Moment {
+  return { pid: hasProcfs ? Number(readProc('loadavg').split(' ').at(-1)) : 0, time: performance.now() };
 }
 
 /** Too short a time for pids to go all the way round, and few enough of them to try one by one. */
 const RECENT = { ms: 1000, pids: 500 };
 
 /** Live processes. Those older than `since` may be left out, which keeps the scan after a brief child short. */
-export function listProcesses(since?: Birth): ProcessEntry[] {
+export function listProcesses(since?: Moment): ProcessEntry[] {
   if (!hasProcfs) return listWithPs();
   const pids = (since && pidsSince(since)) ?? readdirSync('/proc').map(Number).filter(Number.isInteger);
   return pids.flatMap((pid) => {
@@ -32,11 +37,12 @@ export function listProcesses(since?: Birth): ProcessEntry[] {
   });
 }
 
-function pidsSince({ pid, time }: Birth): number[] | undefined {
-  const length = Number(readProc('loadavg').split(' ').at(-1)) - pid + 1;
-  const isRecent = length > 0 && length <= RECENT.pids && performance.now() - time < RECENT.ms;
+function pidsSince({ pid, time }: Moment): number[] | undefined {
+  const now = thisMoment();
+  const length = now.pid - pid;
+  const isRecent = length > 0 && length <= RECENT.pids && now.time - time < RECENT.ms;
   if (!isRecent) return undefined;
-  return Array.from({ length }, (_, index) => pid + index).filter((candidate) => existsSync(`/proc/${candidate}`));
+  return Array.from({ length }, (_, index) => now.pid - index).filter((candidate) => existsSync(`/proc/${candidate}`));
 }
 
 /** What tells a process from a later one with the same pid; undefined when none is alive. */
@@ -55,7 +61,7 @@ function statFields(pid: number): string[] | undefined {
   return stat === '' || fields[0] === 'Z' || fields[0] === 'X' ? undefined : fields;
 }
 
-function readProc(path: string): string {
+export function readProc(path: string): string {
   try {
     return readFileSync(`/proc/${path}`, 'utf8');
   } catch (error) {

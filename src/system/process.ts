@@ -1,21 +1,14 @@
-import { spawn } from 'node:child_process';
-import { constants } from 'node:os';
-import type { Readable, Writable } from 'node:stream';
 import { countDown } from './countdown.ts';
-import { errorCode, outOfHandles, RoundfixError } from './errors.ts';
-import { reap, TAG_VARIABLE } from './reap.ts';
+import { fork } from './fork.ts';
+import { runInKeptShell } from './kept-shell.ts';
+import { thisMoment } from './process-table.ts';
+import { hasStragglers, reap, TAG_VARIABLE } from './reap.ts';
+import type { Command, Environment, Launch, Running } from './running.ts';
 import { ownToken, startWatchdog, watchGroup } from './watchdog.ts';
 
-export type Environment = Record<string, string | undefined>;
+export type { Command, Environment };
 
-export interface Command {
-  program: string;
-  args: readonly string[];
-}
-
-export interface ProcessSpec extends Command {
-  cwd: string;
-  env: Environment;
+export interface ProcessSpec extends Launch {
   /** Left out only where the caller bounds the process itself, as an agent's idle timer does. */
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -33,16 +26,11 @@ export interface Exit {
   timedOut: boolean;
 }
 
-export interface Child {
-  stdin: Writable;
-  stdout: Readable;
-  stderr: Readable;
+export interface Child extends Pick<Running, 'stdout' | 'stderr' | 'write' | 'keepAlive'> {
   /** Settles once the whole family is gone and its output is read. Rejects if the program could not start. */
   exited: Promise<Exit>;
   /** Ends the whole family, and waits for that. */
   stop(): Promise<void>;
-  /** Lets our process exit while this child idles, or holds it open again. */
-  keepAlive(keep: boolean): void;
 }
 
 const DRAIN_MS = 2000;
@@ -58,21 +46,19 @@ export function startProcess(spec: ProcessSpec): Child {
   signal?.throwIfAborted();
   if (supervision === 'family') startWatchdog();
   const tag = `${ownToken}.${++started}.`;
-  const env = supervision === 'atomic' ? spec.env : { ...spec.env, [TAG_VARIABLE]: tag };
-  const child = spawn(spec.program, spec.args, { cwd: spec.cwd, env, detached: true });
-  // With no handles left for its pipes, a child has no streams at all.
-  if (!child.stdin) {
-    child.on('error', () => {});
-    throw outOfHandles();
-  }
-  child.stdin.on('error', () => {});
+  const launch = supervision === 'atomic' ? spec : { ...spec, env: { ...spec.env, [TAG_VARIABLE]: tag } };
+  const since = supervision === 'family' ? thisMoment() : undefined;
+  // What an agent leaves unseen on a shell's pipes must never meet a check, or git.
+  const running = runInKeptShell(launch, supervision === 'family' ? spec.cwd : 'trusted') ?? fork(launch);
+  const { group, stdout, stderr, write, keepAlive } = running;
+  const unwatch = group !== undefined && supervision === 'family' ? watchGroup(group) : undefined;
 
-  const { pid } = child;
-  const time = performance.now();
-  const unwatch = pid !== undefined && supervision === 'family' ? watchGroup(pid) : undefined;
   let reaping: Promise<unknown> | undefined;
-  const endFamily = (): Promise<unknown> => {
-    reaping ??= pid === undefined ? Promise.resolve() : reap({ tag, groups: [pid], since: { pid, time } });
+  let isOver = false;
+  const endFamily = (): Promise<unknown> | undefined => {
+    if (reaping || isOver || group === undefined) return reaping;
+    running.abandon?.();
+    reaping = reap({ tag, groups: [group] });
     return reaping;
   };
 
@@ -84,41 +70,34 @@ export function startProcess(spec: ProcessSpec): Child {
   const cancelTimeout = spec.timeoutMs === undefined ? undefined : countDown(spec.timeoutMs, timeOut);
   signal?.addEventListener('abort', endFamily);
 
-  const closed = new Promise((resolve) => child.once('close', resolve));
-  const exited = new Promise<number>((resolve, reject) => {
-    child.once('error', (error) => reject(spawnError(spec, error)));
-    child.once('exit', (code, killer) => resolve(code ?? 128 + constants.signals[killer ?? 'SIGTERM']));
-  })
+  const closed = Promise.all([stdout, stderr].map((stream) => new Promise((end) => stream.once('close', end))));
+  const exited = running.code
     .finally(cancelTimeout)
     .then(async (code) => {
-      await (supervision === 'family' ? endFamily() : reaping);
+      if (since && group !== undefined && hasStragglers(tag, group, since)) void endFamily();
+      if (reaping) await reaping;
+      // The group may be another child's from here on.
+      isOver = true;
+      unwatch?.();
+      running.finish?.();
       // A stray that we could not find may hold the pipes open for ever.
-      const cancel = countDown(DRAIN_MS, () => [child.stdout, child.stderr].map((stream) => stream.destroy()));
+      const cancel = countDown(DRAIN_MS, () => [stdout, stderr].map((stream) => stream.destroy()));
       await closed;
       cancel();
       return { code, timedOut };
     })
     .finally(() => {
       signal?.removeEventListener('abort', endFamily);
-      unwatch?.();
+      if (!isOver) unwatch?.();
     });
   exited.catch(() => {});
 
-  return {
-    stdin: child.stdin,
-    stdout: child.stdout,
-    stderr: child.stderr,
-    exited,
-    stop: async () => void (await Promise.allSettled([endFamily(), exited])),
-    keepAlive(keep) {
-      for (const handle of [child, ...child.stdio] as Partial<NodeJS.RefCounted>[]) handle[keep ? 'ref' : 'unref']?.();
-    },
-  };
+  const stop = async (): Promise<void> => void (await Promise.allSettled([endFamily(), exited]));
+  return { stdout, stderr, write, keepAlive, exited, stop };
 }
 
 export interface RunSpec extends ProcessSpec {
   timeoutMs: number;
-  input?: string | Uint8Array;
   /** Takes the output as it comes, in place of the result's `stdout` and `stderr`, so that memory stays flat. */
   onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
 }
@@ -130,7 +109,7 @@ export interface Finished extends Exit {
 
 /** Runs a child to its end. Throws the signal's reason if that aborts it. */
 export async function runProcess(spec: RunSpec): Promise<Finished> {
-  const child = startProcess(spec);
+  const child = startProcess({ ...spec, input: spec.input ?? '' });
   const kept = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   let sinkError: unknown;
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -144,21 +123,8 @@ export async function runProcess(spec: RunSpec): Promise<Finished> {
       }
     });
   }
-  child.stdin.end(spec.input);
   const exit = await child.exited;
   if (sinkError) throw sinkError;
   spec.signal?.throwIfAborted();
   return { ...exit, stdout: Buffer.concat(kept.stdout), stderr: Buffer.concat(kept.stderr) };
-}
-
-function spawnError({ program, cwd }: ProcessSpec, cause: Error): RoundfixError {
-  const missing = errorCode(cause) === 'ENOENT';
-  return new RoundfixError(
-    'infrastructure',
-    `could not start ${program} in ${cwd}: ${missing ? 'not found' : cause.message}`,
-    {
-      hint: `Check that ${program} is installed and on PATH; \`roundfix doctor\` tests this machine.`,
-      cause,
-    },
-  );
 }

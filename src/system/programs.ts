@@ -4,8 +4,10 @@ import type { Environment } from './process.ts';
 
 export function isExecutable(path: string): boolean {
   try {
+    // Most of PATH lacks it, and an error costs more than this look.
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
     accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
+    return true;
   } catch {
     return false;
   }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Birth, listProcesses } from './process-table.ts';
+import { listProcesses, type Moment } from './process-table.ts';
 
 /** Every child carries a tag in this variable, by which it is found even after it has left its process group. */
 export const TAG_VARIABLE = 'ROUNDFIX_PROCESS_TAG';
@@ -8,8 +8,6 @@ export interface Family {
   /** The start of the tag that its members inherit. */
   tag: string;
   groups?: readonly number[];
-  /** No member is older than this. */
-  since?: Birth;
 }
 
 const POLL_MS = 25;
@@ -31,8 +29,14 @@ export async function reap(family: Family, graceMs = 1500): Promise<boolean> {
   return members.length === 0;
 }
 
+/** Whether a child that started after `since`, and has exited, left anything running in its `group` or with its tag. */
+export function hasStragglers(tag: string, group: number, since: Moment): boolean {
+  // The group's leader is the child itself, or the shell that started it.
+  return findMembers({ tag, groups: [group] }, [], since).some((pid) => pid !== group);
+}
+
 /** `known` members are kept, since one that dropped its tag is lost from sight once its parent has died. */
-function findMembers({ tag, groups = [], since }: Family, known: number[]): number[] {
+function findMembers({ tag, groups = [] }: Family, known: number[], since?: Moment): number[] {
   const table = listProcesses(since).filter(({ pid }) => pid !== process.pid);
   const members = new Set<number>();
   for (const { pid, group, environment } of table) {

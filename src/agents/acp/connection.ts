@@ -89,7 +89,7 @@ export class Connection {
     const line = JSON.stringify(message);
     if ('method' in message && 'id' in message) this.awaited.add(message.id);
     this.guard(() => this.setting.onPayload('protocol', line));
-    this.child.stdin.write(`${line}\n`);
+    this.child.write(`${line}\n`);
   }
 
   /** Notifications skip the SDK's queue, so all that came before a response has been read when it resolves. */

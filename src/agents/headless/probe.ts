@@ -100,7 +100,7 @@ async function ask({ args, questions, read }: Handshake, setting: Setting, signa
   });
   child.stdout.setEncoding('utf8').on('data', (text: string) => lines.add(text));
   child.stderr.setEncoding('utf8').on('data', (text: string) => stderr.add(text));
-  child.stdin.write(questions.map((question) => `${JSON.stringify(question)}\n`).join(''));
+  child.write(questions.map((question) => `${JSON.stringify(question)}\n`).join(''));
   const { code, timedOut } = await child.exited;
   const advertised = read(answers, setting.env);
   if (advertised) return advertised;
