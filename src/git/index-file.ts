@@ -1,18 +1,51 @@
 import { createHash } from 'node:crypto';
-import type { Change } from './trees.ts';
+import type { BigIntStats } from 'node:fs';
+import type { Change, TreeEntry } from './trees.ts';
 
 const HEADER_LENGTH = 12;
 /** An entry begins with ten numbers of four bytes: stat data, and among them its mode. */
 const STAT = { length: 40, mode: 24 };
 const FLAGS = { extended: 0x4000, nameLength: 0xfff };
+const NANOSECONDS = 1_000_000_000n;
+
+/** With the `stats` of its new file, git need not read that to know that it is unchanged. */
+export interface IndexChange extends Change {
+  stats?: BigIntStats;
+}
+
+export interface IndexedFile extends TreeEntry {
+  /** Whether these are the stat data that the file had when it was entered. */
+  isAsEntered(stats: BigIntStats): boolean;
+}
+
+/** The entries of a merged index, by raw path. Undefined where it is damaged, not version 2, or has over `most`. */
+export function readSmallIndex(index: Buffer, algorithm: string, most: number): Map<string, IndexedFile> | undefined {
+  const idLength = idLengthOf(algorithm);
+  if (index.length < HEADER_LENGTH || index.readUInt32BE(4) !== 2 || index.readUInt32BE(8) > most) return undefined;
+  if (!sealed(index.subarray(0, -idLength), algorithm).equals(index)) return undefined;
+  const files = new Map<string, IndexedFile>();
+  for (let left = index.readUInt32BE(8), next = HEADER_LENGTH; left > 0; left--) {
+    const at = next;
+    const name = at + STAT.length + idLength + 2;
+    const end = index.indexOf(0, name);
+    const mode = index.readUInt32BE(at + STAT.mode);
+    files.set(index.toString('latin1', name, end), {
+      mode: mode.toString(8),
+      id: index.toString('hex', at + STAT.length, at + STAT.length + idLength),
+      isAsEntered: (stats) => statData(stats, mode).every((value, field) => value === index.readUInt32BE(at + 4 * field)),
+    });
+    next += padded(end - at);
+  }
+  return files;
+}
 
 /**
  * A merged index with `changes` made, as `git update-index --index-info` would make them: the other entries keep their
  * stat data. The paths are raw and in order. Undefined for version 4, whose entries cannot be moved about.
  */
-export function editIndex(index: Buffer, changes: readonly Change[], algorithm: string): Buffer | undefined {
+export function editIndex(index: Buffer, changes: readonly IndexChange[], algorithm: string): Buffer | undefined {
   if (index.readUInt32BE(4) > 3) return undefined;
-  const flagsAt = STAT.length + createHash(algorithm).digest().length;
+  const flagsAt = STAT.length + idLengthOf(algorithm);
   const header = Buffer.from(index.subarray(0, HEADER_LENGTH));
   const pieces: Buffer[] = [header];
   let count = header.readUInt32BE(8);
@@ -41,18 +74,30 @@ export function editIndex(index: Buffer, changes: readonly Change[], algorithm: 
   changeUpTo();
   header.writeUInt32BE(count, 8);
   // The extensions that follow are caches, which would be out of date.
-  const body = Buffer.concat([...pieces, index.subarray(keptFrom, at)]);
+  return sealed(Buffer.concat([...pieces, index.subarray(keptFrom, at)]), algorithm);
+}
+
+const idLengthOf = (algorithm: string): number => (algorithm === 'sha1' ? 20 : 32);
+
+function sealed(body: Buffer, algorithm: string): Buffer {
   return Buffer.concat([body, createHash(algorithm).update(body).digest()]);
 }
 
-function entryFor({ path, after }: Change, flagsAt: number): Buffer {
+function entryFor({ path, after, stats }: IndexChange, flagsAt: number): Buffer {
   if (!after) return Buffer.of();
   const entry = Buffer.alloc(padded(flagsAt + 2 + path.length));
-  entry.writeUInt32BE(modeInIndex(Number.parseInt(after.mode, 8)), STAT.mode);
+  const mode = modeInIndex(Number.parseInt(after.mode, 8));
+  entry.writeUInt32BE(mode, STAT.mode);
+  for (const [field, value] of stats ? statData(stats, mode).entries() : []) entry.writeUInt32BE(value, 4 * field);
   entry.write(after.id, STAT.length, 'hex');
   entry.writeUInt16BE(Math.min(path.length, FLAGS.nameLength), flagsAt);
   entry.write(path, flagsAt + 2, 'latin1');
   return entry;
+}
+
+function statData({ ctimeNs, mtimeNs, dev, ino, uid, gid, size }: BigIntStats, mode: number): number[] {
+  const times = [ctimeNs / NANOSECONDS, ctimeNs % NANOSECONDS, mtimeNs / NANOSECONDS, mtimeNs % NANOSECONDS];
+  return [...times, dev, ino, BigInt(mode), uid, gid, size].map((value) => Number(BigInt.asUintN(32, value)));
 }
 
 /** Trees from git's first years hold modes such as 100664. */

@@ -87,6 +87,9 @@ export class ObjectStore {
   }
 
   private async readListing(treeish: string): Promise<Listing | undefined> {
+    const commit = this.contents.get(treeish);
+    const [, named] = (commit?.type === 'commit' && /^tree (\w+)/.exec(commit.content.toString('latin1', 0, 80))) || [];
+    if (named) return this.listings.get(named) ?? this.readListing(named);
     const tree = await this.read(`${treeish}^{tree}`);
     if (!tree) return undefined;
     const listing = this.listings.get(tree.id) ?? this.listings.keep(tree.id, decodeListing(tree));

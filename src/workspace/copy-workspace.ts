@@ -4,6 +4,7 @@ import type { Repository } from '../git/repository.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { isDependency } from './dependencies/installed.ts';
 import { DependencySupplier, INSTALLS_FOLDER } from './dependencies/supplier.ts';
+import { mayConvert } from './conversions.ts';
 import { ExactBytes } from './exact-bytes.ts';
 import { OwnCode } from './own-code.ts';
 import type { GitTemplate } from './private-git.ts';
@@ -26,7 +27,7 @@ interface Survey {
 
 /** A workspace that is a copy of the user's folder. */
 export class CopyWorkspace extends SlotWorkspace {
-  private readonly exactBytes: ExactBytes;
+  private readonly exactBytes: ExactBytes | undefined;
   private readonly users: Repository | undefined;
   private submodules: Promise<StandingSubmodule[]> | undefined;
 
@@ -36,12 +37,13 @@ export class CopyWorkspace extends SlotWorkspace {
     remove(installs);
     super(sourceOf(survey, installs, config, invocation), slot);
     this.users = survey.users;
-    this.exactBytes = new ExactBytes(survey.repository.root, slot.tree, survey.tree, survey.template);
+    const { repository, template, tree } = survey;
+    if (mayConvert(template, tree, repository.env)) this.exactBytes = new ExactBytes(repository.root, slot.tree, tree);
   }
 
   override async checkout(checkout: Checkout): Promise<InstallFailure | undefined> {
     const failure = await super.checkout(checkout);
-    this.exactBytes.restore(await this.listing(checkout.tree ?? checkout.base));
+    this.exactBytes?.restore(await this.listing(checkout.tree ?? checkout.base));
     this.submodules ??= this.users && findStandingSubmodules(this.users);
     await attachSubmodules(this, (await this.submodules) ?? []);
     return failure;

@@ -1,9 +1,7 @@
 import { copyFileSync, lstatSync } from 'node:fs';
 import { ifExists } from '../system/files.ts';
-import type { GitTemplate } from './private-git.ts';
 import { type Found, fileAt, fileFinder, type TreeListing } from './tree-listing.ts';
 
-const findAttributes = fileFinder((name) => name === '.gitattributes');
 const findFiles = fileFinder((_, { mode }) => mode.startsWith('100'));
 
 /**
@@ -17,11 +15,7 @@ export class ExactBytes {
     private readonly root: string,
     private readonly copy: string,
     private readonly original: TreeListing,
-    { config = '', 'info/attributes': attributes }: GitTemplate,
-  ) {
-    const converts = attributes || /autocrlf|attributesfile/.test(config) || findAttributes(original).length > 0;
-    if (!converts) this.differing = [];
-  }
+  ) {}
 
   /** Call after each checkout, the first of which must be of the original tree. */
   restore(tree: TreeListing): void {

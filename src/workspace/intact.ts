@@ -4,7 +4,7 @@ import type { ObjectStore } from '../git/objects.ts';
 import { diffTrees } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { ifExists } from '../system/files.ts';
-import { fileFinder, type TreeListing } from './tree-listing.ts';
+import { findAllFiles, type TreeListing } from './tree-listing.ts';
 
 /** What is in the folder is nobody's work: taken for a proposal, it would delete the project. */
 export class WorkspaceLost extends RoundfixError {
@@ -18,7 +18,6 @@ export class WorkspaceLost extends RoundfixError {
 /** In a smaller project, one honest rename can leave no file as it was. */
 const FEWEST_FILES = 3;
 
-const findFiles = fileFinder(() => true);
 /** `rm -rf *` spares the others. */
 const isVisible = (path: string): boolean => !path.startsWith('.');
 
@@ -40,7 +39,7 @@ export async function wasEmptied(
   const touched = changes.filter(({ path, before }) => before && isVisible(path));
   const deleted = touched.filter(({ after }) => !after);
   if (deleted.length === 0) return false;
-  const count = findFiles(given).filter(([path]) => isVisible(path)).length;
+  const count = findAllFiles(given).filter(([path]) => isVisible(path)).length;
   if (touched.length < count || deleted.length * 2 < count) return false;
 
   const added = new Set(changes.map(({ after }) => after?.id));

@@ -8,6 +8,7 @@ import { listFolder, readIfExists } from '../system/files.ts';
 import type { Command, Environment } from '../system/process.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { toolOf } from './builds.ts';
+import { mayConvert } from './conversions.ts';
 import { byproductTest, pathsIn, UNTRACKED } from './dependencies/installed.ts';
 import { workspaceEnvironment } from './environment.ts';
 import { isFolder, WorkspaceLost, wasEmptied } from './intact.ts';
@@ -86,8 +87,8 @@ export class SlotWorkspace implements Workspace {
     const extras = listUntrackedFiles(root, extra, { follow: () => true });
     const fill = async (contents: TreeListing, { sources, seeds }: Supplies): Promise<void> => {
       const supplies = { sources: outermost([...sources, ...extras]), seeds };
-      const restored = this.restore(contents, supplies, { base, role, check });
-      const [template] = await Promise.all([this.source.gitTemplate(), restored]);
+      const template = await this.source.gitTemplate();
+      await this.restore(contents, supplies, { base, role, check, template });
       writeGitDirectory(join(this.cwd, '.git'), template, branch, base);
       await this.files.exportIndex(join(this.cwd, '.git', 'index'), contents.id, committed.id);
     };
@@ -161,7 +162,7 @@ export class SlotWorkspace implements Workspace {
   private async restore(
     tree: TreeListing,
     supplies: Supplies,
-    { base, role, check = [] }: Pick<Checkout, 'base' | 'check'> & Pick<Use, 'role'>,
+    { base, role, check = [], template }: Pick<Checkout, 'base' | 'check'> & Pick<Use, 'role'> & { template: GitTemplate },
   ): Promise<void> {
     const sources = supplies.sources.filter(({ path }) => isVacant(tree, path));
     const copied = sources.map(({ path }) => path);
@@ -171,11 +172,13 @@ export class SlotWorkspace implements Workspace {
     const isNew = !existsSync(this.cwd) && !this.files.hasIndex;
     this.ensureRoot();
     const filling = randomUUID();
-    writeFileSync(this.fillingFile, filling);
+    // Over the last, which is as long: ext4 writes a file to disk at once if it was truncated.
+    writeFileSync(this.fillingFile, filling, { flag: existsSync(this.fillingFile) ? 'r+' : 'w' });
     await this.builds.putAside();
     const reuse = await this.builds.reusable(builder, tree, copied);
     const changed = reuse.flatMap(({ changes }) => changes.map(({ path }) => path));
-    const tracked = this.files.restore(tree, ['.git', ...copied], new Set(changed));
+    const isVerbatim = !mayConvert(template, tree, this.source.repository.env);
+    const tracked = this.files.restore(tree, { kept: ['.git', ...copied], renewed: new Set(changed), isVerbatim });
     // Git prunes the folders of what it removes, so copies can be made beside it only where it has nothing to remove.
     const after = isNew ? undefined : tracked;
     const both = [tracked, this.mirror.restore(sources, { after, signal: this.source.signal })];

@@ -1,7 +1,6 @@
 import {
   accessSync,
   constants,
-  copyFileSync,
   existsSync,
   lstatSync,
   readFileSync,
@@ -16,6 +15,7 @@ import { editIndex } from '../git/index-file.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { diffRawTrees, editTree, MODE } from '../git/trees.ts';
 import { digest } from './slots.ts';
+import { makeSmallChanges } from './small-changes.ts';
 import { writeSubmoduleGit } from './submodules.ts';
 import { sweep } from './sweep.ts';
 import { fileAt, findSubmodules, type TreeListing, treeListingOf } from './tree-listing.ts';
@@ -41,6 +41,14 @@ const PLAIN_INDEX = {
 const MANY_FILES = 1000;
 const INTO_ONE_PACK = { 'core.bigFileThreshold': '1', 'pack.compression': '1' };
 
+interface Restoration {
+  kept: readonly string[];
+  /** Files that are written again, whatever time an agent left on them. */
+  renewed?: Iterable<string>;
+  /** Git would convert none of the tree's files. */
+  isVerbatim?: boolean;
+}
+
 /**
  * Moves files between a folder and a repository's objects, through an index that lies outside the folder.
  * So nothing that is done to the folder's own `.git` changes what is checked out, or what a snapshot holds.
@@ -58,22 +66,18 @@ export class TrackedFiles {
     return existsSync(this.index);
   }
 
-  /** Leaves the tree's files and whatever is at the `kept` paths, and nothing else. Those that are `renewed` are written again, whatever time an agent left on them. */
-  async restore(tree: TreeListing, kept: readonly string[], renewed: Iterable<string> = []): Promise<void> {
+  /** Leaves the tree's files and whatever is at the `kept` paths, and nothing else. */
+  async restore(tree: TreeListing, { kept, renewed = [], isVerbatim }: Restoration): Promise<void> {
     const submodules = await this.availableSubmodules(tree);
     sweep(this.folder, tree, [...kept, ...submodules.map(({ path }) => path)]);
     for (const path of renewed) {
       if (fileAt(tree, path)?.mode.startsWith('100')) rmSync(join(this.folder, path), { force: true });
     }
-    const args = ['read-tree', '--reset', '-u', tree.id];
-    if ((await this.git(args, { expect: [0, 128] })).code !== 0) {
-      // A damaged index is only a cache. Any other cause fails again, and is reported.
-      rmSync(this.index, { force: true });
-      await this.git(args);
-    }
+    const { repository, folder, index } = this;
+    if (!(isVerbatim && (await makeSmallChanges(repository.objects, { folder, index }, tree)))) await this.readTree(tree);
     for (const { path, commit, files, listing } of submodules) {
       const inside = kept.flatMap((other) => (other.startsWith(`${path}/`) ? other.slice(path.length + 1) : []));
-      await files.restore(listing, ['.git', ...inside]);
+      await files.restore(listing, { kept: ['.git', ...inside] });
       const gitDir = await writeSubmoduleGit(files.folder, files.repository, commit);
       await files.exportIndex(join(gitDir, 'index'), listing.id, listing.id);
     }
@@ -116,6 +120,14 @@ export class TrackedFiles {
     const env = { GIT_DIR: this.repository.gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: this.index };
     const place = { cwd: this.folder, env: { ...this.repository.env, ...env } };
     return git(place, args, { ...options, config: { ...PLAIN_INDEX, ...options.config } });
+  }
+
+  private async readTree({ id }: TreeListing): Promise<void> {
+    const args = ['read-tree', '--reset', '-u', id];
+    if ((await this.git(args, { expect: [0, 128] })).code === 0) return;
+    // A damaged index is only a cache. Any other cause fails again, and is reported.
+    rmSync(this.index, { force: true });
+    await this.git(args);
   }
 
   /** What git cannot store, such as a pipe or an unreadable file, counts as absent: the rest must not be lost to it. */
@@ -182,8 +194,7 @@ function isStorable(path: Buffer): boolean {
 
 /** Git distrusts entries that are as new as the index itself, so a copy must be no newer than its original. */
 export function copyIndex(from: string, to: string, edited?: Buffer): void {
-  if (edited) writeFileSync(to, edited, { flag: 'wx' });
-  else copyFileSync(from, to, constants.COPYFILE_EXCL);
+  writeFileSync(to, edited ?? readFileSync(from), { flag: 'wx' });
   const { atime, mtimeMs } = statSync(from);
   utimesSync(to, atime, Math.floor(mtimeMs / 1000));
 }

@@ -79,5 +79,6 @@ export function fileFinder(matches: (name: string, entry: TreeEntry) => boolean)
   };
 }
 
+export const findAllFiles = fileFinder(() => true);
 export const findSubmodules = fileFinder((_, entry) => entry.mode === MODE.gitlink);
 export const findLinks = fileFinder((_, entry) => entry.mode === MODE.symlink);
