@@ -32,13 +32,16 @@ export function unlessDiskIsFull<T>(write: () => T): T | undefined {
   }
 }
 
+/** Asking first is ten times cheaper than the error. */
+const isThere = (path: string): boolean => statSync(path, { throwIfNoEntry: false }) !== undefined;
+
 export function readIfExists(path: string): string | undefined {
-  return ifExists(() => readFileSync(path, 'utf8'));
+  return ifExists(() => (isThere(path) ? readFileSync(path, 'utf8') : undefined));
 }
 
 /** A folder's entries in name order; none where it does not exist. */
 export function listFolder(path: string): string[] {
-  return ifExists(() => readdirSync(path).sort()) ?? [];
+  return ifExists(() => (isThere(path) ? readdirSync(path).sort() : [])) ?? [];
 }
 
 /** Replaces a file all at once, keeping its mode and any symlink to it, and creating its folder. */

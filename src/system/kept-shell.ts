@@ -7,6 +7,7 @@ import { findProgram } from './programs.ts';
 import type { Environment, Launch, Running } from './running.ts';
 import { END_OUTPUTS, SharedOutput } from './shared-output.ts';
 import { shellRequestFor } from './shell-request.ts';
+import { watchGroup } from './watchdog.ts';
 
 /** With a handler, and not ignored: the shell outlives a `kill 0`, and its programs inherit nothing. */
 const OPENING = 'set +aeuvx; trap : HUP INT QUIT PIPE ALRM TERM USR1 USR2; exec 4>&2 2>/dev/null\n';
@@ -15,14 +16,15 @@ const MOST_IDLE = 12;
 const isWorthIt = existsSync('/proc/self/fdinfo');
 const idle: KeptShell[] = [];
 
-/** Undefined where Node must start it. Only programs of one `kind` ever share a shell. */
-export function runInKeptShell(launch: Launch, kind: string): Running | undefined {
+/** Undefined where Node must start it. A program that `isTrusted` leaves nothing running, and its pipes as they were. */
+export function runInKeptShell(launch: Launch, isTrusted: boolean): Running | undefined {
   const request = isWorthIt ? shellRequestFor(launch) : undefined;
   // Node says better why a program does not start.
   if (!request || !existsSync(launch.cwd) || !findProgram(launch.program, launch.env, launch.cwd)) return undefined;
-  const key = JSON.stringify([kind, request.env]);
+  // What an agent leaves unseen on a shell's pipes must never meet git, or a check in another folder.
+  const key = JSON.stringify([isTrusted || launch.cwd, request.env]);
   const at = idle.findLastIndex((shell) => shell.key === key);
-  const [shell = new KeptShell(key, request.env)] = at < 0 ? [] : idle.splice(at, 1);
+  const [shell = new KeptShell(key, isTrusted, request.env)] = at < 0 ? [] : idle.splice(at, 1);
   return shell.run(launch, request.script);
 }
 
@@ -36,6 +38,7 @@ class KeptShell {
 
   constructor(
     readonly key: string,
+    private readonly isTrusted: boolean,
     env: Environment,
   ) {
     const shell = fork({ program: '/bin/sh', args: [], cwd: '/', env }, 4);
@@ -43,7 +46,8 @@ class KeptShell {
     this.shell = shell;
     this.stdout = new SharedOutput(shell.stdout, dismiss);
     this.stderr = new SharedOutput(shell.stderr, dismiss);
-    shell.code.then(dismiss, dismiss);
+    const unwatch = isTrusted || shell.group === undefined ? undefined : watchGroup(shell.group, 'idle');
+    void shell.code.then(dismiss, dismiss).then(unwatch);
     shell.stdio[3]
       ?.on('data', (line: Buffer) => this.listener?.ran(Number(line.toString())))
       .on('error', dismiss)
@@ -54,7 +58,7 @@ class KeptShell {
   run(launch: Launch, script: string): Running {
     const { shell } = this;
     shell.keepAlive(true);
-    shell.write(script);
+    shell.write(this.isTrusted ? script + END_OUTPUTS : script);
     return {
       group: shell.group,
       stdout: this.stdout.open(),
@@ -74,8 +78,9 @@ class KeptShell {
 
   private async finish(): Promise<void> {
     this.listener = undefined;
-    if (this.isDismissed || this.hasNonBlockingPipe()) return this.dismiss();
-    this.shell.write(END_OUTPUTS);
+    if (this.isDismissed || (!this.isTrusted && this.hasNonBlockingPipe())) return this.dismiss();
+    // Only now is it known that nothing of the program's is left to write.
+    if (!this.isTrusted) this.shell.write(END_OUTPUTS);
     await Promise.all([this.stdout.ended, this.stderr.ended]);
     if (this.isDismissed) return;
     this.shell.keepAlive(false);

@@ -48,10 +48,9 @@ export function startProcess(spec: ProcessSpec): Child {
   const tag = `${ownToken}.${++started}.`;
   const launch = supervision === 'atomic' ? spec : { ...spec, env: { ...spec.env, [TAG_VARIABLE]: tag } };
   const since = supervision === 'family' ? thisMoment() : undefined;
-  // What an agent leaves unseen on a shell's pipes must never meet a check, or git.
-  const running = runInKeptShell(launch, supervision === 'family' ? spec.cwd : 'trusted') ?? fork(launch);
+  const running = runInKeptShell(launch, supervision !== 'family') ?? fork(launch);
   const { group, stdout, stderr, write, keepAlive } = running;
-  const unwatch = group !== undefined && supervision === 'family' ? watchGroup(group) : undefined;
+  const unwatch = group !== undefined && supervision === 'family' ? watchGroup(group, 'working') : undefined;
 
   let reaping: Promise<unknown> | undefined;
   let isOver = false;

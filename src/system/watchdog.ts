@@ -22,7 +22,9 @@ done
 exec "$0" "$@" $groups`;
 
 let pipe: NodeJS.WritableStream | undefined;
-const groups = new Set<number>();
+/** How many reasons there are to watch each group, and how many of all those are a child at work. */
+const reasons = new Map<number, number>();
+let working = 0;
 
 /** From now on, whatever this process has started is ended when it dies. */
 export function startWatchdog(): void {
@@ -37,15 +39,21 @@ export function startWatchdog(): void {
   if (!(shell.stdin instanceof Socket)) throw outOfHandles();
   shell.stdin.unref();
   pipe = shell.stdin.on('error', () => {});
-  process.on('exit', () => groups.size === 0 && pipe?.write('done\n'));
+  process.on('exit', () => working === 0 && pipe?.write('done\n'));
 }
 
-/** Puts a process group under the watchdog until the returned function is called. */
-export function watchGroup(group: number): () => void {
-  groups.add(group);
-  pipe?.write(`add ${group}\n`);
-  return () => {
-    groups.delete(group);
-    pipe?.write(`drop ${group}\n`);
-  };
+/**
+ * Puts a process group under the watchdog until the returned function is called. An `idle` one ends by itself when we
+ * do, and is only listed so that the watchdog need not be told of each child in it.
+ */
+export function watchGroup(group: number, state: 'working' | 'idle'): () => void {
+  function count(step: number): void {
+    const before = reasons.get(group) ?? 0;
+    if (state === 'working') working += step;
+    if (before === 0) pipe?.write(`add ${group}\n`);
+    reasons.set(group, before + step);
+    if (before + step === 0 && reasons.delete(group)) pipe?.write(`drop ${group}\n`);
+  }
+  count(1);
+  return () => count(-1);
 }

@@ -47,7 +47,10 @@ export function onlyChecks(line: string): boolean {
   return isRunner || matchProgram('checks', line) !== undefined;
 }
 
+const anchored = new WeakMap<RegExp, RegExp>();
+
 /** What `pattern` matches at the start of `line`, if that ends with a word. */
 export function leadingWords(pattern: RegExp | undefined, line: string): string | undefined {
-  return pattern && new RegExp(`^(?:${pattern.source})(?= |$)`).exec(line)?.[0];
+  if (pattern && !anchored.has(pattern)) anchored.set(pattern, new RegExp(`^(?:${pattern.source})(?= |$)`));
+  return pattern && anchored.get(pattern)?.exec(line)?.[0];
 }

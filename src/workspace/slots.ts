@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { sha256 } from '../system/digest.ts';
-import { listFolder, writeAtomic } from '../system/files.ts';
+import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import { claimLock } from '../system/lock.ts';
 import { reap } from '../system/reap.ts';
 
@@ -41,7 +41,7 @@ export interface Unsaved {
 
 export function readUnsaved(folder: string): Unsaved | undefined {
   try {
-    return JSON.parse(readFileSync(join(folder, 'unsaved.json'), 'utf8'));
+    return JSON.parse(readIfExists(join(folder, 'unsaved.json')) ?? 'null') ?? undefined;
   } catch {
     return undefined;
   }

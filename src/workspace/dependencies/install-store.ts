@@ -30,7 +30,7 @@ export function storeInstall(folder: string, origin: string, paths: readonly str
 export const filesOfInstall = (folder: string): string => join(folder, 'files');
 
 export function readInstall(folder: string): UntrackedFiles[] | undefined {
-  const text = existsSync(folder) && readIfExists(join(folder, CONTENTS_FILE));
+  const text = readIfExists(join(folder, CONTENTS_FILE));
   if (!text) return undefined;
   const { origin, paths }: { origin: string; paths: string[] } = JSON.parse(text);
   // `gc` goes by when it was last used.
