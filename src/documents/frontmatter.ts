@@ -3,6 +3,7 @@ import matter from 'gray-matter';
 import { Document, isMap, isNode, isScalar, type Pair, visit } from 'yaml';
 import { RoundfixError } from '../system/errors.ts';
 import { isRecord } from '../system/is-record.ts';
+import { Recent } from '../system/recent.ts';
 import { type ParsedYaml, parseYaml, type YamlPath } from '../system/yaml.ts';
 import { countLineEnds, withLineEndsOf } from './line-ends.ts';
 
@@ -43,6 +44,9 @@ export function bodyOffset(text: string, file: string): number {
   return findSpan(text, file)?.body ?? (text.startsWith('\ufeff') ? 1 : 0);
 }
 
+/** The Tasks of a Spec mostly have the same frontmatter, and each gets the same few edits. */
+const edits = new Recent<string>(32);
+
 /** `text` with one top-level key set, or removed where `value` is undefined. Every other byte stays. */
 export function setFrontmatter(text: string, key: string, value: unknown, file: string): string {
   const span = findSpan(text, file);
@@ -51,6 +55,16 @@ export function setFrontmatter(text: string, key: string, value: unknown, file: 
     const at = bodyOffset(text, file);
     return text.slice(0, at) + withLineEndsOf(text, renderFrontmatter({ [key]: value })) + text.slice(at);
   }
+  const edit = JSON.stringify([text.slice(0, span.body), withLineEndsOf(text, '\n'), key, [typeof value, value]]);
+  const body = text.slice(span.body);
+  const known = edits.get(edit);
+  if (known !== undefined) return known + body;
+  const edited = editSpan(text, span, key, value, file);
+  edits.keep(edit, edited.slice(0, edited.length - body.length));
+  return edited;
+}
+
+function editSpan(text: string, span: Span, key: string, value: unknown, file: string): string {
   const { data, document } = parseSpan(text, span, file);
   const pairs: Pair[] = isMap(document.contents) ? document.contents.items : [];
   const pair = pairs.find((item) => String(item.key).toLowerCase() === key.toLowerCase());

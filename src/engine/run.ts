@@ -9,9 +9,9 @@ import type { GateSetting } from '../gate/sampler.ts';
 import type { ItemSettled, JournalEvent, JournalRecord, Pinned, RunEnded, RunStarted } from '../journal/events.ts';
 import type { RunFiles } from '../journal/run-folder.ts';
 import { JournalWriter } from '../journal/writer.ts';
-import { keepHeapSmall } from '../system/heap.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { type Secret, secretsAmong } from '../system/secrets.ts';
+import { keepHeapSmall, optimiseOnlyHotCode } from '../system/v8-flags.ts';
 import { copiedSecrets } from '../workspace/copied-secrets.ts';
 import { findNamedFiles } from '../workspace/named-files.ts';
 import type { Workspaces } from '../workspace/workspace.ts';
@@ -114,6 +114,7 @@ export class Run {
     readonly kept: KeptWork,
   ) {
     const { project, config, invocation } = setup;
+    optimiseOnlyHotCode();
     this.project = project;
     this.config = config;
     this.signal = AbortSignal.any([invocation.signal, this.expiry.signal]);

@@ -32,7 +32,8 @@ export function readSmallIndex(index: Buffer, algorithm: string, most: number): 
     files.set(index.toString('latin1', name, end), {
       mode: mode.toString(8),
       id: index.toString('hex', at + STAT.length, at + STAT.length + idLength),
-      isAsEntered: (stats) => statData(stats, mode).every((value, field) => value === index.readUInt32BE(at + 4 * field)),
+      isAsEntered: (stats) =>
+        statData(stats, mode).every((value, field) => value === index.readUInt32BE(at + 4 * field)),
     });
     next += padded(end - at);
   }

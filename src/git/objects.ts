@@ -73,6 +73,14 @@ export class ObjectStore {
     return this.listings.get(treeish) ?? (await this.readListing(treeish)) ?? missing(`${treeish}^{tree}`);
   }
 
+  /** The folder that a revision such as `<commit>:<path>` names, if it names one. */
+  async folder(revision: string): Promise<Listing | undefined> {
+    const name = await this.shorten(revision);
+    const known = name === undefined ? undefined : this.listings.get(name);
+    const found = known ? undefined : await this.find(revision);
+    return found?.type === 'tree' ? this.listing(found.id) : known;
+  }
+
   /** Stores `content` exactly as given, with no filters, and returns its id. */
   async write(type: ObjectType, given: string | Uint8Array): Promise<string> {
     const content = Buffer.from(given);

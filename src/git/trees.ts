@@ -27,9 +27,8 @@ export async function readFileAt(objects: ObjectStore, treeish: string, path: st
 
 /** The entries of one folder by name; none where it does not exist. */
 export async function listTree(objects: ObjectStore, treeish: string, folder = ''): Promise<Map<string, TreeEntry>> {
-  const found = await objects.find(`${treeish}:${folder}`);
-  const listing = await entriesOf(objects, found?.type === 'tree' ? found.id : undefined);
-  return new Map([...listing].map(([name, entry]) => [fromRaw(name), entry]));
+  const { entries = [] } = (await objects.folder(`${treeish}:${folder}`)) ?? {};
+  return new Map([...entries].map(([name, entry]) => [fromRaw(name), entry]));
 }
 
 /** Every file, link and gitlink that differs, in path order. Without `from`, that is all of `to`. */

@@ -162,7 +162,12 @@ export class SlotWorkspace implements Workspace {
   private async restore(
     tree: TreeListing,
     supplies: Supplies,
-    { base, role, check = [], template }: Pick<Checkout, 'base' | 'check'> & Pick<Use, 'role'> & { template: GitTemplate },
+    {
+      base,
+      role,
+      check = [],
+      template,
+    }: Pick<Checkout, 'base' | 'check'> & Pick<Use, 'role'> & { template: GitTemplate },
   ): Promise<void> {
     const sources = supplies.sources.filter(({ path }) => isVacant(tree, path));
     const copied = sources.map(({ path }) => path);

@@ -74,7 +74,8 @@ export class TrackedFiles {
       if (fileAt(tree, path)?.mode.startsWith('100')) rmSync(join(this.folder, path), { force: true });
     }
     const { repository, folder, index } = this;
-    if (!(isVerbatim && (await makeSmallChanges(repository.objects, { folder, index }, tree)))) await this.readTree(tree);
+    if (!(isVerbatim && (await makeSmallChanges(repository.objects, { folder, index }, tree))))
+      await this.readTree(tree);
     for (const { path, commit, files, listing } of submodules) {
       const inside = kept.flatMap((other) => (other.startsWith(`${path}/`) ? other.slice(path.length + 1) : []));
       await files.restore(listing, { kept: ['.git', ...inside] });
