@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
-import type { Environment } from './process.ts';
+import type { Environment } from './running.ts';
 
 export function isExecutable(path: string): boolean {
   try {
