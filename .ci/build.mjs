@@ -115,7 +115,7 @@ const source = findSource();
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 await Promise.all([
-  bundle(['src/cli/roundfix.ts', 'src/cli/reaper.ts', 'src/cli/load.ts'], 'dist', './load.js'),
+  bundle(['src/cli/roundfix.ts', 'src/cli/reaper.ts', 'src/cli/copier.ts', 'src/cli/load.ts'], 'dist', './load.js'),
   bundle(PARTS, 'dist/parts', '../load.js', {
     banner: { js: '(function (module, exports, require, __filename, __dirname) {"use strict";' },
     footer: { js: '})' },

@@ -114,7 +114,7 @@ export function plantSeed(seed: Seed, root: string): boolean {
       for (const name of listFolder(source)) copy(top, `${path}/${name}`);
     } else if (stats.isFile() || stats.isSymbolicLink()) {
       const namesItsTree = tool?.configuration !== undefined;
-      copyFile({ source, path, isLink: !stats.isFile(), mtimeMs: LONG_AGO, namesItsTree }, seed.origin, root);
+      copyFile({ source, origin: seed.origin, path, isLink: !stats.isFile(), mtimeMs: LONG_AGO, namesItsTree }, root);
     }
   }
   for (const path of seed.paths) {

@@ -1,5 +1,4 @@
 import { constants, copyFileSync, lstatSync, readlinkSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
-import { copyFile as copyBytes } from 'node:fs/promises';
 import { errorCode } from '../system/errors.ts';
 import { readIfExists } from '../system/files.ts';
 import { withRulesFor } from './agent-files.ts';
@@ -8,6 +7,8 @@ import { remove } from './removal.ts';
 
 export interface FileCopy {
   source: string;
+  /** The top of the tree that it comes from. */
+  origin: string;
   /** Its place in the tree. */
   path: string;
   isLink: boolean;
@@ -19,31 +20,21 @@ export interface FileCopy {
 // Without EXCL the new file is truncated first, and ext4 then writes it to disk as soon as it is closed.
 const HOW = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
 
-/** Copies a file of the tree at `origin` to the one at `root`, so that what led into the one leads into the other. */
-export function copyFile(file: FileCopy, origin: string, root: string): void {
-  const { source, path } = file;
+/** Copies a file to the tree at `root`, so that what led into its own tree leads into that one. */
+export function copyFile(file: FileCopy, root: string): void {
+  const { source, origin, path } = file;
   const target = `${root}/${path}`;
   try {
     if (file.isLink) return void symlinkSync(relocateLink(path, readlinkSync(source), origin, root), target);
     copyFileSync(source, target, HOW);
-    adapt(file, origin, root);
+    adapt(file, root);
   } catch (error) {
-    excuse(error);
+    // The user may have removed it since it was listed, or be unable to read it. Or two names are one on this disk.
+    if (!['ENOENT', 'EACCES', 'EEXIST'].includes(errorCode(error) ?? '')) throw error;
   }
 }
 
-/** The same on another thread. Making a file is mostly the kernel's work, which several cores can share. */
-export async function copyFileAside(file: FileCopy, origin: string, root: string): Promise<void> {
-  if (file.isLink) return copyFile(file, origin, root);
-  try {
-    await copyBytes(file.source, `${root}/${file.path}`, HOW);
-    adapt(file, origin, root);
-  } catch (error) {
-    excuse(error);
-  }
-}
-
-function adapt({ path, mtimeMs, namesItsTree }: FileCopy, origin: string, root: string): void {
+function adapt({ origin, path, mtimeMs, namesItsTree }: FileCopy, root: string): void {
   const target = `${root}/${path}`;
   const script = namesItsTree ? readScript(target, Infinity) : mayNameItsTree(path) && readScript(target);
   const moved = script && relocateScript(script, origin, root);
@@ -52,11 +43,6 @@ function adapt({ path, mtimeMs, namesItsTree }: FileCopy, origin: string, root: 
   if (settings) rewrite(target, settings);
   // Build tools and Python's bytecode go by mtimes.
   utimesSync(target, mtimeMs / 1000, mtimeMs / 1000);
-}
-
-/** The user may have removed it since it was listed, or be unable to read it. Or two names are one on this disk. */
-function excuse(error: unknown): void {
-  if (!['ENOENT', 'EACCES', 'EEXIST'].includes(errorCode(error) ?? '')) throw error;
 }
 
 /** By replacing it, since it may be read-only. */

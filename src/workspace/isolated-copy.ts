@@ -9,7 +9,7 @@ import { RoundfixError } from '../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Invocation } from '../system/invocation.ts';
 import { CopyWorkspace, SharedCopy } from './copy-workspace.ts';
-import { recallUntrackedFiles } from './known-folders.ts';
+import { KnownFolders } from './known-folders.ts';
 import { inheritSlot } from './location.ts';
 import { requireOutside } from './preflight.ts';
 import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory } from './private-git.ts';
@@ -72,15 +72,18 @@ export async function openIsolatedCopy(
 
 async function fillSlot(slot: Slot, original: Original, config: Config, invocation: Invocation): Promise<IsolatedCopy> {
   const { root, repository: users } = original;
+  const known = new KnownFolders(root, join(slot.folder, 'listed'));
   const template = users ? await readGitTemplate(users) : BLANK_TEMPLATE;
   const repository = openStore(join(slot.folder, 'store'), template, original, invocation);
   const { objects } = repository;
   const head = users && (await resolveCommit(users.objects, 'HEAD'));
   const userFiles = new UserFiles(repository);
-  if (users) await userFiles.adoptIndex(users);
-  const committed = head ? await treeListingOf(objects, await treeOf(objects, head)) : undefined;
+  const [committed] = await Promise.all([
+    head ? treeListingOf(objects, head) : undefined,
+    users && userFiles.adoptIndex(users),
+  ]);
   const tree = await userFiles.read(committed);
-  const ignored = await recallUntrackedFiles(root, pathsBeside(root, tree), join(slot.folder, 'listed'));
+  const ignored = await known.list(pathsBeside(root, tree));
 
   const survey = { repository, users, template, tree, ignored };
   const workspace = new SharedCopy({ ...slot, release: () => leave(slot) }, survey, config, invocation);

@@ -1,20 +1,22 @@
-import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { ifExists, writeAtomic } from '../system/files.ts';
 import { sideBySide } from '../system/side-by-side.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { ChangeMarker, WORTH_MARKING } from './change-marker.ts';
-import { copyFileAside, type FileCopy } from './copy-file.ts';
+import { copyAside } from './copiers.ts';
+import type { FileCopy } from './copy-file.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
-import { type FileItem, fingerprintOf, type Item, stampOf, type UntrackedFiles } from './untracked-files.ts';
+import { type FileItem, fingerprintOf, type Item, stampAt, type UntrackedFiles } from './untracked-files.ts';
 
 const BREATHE_EVERY_MS = 50;
+const FILES_AT_ONCE = 200;
 
 /** For each file, the stamps of its source and of its copy when it was made. */
 type CopyRecord = Map<string, string>;
 
-type Due = FileCopy & { origin: string; stamp: string };
+type Due = FileCopy & { stamp: string };
 
 /**
  * Keeps copies of untracked files under `root` equal to their sources, by comparing the stat data of both sides.
@@ -48,7 +50,7 @@ export class Mirror {
     for (const source of sources) await pass.restore(source);
     await pass.copy();
     this.record = pass.after;
-    if (pass.copies) writeAtomic(this.recordFile, [...pass.after].flat().join('\0'));
+    if (pass.due.length > 0) writeAtomic(this.recordFile, [...pass.after].flat().join('\0'));
     if (pass.after.size >= WORTH_MARKING) await this.marker.set(marked);
   }
 }
@@ -56,8 +58,7 @@ export class Mirror {
 /** One comparison of every copy with its source, which mends those that differ. */
 class Pass {
   readonly after: CopyRecord = new Map();
-  copies = false;
-  private readonly due: Due[][] = [];
+  readonly due: Due[] = [];
   private breathed = Date.now();
 
   constructor(
@@ -69,7 +70,7 @@ class Pass {
   async restore(source: UntrackedFiles): Promise<void> {
     for (const folder of ancestorsOf(source.path)) ensureFolder(join(this.root, folder));
     if (source.item.kind === 'folder') await this.restoreFolder(source, '', source.item.children);
-    else this.due.push(this.compare(source, '', source.item, true));
+    else this.compare(source, '', source.item, true);
   }
 
   private async restoreFolder(
@@ -83,12 +84,10 @@ class Pass {
     for (const name of existed ? readdirSync(folder) : []) {
       if (!children.has(name)) removeEntry(folder, name);
     }
-    const due: Due[] = [];
     for (const [name, child] of children) {
       if (child.kind === 'folder') await this.restoreFolder(source, `${suffix}/${name}`, child.children);
-      else due.push(...this.compare(source, `${suffix}/${name}`, child, existed));
+      else this.compare(source, `${suffix}/${name}`, child, existed);
     }
-    this.due.push(due);
     // Synchronous calls are several times faster, but other workspaces and Ctrl-C need their turn.
     if (Date.now() - this.breathed < BREATHE_EVERY_MS) return;
     await breathe();
@@ -96,35 +95,31 @@ class Pass {
     this.breathed = Date.now();
   }
 
-  /** Makes the copies that `restore` found to be due. Each folder's are made in turn, since the kernel locks it. */
+  /** Makes the copies that `restore` found to be due. Neighbours go together, since the kernel locks their folder. */
   async copy(): Promise<void> {
-    await sideBySide(this.due, async (files) => {
-      for (const file of files) {
-        this.signal.throwIfAborted();
-        await copyFileAside(file, file.origin, this.root);
-        const stamps = this.stampsOf(file.path, file.stamp);
-        if (stamps) this.after.set(file.path, stamps);
-      }
+    const { due, root, signal } = this;
+    const starts = Array.from({ length: Math.ceil(due.length / FILES_AT_ONCE) }, (_, at) => at * FILES_AT_ONCE);
+    await sideBySide(starts, async (start) => {
+      const files = due.slice(start, start + FILES_AT_ONCE);
+      const stamps = await copyAside({ files, root }, signal);
+      for (const [at, { path, stamp }] of files.entries())
+        if (stamps[at]) this.after.set(path, `${stamp} ${stamps[at]}`);
     });
   }
 
-  /** Returns the copy that is to be made, unless the one that is there will do. */
-  private compare(source: UntrackedFiles, suffix: string, item: FileItem, mayExist: boolean): Due[] {
+  /** Notes that a copy is due, unless the one that is there will do. */
+  private compare(
+    { source, origin, path: top }: UntrackedFiles,
+    suffix: string,
+    item: FileItem,
+    mayExist: boolean,
+  ): void {
     const { kind, stamp, mtimeMs } = item;
-    const path = source.path + suffix;
-    const found = mayExist ? this.stampsOf(path, stamp) : undefined;
-    if (found && found === this.before.get(path)) {
-      this.after.set(path, found);
-      return [];
-    }
+    const path = top + suffix;
+    const found = mayExist ? stampAt(`${this.root}/${path}`) : undefined;
+    if (found && `${stamp} ${found}` === this.before.get(path)) return void this.after.set(path, `${stamp} ${found}`);
     if (found) remove(`${this.root}/${path}`);
-    this.copies = true;
-    return [{ source: source.source + suffix, path, isLink: kind === 'link', mtimeMs, origin: source.origin, stamp }];
-  }
-
-  private stampsOf(path: string, ofSource: string): string | undefined {
-    const stats = lstatSync(`${this.root}/${path}`, { throwIfNoEntry: false });
-    return stats && `${ofSource} ${stampOf(stats)}`;
+    this.due.push({ source: source + suffix, origin, path, isLink: kind === 'link', mtimeMs, stamp });
   }
 }
 

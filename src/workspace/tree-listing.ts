@@ -1,5 +1,5 @@
 import type { ObjectStore } from '../git/objects.ts';
-import { fromRaw, MODE, type TreeEntry } from '../git/trees.ts';
+import { fromRaw, MODE, type TreeEntry, treeOf } from '../git/trees.ts';
 import { Recent } from '../system/recent.ts';
 
 /** A whole tree's names, in memory. */
@@ -20,8 +20,9 @@ interface Known {
 
 const known = new WeakMap<ObjectStore, Known>();
 
-/** Successive trees share nearly all their folders, so each folder is read once and remembered by its id. */
-export function treeListingOf(objects: ObjectStore, tree: string): Promise<TreeListing> {
+/** Of a commit or a tree. Successive trees share nearly all their folders, so each folder is read once and remembered by its id. */
+export async function treeListingOf(objects: ObjectStore, treeish: string): Promise<TreeListing> {
+  const tree = await treeOf(objects, treeish);
   const { trees, folders }: Known = known.get(objects) ?? { trees: new Recent(TREES_REMEMBERED), folders: new Map() };
   known.set(objects, { trees, folders });
   return trees.get(tree) ?? trees.keep(tree, readFolder(objects, folders, tree));

@@ -29,7 +29,12 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${ino}:${size}:${Math.trunc(mtimeMs)}:${Math.trunc(ctimeMs)}`;
 }
 
-export interface UntrackedOptions {
+export function stampAt(path: string): string | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats && stampOf(stats);
+}
+
+interface UntrackedOptions {
   origin?: string;
   /** Whether a path that is itself a link stands for what it leads to, so that no edit reaches the original. */
   follow?: (path: string) => boolean;
