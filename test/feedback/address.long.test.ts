@@ -192,6 +192,15 @@ test.each([
     },
     'make verify',
   ],
+  ...[
+    ['makefile that -f names', 'make -f ci.mk verify', { 'ci.mk': 'verify:\n\ttrue\n' }],
+    ['included makefile', 'make verify', { 'mk/rules.mk': 'verify:\n\ttrue\n' }],
+    ['makefile that includes another', 'make verify', { Makefile: 'include mk/rules.mk\nverify:\n\ttrue\n' }],
+  ].map(([name, verification, branch]) => {
+    const rule = 'verify:\n\ttest ! -e a.txt\n';
+    const base = { Makefile: 'include mk/rules.mk\n', 'mk/rules.mk': rule, 'ci.mk': rule };
+    return [name, { config: { defaults: { verification } }, base, branch }, verification];
+  }),
 ])("the base branch's %s blocks the push, whatever the pull request says", async (_, options, command) => {
   const { project, address, pushedFiles } = await triggered(options);
   project.git('switch', '-q', 'feature');

@@ -65,6 +65,6 @@ function definesCheck(callee: Callee, _: number, all: readonly Callee[]): boolea
 }
 
 /** A Makefile under one of its other names would be read first. */
-function filesThatDecide({ type, path }: Callee): string[] {
-  return type === 'target' ? MAKEFILE_NAMES.map((name) => posix.join(posix.dirname(path), name)) : [path];
+function filesThatDecide({ path, folder }: Callee): string[] {
+  return [path, ...(folder === undefined ? [] : MAKEFILE_NAMES.map((name) => posix.join(folder, name)))];
 }
