@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import type { ObjectStore } from '../git/objects.ts';
-import { listTree, MODE } from '../git/trees.ts';
+import { listTree } from '../git/trees.ts';
 import { checkSize, type DecodedText, decodeText, readTextFile } from '../system/decode-text.ts';
 import { listFolder } from '../system/files.ts';
 import { isAtOrUnder } from '../system/tree-paths.ts';
@@ -36,12 +36,4 @@ export function treeSource(objects: ObjectStore, treeish: string): FileSource {
     exists: async (path) => path === '.' || (await find(path)) !== undefined,
     list: async (folder) => (isOutside(folder) ? [] : [...(await listTree(objects, treeish, folder)).keys()]),
   };
-}
-
-/** The project's config as `commit` has it, where it may be a link to another file of that commit. */
-export async function committedConfig(objects: ObjectStore, commit: string, name: string): Promise<string | undefined> {
-  const source = treeSource(objects, commit);
-  const text = (await source.read(name))?.text;
-  const isLink = (await listTree(objects, commit)).get(name)?.mode === MODE.symlink;
-  return isLink && text ? (await source.read(posix.normalize(text)))?.text : text;
 }

@@ -1,6 +1,8 @@
 import { fstatSync, lstatSync, type Stats } from 'node:fs';
+import { at } from '../git/checkout/files.ts';
 import { git, splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
+import { fromRaw } from '../git/trees.ts';
 import { someOf } from '../system/text.ts';
 import type { Run } from './run.ts';
 
@@ -22,7 +24,7 @@ export async function watchCheckout(run: Run, item: string): Promise<() => Promi
     if (!before || !after) return;
     const changed = [...new Set([...before.keys(), ...after.keys()])]
       .filter((path) => before.get(path) !== (after.get(path) ?? signature(look(repository, path))))
-      .map((path) => Buffer.from(path, 'latin1').toString());
+      .map(fromRaw);
     if (changed.length === 0) return;
     const what = `${someOf(changed.sort(), 10)} changed in your checkout during an agent's turn`;
     run.notice(`${what}; if you did not do that, the agent did, and it was neither judged nor committed`, item);
@@ -45,7 +47,7 @@ async function uncommitted(repository: Repository): Promise<Map<string, string> 
 
 function look({ root }: Repository, path: string): Stats | undefined {
   try {
-    return lstatSync(Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]));
+    return lstatSync(at(root, path));
   } catch {
     return undefined;
   }

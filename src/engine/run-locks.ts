@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { isRunId } from '../journal/run-folder.ts';
-import { sha256 } from '../system/digest.ts';
+import { digest } from '../system/digest.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { claimLock, type Owner } from '../system/lock.ts';
 
@@ -29,7 +29,7 @@ export function lockSubjects(stateDir: string, subjects: readonly string[], runI
 }
 
 function subjectLockPath(stateDir: string, subject: string): string {
-  return join(stateDir, 'locks', `${subject.replace(/\W+/g, '-').slice(0, 60)}-${sha256(subject).slice(0, 8)}`);
+  return join(stateDir, 'locks', `${subject.replace(/\W+/g, '-').slice(0, 60)}-${digest(subject, 8)}`);
 }
 
 function refusal(subject: string, { purpose, pid, host }: Owner): RoundfixError {

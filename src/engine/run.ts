@@ -134,7 +134,6 @@ export class Run {
       config,
       runFolder: files.folder,
       signal: this.signal,
-      env: {},
       secrets: () => this.secrets(),
       checkedAs: setup.checkedAs,
       onOutput: (item, line) => this.record({ type: 'check-output', item, line }),

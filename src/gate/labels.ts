@@ -1,6 +1,14 @@
 import { oneLine } from '../system/text.ts';
 import { type CommandRun, type Sample, TEMPORARY_FAILURE } from './sample.ts';
-import type { Acceptance, Evidence, Label, Rejection, RejectionReason, Verdict } from './verdict.ts';
+import {
+  type Acceptance,
+  type Evidence,
+  LABELS,
+  type Label,
+  type Rejection,
+  type RejectionReason,
+  type Verdict,
+} from './verdict.ts';
 
 export type Requirement = 'any' | 'green' | 'verified';
 
@@ -27,7 +35,7 @@ export interface Grounds {
 }
 
 const ENOUGH: Record<Requirement, readonly Label[]> = {
-  any: ['VERIFIED', 'GREEN', 'UNVERIFIED', 'FLAKY'],
+  any: LABELS,
   green: ['VERIFIED', 'GREEN'],
   verified: ['VERIFIED'],
 };

@@ -5,7 +5,7 @@ import type { Config } from '../config/schema.ts';
 import { writeSnapshot } from '../git/commits.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { treeOf } from '../git/trees.ts';
-import { type Environment, runProcess, shell } from '../system/process.ts';
+import { runProcess, shell } from '../system/process.ts';
 import { conceal, type Secret } from '../system/secrets.ts';
 import { oneLine, threeDigits } from '../system/text.ts';
 import { checkScriptsAt } from '../toolchains/check-scripts.ts';
@@ -27,8 +27,6 @@ export interface GateSetting {
   config: Config;
   runFolder: string;
   signal: AbortSignal;
-  /** Extra variables for checks. */
-  env?: Environment;
   /** Untracked paths of the checkout that checks get, though nobody named them. */
   extra?: readonly string[];
   /** The values that no proposal may hold. */
@@ -172,7 +170,7 @@ export class Sampler {
     { command, line }: { command: string; line: string },
     log: CheckLog,
   ): Promise<Pick<CommandRun, 'exitCode' | 'timedOut' | 'watched' | 'lostPort'>> {
-    const { config, signal, env, onOutput } = this.setting;
+    const { config, signal, onOutput } = this.setting;
     const secrets = (await this.setting.secrets?.()) ?? [];
     const habit = this.habits.get(command);
     const watching = new AbortController();
@@ -186,7 +184,6 @@ export class Sampler {
       env: {
         ...NAMING_VARIABLES,
         ...workspace.env,
-        ...env,
         ROUNDFIX_BASE: take.base,
         ...(habit === 'watches' && { CI: 'true' }),
       },

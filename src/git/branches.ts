@@ -1,3 +1,4 @@
+import { gitLog } from './commits.ts';
 import { type GitPlace, git, NO_HOOKS } from './git.ts';
 import { whileUpdatingRefs } from './ref-locks.ts';
 import type { Repository } from './repository.ts';
@@ -45,7 +46,7 @@ export async function switchToNewBranch(repository: Repository, branch: string):
 /** What `branch` is called now, if `git branch -m` has renamed it. The reflog tells, since it goes with the branch. */
 export async function renamedTo(place: GitPlace, branch: string): Promise<string | undefined> {
   const search = `--grep-reflog=renamed refs/heads/${branch} to `;
-  const { text } = await git(place, ['log', '--walk-reflogs', '--branches', '-1', '-F', search, '--format=%gD', '--']);
+  const text = await gitLog(place, ['--walk-reflogs', '--branches', '-1', '-F', search, '--format=%gD', '--']);
   return text.replace(/^refs\/heads\/|@\{.*/g, '') || undefined;
 }
 

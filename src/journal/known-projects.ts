@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { sha256 } from '../system/digest.ts';
+import { digest } from '../system/digest.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Environment } from '../system/process.ts';
 
@@ -10,7 +10,7 @@ const indexOf = (env: Environment): string => join(env.HOME || homedir(), '.roun
 
 /** Lets commands typed elsewhere find this repository's Runs. */
 export function rememberStateDir(env: Environment, stateDir: string): void {
-  const entry = join(indexOf(env), sha256(stateDir).slice(0, 16));
+  const entry = join(indexOf(env), digest(stateDir));
   try {
     if (!existsSync(entry)) writeAtomic(entry, `${stateDir}\n`);
   } catch {

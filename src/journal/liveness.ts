@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../system/files.ts';
-import { isAlive, readOwner } from '../system/lock.ts';
+import { liveOwnerOf } from '../system/lock.ts';
 import type { RunEnded } from './events.ts';
 import { isRunId, type RunFiles } from './run-folder.ts';
 
@@ -15,8 +15,7 @@ export const OWNER_DIED: RunEnded = {
 };
 
 export function isLive(files: RunFiles): boolean {
-  const owner = readOwner(files.lock);
-  return owner !== undefined && isAlive(owner);
+  return liveOwnerOf(files.lock) !== undefined;
 }
 
 /** Its owner died, and nobody has looked yet for the edits that it left. */

@@ -1,4 +1,4 @@
-import { sha256 } from '../system/digest.ts';
+import { digest } from '../system/digest.ts';
 
 /**
  * The short id by which `status` and `answer` know a piece of work, the same in each of its Runs. A Spec's Tasks have
@@ -12,5 +12,5 @@ export function workId(scope: string, item?: string): string {
 export const isSpecScope = (scope: string): boolean => scope.startsWith('spec:');
 
 export function shortId(text: string): string {
-  return Number.parseInt(sha256(text).slice(0, 12), 16).toString(36).padStart(6, '0').slice(-6);
+  return Number.parseInt(digest(text, 12), 16).toString(36).padStart(6, '0').slice(-6);
 }

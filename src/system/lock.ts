@@ -44,6 +44,11 @@ export function readOwner(path: string): Owner | undefined {
   }
 }
 
+export function liveOwnerOf(path: string): Owner | undefined {
+  const owner = readOwner(path);
+  return owner && isAlive(owner) ? owner : undefined;
+}
+
 /** Takes the lock at `path` if it is free or its owner is dead. Of any number of rivals, exactly one gets it. */
 export function claimLock(path: string, purpose: string): Claim {
   const draft = `${path}.${ownToken}.tmp`;

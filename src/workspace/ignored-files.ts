@@ -2,7 +2,6 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
-import { treeOf } from '../git/trees.ts';
 import { readableEntries } from '../system/readable.ts';
 import { isAtOrUnder } from '../system/tree-paths.ts';
 import { findAgentFiles } from './agent-files.ts';
@@ -24,7 +23,7 @@ export async function findLeftBehind(
 ): Promise<{ paths: string[]; large: string[] }> {
   const { root, objects } = repository;
   const untracked = await listUntracked(repository);
-  const builds = findBuilds(root, await treeListingOf(objects, await treeOf(objects, commit)));
+  const builds = findBuilds(root, await treeListingOf(objects, commit));
   const there = [
     ...(await findInstalled(repository, untracked)),
     ...(await findNamedFiles(repository, config.worktree.copy)),

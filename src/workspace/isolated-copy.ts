@@ -1,10 +1,12 @@
 import { existsSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
+import type { Site } from '../git/checkout/site.ts';
 import { readCommit, resolveCommit, writeSnapshot } from '../git/commits.ts';
 import { ObjectStore } from '../git/objects.ts';
 import { type Repository, withoutGitLocation } from '../git/repository.ts';
 import { treeOf } from '../git/trees.ts';
+import { digest } from '../system/digest.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import type { Invocation } from '../system/invocation.ts';
@@ -15,17 +17,11 @@ import { requireOutside } from './preflight.ts';
 import { BLANK_TEMPLATE, type GitTemplate, readGitTemplate, updateGitDirectory } from './private-git.ts';
 import { remove } from './removal.ts';
 import { requireSandbox } from './sandbox.ts';
-import { claimFreeSlot, claimSlot, digest, readUnsaved, type Slot, slotNameOf } from './slots.ts';
+import { claimFreeSlot, claimSlot, readUnsaved, type Slot, slotNameOf } from './slots.ts';
 import { type TreeListing, treeListingOf } from './tree-listing.ts';
 import type { UntrackedFiles } from './untracked-files.ts';
 import { pathsBeside, UserFiles } from './user-files.ts';
 import type { Workspace, Workspaces } from './workspace.ts';
-
-/** A folder of the user's, which may be the top of a repository. */
-export interface Original {
-  root: string;
-  repository: Repository | undefined;
-}
 
 /** The user's folder as it stands, and one workspace in which to work on it. No file is copied before a checkout. */
 export interface IsolatedCopy extends Workspaces {
@@ -47,11 +43,7 @@ export interface IsolatedCopy extends Workspaces {
   close(): void;
 }
 
-export async function openIsolatedCopy(
-  original: Original,
-  config: Config,
-  invocation: Invocation,
-): Promise<IsolatedCopy> {
+export async function openIsolatedCopy(original: Site, config: Config, invocation: Invocation): Promise<IsolatedCopy> {
   const { root, repository } = original;
   requireOutside(config.worktree.location, root);
   await requireSandbox(config, invocation.env, invocation.signal);
@@ -70,7 +62,7 @@ export async function openIsolatedCopy(
   }
 }
 
-async function fillSlot(slot: Slot, original: Original, config: Config, invocation: Invocation): Promise<IsolatedCopy> {
+async function fillSlot(slot: Slot, original: Site, config: Config, invocation: Invocation): Promise<IsolatedCopy> {
   const { root, repository: users } = original;
   const known = new KnownFolders(root, join(slot.folder, 'listed'));
   const template = users ? await readGitTemplate(users) : BLANK_TEMPLATE;
@@ -114,7 +106,7 @@ async function fillSlot(slot: Slot, original: Original, config: Config, invocati
   };
 }
 
-function openStore(folder: string, template: GitTemplate, original: Original, { env }: Invocation): Repository {
+function openStore(folder: string, template: GitTemplate, original: Site, { env }: Invocation): Repository {
   const gitDir = join(folder, '.git');
   // What was stored on top of another repository's objects is of no use without them.
   const borrowed = 'objects/info/alternates';

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { digest } from '../system/digest.ts';
 import { listFolder, writeAtomic } from '../system/files.ts';
 import { ChangeMarker, type MarkedPaths, WORTH_MARKING } from './change-marker.ts';
-import { digest } from './slots.ts';
 import {
   knownAs,
   listUntrackedFiles,

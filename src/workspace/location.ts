@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { DEFAULT_LOCATION } from '../config/schema.ts';
 import { listFolder } from '../system/files.ts';
-import { isAlive, readOwner } from '../system/lock.ts';
+import { liveOwnerOf } from '../system/lock.ts';
 import { ownToken } from '../system/watchdog.ts';
 import { remove } from './removal.ts';
 import { lockOf, poolFolder, readUnsaved } from './slots.ts';
@@ -18,7 +18,7 @@ export function poolFolders(location: string, root: string): string[] {
 export function inheritSlot(location: string, root: string, name: string): string {
   const [folder = '', former] = poolFolders(location, root).map((pool) => join(pool, name));
   if (!former || existsSync(folder) || !existsSync(former)) return folder;
-  if (liveOwner(former)) return former;
+  if (liveOwnerOf(lockOf(former))) return former;
   mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
   try {
     renameSync(former, folder);
@@ -36,14 +36,9 @@ export function isAnyoneAtWork(location: string): boolean {
   const pools = listFolder(location).map((name) => join(location, name));
   const slots = pools.flatMap((pool) => listFolder(pool).map((name) => join(pool, name)));
   return slots.some((slot) => {
-    const owner = /^(agent|check|repair)-\w+$/.test(basename(slot)) && liveOwner(slot);
+    const owner = /^(agent|check|repair)-\w+$/.test(basename(slot)) && liveOwnerOf(lockOf(slot));
     if (!owner) return false;
     // A workspace is marked unsaved for just as long as a turn lasts.
-    return readUnsaved(slot) !== undefined || (owner !== ownToken && !basename(slot).startsWith('agent-'));
+    return readUnsaved(slot) !== undefined || (owner.token !== ownToken && !basename(slot).startsWith('agent-'));
   });
-}
-
-function liveOwner(slot: string): string | undefined {
-  const owner = readOwner(lockOf(slot));
-  return owner && isAlive(owner) ? owner.token : undefined;
 }

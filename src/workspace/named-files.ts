@@ -8,7 +8,7 @@ import { ancestorsOf } from '../system/tree-paths.ts';
 import { isDependency, listUntracked, pathsIn } from './dependencies/installed.ts';
 
 /** Other tools that make worktrees read it too. It is written like a `.gitignore`. */
-export const INCLUDE_FILE = '.worktreeinclude';
+const INCLUDE_FILE = '.worktreeinclude';
 
 export const plainPath = (path: string): string => normalize(path).replace(/\/$/, '');
 

@@ -2,7 +2,6 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
-import { treeOf } from '../git/trees.ts';
 import { RoundfixError } from '../system/errors.ts';
 import { isInside } from '../system/files.ts';
 import { isPattern } from './named-files.ts';
@@ -26,7 +25,7 @@ export function requireUsableWorkspaces(repository: Repository, config: Config):
 
 /** A committed link cannot be pointed at a workspace without changing the tree that is judged. */
 export async function requireNoLinkBack({ root, objects }: Repository, commit: string): Promise<void> {
-  for (const [path, { id }] of findLinks(await treeListingOf(objects, await treeOf(objects, commit)))) {
+  for (const [path, { id }] of findLinks(await treeListingOf(objects, commit))) {
     const target = (await objects.get(id)).content.toString();
     if (!isAbsolute(target) || !isInside(root, target)) continue;
     throw new RoundfixError('preflight', 'this link points at your checkout, so checks would not test the proposal', {

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
-import { treeOf } from '../git/trees.ts';
+import { digest } from '../system/digest.ts';
 import { listFolder, readIfExists } from '../system/files.ts';
 import type { Command, Environment } from '../system/process.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
@@ -19,15 +19,7 @@ import type { OwnCode } from './own-code.ts';
 import { type GitTemplate, writeGitDirectory } from './private-git.ts';
 import { ensureFolder, removeEntry } from './removal.ts';
 import { confine } from './sandbox.ts';
-import {
-  type Contents,
-  claimSlotNumber,
-  digest,
-  readUnsaved,
-  type Slot,
-  type SlotNumber,
-  writeUnsaved,
-} from './slots.ts';
+import { type Contents, claimSlotNumber, readUnsaved, type Slot, type SlotNumber, writeUnsaved } from './slots.ts';
 import { TrackedFiles } from './tracked-files.ts';
 import { isVacant, type TreeListing, treeListingOf } from './tree-listing.ts';
 import { fingerprintOf, listUntrackedFiles, outermost } from './untracked-files.ts';
@@ -148,9 +140,8 @@ export class SlotWorkspace implements Workspace {
     this.slot.release();
   }
 
-  protected async listing(treeish: string): Promise<TreeListing> {
-    const { objects } = this.source.repository;
-    return treeListingOf(objects, await treeOf(objects, treeish));
+  protected listing(treeish: string): Promise<TreeListing> {
+    return treeListingOf(this.source.repository.objects, treeish);
   }
 
   private async untracked(tree: TreeListing): Promise<string[]> {

@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { sha256 } from '../system/digest.ts';
+import { digest } from '../system/digest.ts';
 import { listFolder, readIfExists, writeAtomic } from '../system/files.ts';
 import { claimLock } from '../system/lock.ts';
 import { reap } from '../system/reap.ts';
@@ -11,10 +11,6 @@ export interface Slot {
   /** The workspace itself. It has the project's name, which some tools and tests read. */
   tree: string;
   release(): void;
-}
-
-export function digest(text: string, length = 16): string {
-  return sha256(text).slice(0, length);
 }
 
 /** Where all the workspaces of the project at `root` are. */

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { isRunId } from '../journal/run-folder.ts';
 import { isDiskFull } from '../system/errors.ts';
 import { ifExists, listFolder, unlessDiskIsFull } from '../system/files.ts';
-import { isAlive, readOwner } from '../system/lock.ts';
+import { liveOwnerOf } from '../system/lock.ts';
 import { INSTALLS_FOLDER } from './dependencies/supplier.ts';
 import { poolFolders } from './location.ts';
 import { remove } from './removal.ts';
@@ -38,8 +38,8 @@ function listPool(pool: string): KeptFolder[] {
 }
 
 function describeSlot(folder: string, kind: KeptFolder['kind']): KeptFolder {
-  const [owner, run] = [readOwner(lockOf(folder)), readUnsaved(folder)?.run ?? runWithPins(folder)];
-  const state = owner && isAlive(owner) ? 'in-use' : run ? 'unsaved' : 'idle';
+  const [owner, run] = [liveOwnerOf(lockOf(folder)), readUnsaved(folder)?.run ?? runWithPins(folder)];
+  const state = owner ? 'in-use' : run ? 'unsaved' : 'idle';
   return { folder, kind, state, run, lastUsed: modified(folder) };
 }
 

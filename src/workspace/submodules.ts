@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { resolveCommit } from '../git/commits.ts';
 import { type GitPlace, git } from '../git/git.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
-import { MODE, treeOf } from '../git/trees.ts';
+import { MODE } from '../git/trees.ts';
 import { isRealPath } from './builds.ts';
 import { type GitTemplate, readGitTemplate, writeGitDirectory } from './private-git.ts';
 import { findSubmodules, treeListingOf } from './tree-listing.ts';
@@ -30,7 +30,7 @@ export interface StandingSubmodule {
 export async function findStandingSubmodules({ root, objects, env }: Repository): Promise<StandingSubmodule[]> {
   const head = existsSync(join(root, '.gitmodules')) ? await resolveCommit(objects, 'HEAD') : undefined;
   const found: StandingSubmodule[] = [];
-  for (const [path] of head ? findSubmodules(await treeListingOf(objects, await treeOf(objects, head))) : []) {
+  for (const [path] of head ? findSubmodules(await treeListingOf(objects, head)) : []) {
     // One whose `.git` is a folder is copied whole.
     const isPointer = lstatSync(join(root, path, '.git'), { throwIfNoEntry: false })?.isFile();
     const repository = isPointer ? await findRepository(join(root, path), env) : undefined;

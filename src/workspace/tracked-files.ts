@@ -10,11 +10,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { at, nulList } from '../git/checkout/files.ts';
 import { type GitOptions, type GitResult, git, splitNul } from '../git/git.ts';
 import { editIndex } from '../git/index-file.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
-import { diffRawTrees, editTree, MODE } from '../git/trees.ts';
-import { digest } from './slots.ts';
+import { diffRawTrees, editTree, fromRaw, MODE } from '../git/trees.ts';
+import { digest } from '../system/digest.ts';
 import { makeSmallChanges } from './small-changes.ts';
 import { writeSubmoduleGit } from './submodules.ts';
 import { sweep } from './sweep.ts';
@@ -98,9 +99,8 @@ export class TrackedFiles {
   async store(leaveOut: (path: string) => boolean): Promise<string> {
     const listed = await this.git(['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard']);
     // As Latin-1, a name that is not UTF-8 goes back to git byte for byte.
-    const decode = (path: string): string => Buffer.from(path, 'latin1').toString();
     const paths = splitNul(listed.bytes.toString('latin1'))
-      .filter((line) => !(line.startsWith('?') && leaveOut(decode(line.slice(2)))))
+      .filter((line) => !(line.startsWith('?') && leaveOut(fromRaw(line.slice(2)))))
       .sort((a, b) => Number(a.startsWith('?')) - Number(b.startsWith('?')))
       .map((line) => line.slice(2));
     await this.stage(paths.filter((path) => !path.endsWith('/')));
@@ -111,7 +111,7 @@ export class TrackedFiles {
     // Git adds no nested repository that has no commit, or that replaced a file. Any id will do to show that it is there.
     const listing = await treeListingOf(this.repository.objects, tree);
     const nested = paths
-      .map((path) => decode(path).replace(/\/$/, ''))
+      .map((path) => fromRaw(path).replace(/\/$/, ''))
       .filter((path) => !fileAt(listing, path) && existsSync(join(this.folder, path, '.git')));
     const gitlink = { mode: MODE.gitlink, id: '1'.repeat(tree.length) };
     return editTree(this.repository.objects, tree, new Map(nested.map((path) => [path, gitlink])));
@@ -135,13 +135,12 @@ export class TrackedFiles {
   private async stage(paths: readonly string[]): Promise<void> {
     const config = paths.length > MANY_FILES ? INTO_ONE_PACK : {};
     const update = async (flags: string[], some: readonly string[]): Promise<void> => {
-      const input = Buffer.from(`${some.join('\0')}\0`, 'latin1');
-      if (some.length > 0) await this.git(['update-index', ...flags, '-z', '--stdin'], { input, config });
+      if (some.length > 0)
+        await this.git(['update-index', ...flags, '-z', '--stdin'], { input: nulList(some), config });
     };
     const add = (some: readonly string[]): Promise<void> => update(['--add', '--remove', '--replace'], some);
     await add(paths).catch(async (error: unknown) => {
-      const folder = Buffer.from(`${this.folder}/`);
-      const odd = paths.filter((path) => !isStorable(Buffer.concat([folder, Buffer.from(path, 'latin1')])));
+      const odd = paths.filter((path) => !isStorable(at(this.folder, path)));
       if (odd.length === 0) throw error;
       await update(['--force-remove'], odd);
       await add(paths.filter((path) => !odd.includes(path)));
@@ -156,8 +155,7 @@ export class TrackedFiles {
     const answers = (await this.git(['cat-file', '--batch-check'], { input })).text.split('\n');
     const pruned = files.filter((_, index) => answers[index]?.endsWith(' missing'));
     // Entered anew, they have no stat data, so git reads their files.
-    const entries = Buffer.from(pruned.map((row) => `${row}\0`).join(''), 'latin1');
-    await this.git(['update-index', '-z', '--index-info'], { input: entries });
+    await this.git(['update-index', '-z', '--index-info'], { input: nulList(pruned) });
     await this.stage(pruned.map((row) => row.slice(row.indexOf('\t') + 1)));
   }
 

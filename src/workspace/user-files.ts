@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { nulList } from '../git/checkout/files.ts';
 import { splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { type Change, diffTrees, editTree } from '../git/trees.ts';
@@ -31,9 +32,9 @@ export class UserFiles {
     }
     // Files that git was told not to look at are a part of the tree all the same.
     const listed = splitNul((await this.files.git(['ls-files', '-z', '-v'])).bytes.toString('latin1'));
-    const hidden = listed.filter((line) => /^[a-zS]/.test(line)).map((line) => `${line.slice(2)}\0`);
+    const hidden = listed.filter((line) => /^[a-zS]/.test(line)).map((line) => line.slice(2));
     for (const flag of hidden.length > 0 ? ['--no-assume-unchanged', '--no-skip-worktree'] : []) {
-      await this.files.git(['update-index', flag, '-z', '--stdin'], { input: Buffer.from(hidden.join(''), 'latin1') });
+      await this.files.git(['update-index', flag, '-z', '--stdin'], { input: nulList(hidden) });
     }
   }
 

@@ -1,4 +1,4 @@
-import { sha256 } from '../../system/digest.ts';
+import { digest, sha256 } from '../../system/digest.ts';
 import { type Comment, type Discussion, type Review, timeOf } from '../discussion.ts';
 import type { Bot } from '../review-bots.ts';
 import { type BodyItem, bodyItem } from './body-item.ts';
@@ -19,7 +19,7 @@ interface PostFindings {
 /** What a bot's review or conversation comment asks for, apart from its threads. */
 export function readBotPost(post: BotPost, bot: Bot, discussion: Discussion): PostFindings {
   const toFinding = (key: string, { file, line, source, ...remark }: BodyItem): PullRequestFinding => {
-    const ref = `${postRef(post)},finding:${sha256(key).slice(0, 16)}`;
+    const ref = `${postRef(post)},finding:${digest(key)}`;
     return {
       ...fromPost(post, remark, ref, 'state' in post ? post : undefined),
       file,

@@ -1,6 +1,6 @@
 import { treeSource } from '../../documents/file-source.ts';
 import { readSpec } from '../../documents/spec.ts';
-import { openShelf } from '../../documents/spec-location.ts';
+import { specLayoutOf } from '../../documents/spec-location.ts';
 import type { Park, QueueItem } from '../../journal/delivery.ts';
 import { shellQuote } from '../../system/text.ts';
 import { branchWithWork, headOf, openItemBranch } from './item-branch.ts';
@@ -29,8 +29,8 @@ async function revalidate(delivery: Delivery, item: QueueItem, base: string): Pr
   const { repository } = project;
   if (await branchWithWork(repository, item.slug, base)) return undefined;
   const tree = (await treeWithSpec(delivery, item, base)) ?? base;
-  const shelf = openShelf(repository.root, config.specs.root);
-  const store = { ...project, config, shelf, source: treeSource(repository.objects, tree), tree };
+  const layout = specLayoutOf(repository.root, config.specs.root);
+  const store = { ...project, config, layout, source: treeSource(repository.objects, tree), tree };
   const [error] = await specErrors(store, item.folder);
   const remedy = `mend what \`roundfix spec check ${shellQuote(item.slug)}\` finds and push that to ${queue.into}`;
   return error && park(item, 'revalidation-failed', `${error.code}: ${error.summary}`, remedy);
@@ -40,7 +40,7 @@ async function revalidate(delivery: Delivery, item: QueueItem, base: string): Pr
 async function isDeliveredAt(delivery: Delivery, commit: string, slug: string): Promise<boolean> {
   if (await isArchivedAt(delivery, commit, slug)) return true;
   const { root, objects } = delivery.project.repository;
-  const { specsRoot } = openShelf(root, delivery.config.specs.root);
+  const { specsRoot } = specLayoutOf(root, delivery.config.specs.root);
   const { spec, errors } = await readSpec(treeSource(objects, commit), `${specsRoot}/${slug}`);
   return errors.length === 0 && spec.tasks.every(({ status }) => status === 'completed');
 }

@@ -1,5 +1,5 @@
 import { diskSource } from '../../documents/file-source.ts';
-import { openShelf } from '../../documents/spec-location.ts';
+import { specLayoutOf } from '../../documents/spec-location.ts';
 import { commitUnjudged } from '../../engine/committer.ts';
 import { conductRun } from '../../engine/conduct-run.ts';
 import { sampleRepository } from '../../engine/repository-check.ts';
@@ -63,7 +63,7 @@ export async function archive(delivery: Delivery, item: BranchedItem): Promise<S
     try {
       await workspace.checkout({ base: head, lenient: true });
       const store = {
-        shelf: openShelf(workspace.cwd, config.specs.root),
+        layout: specLayoutOf(workspace.cwd, config.specs.root),
         source: diskSource(workspace.cwd),
         config,
         ...project,

@@ -4,7 +4,7 @@ import { type Authorization, type Operation, readAuthorization } from '../../doc
 import { treeSource } from '../../documents/file-source.ts';
 import { MANIFEST } from '../../documents/manifest.ts';
 import { pathsToChange, readSpec, type Spec } from '../../documents/spec.ts';
-import { activeSpecs, findActiveSpec, isArchived, openShelf } from '../../documents/spec-location.ts';
+import { activeSpecs, findActiveSpec, isArchived, specLayoutOf } from '../../documents/spec-location.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import { resolveCommit } from '../../git/commits.ts';
 import { RoundfixError } from '../../system/errors.ts';
@@ -45,7 +45,7 @@ export async function planDelivery(
   const project = await openProject(invocation);
   const { repository } = project;
   const config = loadConfig(repository.root, invocation);
-  const shelf = openShelf(repository.root, config.specs.root);
+  const layout = specLayoutOf(repository.root, config.specs.root);
   const source = await resolveCommit(repository.objects, 'HEAD');
   if (!source)
     throw new RoundfixError('preflight', 'this repository has no commits', {
@@ -53,8 +53,8 @@ export async function planDelivery(
     });
 
   const named =
-    names.length > 0 ? names.map((name) => findActiveSpec(shelf, name, invocation.cwd)) : activeSpecs(shelf);
-  const store = { shelf, config, ...project, source: treeSource(repository.objects, source), tree: source };
+    names.length > 0 ? names.map((name) => findActiveSpec(layout, name, invocation.cwd)) : activeSpecs(layout);
+  const store = { layout, config, ...project, source: treeSource(repository.objects, source), tree: source };
   const judged = await Promise.all(
     [...new Set(named.map(({ folder }) => folder))].map((folder) => judge(store, folder, merge)),
   );
@@ -70,12 +70,12 @@ export async function specErrors(store: SpecStore, folder: string): Promise<Spec
 }
 
 async function judge(store: SpecStore, folder: string, merge: boolean): Promise<Omit<PlannedSpec, 'sharedPremises'>> {
-  const { source, shelf } = store;
+  const { source, layout } = store;
   const { spec } = await readSpec(source, folder);
   if (!(await source.exists(`${folder}/${MANIFEST}`)))
     return { spec, refusals: ['no committed Task graph'], errorCodes: [] };
-  const active = activeSpecs(shelf).map(({ slug }) => slug);
-  const unknown = spec.requires.filter((slug) => !active.includes(slug) && !isArchived(shelf, slug));
+  const active = activeSpecs(layout).map(({ slug }) => slug);
+  const unknown = spec.requires.filter((slug) => !active.includes(slug) && !isArchived(layout, slug));
   const refusals = [
     ...lackOfAuthority(await readAuthorization(source, folder), operationsFor(merge)),
     ...unknown.map((slug) => `requires "${slug}", which is no known Spec`),

@@ -5,7 +5,7 @@ import { applyToQueue, type QueueItem, type QueueState, queueFiles, readQueue } 
 import type { JournalEvent } from '../../journal/events.ts';
 import { JournalWriter } from '../../journal/writer.ts';
 import { RoundfixError } from '../../system/errors.ts';
-import { claimLock, isAlive, type Owner, readOwner } from '../../system/lock.ts';
+import { claimLock, liveOwnerOf, type Owner } from '../../system/lock.ts';
 import { waitingRetries } from './retry-inbox.ts';
 
 /** The Delivery Queue, in the hands of its one owner. */
@@ -70,8 +70,7 @@ export function itemOf({ items }: QueueState, slug: string): QueueItem {
 }
 
 export function liveOwner(stateDir: string): Owner | undefined {
-  const owner = readOwner(queueFiles(stateDir).lock);
-  return owner && isAlive(owner) ? owner : undefined;
+  return liveOwnerOf(queueFiles(stateDir).lock);
 }
 
 function noQueue(): RoundfixError {

@@ -2,7 +2,7 @@
 import { operationRefusal, readAuthorization } from '../../documents/authorization.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import { MANIFEST } from '../../documents/manifest.ts';
-import { openShelf } from '../../documents/spec-location.ts';
+import { specLayoutOf } from '../../documents/spec-location.ts';
 import { fetchBranch } from '../../git/fetch.ts';
 import { editTree, MODE } from '../../git/trees.ts';
 import type { Park, QueueItem, QueueStarted } from '../../journal/delivery.ts';
@@ -40,7 +40,7 @@ export async function treeWithSpec(delivery: Delivery, item: QueueItem, commit: 
 
 export async function isArchivedAt({ project, config }: Delivery, commit: string, slug: string): Promise<boolean> {
   const { root, objects } = project.repository;
-  const places = openShelf(root, config.specs.root).archives.flatMap((archive) => [
+  const places = specLayoutOf(root, config.specs.root).archives.flatMap((archive) => [
     `${archive}/${slug}`,
     `${archive}/${slug}.md`,
   ]);

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Progress } from '../../journal/ledger.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import type { Assigned } from './job.ts';
 
 export interface Batch {
@@ -48,6 +48,6 @@ export function cut(
 }
 
 function newBatch(group: readonly Assigned[]): Batch {
-  const key = `batch-${sha256(group.map((one) => one.key).join()).slice(0, 8)}`;
+  const key = `batch-${digest(group.map((one) => one.key).join(), 8)}`;
   return { key, issues: new Map(group.map((one) => [basename(one.issue.path), one])) };
 }

@@ -9,7 +9,7 @@ import {
   saveDecision,
   writeRound,
 } from '../../documents/round.ts';
-import { activeSpecs, findActiveSpec, openShelf } from '../../documents/spec-location.ts';
+import { activeSpecs, findActiveSpec, specLayoutOf } from '../../documents/spec-location.ts';
 import type { Target } from './target.ts';
 
 /** The Rounds of one pull request, wherever they were written. */
@@ -105,8 +105,8 @@ export function reviewRoots(target: Target, config: Config, cwd: string): [strin
   const { root } = target.project.repository;
   const { spec, artifactDir } = target.request;
   const name = `pr-${target.pull.number}`;
-  const shelf = openShelf(root, config.specs.root);
-  const named = spec === undefined ? undefined : findActiveSpec(shelf, spec, cwd);
+  const layout = specLayoutOf(root, config.specs.root);
+  const named = spec === undefined ? undefined : findActiveSpec(layout, spec, cwd);
   const configured = config.defaults.artifact_dir && resolve(root, config.defaults.artifact_dir, 'reviews', name);
   const chosen = artifactDir
     ? resolve(cwd, artifactDir, 'reviews', name)
@@ -115,8 +115,8 @@ export function reviewRoots(target: Target, config: Config, cwd: string): [strin
     chosen || configured || stateRoot(target),
     configured || stateRoot(target),
     stateRoot(target),
-    ...['reviews', '_reviews'].map((folder) => resolve(root, shelf.specsRoot, folder, name)),
-    ...activeSpecs(shelf).map(({ folder }) => resolve(root, folder, 'reviews')),
+    ...['reviews', '_reviews'].map((folder) => resolve(root, layout.specsRoot, folder, name)),
+    ...activeSpecs(layout).map(({ folder }) => resolve(root, folder, 'reviews')),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { type Discussion, readDiscussion } from '../../github/discussion.ts';
 import { type Collected, collectFindings, type Selection } from '../../github/findings/collect.ts';
 import type { PullRequestFinding } from '../../github/findings/finding.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import type { Job, Tracked } from './job.ts';
 import { OutcomeMarkers } from './outcome-markers.ts';
 
@@ -37,7 +37,7 @@ export async function survey(job: Job, selection: Selection, known?: Discussion)
 }
 
 export function keyOf({ sourceRef, revision = '' }: PullRequestFinding): string {
-  return sha256(`${sourceRef}\0${revision}`).slice(0, 16);
+  return digest(`${sourceRef}\0${revision}`);
 }
 
 /** Each time that a person reopens a thread which we resolved, it is a new question with a new key. */

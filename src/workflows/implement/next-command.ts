@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { openShelf } from '../../documents/spec-location.ts';
+import { specLayoutOf } from '../../documents/spec-location.ts';
 import { shellQuote } from '../../system/text.ts';
 import type { ImplementPlan } from './plan.ts';
 
@@ -18,6 +18,6 @@ export function nextCommand(
 
 /** A slug finds only a Spec that is under `specs.root`. */
 export function specArgument({ project, config, location: { slug, folder }, request }: ImplementPlan): string {
-  const { specsRoot } = openShelf(project.repository.root, config.specs.root);
+  const { specsRoot } = specLayoutOf(project.repository.root, config.specs.root);
   return posix.dirname(folder) === specsRoot ? slug : (request.spec ?? slug);
 }

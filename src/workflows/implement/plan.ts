@@ -5,7 +5,7 @@ import { type Authorization, readAuthorization } from '../../documents/authoriza
 import { diskSource, type FileSource, treeSource } from '../../documents/file-source.ts';
 import { located } from '../../documents/problem.ts';
 import { loadSpec, type Spec, type Task } from '../../documents/spec.ts';
-import { activeSpecs, findActiveSpec, openShelf, type SpecLocation } from '../../documents/spec-location.ts';
+import { activeSpecs, findActiveSpec, type SpecLocation, specLayoutOf } from '../../documents/spec-location.ts';
 import { chooseDestination, type Destination, type StartingPoint } from '../../engine/destination.ts';
 import { openProject, type Project } from '../../engine/project.ts';
 import type { RunInvocation, RunSetup } from '../../engine/run.ts';
@@ -91,8 +91,9 @@ export async function locateSpec(
   const project = await openProject(invocation);
   const { root } = project.repository;
   const config = loadConfig(root, invocation);
-  const shelf = openShelf(root, config.specs.root);
-  const [location, ...others] = name === undefined ? activeSpecs(shelf) : [findActiveSpec(shelf, name, invocation.cwd)];
+  const layout = specLayoutOf(root, config.specs.root);
+  const [location, ...others] =
+    name === undefined ? activeSpecs(layout) : [findActiveSpec(layout, name, invocation.cwd)];
   if (!location || others.length > 0) {
     throw new RoundfixError('usage', 'no Spec was named', {
       hint: 'Pass --spec <slug>; `roundfix spec list` shows them.',

@@ -3,7 +3,7 @@ import { PROJECT_CONFIG } from '../../config/load.ts';
 import { pathRefusal } from '../../documents/authorization.ts';
 import { treeSource } from '../../documents/file-source.ts';
 import type { Task } from '../../documents/spec.ts';
-import { openShelf } from '../../documents/spec-location.ts';
+import { specLayoutOf } from '../../documents/spec-location.ts';
 import type { Candidate, Objection } from '../../engine/work-item.ts';
 import type { ItemRef } from '../../gate/request.ts';
 import type { Evidence } from '../../gate/verdict.ts';
@@ -74,10 +74,10 @@ async function newFindings({ run, plan }: SpecJob, task: Task, { onto, tree, cha
   const paths = changes.map(({ path }) => path).filter((path) => path !== task.path);
   const deletes = changes.some(({ after }) => !after);
   const editsSpec = paths.some((path) => path.startsWith(`${spec.folder}/`));
-  const shelf = openShelf(repository.root, config.specs.root);
+  const layout = specLayoutOf(repository.root, config.specs.root);
 
   async function findingsAt(treeish: string): Promise<SpecProblem[]> {
-    const store = { shelf, config, repository, tree: treeish, source: treeSource(repository.objects, treeish) };
+    const store = { layout, config, repository, tree: treeish, source: treeSource(repository.objects, treeish) };
     return [
       ...(deletes || editsSpec ? (await checkDocuments(store, spec.folder, spec.tasks)).findings : []),
       ...(deletes ? await checkContextPaths(store.source, stillNeeded(run.landing.landed, spec.tasks)) : []),

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { PROJECT_CONFIG } from '../../config/load.ts';
+import type { Site } from '../../git/checkout/site.ts';
 import { recoverCheckout } from '../../git/checkout/undo.ts';
 import { git } from '../../git/git.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
@@ -8,10 +9,9 @@ import { RoundfixError } from '../../system/errors.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { folderOnDisk } from '../../toolchains/folder.ts';
 import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
-import type { Original } from '../../workspace/isolated-copy.ts';
 
 /** The project that `repair` was pointed at, in a git repository or not. */
-export interface Place extends Original {
+export interface Place extends Site {
   /** The folder that was named, relative to `root`; empty at the top. */
   folder: string;
   stateDir: string;

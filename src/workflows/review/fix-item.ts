@@ -3,7 +3,7 @@ import { saveDecision } from '../../documents/round.ts';
 import type { Run } from '../../engine/run.ts';
 import type { Candidate, WorkItem } from '../../engine/work-item.ts';
 import type { Checks } from '../../gate/request.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import { fence, oneLine, someOf } from '../../system/text.ts';
 import { HANDOUT_FOLDER } from '../../workspace/workspace.ts';
 import { findingLine } from './findings.ts';
@@ -24,7 +24,7 @@ export function fixItem(run: Run, subject: Subject, round: number, reviewed: Rev
   const findings = open.map((finding) => `${finding.id} ${findingLine(finding)}`).join('\n');
   return {
     id: `round-${round}`,
-    key: `fix-${sha256(findings + subject.tree).slice(0, 7)}`,
+    key: `fix-${digest(findings + subject.tree, 7)}`,
     name: `round-${round}-fix`,
     title: `Fix ${someOf(open.map(({ id }) => id))} of round ${round}`,
     kind: 'batch',

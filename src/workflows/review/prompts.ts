@@ -1,5 +1,5 @@
 import { blocks } from '../../documents/review-finding.ts';
-import { openShelf } from '../../documents/spec-location.ts';
+import { specLayoutOf } from '../../documents/spec-location.ts';
 import type { Run } from '../../engine/run.ts';
 import { type Commit, listCommits, subjectOf, trailerOf, trailerValues } from '../../git/commits.ts';
 import { patchBetween } from '../../git/patch.ts';
@@ -47,7 +47,7 @@ export async function briefReviewers(run: Run, subject: Subject, earlier?: Store
 /** What the change was meant to do: the request, the Specs that its commits name, and their messages. */
 export async function purposeOf({ project, config, rules }: Run, { base, head, request }: Subject): Promise<string> {
   const { repository } = project;
-  const { specsRoot, archives } = openShelf(repository.root, config.specs.root);
+  const { specsRoot, archives } = specLayoutOf(repository.root, config.specs.root);
   const slugs = new Set(await trailerValues(repository, `${base}..${head}`, 'Roundfix-Spec'));
   const lines = request === undefined ? [] : [`The change was asked for in these words:\n\n${fence(request)}`];
   for (const folder of [...slugs].flatMap((slug) => [specsRoot, ...archives].map((place) => `${place}/${slug}`))) {

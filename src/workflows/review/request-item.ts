@@ -5,7 +5,7 @@ import { recallWords } from '../../engine/messages.ts';
 import type { Run } from '../../engine/run.ts';
 import type { CommitMessage, WorkItem } from '../../engine/work-item.ts';
 import type { Job } from '../../journal/job-events.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import { fence, stripControls } from '../../system/text.ts';
 import { type FixRules, listChecks } from './fix-item.ts';
 
@@ -24,7 +24,7 @@ export interface Request extends Pick<Job, 'issue' | 'verify'> {
 export const plainRequest = (text: string): Request => ({ text, title: titleOf(text) });
 
 export function requestId({ text, after }: Request): string {
-  return sha256([...(after?.requests ?? []), text].join('\0')).slice(0, 16);
+  return digest([...(after?.requests ?? []), text].join('\0'));
 }
 
 export const requestKey = (request: Request): string => `implement-${requestId(request).slice(0, 7)}`;

@@ -1,7 +1,7 @@
 import { installedAgents, selectAgents } from '../../agents/profiles.ts';
 import type { Config } from '../../config/schema.ts';
 import type { RunInvocation } from '../../engine/run.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import { RoundfixError } from '../../system/errors.ts';
 
 type Focus = 'quality' | 'bugs' | 'independent';
@@ -31,7 +31,7 @@ export function chooseReviewers(config: Config, invocation: RunInvocation, named
     const asked = agent === undefined || agent === choice.agent ? choice : { agent };
     const [selection] = selectAgents(config, env, asked, 'review').selections;
     const name = selection?.agent ?? '';
-    const identity = sha256(JSON.stringify([selection, config.agents[name]])).slice(0, 16);
+    const identity = digest(JSON.stringify([selection, config.agents[name]]));
     return { name, agent, identity, focus: focusOf(index, agents.length) };
   });
 }

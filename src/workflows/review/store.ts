@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { SEVERITIES } from '../../documents/review-finding.ts';
 import { type Round, readRounds, writeRound } from '../../documents/round.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import { readIfExists, writeAtomic } from '../../system/files.ts';
 import { whileLocked } from '../../system/while-locked.ts';
 import { issueDraft, type MergedFinding, mergeFindings } from './findings.ts';
@@ -58,7 +58,7 @@ export class ReviewStore {
 
   constructor(stateDir: string, branch: string) {
     const readable = branch.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 50);
-    this.root = join(stateDir, 'reviews', `branch-${readable}-${sha256(branch).slice(0, 6)}`);
+    this.root = join(stateDir, 'reviews', `branch-${readable}-${digest(branch, 6)}`);
   }
 
   /** Newest first. A Round whose record is missing or damaged proves nothing, and is passed over. */

@@ -1,4 +1,4 @@
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 
 export const CLASSES = [
   'scope-or-authorization',
@@ -45,7 +45,7 @@ const RULES: [FailureClass, keyof Failure, RegExp][] = [
 ];
 
 /** Changes when the rules do, so that two reports can be told to be comparable. */
-export const RULES_DIGEST = sha256(RULES.join('\n')).slice(0, 12);
+export const RULES_DIGEST = digest(RULES.join('\n'), 12);
 
 export function classify(failure: Failure): FailureClass {
   return RULES.find(([, part, pattern]) => pattern.test(failure[part]))?.[0] ?? 'unclassified';

@@ -1,6 +1,6 @@
 import { usableAgents } from '../../agents/profiles.ts';
 import { loadConfig } from '../../config/load.ts';
-import { activeSpecs, openShelf } from '../../documents/spec-location.ts';
+import { activeSpecs, specLayoutOf } from '../../documents/spec-location.ts';
 import { openProject } from '../../engine/project.ts';
 import { listRunIds } from '../../journal/run-folder.ts';
 import type { Invocation } from '../../system/invocation.ts';
@@ -13,5 +13,5 @@ export async function namesOf(kind: string, invocation: Invocation): Promise<str
   if (kind === 'run-id') return listRunIds(stateDir).slice(-RECENT_RUNS);
   const config = loadConfig(repository.root, invocation);
   if (kind === 'agent') return usableAgents(config, invocation.env);
-  return activeSpecs(openShelf(repository.root, config.specs.root)).map(({ slug }) => slug);
+  return activeSpecs(specLayoutOf(repository.root, config.specs.root)).map(({ slug }) => slug);
 }

@@ -16,7 +16,7 @@ import type { Repository } from '../../git/repository.ts';
 import { editTree } from '../../git/trees.ts';
 import { uncommittedFiles } from '../../git/uncommitted.ts';
 import { readTextFile } from '../../system/decode-text.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { fence } from '../../system/text.ts';
 import { WorkspacePool } from '../../workspace/pool.ts';
@@ -100,7 +100,7 @@ function draftItem(run: Run, store: SpecStore & Project, folder: string, idea: s
   return {
     id: slug,
     // Another idea is other work, and must not go on from this one's draft.
-    key: `draft-${sha256(idea).slice(0, 8)}`,
+    key: `draft-${digest(idea, 8)}`,
     title: `Draft the Spec ${slug}`,
     kind: 'plan',
     role: 'plan',

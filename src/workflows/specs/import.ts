@@ -50,14 +50,14 @@ interface ImportPlan {
 
 /** Works out the whole Spec, and refuses it now if it cannot be written. It changes nothing. */
 export async function planImport(request: ImportRequest, invocation: Invocation): Promise<ImportPlan> {
-  const { repository, config, shelf } = await openProjectSpecStore(invocation);
+  const { repository, config, layout } = await openProjectSpecStore(invocation);
   const source = await readSource(request, repository, invocation);
   for (const warning of source.warnings) invocation.note(`warning: ${warning}`);
   const { groups, leftOut } = groupItems(source.list, source.path);
   requireSome(groups.length, leftOut, source);
 
   const slug = request.slug ?? slugFor(source.name);
-  const folder = vacantFolder(shelf, slug, 'Choose another name with --slug.');
+  const folder = vacantFolder(layout, slug, 'Choose another name with --slug.');
   const verification = await verificationFor(request.verify, config, repository);
   const path = source.inside ? source.path : undefined;
   const context = await readListContext(repository, source);
@@ -67,10 +67,10 @@ export async function planImport(request: ImportRequest, invocation: Invocation)
 
   const { format } = source.list;
   const report = { slug, folder, format, source: source.path, ticksSource: source.inside, verification };
-  const files = filesToWrite(spec.files, shelf.root, folder);
+  const files = filesToWrite(spec.files, layout.root, folder);
   const hidden = [...context.enclosures.keys()];
   const prd = posix.join(folder, PRD);
-  const keepsPrd = (readIfExists(resolve(shelf.root, prd)) ?? spec.files.get(PRD)) !== spec.files.get(PRD);
+  const keepsPrd = (readIfExists(resolve(layout.root, prd)) ?? spec.files.get(PRD)) !== spec.files.get(PRD);
   if (keepsPrd && hidden.length > 0) {
     invocation.note(`warning: no agent will see ${someOf(hidden)}, since git does not hold it and ${prd} is kept`);
   }

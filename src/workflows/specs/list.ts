@@ -20,9 +20,9 @@ export interface ListedSpec extends SpecLocation {
 }
 
 export async function listSpecs(invocation: Invocation, withArchived: boolean): Promise<ListedSpec[]> {
-  const { shelf, source } = await openSpecStore(invocation);
+  const { layout, source } = await openSpecStore(invocation);
   const listed: ListedSpec[] = [];
-  for (const location of [...activeSpecs(shelf), ...(withArchived ? archivedSpecs(shelf) : [])]) {
+  for (const location of [...activeSpecs(layout), ...(withArchived ? archivedSpecs(layout) : [])]) {
     listed.push(await describe(source, location));
   }
   return listed;

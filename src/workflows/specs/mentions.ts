@@ -19,7 +19,7 @@ export async function placesNaming(
   folder: string,
   among?: readonly string[],
 ): Promise<{ path: string; line: number }[]> {
-  const { specsRoot, archives } = store.shelf;
+  const { specsRoot, archives } = store.layout;
   const specTrees = [specsRoot === '.' ? folder : specsRoot, ...archives];
   const places: { path: string; line: number }[] = [];
   for (const path of among ?? (await filesMentioning(store, folder, ':!*.md'))) {

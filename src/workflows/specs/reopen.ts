@@ -27,8 +27,8 @@ interface Reopened {
 /** Returns a stale QA Task to `pending`, and says in its file which report that invalidates. */
 export async function reopenGate(invocation: Invocation, name: string): Promise<Reopened> {
   const store = await openSpecStore(invocation);
-  const { shelf, source, repository } = store;
-  const { slug, folder } = findActiveSpec(shelf, name, invocation.cwd);
+  const { layout, source, repository } = store;
+  const { slug, folder } = findActiveSpec(layout, name, invocation.cwd);
   return whileSpecIsIdle(store, slug, async () => {
     const spec = await loadSpec(source, folder);
     const stale = await findStaleGate(spec, source, repository);
@@ -48,7 +48,7 @@ export async function reopenGate(invocation: Invocation, name: string): Promise<
     ];
     const records = [sectionText(gate.text, 'Invalidation', gate.path) ?? [], record].flat().join('\n');
     const text = withSection(withStatus(gate.text, 'pending', gate.path), 'Invalidation', records, gate.path);
-    writeAtomic(resolve(shelf.root, gate.path), encodeText(text, gate.encoding));
+    writeAtomic(resolve(layout.root, gate.path), encodeText(text, gate.encoding));
     return { spec: slug, task: gate.id, report, dependencies };
   });
 }

@@ -37,18 +37,18 @@ export async function scaffoldSpec(invocation: Invocation, slug: string): Promis
   return { slug, folder, files: [...files.keys()], drafted: false, findings: [] };
 }
 
-export function newFolder({ shelf }: SpecStore, slug: string): string {
-  return vacantFolder(shelf, slug, 'Choose another slug; `roundfix spec list --all` shows those in use.');
+export function newFolder({ layout }: SpecStore, slug: string): string {
+  return vacantFolder(layout, slug, 'Choose another slug; `roundfix spec list --all` shows those in use.');
 }
 
 /** Writes all or none, and never over a file of the user's. The manifest goes last, since it makes the Spec. */
-export function writeNewFiles({ shelf }: SpecStore, files: ReadonlyMap<string, string | Uint8Array>): void {
-  const taken = [...files.keys()].find((path) => existsSync(resolve(shelf.root, path)));
+export function writeNewFiles({ layout }: SpecStore, files: ReadonlyMap<string, string | Uint8Array>): void {
+  const taken = [...files.keys()].find((path) => existsSync(resolve(layout.root, path)));
   if (taken) {
     throw new RoundfixError('preflight', `${taken} is in the way`, {
       hint: 'Move it, then run the same command again.',
     });
   }
-  const writes = [...files].map(([path, content]) => ({ path: resolve(shelf.root, path), content }));
+  const writes = [...files].map(([path, content]) => ({ path: resolve(layout.root, path), content }));
   writeAll(writes.sort((a, b) => Number(a.path.endsWith(MANIFEST)) - Number(b.path.endsWith(MANIFEST))));
 }

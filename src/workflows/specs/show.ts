@@ -13,8 +13,8 @@ export interface ShownSpec {
 }
 
 export async function showSpec(invocation: Invocation, name: string, readyOnly: boolean): Promise<ShownSpec> {
-  const { shelf, source } = await openSpecStore(invocation);
-  const { folder, archived } = findSpec(shelf, name, invocation.cwd);
+  const { layout, source } = await openSpecStore(invocation);
+  const { folder, archived } = findSpec(layout, name, invocation.cwd);
   const spec = await loadSpec(source, folder);
   for (const warning of spec.warnings) invocation.note(`warning: ${located(warning)}`);
   if (!readyOnly) return { spec, archived, tasks: spec.tasks };

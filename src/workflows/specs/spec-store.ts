@@ -2,14 +2,14 @@ import { realpathSync } from 'node:fs';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
 import { diskSource, type FileSource } from '../../documents/file-source.ts';
-import { openShelf, type SpecShelf } from '../../documents/spec-location.ts';
+import { type SpecLayout, specLayoutOf } from '../../documents/spec-location.ts';
 import { findProject, openProject, type Project } from '../../engine/project.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Invocation } from '../../system/invocation.ts';
 
 /** The Specs of one checkout, or of one tree. Reading them needs no repository. */
 export interface SpecStore {
-  shelf: SpecShelf;
+  layout: SpecLayout;
   source: FileSource;
   config: Config;
   repository?: Repository;
@@ -31,5 +31,5 @@ export async function openProjectSpecStore(invocation: Invocation): Promise<Spec
 
 function checkoutAt(root: string, invocation: Invocation): SpecStore {
   const config = loadConfig(root, invocation);
-  return { shelf: openShelf(root, config.specs.root), source: diskSource(root), config };
+  return { layout: specLayoutOf(root, config.specs.root), source: diskSource(root), config };
 }

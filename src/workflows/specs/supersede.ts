@@ -26,9 +26,9 @@ export async function supersedeSpec(invocation: Invocation, { spec, by, reason }
   if (reason.trim() === '') throw new RoundfixError('usage', '--reason is blank', USAGE);
 
   const store = await openSpecStore(invocation);
-  const { shelf, source } = store;
-  const { folder } = findActiveSpec(shelf, spec, invocation.cwd);
-  const successor = isArchived(shelf, by) ? undefined : findSpec(shelf, by, invocation.cwd);
+  const { layout, source } = store;
+  const { folder } = findActiveSpec(layout, spec, invocation.cwd);
+  const successor = isArchived(layout, by) ? undefined : findSpec(layout, by, invocation.cwd);
   if (successor && (await readStanding(source, successor.folder)).supersededBy === spec) {
     throw new RoundfixError('preflight', `Spec "${by}" is itself superseded by "${spec}"`, {
       hint: `Remove ${successor.folder}/${SUPERSESSION} first, if that no longer holds.`,
@@ -36,7 +36,7 @@ export async function supersedeSpec(invocation: Invocation, { spec, by, reason }
   }
   const path = posix.join(folder, SUPERSESSION);
   return whileSpecIsIdle(store, spec, async () => {
-    if (existsSync(resolve(shelf.root, path))) {
+    if (existsSync(resolve(layout.root, path))) {
       throw new RoundfixError('preflight', `Spec "${spec}" is already superseded`, {
         file: path,
         hint: `Put it away with \`roundfix archive ${shellQuote(spec)}\`.`,
@@ -44,8 +44,8 @@ export async function supersedeSpec(invocation: Invocation, { spec, by, reason }
     }
     const fields = { superseded_by: by, date: new Date().toISOString().slice(0, 10), reason: reason.trim() };
     const text = `${renderFrontmatter(fields)}\n${fields.reason}\n`;
-    removeTornWrites(resolve(shelf.root, path));
-    writeAtomic(resolve(shelf.root, path), text);
+    removeTornWrites(resolve(layout.root, path));
+    writeAtomic(resolve(layout.root, path), text);
     return path;
   });
 }

@@ -3,7 +3,7 @@ import { readBuilderReport, summaryOf } from '../../documents/tdd/builder-report
 import { attempt } from '../../engine/attempt.ts';
 import type { Candidate, CommitMessage, Settlement, WorkItem } from '../../engine/work-item.ts';
 import type { Policy } from '../../gate/request.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
 import { briefFor, quotedList, type Round } from './brief.ts';
@@ -96,7 +96,7 @@ export function roundCommit(
 export function turnItem(job: FeatureJob, round: Round, turn: Turn, identity: unknown): WorkItem {
   return {
     id: `round-${round.number}`,
-    key: `round-${round.number}-${turn}-${sha256(JSON.stringify(identity)).slice(0, 6)}`,
+    key: `round-${round.number}-${turn}-${digest(JSON.stringify(identity), 6)}`,
     name: `round-${round.number}-${turn}`,
     title: round.title,
     kind: 'round',

@@ -8,7 +8,7 @@ import type { RunSetup } from '../../engine/run.ts';
 import type { Verdict } from '../../gate/verdict.ts';
 import { gitLog, resolveCommit } from '../../git/commits.ts';
 import { treeOf } from '../../git/trees.ts';
-import { sha256 } from '../../system/digest.ts';
+import { digest } from '../../system/digest.ts';
 import { ifExists, listFolder, readIfExists, writeAtomic } from '../../system/files.ts';
 import type { Invocation } from '../../system/invocation.ts';
 import { fence, oneLine } from '../../system/text.ts';
@@ -37,7 +37,7 @@ export async function judgeAtStop(input: Fields, caller: Invocation): Promise<St
   const project = session && !caller.env.ROUNDFIX_RUN_ID ? await findProject(invocation) : undefined;
   if (!project) return undefined;
   const { repository, stateDir } = project;
-  const file = join(stateDir, 'arm', 'stops', `${sha256(`${repository.root} ${session}`).slice(0, 16)}.json`);
+  const file = join(stateDir, 'arm', 'stops', `${digest(`${repository.root} ${session}`)}.json`);
   const mark = (parseFields(readIfExists(file) ?? '') ?? {}) as Mark;
   const config = loadConfig(repository.root, invocation);
   const isStop = input.hook_event_name === 'Stop';

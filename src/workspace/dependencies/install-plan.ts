@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { ObjectStore } from '../../git/objects.ts';
+import { digest } from '../../system/digest.ts';
 import type { Ecosystem, Package } from '../../toolchains/toolchain.ts';
 import { TOOLCHAINS } from '../../toolchains/toolchains.ts';
-import { digest } from '../slots.ts';
 import { fileFinder, folderAt, type TreeListing } from '../tree-listing.ts';
 
 /** What one manifest or lockfile asks for. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { hasAgentFlags, usableAgents } from '../../../agents/profiles.ts';
 import type { Config } from '../../../config/schema.ts';
-import { openShelf } from '../../../documents/spec-location.ts';
+import { specLayoutOf } from '../../../documents/spec-location.ts';
 import type { RunInvocation } from '../../../engine/run.ts';
 import { trailerValues } from '../../../git/commits.ts';
 import type { Repository } from '../../../git/repository.ts';
@@ -34,7 +34,7 @@ export async function authorOf(
 
 async function specFiles({ root, objects }: Repository, config: Config, head: string, slug = ''): Promise<string[]> {
   if (!/^\w[\w.-]*$/.test(slug)) return [];
-  const { specsRoot, archives } = openShelf(root, config.specs.root);
+  const { specsRoot, archives } = specLayoutOf(root, config.specs.root);
   for (const folder of [specsRoot, ...archives].map((place) => posix.join(place, slug))) {
     const names = [...(await listTree(objects, head, folder)).keys()].filter((name) => /^[\w.-]+\.md$/.test(name));
     if (names.length > 0) return names.slice(0, 200).map((name) => posix.join(folder, name));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Opening, openingsOf, readOpening } from '../../../engine/opened-folders.ts';
 import { createStateDir } from '../../../engine/project.ts';
 import { rememberStateDir } from '../../../journal/known-projects.ts';
-import { sha256 } from '../../../system/digest.ts';
+import { digest } from '../../../system/digest.ts';
 import { writeAtomic } from '../../../system/files.ts';
 import { shellQuote } from '../../../system/text.ts';
 import type { Workspace, Workspaces } from '../../../workspace/workspace.ts';
@@ -25,7 +25,7 @@ export class OpenedFolder {
   ) {
     this.command = nextCommand(plan, 'settle', task);
     this.owner = `roundfix settle --spec ${shellQuote(plan.spec.slug)} --task ${shellQuote(task)}`;
-    this.record = join(openingsOf(plan.project.stateDir), `${sha256(this.owner).slice(0, 16)}.json`);
+    this.record = join(openingsOf(plan.project.stateDir), `${digest(this.owner)}.json`);
   }
 
   /** `tree` is work on the plan's starting point. */

@@ -1,5 +1,5 @@
+import { digest } from '../../../system/digest.ts';
 import { oneLine, stripControls } from '../../../system/text.ts';
-import { digest } from './place.ts';
 
 export interface SeenError {
   /** The same for the same error, whatever its line numbers, timings and temporary paths. */

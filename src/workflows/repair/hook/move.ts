@@ -1,8 +1,8 @@
 import { relative, resolve } from 'node:path';
 import { at, type Fields, textAt } from '../../../agents/fields.ts';
+import { digest } from '../../../system/digest.ts';
 import type { SeenCheck } from './commands.ts';
 import { errorIn, lastWordsOf, type SeenError } from './error-signature.ts';
-import { digest } from './place.ts';
 
 /** One thing that an agent did. `signature` is the same when it does the same again. */
 export type Move =

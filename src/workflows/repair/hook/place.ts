@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { sha256 } from '../../../system/digest.ts';
+import { digest } from '../../../system/digest.ts';
 import { ifExists, readIfExists } from '../../../system/files.ts';
 
 /** Where the hook keeps what it has seen in one checkout. */
@@ -9,10 +9,6 @@ export interface HookPlace {
   stateDir: string;
   /** Linked worktrees share `stateDir`, and each has a folder of its own in it. */
   folder: string;
-}
-
-export function digest(text: string): string {
-  return sha256(text).slice(0, 16);
 }
 
 export function realFolder(path: string): string {

@@ -2,9 +2,10 @@ import { appendFileSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync 
 import { dirname, join } from 'node:path';
 import { parseFields } from '../../../agents/fields.ts';
 import { createStateDir } from '../../../engine/project.ts';
+import { digest } from '../../../system/digest.ts';
 import { errorCode } from '../../../system/errors.ts';
 import { ifExists, listFolder, readIfExists } from '../../../system/files.ts';
-import { digest, type HookPlace } from './place.ts';
+import type { HookPlace } from './place.ts';
 
 /** `move` and `error` are signatures. `id` is the tool call's, by which one that is reported twice is told. */
 export type Entry =

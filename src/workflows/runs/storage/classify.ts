@@ -1,6 +1,6 @@
 import { treeSource } from '../../../documents/file-source.ts';
 import { readSpec } from '../../../documents/spec.ts';
-import type { SpecShelf } from '../../../documents/spec-location.ts';
+import type { SpecLayout } from '../../../documents/spec-location.ts';
 import type { Pin } from '../../../engine/kept-work.ts';
 import { defaultBranchNames } from '../../../git/branches.ts';
 import { resolveCommit } from '../../../git/commits.ts';
@@ -24,7 +24,7 @@ export interface Target {
 
 interface ClassifyRequest {
   repository: Repository;
-  shelf: SpecShelf;
+  layout: SpecLayout;
   state: RunState;
   residue: Residue | undefined;
   target: Target | undefined;
@@ -93,12 +93,12 @@ async function hasLanded(
   return base !== undefined && addsNothing(repository, head, base, snapshot);
 }
 
-async function completedTasks({ repository, shelf, state }: ClassifyRequest, { head }: Target): Promise<Set<string>> {
+async function completedTasks({ repository, layout, state }: ClassifyRequest, { head }: Target): Promise<Set<string>> {
   const [, slug] = /^spec:(.+)$/.exec(state.started?.scope ?? '') ?? [];
   const completed = new Set<string>();
   for (const folder of slug === undefined
     ? []
-    : [shelf.specsRoot, ...shelf.archives].map((place) => `${place}/${slug}`)) {
+    : [layout.specsRoot, ...layout.archives].map((place) => `${place}/${slug}`)) {
     if (!(await repository.objects.find(`${head}:${folder}`))) continue;
     const { spec } = await readSpec(treeSource(repository.objects, head), folder);
     for (const { id, status } of spec.tasks) if (status === 'completed') completed.add(id);

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { loadConfig } from '../../../config/load.ts';
-import { openShelf } from '../../../documents/spec-location.ts';
+import { specLayoutOf } from '../../../documents/spec-location.ts';
 import { runBranch } from '../../../engine/kept-work.ts';
 import { openProject, type Project } from '../../../engine/project.ts';
 import { isAncestor, worktreeOf } from '../../../git/branches.ts';
@@ -43,7 +43,7 @@ export async function planReconcile(
   const project = await openProject(invocation);
   const { repository, stateDir } = project;
   const config = loadConfig(repository.root, invocation);
-  const shelf = openShelf(repository.root, config.specs.root);
+  const layout = specLayoutOf(repository.root, config.specs.root);
   const residues = await findResidue(siteOf(project), config.worktree.location);
   const allPins = [...residues.values()].flatMap(({ pins }) => pins);
   const steps: Step[] = [];
@@ -56,7 +56,7 @@ export async function planReconcile(
       run,
       residue,
       target,
-      ...(await classify({ repository, shelf, state, residue, target, allPins })),
+      ...(await classify({ repository, layout, state, residue, target, allPins })),
     };
     const action = actionFor(mode, found);
     const refusal = await objectionTo(project, { ...found, action });

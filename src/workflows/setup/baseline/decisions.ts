@@ -1,6 +1,6 @@
 import { loadConfig } from '../../../config/load.ts';
 import { splitLines } from '../../../documents/line-ends.ts';
-import { openShelf } from '../../../documents/spec-location.ts';
+import { specLayoutOf } from '../../../documents/spec-location.ts';
 import { RoundfixError } from '../../../system/errors.ts';
 import type { Invocation } from '../../../system/invocation.ts';
 import { folderOnDisk } from '../../../toolchains/folder.ts';
@@ -56,7 +56,7 @@ async function observe(root: string, invocation: Invocation): Promise<Decisions>
   return {
     'verification.gate': joinChecks(await findChecks(top, config))?.trim() ?? '',
     'package.manager': (await findPackageManager(top)) ?? '',
-    'specs.root': openShelf(root, config.specs.root).specsRoot,
+    'specs.root': specLayoutOf(root, config.specs.root).specsRoot,
     'branch.prefix': 'feat/',
     ...Object.fromEntries(jobs),
   };

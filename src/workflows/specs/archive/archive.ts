@@ -19,11 +19,11 @@ export interface ArchiveRequest {
 export async function archiveSpec(invocation: Invocation, request: ArchiveRequest): Promise<Move> {
   const { undo, dryRun, override } = request;
   const store = await openSpecStore(invocation);
-  const { shelf } = store;
-  const location = findSpec(shelf, request.name, invocation.cwd);
+  const { layout } = store;
+  const location = findSpec(layout, request.name, invocation.cwd);
   const { slug, folder, archived } = location;
   return whileSpecIsIdle(store, slug, async () => {
-    const resumed = dryRun ? undefined : resumeMove(shelf.root, folder);
+    const resumed = dryRun ? undefined : resumeMove(layout.root, folder);
     if (archived !== undo) {
       if (resumed) return resumed;
       const where = archived ? `is already archived, in ${folder}` : `is not archived: ${folder} exists`;
@@ -33,7 +33,7 @@ export async function archiveSpec(invocation: Invocation, request: ArchiveReques
     }
     const move = await (undo ? planUnarchive(store, location) : planArchive(store, location, override));
     invocation.signal.throwIfAborted();
-    if (!dryRun) applyMove(shelf.root, move);
+    if (!dryRun) applyMove(layout.root, move);
     return move;
   });
 }

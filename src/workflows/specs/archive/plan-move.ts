@@ -23,7 +23,7 @@ interface Route {
 
 /** Plans the rename, the PRD's stamps, and the links out of and into the Spec. QA files keep every byte. */
 export async function planMove(store: SpecStore, route: Route): Promise<Move> {
-  const { root } = store.shelf;
+  const { root } = store.layout;
   const { from, to } = route;
   if (ifExists(() => lstatSync(resolve(root, to)))) {
     throw new RoundfixError('preflight', `the destination ${to} already exists`, {
@@ -63,7 +63,7 @@ export async function planMove(store: SpecStore, route: Route): Promise<Move> {
 }
 
 async function linkingFiles(store: SpecStore, folder: string): Promise<string[]> {
-  const { root } = store.shelf;
+  const { root } = store.layout;
   const own = readdirSync(resolve(root, folder), { recursive: true, encoding: 'utf8' }).sort();
   const files = [
     ...own.map((name) => posix.join(folder, name)),

@@ -19,15 +19,15 @@ export async function planArchive(
   { slug, folder }: SpecLocation,
   override?: QaOverride,
 ): Promise<Move> {
-  const { shelf, source } = store;
+  const { layout, source } = store;
   const superseded = (await readStanding(source, folder)).supersededBy !== undefined;
   if (superseded && override) throw needlessOverride(slug);
   const qa = superseded ? {} : await requireClosure(store, await loadSpec(source, folder), override);
   const keepsPrd = superseded && !(await source.exists(posix.join(folder, MANIFEST)));
-  if (isArchived(shelf, slug)) {
+  if (isArchived(layout, slug)) {
     throw new RoundfixError(
       'preflight',
-      `the destination already exists: ${shelf.archives.join(' or ')} has a "${slug}"`,
+      `the destination already exists: ${layout.archives.join(' or ')} has a "${slug}"`,
       {
         hint: `Rename ${folder}, then try again.`,
       },
@@ -43,7 +43,7 @@ export async function planArchive(
   const broken: string[] = [];
   const move = await planMove(store, {
     from: folder,
-    to: posix.join(shelf.archives[0], slug),
+    to: posix.join(layout.archives[0], slug),
     restamp: (prd, file) => (keepsPrd ? prd : stamped(prd, file, { slug, date: localDate(), qa })),
     onBrokenLink: (file, link) => broken.push(`${link} in ${file}`),
   });
@@ -54,5 +54,5 @@ export async function planArchive(
 }
 
 export function planUnarchive(store: SpecStore, { slug, folder }: SpecLocation): Promise<Move> {
-  return planMove(store, { from: folder, to: posix.join(store.shelf.specsRoot, slug), restamp: unstamped });
+  return planMove(store, { from: folder, to: posix.join(store.layout.specsRoot, slug), restamp: unstamped });
 }

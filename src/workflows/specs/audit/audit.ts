@@ -30,8 +30,8 @@ type Claims = Set<string>;
 
 /** Reports what a Spec left behind, and what of it never reached the default branch. It removes nothing. */
 export async function auditSpec(invocation: Invocation, name: string): Promise<SpecAudit> {
-  const { repository, stateDir, shelf, source } = await openProjectSpecStore(invocation);
-  const location = findSpec(shelf, name, invocation.cwd);
+  const { repository, stateDir, layout, source } = await openProjectSpecStore(invocation);
+  const location = findSpec(layout, name, invocation.cwd);
   const { slug } = location;
   const runs = listRunIds(stateDir)
     .flatMap((id) => readRunSummary(stateDir, id) ?? [])
@@ -40,9 +40,9 @@ export async function auditSpec(invocation: Invocation, name: string): Promise<S
   const trunk = await findTrunk(repository, all);
   const branches = await branchesOfSpec(repository, all, { slug, trunk, runIds: runs.map(({ id }) => id) });
 
-  const active = location.archived ? posix.join(shelf.specsRoot, slug) : location.folder;
+  const active = location.archived ? posix.join(layout.specsRoot, slug) : location.folder;
   const places: SpecLocation[] = [
-    ...shelf.archives.map((archive) => ({ slug, folder: posix.join(archive, slug), archived: true })),
+    ...layout.archives.map((archive) => ({ slug, folder: posix.join(archive, slug), archived: true })),
     { slug, folder: active, archived: false },
   ];
   const claimsAt = ({ commit }: Branch): Promise<Claims> => claimsOf(treeSource(repository.objects, commit), places);

@@ -20,10 +20,10 @@ export interface SpecCheck extends Omit<Consistency, 'runnable'> {
 
 export async function checkSpecs(invocation: Invocation, request: CheckRequest): Promise<SpecCheck[]> {
   const store = await openSpecStore(invocation);
-  const { shelf, config } = store;
-  const named = request.names.map((name) => findSpec(shelf, name, invocation.cwd));
+  const { layout, config } = store;
+  const named = request.names.map((name) => findSpec(layout, name, invocation.cwd));
   const checks: SpecCheck[] = [];
-  for (const { slug, folder } of named.length > 0 ? named : activeSpecs(shelf)) {
+  for (const { slug, folder } of named.length > 0 ? named : activeSpecs(layout)) {
     const { findings, skipped, runnable } = await checkConsistency(store, folder, request.stage);
     invocation.signal.throwIfAborted();
     const prober = request.runVerification ? await import('./probe.ts') : undefined;
