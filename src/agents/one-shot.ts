@@ -8,7 +8,7 @@ import { processFor, type Setting } from './setting.ts';
 import { lastLines, STDERR_LIMIT, Tail } from './tail.ts';
 import type { TurnClock } from './turn-clock.ts';
 
-export interface RunOptions {
+interface RunOptions {
   args?: readonly string[];
   env: Environment;
   input: string;

@@ -7,7 +7,7 @@ import type { Launch } from './launch.ts';
 import type { Probe, Selection } from './session.ts';
 import type { Setting } from './setting.ts';
 
-export interface ProbeOptions {
+interface ProbeOptions {
   env: Environment;
   signal: AbortSignal;
   /** Where a declared agent's command makes sense. */

@@ -1,4 +1,4 @@
-export interface CodeSpan {
+interface CodeSpan {
   code: string;
   /** Offsets of its first backtick, and just past its last. */
   start: number;

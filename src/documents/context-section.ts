@@ -7,7 +7,7 @@ import { relativePath } from './relative-path.ts';
 const KINDS = ['instruction', 'interface', 'creates', 'deletes', 'test_changes'] as const;
 const MAX_PATHS = 50;
 
-export type ContextKind = (typeof KINDS)[number];
+type ContextKind = (typeof KINDS)[number];
 
 export interface ContextEntry {
   kind: ContextKind;

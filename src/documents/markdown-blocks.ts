@@ -2,7 +2,7 @@ import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'mar
 import { RoundfixError } from '../system/errors.ts';
 import { countLineEnds } from './line-ends.ts';
 
-export interface TableRow {
+interface TableRow {
   cells: string[];
   line: number;
 }

@@ -1,7 +1,7 @@
 import { oneLine, stripControls } from '../system/text.ts';
 import { blocks, type Finding, readFinding } from './review-finding.ts';
 
-export interface ReviewAnswer {
+interface ReviewAnswer {
   verdict: 'approved' | 'not-approved' | 'none';
   /** Why the verdict is not simply what the reviewer's last line says. */
   why?: string;

@@ -22,7 +22,7 @@ export interface TurnPlan extends Pick<TurnStarted, 'attempt' | 'rung' | 'purpos
   viewing?: string;
 }
 
-export interface TakenTurn {
+interface TakenTurn {
   ended: TurnEnded;
   pinned: Pinned;
   tree: string;

@@ -6,7 +6,7 @@ import { kindOf } from '../toolchains/file-kinds.ts';
 import { findKeys } from './key-formats.ts';
 
 /** Neither of these ever holds the secret itself. */
-export interface AddedSecrets {
+interface AddedSecrets {
   /** Why the change must not land. */
   leak?: string;
   doubts: string[];

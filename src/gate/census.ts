@@ -11,7 +11,7 @@ export const NAMING_VARIABLES = Object.fromEntries(
 );
 
 /** How to run one command so that its runner names its tests. */
-export interface Census {
+interface Census {
   line: string;
   /** The account in the JUnit XML that has been written since the census was opened. */
   written(): Promise<TestReport | undefined>;

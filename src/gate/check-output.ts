@@ -8,7 +8,7 @@ const SLOWEST_MS = 5000;
 const PORT_TAKEN =
   /EADDRINUSE|address (is )?(already )?in use|port is already allocated|port \d+ (is|was) already in use|AddrInUse/i;
 
-export interface Listeners {
+interface Listeners {
   onLine(line: string): void;
   /** Called once a runner has said that it waits for changes, and has then been silent for `quietMs`. */
   watching?: { quietMs: number; stop(): void };

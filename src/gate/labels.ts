@@ -10,7 +10,7 @@ import {
   type Verdict,
 } from './verdict.ts';
 
-export type Requirement = 'any' | 'green' | 'verified';
+type Requirement = 'any' | 'green' | 'verified';
 
 /** A failure, seen twice, that the change turned green. */
 export interface Turned {

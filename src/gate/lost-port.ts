@@ -6,7 +6,7 @@ import type { Sample } from './sample.ts';
 const MOST_RETAKES = 4;
 const POLL_MS = 300;
 
-export interface PortContest {
+interface PortContest {
   config: Config;
   signal: AbortSignal;
   /** Takes the sample again while no other check of this Run is going. */

@@ -16,7 +16,7 @@ export interface Red {
   timedOut?: boolean;
 }
 
-export interface Explanation {
+interface Explanation {
   failing: string[];
   /** The last lines that it printed. */
   ending: string[];

@@ -8,7 +8,7 @@ interface Request {
   reject(error: unknown): void;
 }
 
-export interface BatchReply {
+interface BatchReply {
   header: string;
   body: Buffer;
 }

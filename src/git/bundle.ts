@@ -5,7 +5,7 @@ import { readCommit } from './commits.ts';
 import { git } from './git.ts';
 import type { Repository } from './repository.ts';
 
-export type Unbundled =
+type Unbundled =
   { kind: 'read'; commit: string } | { kind: 'corrupt'; why: string } | { kind: 'lacks-base'; base: string };
 
 const LARGEST_BUNDLE = 2 ** 30;

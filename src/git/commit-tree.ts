@@ -2,7 +2,7 @@ import { RoundfixError } from '../system/errors.ts';
 import { type GitPlace, git } from './git.ts';
 import type { Repository } from './repository.ts';
 
-export interface NewCommit {
+interface NewCommit {
   tree: string;
   parent: string | undefined;
   /** The second parent of a merge. */

@@ -4,7 +4,7 @@ import { mergeOnto } from './merge-tree.ts';
 import type { Repository } from './repository.ts';
 import { treeOf } from './trees.ts';
 
-export type Containment = 'ancestry' | 'content' | 'rebase';
+type Containment = 'ancestry' | 'content' | 'rebase';
 
 /** How `target` is known to hold all that `commit` brings, even after a squash or a rebase; undefined if it is not. */
 export async function containsWork(

@@ -12,7 +12,7 @@ import { whileUpdatingRefs } from './ref-locks.ts';
 import type { Repository } from './repository.ts';
 import { type Change, diffRawTrees, fromRaw, MODE, type TreeEntry } from './trees.ts';
 
-export type FastForward =
+type FastForward =
   | { kind: 'done' }
   /** Nothing was changed. Unless something of the user's `isInTheWay`, the machine failed, as with a full disk. */
   | { kind: 'refused'; message: string; isInTheWay: boolean };

@@ -31,7 +31,7 @@ export async function findCommitHooks(repository: Repository): Promise<string | 
   return undefined;
 }
 
-export interface HookTrial {
+interface HookTrial {
   /** A private repository whose files are `tree`, on a named branch. */
   workspace: GitPlace;
   hooks: string;

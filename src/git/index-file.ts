@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { BigIntStats } from 'node:fs';
+import type { BigIntStats, Stats } from 'node:fs';
 import type { Change, TreeEntry } from './trees.ts';
 
 const HEADER_LENGTH = 12;
 /** An entry begins with ten numbers of four bytes: stat data, and among them its mode. */
-const STAT = { length: 40, mode: 24 };
+const STAT = { length: 40, ctime: 0, mtime: 8, inode: 20, mode: 24, size: 36 };
 const FLAGS = { extended: 0x4000, nameLength: 0xfff };
 const NANOSECONDS = 1_000_000_000n;
 
@@ -13,9 +13,9 @@ export interface IndexChange extends Change {
   stats?: BigIntStats;
 }
 
-export interface IndexedFile extends TreeEntry {
+interface IndexedFile extends TreeEntry {
   /** Whether these are the stat data that the file had when it was entered. */
-  isAsEntered(stats: BigIntStats): boolean;
+  isAsEntered(stats: Stats): boolean;
 }
 
 /** The entries of a merged index, by raw path. Undefined where it is damaged, not version 2, or has over `most`. */
@@ -28,12 +28,10 @@ export function readSmallIndex(index: Buffer, algorithm: string, most: number): 
     const at = next;
     const name = at + STAT.length + idLength + 2;
     const end = index.indexOf(0, name);
-    const mode = index.readUInt32BE(at + STAT.mode);
     files.set(index.toString('latin1', name, end), {
-      mode: mode.toString(8),
+      mode: index.readUInt32BE(at + STAT.mode).toString(8),
       id: index.toString('hex', at + STAT.length, at + STAT.length + idLength),
-      isAsEntered: (stats) =>
-        statData(stats, mode).every((value, field) => value === index.readUInt32BE(at + 4 * field)),
+      isAsEntered: (stats) => isSameFile(index.subarray(at), stats),
     });
     next += padded(end - at);
   }
@@ -94,6 +92,13 @@ function entryFor({ path, after, stats }: IndexChange, flagsAt: number): Buffer 
   entry.writeUInt16BE(Math.min(path.length, FLAGS.nameLength), flagsAt);
   entry.write(path, flagsAt + 2, 'latin1');
   return entry;
+}
+
+function isSameFile(entry: Buffer, { ctimeMs, mtimeMs, ino, size }: Stats): boolean {
+  // The very sum by which Node gets its milliseconds.
+  const time = (at: number): number => entry.readUInt32BE(at) * 1e3 + entry.readUInt32BE(at + 4) / 1e6;
+  const isSameTime = time(STAT.ctime) === ctimeMs && time(STAT.mtime) === mtimeMs;
+  return isSameTime && entry.readUInt32BE(STAT.inode) === ino >>> 0 && entry.readUInt32BE(STAT.size) === size >>> 0;
 }
 
 function statData({ ctimeNs, mtimeNs, dev, ino, uid, gid, size }: BigIntStats, mode: number): number[] {

@@ -6,15 +6,15 @@ import type { GitPlace } from './git.ts';
 import { decodeListing, encodeListing, inTreeOrder, type Listing, MODE, toRaw } from './listing.ts';
 import { writeLooseObject } from './loose-objects.ts';
 
-export type ObjectType = 'blob' | 'tree' | 'commit' | 'tag';
+type ObjectType = 'blob' | 'tree' | 'commit' | 'tag';
 
-export interface GitObject {
+interface GitObject {
   id: string;
   type: ObjectType;
   content: Buffer;
 }
 
-export interface ObjectInfo {
+interface ObjectInfo {
   id: string;
   type: ObjectType;
   size: number;

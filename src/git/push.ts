@@ -9,7 +9,7 @@ export interface Push extends RemoteBranch {
   signal?: AbortSignal;
 }
 
-export type PushResult =
+type PushResult =
   | { kind: 'pushed' }
   /** The remote said no: the push is no fast-forward, or a rule or a hook of its own refused it. */
   | { kind: 'refused'; why: string }

@@ -6,7 +6,7 @@ import { packagePath } from './package-files.ts';
 import type { Environment } from './process.ts';
 import { TAG_VARIABLE } from './reap.ts';
 
-export interface Relaunch {
+interface Relaunch {
   /** The command line, without the program. */
   args: readonly string[];
   cwd: string;
@@ -26,7 +26,7 @@ export function startDetached(relaunch: Relaunch, log: string): number | undefin
   }
 }
 
-export type Handover<Greeting> = { kind: 'running'; greeting: Greeting } | { kind: 'exited'; code: number };
+type Handover<Greeting> = { kind: 'running'; greeting: Greeting } | { kind: 'exited'; code: number };
 
 /**
  * Starts Roundfix again to outlive us, and passes its output on until it calls `greetParent` or exits.

@@ -4,7 +4,7 @@ import { listProcesses, type Moment } from './process-table.ts';
 /** Every child carries a tag in this variable, by which it is found even after it has left its process group. */
 export const TAG_VARIABLE = 'ROUNDFIX_PROCESS_TAG';
 
-export interface Family {
+interface Family {
   /** The start of the tag that its members inherit. */
   tag: string;
   groups?: readonly number[];

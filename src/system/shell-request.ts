@@ -7,7 +7,7 @@ const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 /** Below what a pipe holds, so that input which is never read cannot hold up the shell. */
 const LONGEST_REQUEST = 32 * 1024;
 
-export interface ShellRequest {
+interface ShellRequest {
   /** What the shell must have been started with. */
   env: Environment;
   /** Runs the program with its errors on descriptor 4, and then writes its exit code to descriptor 3. */

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { parseArgs } from 'node:util';
 
 /** A rule with its recipe, a variable's definition, or other text. Joined, the parts are the file again. */
-export interface MakePart {
+interface MakePart {
   text: string;
   targets: string[];
   prerequisites: string[];

@@ -12,7 +12,7 @@ import { ensureFolder, remove } from './removal.ts';
 import { isVacant, type TreeListing, treeListingOf } from './tree-listing.ts';
 
 /** Whom a checkout was made for. An agent's builds never reach a check, even where both use one folder. */
-export interface Builder {
+interface Builder {
   role: 'agent' | 'check';
   /** Stands for the check's commands and for the untracked files that it was given. */
   check: string;
@@ -31,7 +31,7 @@ interface Records {
 }
 
 /** The builds that a checkout is to get, each with how its tree differs from the one that was built. */
-export type Reuse = { build: Stored; changes: Change[] }[];
+type Reuse = { build: Stored; changes: Change[] }[];
 
 const RECORDS_FILE = 'builds.json';
 const CHECKS_REMEMBERED = 4;

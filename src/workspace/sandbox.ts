@@ -7,7 +7,7 @@ import { type Command, type Environment, runProcess, shell } from '../system/pro
 import { oneLine, shellQuote } from '../system/text.ts';
 import type { Use } from './workspace.ts';
 
-export interface Confinement {
+interface Confinement {
   config: Config;
   workspace: GitPlace;
   /** Folders outside the workspace that it depends on, such as the objects that its `.git` borrows. */

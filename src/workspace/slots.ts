@@ -30,7 +30,7 @@ export interface Contents {
 }
 
 /** Marks a slot that holds the only copy of some of a Run's work. */
-export interface Unsaved {
+interface Unsaved {
   run: string;
   contents?: Contents;
 }

@@ -1,18 +1,16 @@
 // In a small project, starting git takes longer than looking at every file does.
-import { type BigIntStats, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { editIndex, type IndexChange, readSmallIndex } from '../git/index-file.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { MODE, type TreeEntry } from '../git/trees.ts';
 import { remove } from './removal.ts';
-import { type Found, findAllFiles, type TreeListing } from './tree-listing.ts';
+import { type Found, findAllFiles, findLinks, type TreeListing } from './tree-listing.ts';
 
 const MOST = { files: 500, changes: 50, bytes: 256 * 1024 };
 const PERMISSIONS: Readonly<Record<string, number>> = { [MODE.file]: 0o666, [MODE.executable]: 0o777 };
 /** A name that means the same on every file system, and is neither `..` nor `.git`. */
 const PLAIN_NAME = /^(?!\.git$)[\w@+ .-]*[\w@+-]$/i;
-
-const look = (path: string): BigIntStats | undefined => lstatSync(path, { bigint: true, throwIfNoEntry: false });
 
 /**
  * Does what `git read-tree --reset -u` would in a folder that has been swept, where that comes to writing a few plain
@@ -23,20 +21,21 @@ export async function makeSmallChanges(
   { folder, index }: { folder: string; index: string },
   tree: TreeListing,
 ): Promise<boolean> {
-  const written = statSync(index, { bigint: true, throwIfNoEntry: false });
-  if (!written || findAllFiles(tree).length > MOST.files) return false;
+  const written = statSync(index, { throwIfNoEntry: false });
+  // Where case does not count, the link `a` would lead the file `A/b` out of the folder.
+  if (!written || findAllFiles(tree).length > MOST.files || findLinks(tree).length > 0) return false;
   const bytes = readFileSync(index);
   const entered = readSmallIndex(bytes, objects.algorithm, MOST.files);
   if (!entered) return false;
 
   const stale: Found[] = [];
   for (const [path, entry] of findAllFiles(tree)) {
-    const [known, stats] = [entered.get(path), look(`${folder}/${path}`)];
+    const [known, stats] = [entered.get(path), lstatSync(`${folder}/${path}`, { throwIfNoEntry: false })];
     entered.delete(path);
     const seemsUnchanged = stats && known?.id === entry.id && known.mode === entry.mode && known.isAsEntered(stats);
     // An edit within the clock's tick in which the index was written may have left the stat data as they were.
     const isUnchanged =
-      seemsUnchanged && (stats.ctimeNs < written.mtimeNs || (await holds(objects, `${folder}/${path}`, stats, entry)));
+      seemsUnchanged && (stats.ctimeMs < written.mtimeMs || (await holds(objects, `${folder}/${path}`, stats, entry)));
     if (!isUnchanged) stale.push([path, entry]);
   }
   if (stale.length > MOST.changes || !stale.every(isPlainFile)) return false;
@@ -49,7 +48,7 @@ export async function makeSmallChanges(
     remove(place);
     mkdirSync(dirname(place), { recursive: true });
     writeFileSync(place, contents[at] ?? '', { flag: 'wx', mode: PERMISSIONS[after.mode] });
-    changes.push({ path, after, stats: look(place) });
+    changes.push({ path, after, stats: lstatSync(place, { bigint: true }) });
   }
   if (changes.length === 0) return true;
   changes.sort((a, b) => (a.path < b.path ? -1 : 1));
@@ -62,8 +61,8 @@ function isPlainFile([path, { mode }]: Found): boolean {
   return mode in PERMISSIONS && path.split('/').every((name) => PLAIN_NAME.test(name));
 }
 
-async function holds(objects: ObjectStore, place: string, stats: BigIntStats, entry: TreeEntry): Promise<boolean> {
-  const isOpen = (stats.mode & 0o700n) === (entry.mode === MODE.executable ? 0o700n : 0o600n);
+async function holds(objects: ObjectStore, place: string, stats: Stats, entry: TreeEntry): Promise<boolean> {
+  const isOpen = (stats.mode & 0o700) === (entry.mode === MODE.executable ? 0o700 : 0o600);
   return stats.isFile() && isOpen && (await smallBlob(objects, entry.id))?.equals(readFileSync(place)) === true;
 }
 

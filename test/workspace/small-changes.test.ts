@@ -58,6 +58,18 @@ test('an edit is undone however soon after a checkout it is made', async () => {
   }
 });
 
+test('a file that is as it should be is not written again, so no build tool takes it for new', async () => {
+  const project = repository({ a: 'a\n', b: 'b\n' });
+  const workspace = await leased(project);
+  const base = project.git('rev-parse', 'HEAD');
+  const times = () => ['a', 'b'].map((name) => statSync(join(workspace.cwd, name)).ctimeMs);
+  inside(workspace, 'rm b');
+  await workspace.checkout({ base });
+  const before = times();
+  await workspace.checkout({ base });
+  expect(times()).toEqual(before);
+});
+
 test.each([
   ['the tree', { '.gitattributes': 'a eol=crlf\n' }],
   ['the repository', { '.git/info/attributes': 'a eol=crlf\n' }],

@@ -17,7 +17,7 @@ export interface Link extends Opened {
   greeting: InitializeResponse;
 }
 
-export interface LinkOptions {
+interface LinkOptions {
   env: Environment;
   signal: AbortSignal;
   listener: Listener;

@@ -4,7 +4,7 @@ import type { ListItem, TaskList } from './task-list.ts';
 import { isPersonLabel } from './wording.ts';
 
 /** A GitHub issue, with the links that GitHub keeps beside its text. */
-export interface LinkedIssue {
+interface LinkedIssue {
   number: number;
   title: string;
   body: string;

@@ -12,7 +12,7 @@ interface Element extends ItemRef {
   tagEnd: number;
 }
 
-export interface GsdPlan extends ListFile {
+interface GsdPlan extends ListFile {
   /** GSD takes a plan for done once its summary exists. */
   hasSummary: boolean;
 }

@@ -4,7 +4,7 @@ import { isRecord } from '../../system/is-record.ts';
 import { countLineEnds } from '../line-ends.ts';
 
 /** Values to set in the object at `path`. */
-export interface ValueEdit {
+interface ValueEdit {
   path: readonly (string | number)[];
   values: Record<string, string | boolean>;
 }

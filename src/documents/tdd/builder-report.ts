@@ -13,7 +13,7 @@ const SECTIONS = [
   'known follow-ups',
 ] as const;
 
-export type ReportSection = (typeof SECTIONS)[number];
+type ReportSection = (typeof SECTIONS)[number];
 
 /** The lines of each section that a builder wrote, without their bullets. */
 export type BuilderReport = Partial<Record<ReportSection, string[]>>;

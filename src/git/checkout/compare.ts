@@ -11,7 +11,7 @@ export interface Compared extends Change {
   now?: TreeEntry;
 }
 
-export interface IndexEntry extends TreeEntry {
+interface IndexEntry extends TreeEntry {
   /** As `git ls-files -v` gives it: `H` for a plain entry, `S` for one that is left out of the checkout. */
   tag: string;
 }

@@ -13,7 +13,7 @@ import { INDEX_LOCK_TEXT, INTENT, type Intent, OWNER, type Site, writeFolder } f
 import { clearWrite, undoWrite } from './undo.ts';
 
 /** One file of a write. Unless it is removed, its new content waits at the same raw path under `staged`. */
-export interface Replacement {
+interface Replacement {
   path: string;
   /** What was there when the write was decided on. If that has changed by its turn, the whole write is taken back. */
   found: Stats | undefined;

@@ -34,7 +34,7 @@ export interface Holdings {
   tree: string | undefined;
 }
 
-export interface SupplySetting {
+interface SupplySetting {
   objects: ObjectStore;
   worktree: Config['worktree'];
   invocation: Invocation;
