@@ -114,7 +114,6 @@ export class Run {
     readonly kept: KeptWork,
   ) {
     const { project, config, invocation } = setup;
-    optimiseOnlyHotCode();
     this.project = project;
     this.config = config;
     this.signal = AbortSignal.any([invocation.signal, this.expiry.signal]);
@@ -146,12 +145,17 @@ export class Run {
   record(event: JournalEvent): void {
     const record = this.journal.append(event);
     if (event.type === 'turn-ended') addUsage(this.budget.spend, event.usage);
-    if (event.type === 'item-settled') this.budget.renew();
-    if (event.type === 'item-settled') this.settled.push({ commit: event.commit, changes: event.changes });
+    if (event.type === 'item-settled') this.noteSettled(event);
     if (event.type === 'run-ended') this.journal.flush();
     this.observer?.observe(record);
     this.agentLog?.observe(event);
     this.copies?.observe(event);
+  }
+
+  private noteSettled({ commit, changes }: ItemSettled): void {
+    this.budget.renew();
+    // By now every part of the program that a Run needs has been loaded.
+    if (this.settled.push({ commit, changes }) === 1) optimiseOnlyHotCode();
   }
 
   /** What an agent could read here and must not pass on: the secrets of the environment and of copied files. */

@@ -1,6 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import {
+  closeSync,
+  constants,
+  ftruncateSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -54,6 +58,17 @@ export function writeAtomic(path: string, content: string | Uint8Array): void {
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;
+  }
+}
+
+/** Writes over a file of our own where it is, which ext4 does several times faster than it replaces or empties one. */
+export function overwrite(path: string, content: string | Uint8Array): void {
+  const file = openSync(path, constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW);
+  try {
+    writeFileSync(file, content);
+    ftruncateSync(file, Buffer.byteLength(content));
+  } finally {
+    closeSync(file);
   }
 }
 

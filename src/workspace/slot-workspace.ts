@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Repository } from '../git/repository.ts';
 import { digest } from '../system/digest.ts';
-import { listFolder, readIfExists } from '../system/files.ts';
+import { listFolder, overwrite, readIfExists } from '../system/files.ts';
 import type { Command, Environment } from '../system/process.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { toolOf } from './builds.ts';
@@ -168,8 +168,7 @@ export class SlotWorkspace implements Workspace {
     const isNew = !existsSync(this.cwd) && !this.files.hasIndex;
     this.ensureRoot();
     const filling = randomUUID();
-    // Over the last, which is as long: ext4 writes a file to disk at once if it was truncated.
-    writeFileSync(this.fillingFile, filling, { flag: existsSync(this.fillingFile) ? 'r+' : 'w' });
+    overwrite(this.fillingFile, filling);
     await this.builds.putAside();
     const reuse = await this.builds.reusable(builder, tree, copied);
     const changed = reuse.flatMap(({ changes }) => changes.map(({ path }) => path));

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { editIndex, type IndexChange, readSmallIndex } from '../git/index-file.ts';
 import type { ObjectStore } from '../git/objects.ts';
 import { MODE, type TreeEntry } from '../git/trees.ts';
+import { overwrite } from '../system/files.ts';
 import { remove } from './removal.ts';
 import { type Found, findAllFiles, findLinks, type TreeListing } from './tree-listing.ts';
 
@@ -52,8 +53,7 @@ export async function makeSmallChanges(
   }
   if (changes.length === 0) return true;
   changes.sort((a, b) => (a.path < b.path ? -1 : 1));
-  remove(index);
-  writeFileSync(index, editIndex(bytes, changes, objects.algorithm) ?? '', { flag: 'wx' });
+  overwrite(index, editIndex(bytes, changes, objects.algorithm) ?? '');
   return true;
 }
 
