@@ -10,6 +10,11 @@ const STATUS = ['status', '--porcelain', '-z', '--untracked-files=all', '--ignor
 /** Ignored folders, whose insides git does not list, and our own state. */
 const UNWATCHED = /^\.roundfix\/(?!templates\/)|\/$/;
 
+/** Turns that begin together share one look at the checkout. An older look can only make more files be named. */
+const FRESH_MS = 200;
+
+const lastLooks = new WeakMap<Run, { time: number; files: ReturnType<typeof uncommitted> }>();
+
 /**
  * An agent that follows an absolute path edits the user's checkout, where nothing judges or commits it. Call this
  * before a turn, and what it returns afterwards, to have such files named.
@@ -18,9 +23,10 @@ export async function watchCheckout(run: Run, item: string): Promise<() => Promi
   // An isolated copy compares the user's folder by itself.
   if (run.setup.workspaces) return async () => {};
   const { repository } = run.project;
-  const before = await uncommitted(repository);
+  const last = lastLooks.get(run);
+  const before = await (last && performance.now() - last.time < FRESH_MS ? last.files : lookAgain(run));
   return async () => {
-    const after = await uncommitted(repository);
+    const after = await lookAgain(run);
     if (!before || !after) return;
     const changed = [...new Set([...before.keys(), ...after.keys()])]
       .filter((path) => before.get(path) !== (after.get(path) ?? signature(look(repository, path))))
@@ -29,6 +35,12 @@ export async function watchCheckout(run: Run, item: string): Promise<() => Promi
     const what = `${someOf(changed.sort(), 10)} changed in your checkout during an agent's turn`;
     run.notice(`${what}; if you did not do that, the agent did, and it was neither judged nor committed`, item);
   };
+}
+
+function lookAgain(run: Run): ReturnType<typeof uncommitted> {
+  const files = uncommitted(run.project.repository);
+  lastLooks.set(run, { time: performance.now(), files });
+  return files;
 }
 
 /** The state of each file that is not as HEAD has it. A checkout that git cannot read must not cost a turn. */

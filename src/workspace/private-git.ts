@@ -2,7 +2,7 @@ import { constants, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSy
 import { dirname, join } from 'node:path';
 import { git, splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
-import { readIfExists } from '../system/files.ts';
+import { ifExists, readIfExists } from '../system/files.ts';
 import { ancestorsOf } from '../system/tree-paths.ts';
 import { type CopiedFile, readFilterFiles } from './filter-files.ts';
 import { ensureFolder, remove, removeEntry } from './removal.ts';
@@ -122,7 +122,8 @@ export function writeGitDirectory(
 /** Creates `gitDir`, or renews its settings and keeps its objects and refs. */
 export function updateGitDirectory(gitDir: string, template: GitTemplate, branch: string): void {
   for (const path of ['shallow', 'info/attributes']) remove(join(gitDir, path));
-  writeFiles(gitDir, filesOf(template, branch));
+  const isThere = (path: string, file: GitFile): boolean => ifExists(() => holds(join(gitDir, path), file)) === true;
+  writeFiles(gitDir, new Map([...filesOf(template, branch)].filter(([path, file]) => !isThere(path, file))));
 }
 
 /** With no `branch`, HEAD is detached. */

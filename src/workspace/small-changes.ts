@@ -23,11 +23,11 @@ export async function makeSmallChanges(
   tree: TreeListing,
 ): Promise<boolean> {
   const written = statSync(index, { throwIfNoEntry: false });
-  // Where case does not count, the link `a` would lead the file `A/b` out of the folder.
-  if (!written || findAllFiles(tree).length > MOST.files || findLinks(tree).length > 0) return false;
+  if (!written || written.size > MOST.bytes) return false;
   const bytes = readFileSync(index);
   const entered = readSmallIndex(bytes, objects.algorithm, MOST.files);
-  if (!entered) return false;
+  // Where case does not count, the link `a` would lead the file `A/b` out of the folder.
+  if (!entered || findAllFiles(tree).length > MOST.files || findLinks(tree).length > 0) return false;
 
   const stale: Found[] = [];
   for (const [path, entry] of findAllFiles(tree)) {

@@ -8,6 +8,7 @@ import type { Repository } from '../../git/repository.ts';
 import { encodeText, readTextFile } from '../../system/decode-text.ts';
 import { RoundfixError } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
+import { sideBySide } from '../../system/side-by-side.ts';
 import type { OutsideSpec } from './outside-spec.ts';
 
 // A failed Task makes no commit, so its file in the checkout is the one place that can say so. That mark is
@@ -32,8 +33,8 @@ export async function isOnlyMarked({ root, objects }: Repository, commit: string
 /** Takes the mark off these Tasks, since git will not fast-forward over an edited file. */
 export async function unmark(run: Run, tasks: readonly Task[]): Promise<void> {
   const { repository } = run.project;
-  const marked: string[] = [];
-  for (const { path } of tasks) if (await isOnlyMarked(repository, 'HEAD', path)) marked.push(path);
+  const isMarked = await sideBySide(tasks, ({ path }) => isOnlyMarked(repository, 'HEAD', path));
+  const marked = tasks.flatMap(({ path }, at) => (isMarked[at] ? path : []));
   await restorePaths(repository, 'HEAD', marked, 'worktree');
 }
 
