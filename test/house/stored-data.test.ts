@@ -97,3 +97,10 @@ test("the second release's jobs are listed, answered and applied, and its batch 
   expect(project.read('currency.txt')).toBe('eur\n');
   expect(await report(project, 'verify', 'main..feat/tags')).toMatch(/landed in a batch.*2 intact/s);
 });
+
+test("the third release's job is shown on its renamed branch, with the words of the chosen proposal", async () => {
+  const project = restored('v3', 'main');
+  await report(project, 'storage', 'verify');
+  const { items } = await report(project, 'status', '--json');
+  expect(items).toMatchObject([{ state: 'ready', branch: 'page-limit', summary: 'Added a limit in 1 line(s).' }]);
+});
