@@ -18,6 +18,9 @@ interface IndexedFile extends TreeEntry {
   isAsEntered(stats: Stats): boolean;
 }
 
+/** The entries of version 4 cannot be moved about. */
+export const isEditable = (index: Buffer): boolean => index.length >= HEADER_LENGTH && index.readUInt32BE(4) <= 3;
+
 /** The entries of a merged index, by raw path. Undefined where it is damaged, not version 2, or has over `most`. */
 export function readSmallIndex(index: Buffer, algorithm: string, most: number): Map<string, IndexedFile> | undefined {
   const idLength = idLengthOf(algorithm);
@@ -40,10 +43,10 @@ export function readSmallIndex(index: Buffer, algorithm: string, most: number): 
 
 /**
  * A merged index with `changes` made, as `git update-index --index-info` would make them: the other entries keep their
- * stat data. The paths are raw and in order. Undefined for version 4, whose entries cannot be moved about.
+ * stat data. The paths are raw and in order. Undefined unless it `isEditable`.
  */
 export function editIndex(index: Buffer, changes: readonly IndexChange[], algorithm: string): Buffer | undefined {
-  if (index.readUInt32BE(4) > 3) return undefined;
+  if (!isEditable(index)) return undefined;
   const flagsAt = STAT.length + idLengthOf(algorithm);
   const header = Buffer.from(index.subarray(0, HEADER_LENGTH));
   const pieces: Buffer[] = [header];

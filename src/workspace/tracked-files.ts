@@ -16,7 +16,9 @@ import { editIndex } from '../git/index-file.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 import { diffRawTrees, editTree, fromRaw, MODE } from '../git/trees.ts';
 import { digest } from '../system/digest.ts';
+import { ifExists } from '../system/files.ts';
 import { makeSmallChanges } from './small-changes.ts';
+import { noteHeldTree } from './stale-files.ts';
 import { writeSubmoduleGit } from './submodules.ts';
 import { sweep } from './sweep.ts';
 import { fileAt, findSubmodules, type TreeListing, treeListingOf } from './tree-listing.ts';
@@ -75,8 +77,8 @@ export class TrackedFiles {
       if (fileAt(tree, path)?.mode.startsWith('100')) rmSync(join(this.folder, path), { force: true });
     }
     const { repository, folder, index } = this;
-    if (!(isVerbatim && (await makeSmallChanges(repository.objects, { folder, index }, tree))))
-      await this.readTree(tree);
+    const place = { objects: repository.objects, folder, index, git: this.git.bind(this) };
+    if (!(isVerbatim && (await makeSmallChanges(place, tree)))) await this.readTree(tree);
     for (const { path, commit, files, listing } of submodules) {
       const inside = kept.flatMap((other) => (other.startsWith(`${path}/`) ? other.slice(path.length + 1) : []));
       await files.restore(listing, { kept: ['.git', ...inside] });
@@ -108,6 +110,7 @@ export class TrackedFiles {
       await this.storePrunedAgain();
       return this.git(['write-tree']);
     });
+    this.noteHeld(tree);
     // Git adds no nested repository that has no commit, or that replaced a file. Any id will do to show that it is there.
     const listing = await treeListingOf(this.repository.objects, tree);
     const nested = paths
@@ -125,10 +128,16 @@ export class TrackedFiles {
 
   private async readTree({ id }: TreeListing): Promise<void> {
     const args = ['read-tree', '--reset', '-u', id];
-    if ((await this.git(args, { expect: [0, 128] })).code === 0) return;
-    // A damaged index is only a cache. Any other cause fails again, and is reported.
-    rmSync(this.index, { force: true });
-    await this.git(args);
+    if ((await this.git(args, { expect: [0, 128] })).code !== 0) {
+      // A damaged index is only a cache. Any other cause fails again, and is reported.
+      rmSync(this.index, { force: true });
+      await this.git(args);
+    }
+    this.noteHeld(id);
+  }
+
+  private noteHeld(tree: string): void {
+    ifExists(() => noteHeldTree(readFileSync(this.index), tree));
   }
 
   /** What git cannot store, such as a pipe or an unreadable file, counts as absent: the rest must not be lost to it. */

@@ -7,13 +7,19 @@ import { editTree } from '../../src/git/trees.ts';
 import { repository, Scratch } from '../support/scratch.ts';
 import { inside, leased } from '../support/workspaces.ts';
 
+const further = (length) => Object.fromEntries(Array.from({ length }, (_, at) => [`more/${at}`, '']));
+
 const LISTING = `find . -name .git -prune -o -exec ls -ld {} + | awk '{ print $1, $NF }' | sort
   find . -name .git -prune -o -type f -exec cksum {} + | sort`;
 
-test.each(['sha1', 'sha256'])('any checkout of a small %s project is what git would make', async (format) => {
+test.each([
+  ['sha1', 0],
+  ['sha256', 0],
+  ['sha1', 600],
+])('any checkout of a %s project with %i further files is what git would make', async (format, count) => {
   const project = new Scratch();
   project.git('init', '-q', `--object-format=${format}`);
-  const base = project.commit('initial', { kept: 'same\n' }).git('rev-parse', 'HEAD');
+  const base = project.commit('initial', { kept: 'same\n', ...further(count) }).git('rev-parse', 'HEAD');
   const { objects } = await findRepository(project.dir, project.env);
   const workspace = await leased(project);
   const path = fc.array(fc.constantFrom('a', 'b', 'a.b', 'é'), { minLength: 1, maxLength: 2 }).map((n) => n.join('/'));
@@ -42,12 +48,12 @@ test.each(['sha1', 'sha256'])('any checkout of a small %s project is what git wo
     expect(inside(workspace, 'git diff-files --name-only')).toBe('');
     expect(await workspace.snapshot()).toBe(tree);
   });
-  await fc.assert(property, { seed: 1, numRuns: 40 });
+  await fc.assert(property, { seed: 1, numRuns: count ? 25 : 40 });
   expect([project.read('../mine'), project.exists('../b')]).toEqual(['mine\n', false]);
 });
 
-test('an edit is undone however soon after a checkout it is made', async () => {
-  const project = repository({ a: 'old\n' });
+test.each([0, 600])('an edit among %i files is undone however soon after a checkout it is made', async (count) => {
+  const project = repository({ a: 'old\n', ...further(count) });
   const workspace = await leased(project);
   const [base, file] = [project.git('rev-parse', 'HEAD'), join(workspace.cwd, 'a')];
   for (let round = 0; round < 50; round++) {
