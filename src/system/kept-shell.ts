@@ -10,7 +10,7 @@ import { shellRequestFor } from './shell-request.ts';
 import { watchGroup } from './watchdog.ts';
 
 /** With a handler, and not ignored: the shell outlives a `kill 0`, and its programs inherit nothing. */
-const OPENING = 'set +aeuvx; trap : HUP INT QUIT PIPE ALRM TERM USR1 USR2; exec 4>&2 2>/dev/null\n';
+const OPENING = 'set +aeuvx; trap : HUP INT QUIT PIPE ALRM TERM USR1 USR2; exec 4>&2 5>&1 2>/dev/null\n';
 const MOST_IDLE = 12;
 
 const isWorthIt = existsSync('/proc/self/fdinfo');
@@ -89,7 +89,8 @@ class KeptShell {
 
   /** A program may leave one so, and the next would then fail to write. */
   private hasNonBlockingPipe(): boolean {
-    return [1, 4].some((descriptor) => {
+    // Not 1, which is lent to another pipe while the shell reports an exit code.
+    return [4, 5].some((descriptor) => {
       const [, flags] = /^flags:\s*(\d+)/m.exec(readProc(`${this.shell.group}/fdinfo/${descriptor}`)) ?? [];
       return flags === undefined || (Number.parseInt(flags, 8) & constants.O_NONBLOCK) !== 0;
     });

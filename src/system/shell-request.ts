@@ -27,7 +27,7 @@ export function shellRequestFor({ program, args, cwd, env, input }: Launch): She
     if (PER_REQUEST.test(name)) steps.push(`export ${name}=${quote(value)}`);
     else own[name] = value;
   }
-  steps.push(`exec ${[program, ...args].map(quote).join(' ')} 2>&4 3>&- 4>&-`);
+  steps.push(`exec ${[program, ...args].map(quote).join(' ')} 2>&4 3>&- 4>&- 5>&-`);
   // In brackets, so that nothing runs of a request that our death has cut short.
   const run = `(${steps.join('; ')})`;
   const fed = input.length === 0 ? `${run} </dev/null` : `printf %b '${inOctal(input)}' | ${run}`;

@@ -85,3 +85,15 @@ test.each([
   const logs = project.sh(`find .roundfix/runs -name '*.log' -size +1000k -exec sh -c 'tr -d x < "$0" | wc -c' {} \\;`);
   expect(logs.split(/\s+/).filter(Boolean)).toEqual(['0', '0', '0']);
 });
+
+test('no program is ever handed a pipe that the last left non-blocking, or a descriptor of the shell', async () => {
+  const { dir, env } = new Scratch();
+  const script = `use Fcntl; my $flags = fcntl(STDOUT, F_GETFL, 0);
+    print STDERR $flags & O_NONBLOCK, grep { open(my $copy, ">&", $_) } 3 .. 9;
+    fcntl(STDOUT, F_SETFL, $flags | O_NONBLOCK) if $ARGV[0] % 2`;
+  for (let round = 0; round < 200; round++) {
+    const args = ['-e', script, String(round)];
+    const { stderr } = await runProcess({ program: 'perl', args, cwd: dir, env, timeoutMs: 120_000 });
+    expect(stderr.toString()).toBe('0');
+  }
+});
